@@ -26,8 +26,10 @@ struct weir_context {
 
     struct device_pool *device_pool; /* the engine's, once it has looked for devices */
     void (*free_device_pool)(struct device_pool *pool);
-    pthread_mutex_t device_lock; /* guards their totals */
+    pthread_mutex_t device_lock; /* guards their totals, and the rest */
     weir_device_stats device_stats[WEIR_MAX_DEVICES];
+    bool uses_gpu;
+    weir_meter *meters; /* a list */
 };
 
 /* Waits for the context's turn, which a public call holds while it uses the threads or the budget.

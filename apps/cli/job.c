@@ -99,6 +99,7 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(open_output(job, options[OPTION_STATS].text, &job->stats_output, error));
     TRY(open_output(job, options[OPTION_REPORT].text, &job->report_output, error));
 
+    TRY(weir_meter_create(job->context, &job->request->meter, &job->measured.meter, error));
     measure_start(&job->measured, job->context);
     TRY(job->request->command->run(job, error));
     measure_stop(&job->measured, job->context);
@@ -126,6 +127,7 @@ weir_status job_run(const struct request *request, weir_error *error) {
     weir_graph_close(job.graph);
     weir_builder_free(job.builder);
     json_decref(job.measured.simulation);
+    weir_meter_free(job.measured.meter);
     weir_output_free(job.report_output);
     weir_output_free(job.stats_output);
     weir_output_free(job.vertices_output);

@@ -115,6 +115,8 @@ const option_row option_table[OPTION_COUNT] = {
                         .help = "where scratch files go"},
     [OPTION_STATS] = {"stats", GROUP_COMMON, TAKES_OUTPUT, "FILE",
                       .help = "write times and totals as JSON"},
+    [OPTION_ENERGY] = {"energy", GROUP_COMMON, TAKES_TEXT, "KEY=VALUE",
+                       "to estimate: cpu_watts, gpu_watts, read_joules_per_gb", .repeats = true},
     [OPTION_QUIET] = {"quiet", GROUP_COMMON, .help = "no notes and no progress, only errors"},
     [OPTION_DEVICE] = {"device", GROUP_COMMON, TAKES_DEVICE,
                        "auto|cpu|opencl[:N]|hybrid|sim[:MODEL]",

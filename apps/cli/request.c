@@ -256,6 +256,35 @@ static weir_status check_files(const struct request *request, weir_error *error)
     return WEIR_OK;
 }
 
+static weir_status set_coefficient(weir_meter_options *meter, const char *setting,
+                                   weir_error *error) {
+    const struct {
+        const char *start;
+        double *value;
+    } keys[] = {{"cpu_watts=", &meter->cpu_watts},
+                {"gpu_watts=", &meter->gpu_watts},
+                {"read_joules_per_gb=", &meter->read_joules_per_gb}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        size_t length = strlen(keys[i].start);
+        if (strncmp(setting, keys[i].start, length) == 0 &&
+            value_real(setting + length, keys[i].value))
+            return WEIR_OK;
+    }
+    return WRONG_USAGE(error,
+                       "--energy takes cpu_watts=N, gpu_watts=N or read_joules_per_gb=N, with a "
+                       "number from 0 up, not \"%s\"",
+                       setting);
+}
+
+static weir_status settle_meter(struct request *request, weir_error *error) {
+    weir_paths settings = request_paths(request, OPTION_ENERGY);
+    request->meter = (weir_meter_options)WEIR_METER_DEFAULTS;
+    request->meter.sysfs = getenv("WEIR_SYSFS");
+    for (size_t i = 0; i < settings.count; i++)
+        TRY(set_coefficient(&request->meter, settings.paths[i], error));
+    return WEIR_OK;
+}
+
 weir_status request_parse(int argc, char **argv, struct request *request, weir_error *error) {
     TRY(command_find(argv[0], &request->command, error));
     TRY(read_words(argc, argv, request, error));
@@ -263,6 +292,7 @@ weir_status request_parse(int argc, char **argv, struct request *request, weir_e
         return WEIR_OK;
     TRY(settle_subject(request, error));
     TRY(check_form(request, error));
+    TRY(settle_meter(request, error));
     TRY(settle_operands(request, error));
     TRY(check_files(request, error));
     return check_text_outputs(request, error);

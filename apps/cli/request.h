@@ -11,8 +11,9 @@ struct request {
     size_t operand_count;
     option_value options[OPTION_COUNT];
     weir_shape shape;
-    bool reads_store;  /* the operand is a store */
-    bool writes_store; /* -o is a store */
+    bool reads_store;         /* the operand is a store */
+    bool writes_store;        /* -o is a store */
+    weir_meter_options meter; /* from --energy and WEIR_SYSFS */
 };
 
 /* `argv` starts at the command's name, and is rearranged. Once --help is met, the rest of the line

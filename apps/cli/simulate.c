@@ -37,6 +37,13 @@ weir_status simulate_collect(struct job *job, weir_error *error) {
     if (!job->sim)
         return WEIR_OK;
     TRY(weir_sim_report(job->sim, &measured->simulation, error));
+    /* What the host spent was mostly on simulating, and says nothing of the GPU. */
+    measured->energy = (weir_energy){0};
+    const char *name;
+    json_t *joules;
+    json_object_foreach(json_object_get(measured->simulation, "energy"), name, joules) {
+        weir_energy_add(&measured->energy, name, json_number_value(joules), WEIR_SIMULATED);
+    }
     double arcs = (double)(measured->after.arcs - measured->before.arcs);
     double share = arcs > 0 ? (double)measured->after.devices->arcs / arcs : 0;
     return set_member(measured->simulation, "share_simulated", json_real(share), error);

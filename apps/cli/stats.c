@@ -10,8 +10,11 @@
 #include <string.h>
 
 void measure_start(struct measurement *measured, weir_context *context) {
-    *measured = (struct measurement){
-        .running = true, .before = weir_context_stats(context), .start = seconds_now()};
+    weir_meter_start(measured->meter);
+    *measured = (struct measurement){.meter = measured->meter,
+                                     .running = true,
+                                     .before = weir_context_stats(context),
+                                     .start = seconds_now()};
 }
 
 void measure_stop(struct measurement *measured, weir_context *context) {
@@ -19,6 +22,7 @@ void measure_stop(struct measurement *measured, weir_context *context) {
         return;
     measured->running = false;
     measured->seconds = seconds_now() - measured->start;
+    measured->energy = weir_meter_read(measured->meter, NULL);
     measured->after = weir_context_stats(context);
 }
 
@@ -81,15 +85,24 @@ static json_t *peak_resident_bytes(void) {
     return bytes ? bytes : json_null();
 }
 
-static json_t *energy_to_json(const json_t *simulation) {
-    json_t *parts = json_array(), *joules;
-    const char *name;
-    json_object_foreach(json_object_get(simulation, "energy"), name, joules) {
-        parts = list_add(parts, json_pack("{s:s, s:O, s:s}", "name", name, "joules", joules,
-                                          "source", "simulated"));
-    }
-    return json_pack("{s:O, s:s, s:o}", "joules", json_object_get(simulation, "joules"), "source",
-                     "simulated", "parts", parts);
+static json_t *joules_to_json(json_t *object, double joules, weir_energy_source source) {
+    return members_add(object,
+                       (const member[]){{"joules", real_to_json(joules)},
+                                        {"source", json_string(weir_energy_source_name(source))},
+                                        {0}});
+}
+
+static json_t *energy_to_json(const weir_energy *energy) {
+    json_t *parts = json_array();
+    for (const weir_energy_part *part = energy->parts; part < energy->parts + energy->part_count;
+         part++)
+        parts = list_add(parts, joules_to_json(json_pack("{s:s}", "name", part->name), part->joules,
+                                               part->source));
+    const member members[] = {{"parts", parts},
+                              {"window_seconds", real_to_json(energy->window)},
+                              {"note", energy->note ? json_string(energy->note) : json_null()},
+                              {0}};
+    return members_add(joules_to_json(json_object(), energy->joules, energy->source), members);
 }
 
 weir_status measure_write(const struct measurement *measured, weir_output *output,
@@ -110,6 +123,7 @@ weir_status measure_write(const struct measurement *measured, weir_output *outpu
             {"simd", json_string(choice_name(simd_choices, (int)after->simd))},
             {"threads", count_to_json(after->threads)},
             {"devices", shares_to_json(measured)},
+            {"energy", energy_to_json(&measured->energy)},
             {0}});
     if (measured->has_residual)
         object =
@@ -118,8 +132,6 @@ weir_status measure_write(const struct measurement *measured, weir_output *outpu
                                                  {0}});
     if (measured->simulation)
         object =
-            members_add(object, (const member[]){{"energy", energy_to_json(measured->simulation)},
-                                                 {"sim", json_incref(measured->simulation)},
-                                                 {0}});
+            members_add(object, (const member[]){{"sim", json_incref(measured->simulation)}, {0}});
     return output_json(output, object, error);
 }

@@ -1,4 +1,4 @@
-/* What --stats reports: the time and the library's totals between two moments. */
+/* What --stats reports: the time, the energy and the library's totals between two moments. */
 #ifndef WEIR_CLI_STATS_H
 #define WEIR_CLI_STATS_H
 
@@ -7,9 +7,11 @@
 #include <jansson.h>
 
 struct measurement {
+    weir_meter *meter; /* the job owns it */
     bool running;
     double start, seconds;
     weir_stats before, after;
+    weir_energy energy;           /* of the simulated GPU alone, if there is one */
     bool has_residual, converged; /* PageRank sets these three */
     double residual;
     json_t *simulation; /* the simulator's report, or NULL; the job owns it */

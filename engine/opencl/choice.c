@@ -124,6 +124,7 @@ static void give_pool(weir_context *context, struct device_pool *pool) {
         memcpy(context->device_stats[number].name, pool->devices[number].info.name,
                sizeof context->device_stats->name);
         context->device_stats[number].simulated = pool->devices[number].sim != NULL;
+        context->device_stats[number].accelerator = pool->devices[number].info.accelerator;
     }
     pthread_mutex_unlock(&context->device_lock);
 }

@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "fail.h"
+#include "meter.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -48,6 +49,8 @@ weir_status device_open(device *device, weir_error *error) {
         return WEIR_OK;
     if (device->info.unusable)
         return device_fail(device, error, "%s", device->info.unusable);
+    if (device->info.accelerator && !device->sim)
+        TRY(meters_include_gpus(device->context, error));
     cl_int code = CL_SUCCESS;
     device->opened = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     TRY(device_check(device, code, "clCreateContext", error));
