@@ -37,6 +37,12 @@ add_dependencies(devices_command_test weir-example)
 add_dependencies(apps_cli_sim_test weir-example)
 target_link_libraries(report_parts_test PRIVATE weir_report)
 
+add_library(mock_nvml SHARED energy/mock_nvml.c)
+set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+                                           LIBRARY_OUTPUT_DIRECTORY mock)
+add_dependencies(energy_meter_test mock_nvml)
+target_compile_definitions(energy_meter_test PRIVATE MOCK_NVML="$<TARGET_FILE:mock_nvml>")
+
 target_sources(weir_test_support PRIVATE sim/rig.c)
 add_dependencies(sim_driver_test weir_driver)
 string(COMPARE NOTEQUAL "${WEIR_SANITIZE}" "" sanitized)

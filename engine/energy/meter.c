@@ -254,7 +254,8 @@ weir_energy weir_meter_read(weir_meter *meter, const weir_work *work) {
     if (!work)
         work = &own;
     weir_energy energy = {.seconds = machine_seconds() - meter->start, .window = meter->window};
-    if (!add_measured(meter, true, &energy)) {
+    bool host_measured = add_measured(meter, true, &energy);
+    if (!host_measured) {
         weir_energy_add(&energy, "cpu", options->cpu_watts * work->cpu_seconds, WEIR_ESTIMATED);
         weir_energy_add(&energy, "disk",
                         options->read_joules_per_gb * 1e-9 * (double)work->bytes_read,
@@ -266,7 +267,8 @@ weir_energy weir_meter_read(weir_meter *meter, const weir_work *work) {
                 : "the CPU's energy is estimated, since /sys/class/powercap has no working "
                   "RAPL counter (on bare metal, sudo modprobe intel_rapl_msr adds them)";
     }
-    if (!add_measured(meter, false, &energy) && work->gpu_seconds > 0) {
+    if (!add_measured(meter, false, &energy) && work->gpu_seconds > 0 &&
+        !(host_measured && meter->list.host_has_gpu)) {
         weir_energy_add(&energy, "gpu", options->gpu_watts * work->gpu_seconds, WEIR_ESTIMATED);
         if (!energy.note)
             energy.note = "the GPU's energy is estimated, since neither NVIDIA's libnvidia-ml.so.1 "

@@ -24,7 +24,8 @@ typedef struct sensor {
 
 typedef struct sensor_list {
     const char *sysfs;
-    bool host_denied; /* there are counters, but not for this user */
+    bool host_denied;  /* there are counters, but not for this user */
+    bool host_has_gpu; /* its sensors include one */
     struct nvml *nvml;
     unsigned count;
     sensor sensors[WEIR_MAX_ENERGY_PARTS];

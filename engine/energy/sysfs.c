@@ -102,6 +102,7 @@ static bool visit_gpu(sensor_list *list, const char *folder, const char *name) {
     sensor gpu = {.power = true, .unit = MICRO, .read = read_sensor};
     /* Only an APU has this voltage. Its power includes the processor's, as RAPL's includes its. */
     gpu.host = access(join(gpu.path, folder, "in1_input"), F_OK) == 0;
+    list->host_has_gpu |= gpu.host;
     if (gpu.host && list->count > 0 && list->sensors->host)
         return true;
     snprintf(gpu.name, sizeof gpu.name, "%s (%.24s)", name, strrchr(folder, '/') + 1);
