@@ -145,6 +145,9 @@ void weir_context_free(weir_context *context);
 void weir_cancel(weir_context *context);
 void weir_resume(weir_context *context);
 
+/* Fails now, as a vertex program would later, if the one device that the options name is absent. */
+weir_status weir_context_check_device(weir_context *context, weir_error *error);
+
 struct weir_sim;
 struct weir_sim_options;
 

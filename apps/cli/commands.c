@@ -15,21 +15,21 @@ const command_row command_table[] = {
      "  weir import links.txt -o links.weir\n"
      "  weir import roads.csv.gz --undirected --columns from,to,km -o roads.weir\n"
      "  weir import edges/ --vertices hosts/ -o web.weir\n",
-     command_import},
+     .run = command_import},
     {"pagerank", OPERAND_GRAPH, GROUP_PAGERANK | GROUPS_ALGORITHM, OPTION_COUNT, "GRAPH",
      "rank the vertices",
      "Writes each vertex's PageRank. The ranks sum to 1, and --top gives the highest.\n",
      "  weir pagerank links.txt --top 20 --labels titles.tsv\n"
      "  weir pagerank links.weir --iterations 10 --memory 512M -o ranks.csv\n"
      "  weir pagerank links.weir --personalize seeds.txt --weighted\n",
-     command_pagerank},
+     .run = command_pagerank},
     {"bfs", OPERAND_GRAPH, GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_SOURCE, "GRAPH --source ID",
      "count hops from a vertex",
      "Writes the fewest hops from the source to each vertex along out-edges, or `inf`.\n"
      "--top gives the nearest.\n",
      "  weir bfs links.weir --source 1 --parents -o hops.tsv\n"
      "  weir bfs friends.txt --undirected --source Ann --target Bob\n",
-     command_bfs},
+     .run = command_bfs},
     {"sssp", OPERAND_GRAPH, GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_SOURCE, "GRAPH --source ID",
      "find shortest distances from a vertex",
      "Writes the least total weight from the source to each vertex along out-edges, or\n"
@@ -37,14 +37,14 @@ const command_row command_table[] = {
      "nearest.\n",
      "  weir sssp roads.weir --source 1 -o distances.tsv\n"
      "  weir sssp roads.weir --source 1 --target 13\n",
-     command_sssp},
+     .run = command_sssp},
     {"wcc", OPERAND_GRAPH, GROUPS_ALGORITHM, OPTION_COUNT, "GRAPH",
      "find weakly connected components",
      "Gives each vertex the first id in its weakly connected component. --top gives\n"
      "the largest components and their sizes.\n",
      "  weir wcc links.weir -o components.tsv\n"
      "  weir wcc links.txt --top 5 --save links.weir\n",
-     command_wcc},
+     .run = command_wcc, .scans = true},
     {"sim", OPERAND_RUN, GROUP_SIM | GROUP_PAGERANK | GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_COUNT,
      "pagerank|bfs|sssp|wcc GRAPH", "run an algorithm on a simulated GPU",
      "Runs an algorithm's own kernels on a simulated GPU, and shows where the cycles and\n"
@@ -55,17 +55,17 @@ const command_row command_table[] = {
      "  weir sim bfs links.weir --source 1 --set sms=54 --set l2_ways=8\n"
      "  weir sim pagerank links.weir --iterations 1 --sweep l1_bytes=32768,65536,131072\n"
      "  weir sim pagerank large.weir --iterations 1 --sample 0.05 --stats stats.json\n",
-     command_sim},
+     .run = command_sim},
     {"info", OPERAND_GRAPH, GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT, "GRAPH",
      "describe a graph",
      "Says what a graph holds, how it was imported, how large its store is, and how much\n"
      "memory each algorithm needs.\n",
      "  weir info links.txt\n"
      "  weir info links.weir --json\n",
-     command_info},
+     .run = command_info},
     {"verify", OPERAND_STORE, 0, OPTION_COUNT, "STORE", "check a store for damage",
      "Reads a whole store and checks every checksum and structure.\n", "  weir verify links.weir\n",
-     command_verify},
+     .run = command_verify},
     {"export", OPERAND_STORE, GROUP_EXPORT | GROUP_OUTPUT, OPTION_COUNT, "STORE",
      "write a store as text",
      "Writes an edge list, CSV, Matrix Market or METIS file that imports as the same graph.\n"
@@ -74,7 +74,7 @@ const command_row command_table[] = {
      "  weir export links.weir | head\n"
      "  weir export links.weir -o edges.txt --save-vertices ids.txt\n"
      "  weir export links.weir -o links.mtx\n",
-     command_export},
+     .run = command_export},
     {"generate", OPERAND_SHAPE, GROUP_GENERATE | GROUP_OUTPUT | GROUP_BUILD, OPTION_SCALE,
      "kronecker|uniform|grid --scale N", "make a synthetic graph",
      "Writes an edge list: Kronecker with the Graph500 parameters, uniformly random, or a\n"
@@ -82,14 +82,14 @@ const command_row command_table[] = {
      "the import options below.\n",
      "  weir generate kronecker --scale 20 -o kronecker.weir\n"
      "  weir generate grid --scale 10 --weighted | weir sssp - --undirected --source 0\n",
-     command_generate},
+     .run = command_generate},
     {"devices", OPERAND_NONE, GROUP_INFO | GROUP_OUTPUT, OPTION_COUNT, "[--json]",
      "list the CPU, OpenCL devices and simulated GPUs",
      "Lists what --device can name. `auto` uses accelerators when a job is large enough to\n"
      "repay starting them, and `hybrid` uses the CPU and every device.\n",
      "  weir devices\n"
      "  weir pagerank links.weir --device opencl:0 --device-memory 4G\n",
-     command_devices},
+     .run = command_devices},
     {0}};
 
 weir_status command_find(const char *name, const command_row **command, weir_error *error) {

@@ -26,6 +26,7 @@ typedef struct command_row {
     const char *description; /* whole lines, as are the examples */
     const char *examples;
     weir_status (*run)(struct job *job, weir_error *error);
+    bool scans; /* an algorithm with no rounds, for a device to take or a checkpoint to save */
 } command_row;
 
 /* It ends with a NULL name. */

@@ -71,19 +71,14 @@ static weir_status check_option_inputs(const option_value *options, weir_error *
 }
 
 /* Outputs may lie in its folder, but not in its place, since it is removed after them. */
-static weir_status prepare_checkpoint(const option_value *options, weir_error *error) {
-    const char *folder = options[OPTION_CHECKPOINT].text;
+static weir_status prepare_checkpoint(const struct request *request, weir_error *error) {
+    const char *folder = request->options[OPTION_CHECKPOINT].text;
     char path[PATH_MAX];
     if (!folder)
         return WEIR_OK;
     (void)mkdir(folder, 0777); /* the run reports a failure */
     snprintf(path, sizeof path, "%s/" WEIR_CHECKPOINT_FILE, folder);
-    for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (option_table[id].kind == TAKES_OUTPUT && options[id].text &&
-            path_is_same_file(options[id].text, path))
-            return weir_fail(error, WEIR_BAD_ARGUMENT, "--%s %s is where the checkpoint goes",
-                             option_table[id].name, options[id].text);
-    return WEIR_OK;
+    return request_check_not_written(request, path, OPTION_CHECKPOINT, error);
 }
 
 static weir_status work(struct job *job, weir_error *error) {
@@ -92,7 +87,9 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(create_context(job, error));
     signals_catch(job->context);
     TRY(simulate_open(job, options[OPTION_MODEL].text, error));
-    TRY(prepare_checkpoint(options, error));
+    if (job->request->command->groups & GROUP_RESULT)
+        TRY(weir_context_check_device(job->context, error));
+    TRY(prepare_checkpoint(job->request, error));
     if (!job->request->writes_store)
         TRY(open_output(job, output_path(job), &job->output, error));
     TRY(open_output(job, options[OPTION_SAVE_VERTICES].text, &job->vertices_output, error));
@@ -111,9 +108,8 @@ static weir_status work(struct job *job, weir_error *error) {
     if (job->stats_output)
         TRY(measure_write(&job->measured, job->stats_output, error));
     TRY(commit_output(job->stats_output, error));
-    /* WCC has no checkpoint, so one in its folder is another run's. */
-    return job->request->command->run == command_wcc ? WEIR_OK
-                                                     : weir_remove_checkpoint(job->context, error);
+    /* A scan has no checkpoint, so one in its folder is another run's. */
+    return job->request->subject->scans ? WEIR_OK : weir_remove_checkpoint(job->context, error);
 }
 
 weir_status job_run(const struct request *request, weir_error *error) {

@@ -115,6 +115,9 @@ static weir_status check_form(const struct request *request, weir_error *error) 
                                option_table[conflicts[i][1]].name);
     if (options[OPTION_CHECKPOINT_EVERY].given && !options[OPTION_CHECKPOINT].given)
         return WRONG_USAGE(error, "--checkpoint-every needs --checkpoint FOLDER");
+    if ((command->groups & GROUP_RESULT) && options[OPTION_DEVICE_MEMORY].given &&
+        options[OPTION_DEVICE].given && options[OPTION_DEVICE].chosen == WEIR_DEVICE_CPU)
+        return WRONG_USAGE(error, "--device-memory is not for --device cpu (--memory limits that)");
     if (options[OPTION_LABELS].given &&
         request_format(request, OPTION_OUTPUT_FORMAT, format_choices) == WEIR_GRAPHALYTICS)
         return WRONG_USAGE(error, "graphalytics output has no column for --labels");
@@ -184,10 +187,8 @@ static weir_status settle_operands(struct request *request, weir_error *error) {
     }
 }
 
-/* Refuses an output that is the file `other`, which the option `own` names, or an operand if that
- * is OPTION_COUNT. */
-static weir_status check_not_written(const struct request *request, const char *other,
-                                     option_id own, weir_error *error) {
+weir_status request_check_not_written(const struct request *request, const char *other,
+                                      option_id own, weir_error *error) {
     bool read = own == OPTION_COUNT || option_table[own].kind == TAKES_INPUT;
     if (path_is_standard(other))
         other = read ? "/dev/stdin" : "/dev/stdout";
@@ -232,22 +233,22 @@ static weir_status check_files(const struct request *request, weir_error *error)
     if (path_is_standard(options[request->writes_store ? OPTION_OUTPUT : OPTION_SAVE].text))
         return WRONG_USAGE(error, "a store must be written to a file, not to standard output");
     if ((request->command->groups & GROUP_OUTPUT) && !options[OPTION_OUTPUT].given)
-        TRY(check_not_written(request, "-", OPTION_OUTPUT, error));
+        TRY(request_check_not_written(request, "-", OPTION_OUTPUT, error));
     if (request->command->operand == OPERAND_RUN)
-        TRY(check_not_written(request, "-", OPTION_GPU, error));
+        TRY(request_check_not_written(request, "-", OPTION_GPU, error));
     if (request_gpu(request))
-        TRY(check_not_written(request, request_gpu(request), OPTION_COUNT, error));
+        TRY(request_check_not_written(request, request_gpu(request), OPTION_COUNT, error));
 
     size_t standard_inputs = 0;
     for (size_t i = 0; i < request->operand_count; i++) {
         if (request->command->operand != OPERAND_SHAPE)
-            TRY(check_not_written(request, request->operands[i], OPTION_COUNT, error));
+            TRY(request_check_not_written(request, request->operands[i], OPTION_COUNT, error));
         standard_inputs += path_is_standard(request->operands[i]);
     }
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         for (size_t i = 0; option_table[id].kind != TAKES_TEXT && i < options[id].path_count; i++) {
             const char *path = options[id].paths[i];
-            TRY(check_not_written(request, path, id, error));
+            TRY(request_check_not_written(request, path, id, error));
             standard_inputs += option_table[id].kind == TAKES_INPUT && path_is_standard(path);
         }
     }

@@ -243,6 +243,14 @@ weir_status devices_choose(weir_context *context, bool worth_starting, device_li
     return WEIR_OK;
 }
 
+weir_status weir_context_check_device(weir_context *context, weir_error *error) {
+    device_list chosen;
+    if (!context_names_device(context))
+        return WEIR_OK;
+    TRY(context_enter(context, error));
+    return context_leave(context, devices_choose(context, true, &chosen, error));
+}
+
 bool devices_drop_failed(weir_context *context) {
     struct device_pool *pool = context->device_pool;
     bool any = false;

@@ -2,7 +2,6 @@
 #include "command.h"
 
 #include <jansson.h>
-#include <signal.h>
 
 /* The member at a path such as "sim.kernels.0.name". */
 static json_t *at(json_t *value, const char *path) {
@@ -179,12 +178,8 @@ START_TEST(a_missing_compiler_is_named_even_after_a_run_that_had_it) {
 END_TEST
 
 START_TEST(an_interrupted_simulation_leaves_no_file) {
-    shell run = shell_start(
-        "exec weir sim pagerank g.weir --iterations 4000000000 --report page.html", true);
-    shell_await(&run, "PageRank");
-    kill(run.process, SIGINT);
-    shell_finish(&run);
-    ck_assert_int_eq(run.status, -SIGINT);
+    shell_interrupt("weir sim pagerank g.weir --iterations 4000000000 --report page.html",
+                    "PageRank");
     ck_assert_uint_eq(count_files(), 1);
 }
 END_TEST

@@ -3,7 +3,6 @@
 #include "fixture.h"
 
 #include <jansson.h>
-#include <signal.h>
 #include <stdlib.h>
 
 static void keep_cache_apart(void) {
@@ -48,6 +47,8 @@ END_TEST
 START_TEST(a_device_is_never_silently_replaced) {
     shell_expect("weir bfs $SAMPLE --source 1 --device opencl:15", 1, "no device opencl:15");
     shell_expect("weir bfs $SAMPLE --source 1 --device gpu", 2, "opencl");
+    shell_expect("weir wcc $SAMPLE --device opencl:15", 1, "there is no device opencl:15");
+    shell_expect("weir wcc $SAMPLE --device cpu --device-memory 1G", 2, "not for --device cpu");
     shell_expect("weir bfs $SAMPLE --source 1 --device opencl --device-memory 100", 1,
                  "too little memory");
     ASSERT_CONTAINS(shell_run("weir wcc $SAMPLE --device opencl").messages, "CPU");
@@ -66,12 +67,8 @@ END_TEST
 
 /* PoCL's compiler installs signal handlers of its own. */
 START_TEST(a_run_on_a_device_can_be_interrupted) {
-    shell run = shell_start(
-        "exec weir pagerank $SAMPLE --device opencl --iterations 4000000000 -o ranks.tsv", true);
-    shell_await(&run, "PageRank");
-    kill(run.process, SIGINT);
-    shell_finish(&run);
-    ck_assert_int_eq(run.status, -SIGINT);
+    shell_interrupt("weir pagerank $SAMPLE --device opencl --iterations 4000000000 -o ranks.tsv",
+                    "PageRank");
     ck_assert_str_eq(shell_output("ls"), "cache\n");
 }
 END_TEST

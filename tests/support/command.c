@@ -115,3 +115,11 @@ void shell_expect(const char *line, int status, const char *words) {
             status, words);
     REQUIRE(!*ended.output, "`%s` printed \"%.1500s\"", line, ended.output);
 }
+
+void shell_interrupt(const char *line, const char *words) {
+    shell running = shell_start(test_format("exec %s", line), true);
+    shell_await(&running, words);
+    kill(running.process, SIGINT);
+    shell_finish(&running);
+    REQUIRE(running.status == -SIGINT, "`%s` gave %d when interrupted", line, running.status);
+}

@@ -37,6 +37,9 @@ const char *shell_output(const char *line);
 /* The line must exit with `status`, print nothing on standard output, and say `words`. */
 void shell_expect(const char *line, int status, const char *words);
 
+/* Interrupts the line, on a terminal, once it has said `words`. It must end by that signal. */
+void shell_interrupt(const char *line, const char *words);
+
 #define ASSERT_CONTAINS(text, words)                                                               \
     do {                                                                                           \
         const char *whole = (text), *part = (words);                                               \
