@@ -3,6 +3,7 @@
 
 #include "arithmetic.h"
 #include "fail.h"
+#include "timing/policies.h"
 
 #include <stdlib.h>
 
@@ -37,6 +38,21 @@ static weir_status choose_model(weir_sim *sim, const char *name, weir_error *err
                       : weir_fail(error, WEIR_BAD_ARGUMENT, "the model %s takes no sample", name);
 }
 
+/* SDAM and samples run one launch at a time, and no groups beside their true neighbours. A sample
+ * also has the whole L2 to itself, where little is evicted. */
+static weir_status check_policies(const weir_sim *sim, weir_error *error) {
+    const gpu *gpu = &sim->gpu;
+    const char *key = gpu->buddy_sms > 1                                 ? "buddy_sms"
+                      : gpu->sm_sharing != SHARING_MIXED                 ? "sm_sharing"
+                      : gpu->l2_sharing != SHARING_MIXED                 ? "l2_sharing"
+                      : cache_policies[gpu->l2_policy].rank == eabp_rank ? "l2_policy"
+                                                                         : NULL;
+    return key && sim->model != &cycle_model
+               ? weir_fail(error, WEIR_BAD_ARGUMENT,
+                           "this %s needs the model cycle, with no sample or sweep", key)
+               : WEIR_OK;
+}
+
 static weir_status set_up(weir_sim *sim, const weir_sim_options *options, weir_error *error) {
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
@@ -51,6 +67,7 @@ static weir_status set_up(weir_sim *sim, const weir_sim_options *options, weir_e
         TRY(gpu_set(&sim->gpu, options->settings[i], error));
     TRY(gpu_check(&sim->gpu, error));
     TRY(choose_model(sim, options->model, error));
+    TRY(check_policies(sim, error));
     TRY(record_open(&sim->record, &sim->gpu, error));
     return sim->model->open(&sim->setup, &sim->model_state, error);
 }

@@ -73,6 +73,7 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  *   load_latency        mean cycles of a warp's load
  *   latency_divergence  mean cycles from the first to the last line of a load of several
  *   joules, energy      the total, and {front_end, lanes, registers, caches, dram, link, static}
+ *   share_followed      of warp instructions: issued by the front end of a buddy SM
  *   share_timed         of warp instructions: under 1 with a sample
  *   cycles_error        the sample's estimated relative error, or 0
  *
@@ -81,6 +82,8 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  *   seconds             from the first command to the last, with transfers and launch delays
  *   kernel_seconds, link_seconds, link_bytes
  *   share_simulated     1, for a caller that did part of its work elsewhere to lower
+ *   policy_events       {groupings, ungroupings} of buddy SMs, {preemptions} of time slicing, and
+ *                       {moved_sms, moved_ways} between stages
  *   kernels             [{name, launches, groups, registers, local_bytes, occupancy_limit (what
  *                       bounds resident groups: warps, groups, registers or local_memory),
  *                       and figures}], in order of first launch

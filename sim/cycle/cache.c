@@ -22,17 +22,22 @@ void tags_free(tag_cache *cache) {
     free(cache->lines);
 }
 
-cache_line *tags_use(tag_cache *cache, uint64_t line, unsigned addresses, eviction *evicted) {
+cache_line *tags_use_within(tag_cache *cache, uint64_t line, unsigned addresses, portion ways,
+                            eviction *evicted) {
     uint64_t first = scatter(line, cache->sets) * cache->ways, end = first + cache->ways;
     uint64_t place = first;
     while (place < end && cache->tags[place] != line)
         place++;
     *evicted = (eviction){0};
     if (place == end) {
-        place = first;
+        place = first += ways.first;
+        end = first + ways.count;
         for (uint64_t other = first + 1; other < end; other++)
             place = cache->ranks[other] < cache->ranks[place] ? other : place;
         *evicted = (eviction){cache->tags[place], cache->lines[place].dirty};
+        uint64_t lowest = cache->ranks[place];
+        for (uint64_t other = first; cache->policy->age && other < end; other++)
+            cache->ranks[other] = cache->policy->age(cache->ranks[other], lowest);
         tags_drop_at(cache, place);
         cache->tags[place] = line;
     }

@@ -10,6 +10,7 @@ typedef struct cache_line {
     uint32_t present, dirty; /* sectors; one that is on its way is present */
     struct request *fetches; /* those on their way */
     uint64_t filler;         /* for sampling: the untimed group that last missed here */
+    uint8_t stage;           /* for stream.c: the one that brought it in */
 } cache_line;
 
 typedef struct tag_cache {
@@ -25,13 +26,28 @@ typedef struct eviction {
     uint32_t dirty;
 } eviction;
 
+/* Adjacent ways, or SMs. */
+typedef struct portion {
+    uint64_t first, count;
+} portion;
+
+static inline bool portion_has(portion portion, uint64_t place) {
+    return place - portion.first < portion.count;
+}
+
 /* A zeroed cache may be freed. */
 weir_status tags_open(tag_cache *cache, uint64_t lines, uint64_t ways, uint64_t policy,
                       weir_error *error);
 void tags_free(tag_cache *cache);
 
-/* Finds the line, or makes room for it with no sectors. */
-cache_line *tags_use(tag_cache *cache, uint64_t line, unsigned addresses, eviction *evicted);
+/* Finds the line in any way, or makes room for it, with no sectors, in one of `ways`. */
+cache_line *tags_use_within(tag_cache *cache, uint64_t line, unsigned addresses, portion ways,
+                            eviction *evicted);
+
+static inline cache_line *tags_use(tag_cache *cache, uint64_t line, unsigned addresses,
+                                   eviction *evicted) {
+    return tags_use_within(cache, line, addresses, (portion){0, cache->ways}, evicted);
+}
 
 /* Drops the lines from `first` to `last`, dirty or not. */
 void tags_drop(tag_cache *cache, uint64_t first, uint64_t last);

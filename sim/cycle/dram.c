@@ -17,8 +17,9 @@ static request *take_best(const machine *machine, dram_bank *bank) {
     for (request *at = bank->first, *before = NULL;
          at && lowest > 0 && seen < machine->gpu->dram_window;
          before = at, at = at->next_in_bank, seen++) {
-        uint64_t rank = policy->rank((dram_candidate){row_of(machine, at) == bank->open_row,
-                                                      at->access ? at->access->awaited : 0});
+        uint64_t rank = policy->rank((dram_candidate){
+            row_of(machine, at) == bank->open_row, at->access ? at->access->awaited : 0,
+            !before && bank->overtakings >= machine->gpu->dram_window});
         if (rank < lowest) {
             lowest = rank;
             best = at;
@@ -26,6 +27,7 @@ static request *take_best(const machine *machine, dram_bank *bank) {
         }
     }
     *(before_best ? &before_best->next_in_bank : &bank->first) = best->next_in_bank;
+    bank->overtakings = before_best ? bank->overtakings + 1 : 0;
     if (bank->last == best)
         bank->last = before_best;
     return best;

@@ -43,10 +43,7 @@ void item_pool_free(item_pool *pool) {
 }
 
 static uint64_t sectors_in(uint32_t sectors) {
-    uint64_t count = 0;
-    for (; sectors; sectors &= sectors - 1)
-        count++;
-    return count;
+    return (uint64_t)__builtin_popcount(sectors);
 }
 
 static void await(machine *machine, request *waiting, request *awaited) {
@@ -153,7 +150,9 @@ static void reach_l2(machine *machine, event *event) {
     miss->resume = leave_l2;
 
     eviction evicted;
-    cache_line *held = tags_use(machine->l2, line.line, line.addresses, &evicted);
+    cache_line *held = gpu->l2_sharing != SHARING_MIXED
+                           ? stream_use_l2(machine, miss, &evicted)
+                           : tags_use(machine->l2, line.line, line.addresses, &evicted);
     request *fetch = kind == DO_STORE ? NULL : read_line(machine, miss, held, line);
     if (fetch) {
         counts->l2_misses += sectors_in(fetch->line.sectors);

@@ -11,6 +11,7 @@
 static weir_status open_sm(machine *machine, size_t number, weir_error *error) {
     const gpu *gpu = machine->gpu;
     sm *sm = &machine->sms[number];
+    sm->issue = sm_issue;
     sm->schedulers = &machine->schedulers[number * gpu->schedulers];
     sm->usage = &machine->usage[number];
     for (unsigned i = 0; i < gpu->schedulers; i++)
@@ -19,6 +20,26 @@ static weir_status open_sm(machine *machine, size_t number, weir_error *error) {
         sm->slots[i] =
             (warp_slot){.sm = sm, .scheduler = &sm->schedulers[i % gpu->schedulers], .number = i};
     return tags_open(&sm->l1, gpu->l1_bytes / gpu->line_bytes, gpu->l1_ways, gpu->l1_policy, error);
+}
+
+static weir_status open_policies(machine *machine, weir_error *error) {
+    static const struct {
+        dispatcher *dispatch;
+        group_offer *offer;
+    } sharings[] = {[SHARING_MIXED] = {machine_dispatch, sm_offer},
+                    [SHARING_STATIC] = {machine_dispatch, stream_offer},
+                    [SHARING_STREAM] = {stream_dispatch, stream_offer},
+                    [SHARING_TIME_SLICES] = {slices_dispatch, sm_offer}};
+    const gpu *gpu = machine->gpu;
+    machine->dispatch = sharings[gpu->sm_sharing].dispatch;
+    machine->offer = gpu->buddy_sms > 1 ? buddy_offer : sharings[gpu->sm_sharing].offer;
+    if (machine->offer == buddy_offer)
+        TRY(buddy_open(machine, error));
+    if (machine->dispatch == slices_dispatch)
+        TRY(slices_open(machine, error));
+    if (machine->offer == stream_offer || gpu->l2_sharing != SHARING_MIXED)
+        TRY(stream_open(machine, error));
+    return WEIR_OK;
 }
 
 weir_status machine_open(const timing_setup *setup, const gpu *gpu, record *record, tag_cache *l2,
@@ -46,12 +67,10 @@ weir_status machine_open(const timing_setup *setup, const gpu *gpu, record *reco
         return fail_allocation(error);
     for (size_t number = 0; number < gpu->sms; number++)
         TRY(open_sm(new, number, error));
-    return WEIR_OK;
+    return open_policies(new, error);
 }
 
-static void free_group(sm *sm, resident_group *group) {
-    for (uint64_t slots = group->slots; slots; slots &= slots - 1)
-        sm->slots[__builtin_ctzll(slots)].group = NULL;
+static void free_group(resident_group *group) {
     free(group->work);
     free(group);
 }
@@ -62,17 +81,25 @@ void machine_close(machine *machine) {
         return;
     for (size_t number = 0; machine->sms && number < machine->gpu->sms; number++) {
         sm *sm = &machine->sms[number];
-        for (size_t i = 0; i < MOST_SM_WARPS; i++)
-            if (sm->slots[i].group)
-                free_group(sm, sm->slots[i].group);
+        while (sm->taken) {
+            resident_group *group = sm->slots[__builtin_ctzll(sm->taken)].group;
+            sm->taken &= ~group->slots;
+            free_group(group);
+        }
         tags_free(&sm->l1);
     }
-    for (running_launch *left; (left = machine->launches); free(left))
+    for (running_launch *left; (left = machine->launches); free(left)) {
         machine->launches = left->next;
+        for (resident_group *group; (group = left->saved); free_group(group))
+            left->saved = group->next_saved;
+    }
     item_pool_free(&machine->requests);
     item_pool_free(&machine->waiters);
-    void *blocks[] = {machine->sms,      machine->schedulers, machine->usage, machine->slice_free,
-                      machine->channels, machine->banks,      machine};
+    void *blocks[] = {machine->sms,      machine->schedulers,
+                      machine->usage,    machine->slice_free,
+                      machine->channels, machine->banks,
+                      machine->clusters, machine->slicer,
+                      machine->pipeline, machine};
     for (size_t i = 0; i < LENGTH(blocks); i++)
         free(blocks[i]);
 }
@@ -92,11 +119,13 @@ weir_status machine_start(machine *machine, timed_launch *launch, group_choice c
                          .serial = ++machine->launch_count,
                          .group_registers = (uint64_t)occupancy_of(machine->gpu, grid).registers *
                                             WARP_LANES * grid->group_warps};
+    if (machine->pipeline)
+        stream_admit(machine, *end);
     machine->has_room = true;
     return WEIR_OK;
 }
 
-static bool has_room_for(const gpu *gpu, const sm *sm, const running_launch *running) {
+bool sm_has_room(const gpu *gpu, const sm *sm, const running_launch *running) {
     const grid *grid = &running->launch->grid;
     return sm->warps + grid->group_warps <= gpu->sm_warps && sm->groups < gpu->sm_groups &&
            sm->registers + running->group_registers <= gpu->sm_registers &&
@@ -112,8 +141,41 @@ static void charge(const machine *machine, sm *sm, const running_launch *running
     sm->local_bytes += (uint64_t)count * running->launch->grid.local_bytes;
 }
 
-static weir_status place_group(machine *machine, sm *sm, running_launch *running,
-                               weir_error *error) {
+void group_seat(machine *machine, resident_group *group, uint64_t barred) {
+    sm *sm = group->sm;
+    const grid *grid = &group->owner->launch->grid;
+    charge(machine, sm, group->owner, 1);
+    /* L1s are not coherent, so a launch starts with them empty. */
+    if (sm->launch_seen < group->owner->serial)
+        tags_drop(&sm->l1, 0, UINT64_MAX);
+    sm->launch_seen = MAX(sm->launch_seen, group->owner->serial);
+    for (size_t i = 0; i < grid->group_warps; i++) {
+        warp_slot *slot = &sm->slots[__builtin_ctzll(~(barred | group->slots))];
+        slot->group = group;
+        slot->warp = &group->work->warps[i];
+        slot->ready_at = group->scoreboards + i * grid->kernel->rows;
+        slot->earliest = 0;
+        group->slots |= UINT64_C(1) << slot->number;
+        sm->ages[slot->number] = machine->warp_count++;
+        if (slot->warp->state != WARP_DONE)
+            slot_review(machine, slot, machine->calendar.now);
+    }
+    sm->taken |= group->slots;
+}
+
+void group_unseat(machine *machine, resident_group *group) {
+    sm *sm = group->sm;
+    charge(machine, sm, group->owner, -1);
+    sm->taken &= ~group->slots;
+    for (; group->slots; group->slots &= group->slots - 1) {
+        warp_slot *slot = &sm->slots[__builtin_ctzll(group->slots)];
+        slot_unlist(slot);
+        slot->group = NULL;
+    }
+}
+
+weir_status sm_place_group(machine *machine, sm *sm, running_launch *running, uint64_t barred,
+                           weir_error *error) {
     const grid *grid = &running->launch->grid;
     size_t rows = grid->kernel->rows;
     resident_group *group = calloc(1, sizeof *group + grid->group_warps * rows * sizeof(uint64_t));
@@ -122,43 +184,37 @@ static weir_status place_group(machine *machine, sm *sm, running_launch *running
         return fail_allocation(error);
     }
     group->owner = running;
+    group->sm = sm;
     group->position = running->dispatched++;
     group->started = machine->calendar.now;
     group->unfinished = grid->group_warps;
     group_start(group->work, running->choice.numbers ? running->choice.numbers[group->position]
                                                      : group->position);
-    charge(machine, sm, running, 1);
-    /* L1s are not coherent, so a launch starts with them empty. */
-    if (sm->launch_seen < running->serial)
-        tags_drop(&sm->l1, 0, UINT64_MAX);
-    sm->launch_seen = MAX(sm->launch_seen, running->serial);
-    warp_slot *slot = sm->slots;
-    for (uint32_t i = 0; i < grid->group_warps; i++) {
-        while (slot->group)
-            slot++;
-        slot->group = group;
-        slot->warp = &group->work->warps[i];
-        slot->ready_at = group->scoreboards + i * rows;
-        slot->earliest = 0;
-        group->slots |= UINT64_C(1) << slot->number;
-        sm->ages[slot->number] = machine->warp_count++;
-        slot_review(machine, slot, machine->calendar.now);
-    }
+    group_seat(machine, group, barred);
     return WEIR_OK; // NOLINT(clang-analyzer-unix.Malloc): its slots own it, and it has at least one
 }
 
-static weir_status dispatch(machine *machine, weir_error *error) {
+weir_status sm_offer(machine *machine, sm *sm, running_launch *running, weir_error *error) {
+    return sm_has_room(machine->gpu, sm, running)
+               ? sm_place_group(machine, sm, running, sm->taken, error)
+               : WEIR_OK;
+}
+
+weir_status machine_deal(machine *machine, running_launch *running, weir_error *error) {
     uint64_t sms = machine->gpu->sms;
-    machine->has_room = false;
+    for (uint64_t refusals = 0; refusals < sms && groups_waiting(running);) {
+        uint64_t before = running->dispatched;
+        sm *sm = &machine->sms[machine->next_sm];
+        machine->next_sm = machine->next_sm + 1 < sms ? machine->next_sm + 1 : 0;
+        TRY(machine->offer(machine, sm, running, error));
+        refusals = running->dispatched == before ? refusals + 1 : 0;
+    }
+    return WEIR_OK;
+}
+
+weir_status machine_dispatch(machine *machine, weir_error *error) {
     for (running_launch *running = machine->launches; running; running = running->next)
-        for (uint64_t full = 0; full < sms && running->dispatched < running->choice.count; full++) {
-            sm *sm = &machine->sms[machine->next_sm];
-            machine->next_sm = machine->next_sm + 1 < sms ? machine->next_sm + 1 : 0;
-            if (has_room_for(machine->gpu, sm, running)) {
-                TRY(place_group(machine, sm, running, error));
-                full = UINT64_MAX;
-            }
-        }
+        TRY(machine_deal(machine, running, error));
     return WEIR_OK;
 }
 
@@ -169,8 +225,9 @@ void machine_retire_warp(machine *machine, warp_slot *slot) {
         return;
     if (running->choice.cycles)
         running->choice.cycles[group->position] = machine->calendar.now - group->started;
-    charge(machine, slot->sm, running, -1);
-    free_group(slot->sm, group);
+    running->group_cycles += machine->calendar.now - group->started;
+    group_unseat(machine, group);
+    free_group(group);
     machine->has_room = true;
     machine->has_finished |= ++running->retired == running->choice.count;
 }
@@ -178,14 +235,16 @@ void machine_retire_warp(machine *machine, warp_slot *slot) {
 static weir_status run_until(machine *machine, uint64_t end, weir_error *error) {
     for (; machine->calendar.now < end && !machine->has_finished; machine->calendar.now++) {
         calendar_run(&machine->calendar, machine);
-        if (machine->has_room)
-            TRY(dispatch(machine, error));
+        if (machine->has_room) {
+            machine->has_room = false;
+            TRY(machine->dispatch(machine, error));
+        }
         if (!machine->any_awake)
             continue;
         machine->any_awake = false;
         for (sm *sm = machine->sms; sm < machine->sms + machine->gpu->sms; sm++)
             if (sm->awake)
-                TRY(sm_issue(machine, sm, error));
+                TRY(sm->issue(machine, sm, error));
     }
     return machine->out_of_memory ? fail_allocation(error) : WEIR_OK;
 }

@@ -3,7 +3,10 @@
  *
  * machine.c has the loop and the dispatcher, scheduler.c the SMs, hierarchy.c the way through L1
  * and L2, and dram.c the channels. An instruction is executed when it issues, so the memory system
- * moves no data and only decides when results count as ready. */
+ * moves no data and only decides when results count as ready.
+ *
+ * buddy.c, slices.c and stream.c are policies, which stand in for the dispatcher, for its offer of
+ * a group to an SM, or for an SM's front end. */
 #ifndef WEIR_SIM_MACHINE_H
 #define WEIR_SIM_MACHINE_H
 
@@ -26,11 +29,20 @@ typedef struct running_launch {
     group_choice choice; /* with no numbers, all */
     uint64_t serial, dispatched, retired;
     uint64_t group_registers;
+    uint64_t group_cycles;        /* that the retired ones took */
+    struct resident_group *saved; /* preempted, and on no SM */
+    uint8_t stage;                /* of the pipeline */
 } running_launch;
+
+static inline uint64_t groups_waiting(const running_launch *running) {
+    return running->choice.count - running->dispatched;
+}
 
 typedef struct resident_group {
     running_launch *owner;
     work_group *work;
+    struct sm *sm;
+    struct resident_group *next_saved;
     uint64_t position, started; /* in its launch's choice, and in time */
     uint64_t slots;             /* a bit for each of its warps' */
     uint32_t unfinished;        /* warps that are not done, or have accesses in flight */
@@ -61,7 +73,23 @@ typedef struct scheduler {
     uint64_t since;
 } scheduler;
 
+/* Of a scheduler's warps: those with their operands, and those of them that a unit can take. */
+typedef struct candidates {
+    uint64_t ready, able;
+} candidates;
+
+/* Lets the SM's schedulers that are awake issue. */
+typedef weir_status front_end(struct machine *machine, struct sm *sm, weir_error *error);
+
+/* Places as many of the launch's waiting groups as the SM takes in one turn, which may be none. */
+typedef weir_status group_offer(struct machine *machine, struct sm *sm, running_launch *running,
+                                weir_error *error);
+
+/* Runs in each cycle in which there may be new room or new work. */
+typedef weir_status dispatcher(struct machine *machine, weir_error *error);
+
 typedef struct sm {
+    front_end *issue;
     scheduler *schedulers;
     uint32_t awake;    /* a bit for each scheduler */
     unsigned favoured; /* the scheduler that goes first */
@@ -69,6 +97,7 @@ typedef struct sm {
     uint64_t since; /* its warps and accesses are counted in `usage` until then */
     uint64_t warps, groups, registers, local_bytes; /* in use */
     uint64_t accesses, misses;                      /* in flight */
+    uint64_t taken;                                 /* a bit for each slot in use */
     uint64_t pipeline_free;                         /* of L1 and local memory */
     double to_l2_free, from_l2_free;
     tag_cache l1;
@@ -104,6 +133,7 @@ typedef struct dram_bank {
     struct dram_channel *channel;
     request *first, *last, *chosen;
     uint64_t open_row;
+    uint64_t overtakings; /* of the first request, since it became so */
     bool busy;
 } dram_bank;
 
@@ -130,6 +160,11 @@ typedef struct machine {
     bool any_awake, has_room, has_finished;
     running_launch *launches; /* oldest first */
     uint64_t launch_count, warp_count, next_sm;
+    dispatcher *dispatch;
+    group_offer *offer;
+    struct cluster *clusters; /* these three are the policies' own, or NULL */
+    struct slicer *slicer;
+    struct pipeline *pipeline;
 
     tag_cache *l2;
     double *slice_free;
@@ -153,6 +188,24 @@ weir_status machine_start(machine *machine, timed_launch *launch, group_choice c
                           weir_error *error);
 weir_status machine_advance(machine *machine, uint64_t *cycles, weir_error *error);
 
+/* Offers the launch's groups to the SMs in turn, until none takes more. */
+weir_status machine_deal(machine *machine, running_launch *running, weir_error *error);
+
+/* Deals each launch, from the oldest. */
+dispatcher machine_dispatch;
+
+/* Takes one group if there is room. */
+group_offer sm_offer;
+bool sm_has_room(const gpu *gpu, const sm *sm, const running_launch *running);
+
+/* These two use the first slots that are not `barred`. The first starts the launch's next group. */
+weir_status sm_place_group(machine *machine, sm *sm, running_launch *running, uint64_t barred,
+                           weir_error *error);
+void group_seat(machine *machine, resident_group *group, uint64_t barred);
+
+/* Its warps must have no access or result in flight. */
+void group_unseat(machine *machine, resident_group *group);
+
 /* The warp is done, and so are its accesses. */
 void machine_retire_warp(machine *machine, warp_slot *slot);
 
@@ -161,8 +214,27 @@ void machine_retire_warp(machine *machine, warp_slot *slot);
 /* Lists a warp by what it waits for. `soonest` is the next cycle in which it could issue. */
 void slot_review(machine *machine, warp_slot *slot, uint64_t soonest);
 
-/* Lets the SM's schedulers that are awake issue. */
-weir_status sm_issue(machine *machine, sm *sm, weir_error *error);
+void slot_unlist(warp_slot *slot);
+
+/* An SM's own front end, and the parts from which to make another. */
+front_end sm_issue;
+void sm_set_front_end(machine *machine, sm *sm, front_end *issue);
+void scheduler_wake(machine *machine, sm *sm, const scheduler *scheduler);
+candidates scheduler_candidates(const machine *machine, const scheduler *scheduler, uint64_t misses,
+                                uint64_t pipeline_free);
+cause stall_cause(const scheduler *scheduler, uint64_t ready);
+weir_status slot_issue(machine *machine, warp_slot *slot, weir_error *error);
+
+/* Takes the next scheduler out of a set, going round from the favoured one. */
+static inline unsigned take_scheduler(uint32_t *set, unsigned favoured) {
+    uint32_t later = *set & UINT32_MAX << favoured;
+    unsigned number = (unsigned)__builtin_ctz(later ? later : *set);
+    *set &= ~(1U << number);
+    return number;
+}
+
+/* Keeps all the SM's units busy for `cycles` from now. */
+void sm_hold(const machine *machine, sm *sm, uint64_t cycles);
 
 /* Counts its warps and accesses up to now, before either changes. */
 void sm_settle(const machine *machine, sm *sm);
@@ -187,5 +259,29 @@ void item_pool_free(item_pool *pool);
 /* ---- dram.c ---- */
 
 void dram_submit(machine *machine, request *request);
+
+/* ---- buddy.c ---- */
+
+weir_status buddy_open(machine *machine, weir_error *error);
+group_offer buddy_offer;
+
+/* ---- slices.c ---- */
+
+weir_status slices_open(machine *machine, weir_error *error);
+dispatcher slices_dispatch;
+
+/* ---- stream.c ---- */
+
+weir_status stream_open(machine *machine, weir_error *error);
+void stream_admit(machine *machine, running_launch *started);
+group_offer stream_offer;
+dispatcher stream_dispatch;
+
+/* As tags_use, for a request that has reached the L2. */
+cache_line *stream_use_l2(machine *machine, const request *miss, eviction *evicted);
+
+/* Gives each of `claimants`, a set of indexes, one of `total` places, and the rest by weight, or
+ * equally if none has any. With too few places, claimants share them. */
+void apportion(const double *weights, uint32_t claimants, uint64_t total, portion *portions);
 
 #endif

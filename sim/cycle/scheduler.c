@@ -9,9 +9,23 @@
 /* How many cycles of work may queue for the pipeline of L1 and local memory. */
 #define PIPELINE_QUEUE 8
 
-static void wake(machine *machine, sm *sm, const scheduler *scheduler) {
+void scheduler_wake(machine *machine, sm *sm, const scheduler *scheduler) {
     sm->awake |= 1U << scheduler->number;
     machine->any_awake = true;
+}
+
+void sm_set_front_end(machine *machine, sm *sm, front_end *issue) {
+    sm->issue = issue;
+    for (size_t i = 0; i < machine->gpu->schedulers; i++)
+        scheduler_wake(machine, sm, &sm->schedulers[i]);
+}
+
+void sm_hold(const machine *machine, sm *sm, uint64_t cycles) {
+    uint64_t until = machine->calendar.now + cycles;
+    sm->pipeline_free = MAX(sm->pipeline_free, until);
+    for (scheduler *held = sm->schedulers; held < sm->schedulers + machine->gpu->schedulers; held++)
+        for (execution_unit unit = 0; unit < UNITS; unit++)
+            held->unit_free[unit] = MAX(held->unit_free[unit], until);
 }
 
 void sm_settle(const machine *machine, sm *sm) {
@@ -35,10 +49,14 @@ static void list_in(warp_slot *slot, uint64_t *set) {
     slot->listed = set;
 }
 
+void slot_unlist(warp_slot *slot) {
+    list_in(slot, NULL);
+}
+
 static void become_ready(machine *machine, event *event) {
     warp_slot *slot = (warp_slot *)event;
     list_in(slot, &slot->scheduler->ready[slot->unit]);
-    wake(machine, slot->sm, slot->scheduler);
+    scheduler_wake(machine, slot->sm, slot->scheduler);
 }
 
 /* Thousands of warps do not fit the host's caches, so it also starts fetching the row. */
@@ -66,11 +84,11 @@ void slot_review(machine *machine, warp_slot *slot, uint64_t soonest) {
     scheduler *scheduler = slot->scheduler;
     warp_state state = slot->warp->state;
     uint64_t time = state == WARP_RUNNING ? decode_next(slot) : LOADING;
-    wake(machine, slot->sm, scheduler);
+    scheduler_wake(machine, slot->sm, scheduler);
     if (state == WARP_AT_BARRIER) {
         list_in(slot, &scheduler->at_barrier);
     } else if (state == WARP_DONE && !slot->accesses) {
-        list_in(slot, NULL);
+        slot_unlist(slot);
         machine_retire_warp(machine, slot);
     } else if (time == LOADING) {
         list_in(slot, &scheduler->awaiting_memory);
@@ -100,7 +118,7 @@ void sm_miss_done(machine *machine, sm *sm) {
     if (sm->misses-- != machine->gpu->l1_miss_registers)
         return;
     for (size_t i = 0; i < machine->gpu->schedulers; i++)
-        wake(machine, sm, &sm->schedulers[i]);
+        scheduler_wake(machine, sm, &sm->schedulers[i]);
 }
 
 /* Books the instruction's unit, and notes when its results will be ready. */
@@ -127,7 +145,7 @@ static void occupy(machine *machine, warp_slot *slot, const warp_step *step) {
                     : start + (step->passes - 1) * interval + machine->latency[unit]);
 }
 
-static weir_status issue(machine *machine, warp_slot *slot, weir_error *error) {
+weir_status slot_issue(machine *machine, warp_slot *slot, weir_error *error) {
     uint64_t now = machine->calendar.now;
     warp_step step;
     TRY(warp_execute(slot->warp, machine->line_shift, &step,
@@ -145,7 +163,7 @@ static weir_status issue(machine *machine, warp_slot *slot, weir_error *error) {
     return WEIR_OK;
 }
 
-static cause stall_cause(const scheduler *scheduler, uint64_t ready) {
+cause stall_cause(const scheduler *scheduler, uint64_t ready) {
     return scheduler->ready[UNIT_GLOBAL] ? CAUSE_MEMORY_FULL
            : scheduler->awaiting_memory  ? CAUSE_MEMORY_WAIT
            : ready                       ? CAUSE_UNIT_BUSY
@@ -154,9 +172,10 @@ static cause stall_cause(const scheduler *scheduler, uint64_t ready) {
                                          : CAUSE_NO_WARPS;
 }
 
-static weir_status schedule(machine *machine, sm *sm, scheduler *scheduler, weir_error *error) {
+candidates scheduler_candidates(const machine *machine, const scheduler *scheduler, uint64_t misses,
+                                uint64_t pipeline_free) {
     uint64_t now = machine->calendar.now, ready = 0, able = 0;
-    bool has_miss_register = sm->misses < machine->gpu->l1_miss_registers;
+    bool has_miss_register = misses < machine->gpu->l1_miss_registers;
     for (execution_unit unit = 0; unit < UNIT_LOCAL; unit++) {
         ready |= scheduler->ready[unit];
         able |= scheduler->unit_free[unit] <= now ? scheduler->ready[unit] : 0;
@@ -164,26 +183,28 @@ static weir_status schedule(machine *machine, sm *sm, scheduler *scheduler, weir
     uint64_t for_pipeline =
         scheduler->ready[UNIT_LOCAL] | (has_miss_register ? scheduler->ready[UNIT_GLOBAL] : 0);
     ready |= for_pipeline;
-    able |= sm->pipeline_free <= now + PIPELINE_QUEUE ? for_pipeline : 0;
+    able |= pipeline_free <= now + PIPELINE_QUEUE ? for_pipeline : 0;
+    return (candidates){ready, able};
+}
+
+static weir_status schedule(machine *machine, sm *sm, scheduler *scheduler, weir_error *error) {
+    candidates warps = scheduler_candidates(machine, scheduler, sm->misses, sm->pipeline_free);
     scheduler_settle(machine, sm, scheduler);
-    if (ready)
-        wake(machine, sm, scheduler);
-    if (!able) {
-        scheduler->cause = stall_cause(scheduler, ready);
+    if (warps.ready)
+        scheduler_wake(machine, sm, scheduler);
+    if (!warps.able) {
+        scheduler->cause = stall_cause(scheduler, warps.ready);
         return WEIR_OK;
     }
     scheduler->last =
-        warp_policies[machine->gpu->warp_scheduler].choose(able, scheduler->last, sm->ages);
-    return issue(machine, &sm->slots[scheduler->last], error);
+        warp_policies[machine->gpu->warp_scheduler].choose(warps.able, scheduler->last, sm->ages);
+    return slot_issue(machine, &sm->slots[scheduler->last], error);
 }
 
 weir_status sm_issue(machine *machine, sm *sm, weir_error *error) {
-    uint32_t awake = sm->awake, later = UINT32_MAX << sm->favoured;
+    uint32_t awake = sm->awake;
     sm->awake = 0;
-    while (awake) {
-        unsigned number = (unsigned)__builtin_ctz(awake & later ? awake & later : awake);
-        awake &= ~(1U << number);
-        TRY(schedule(machine, sm, &sm->schedulers[number], error));
-    }
+    for (unsigned favoured = sm->favoured; awake;)
+        TRY(schedule(machine, sm, &sm->schedulers[take_scheduler(&awake, favoured)], error));
     return WEIR_OK;
 }

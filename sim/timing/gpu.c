@@ -174,6 +174,8 @@ weir_status gpu_check(const gpu *gpu, weir_error *error) {
                   "l2_bytes must be at least l2_ways lines"},
                  {gpu->l1_latency < gpu->l2_latency, "l2_latency must be more than l1_latency"},
                  {gpu->l2_latency < gpu->dram_latency, "dram_latency must be more than l2_latency"},
+                 {gpu->buddy_sms == 1 || gpu->sm_sharing == SHARING_MIXED,
+                  "buddy_sms above 1 needs sm_sharing=mixed"},
                  {gpu->thread_registers * 32 <= gpu->sm_registers,
                   "sm_registers must be at least 32 times thread_registers"}};
     for (size_t i = 0; i < LENGTH(rules); i++)

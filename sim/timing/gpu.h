@@ -68,6 +68,14 @@
     REAL(l2_pj_per_bit, 0, 1e6)                                                                    \
     REAL(dram_pj_per_bit, 0, 1e6)                                                                  \
     REAL(link_pj_per_bit, 0, 1e6)                                                                  \
+    WHOLE(buddy_sms, 1, 8)                                                                         \
+    POLICY(buddy_regroup, regroup_policies)                                                        \
+    WHOLE(buddy_wake_cycles, 0, 1e6)                                                               \
+    REAL(buddy_pj, 0, 1e6)                                                                         \
+    POLICY(sm_sharing, sm_sharing_policies)                                                        \
+    POLICY(l2_sharing, l2_sharing_policies)                                                        \
+    REAL(stream_period_us, 0.01, 1e6)                                                              \
+    REAL(slice_us, 0.01, 1e6)                                                                      \
     WHOLE(cycle_limit, 1, 1ULL << 52)
 
 typedef struct gpu {

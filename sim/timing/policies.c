@@ -1,5 +1,7 @@
-/* Warp schedulers, cache replacement and DRAM schedulers. */
+/* The tables of policies, and the conventional ones among them. */
 #include "timing/policies.h"
+
+#include <stddef.h>
 
 static unsigned round_robin(uint64_t ready, unsigned last, const uint64_t *ages) {
     (void)ages;
@@ -28,8 +30,10 @@ static uint64_t first_in_first_out(cache_use use) {
     return use.rank ? use.rank : use.clock;
 }
 
-const cache_policy cache_policies[] = {
-    {"lru", least_recently_used}, {"fifo", first_in_first_out}, {0}};
+const cache_policy cache_policies[] = {{"lru", least_recently_used, NULL},
+                                       {"fifo", first_in_first_out, NULL},
+                                       {"eabp", eabp_rank, eabp_age},
+                                       {0}};
 
 static uint64_t open_row_first(dram_candidate candidate) {
     return !candidate.row_is_open;
@@ -40,4 +44,9 @@ static uint64_t in_order(dram_candidate candidate) {
     return 0;
 }
 
-const dram_policy dram_policies[] = {{"fr-fcfs", open_row_first}, {"fcfs", in_order}, {0}};
+const dram_policy dram_policies[] = {
+    {"fr-fcfs", open_row_first}, {"fcfs", in_order}, {"dams", dams_rank}, {0}};
+
+const char *const regroup_policies[] = {"launch", "drain", NULL};
+const char *const sm_sharing_policies[] = {"mixed", "static", "stream", "time-slice", NULL};
+const char *const l2_sharing_policies[] = {"mixed", "static", "stream", NULL};

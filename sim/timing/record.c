@@ -115,6 +115,7 @@ static void add_events(tally *to, const tally *from) {
     work_add(&to->work, &from->work, 1);
     memory_add(&to->memory, &from->memory, 1);
     to->untimed_instructions += from->untimed_instructions;
+    to->followed_instructions += from->followed_instructions;
     to->cycle_variance += from->cycle_variance;
 }
 

@@ -42,7 +42,8 @@ typedef struct tally {
     work_counts work;
     memory_counts memory;
     uint64_t untimed_instructions;
-    double cycle_variance; /* of a sample's estimate */
+    uint64_t followed_instructions; /* that another SM's front end issued */
+    double cycle_variance;          /* of a sample's estimate */
 } tally;
 
 /* These add `from` times `scale`. */
@@ -69,6 +70,10 @@ typedef struct kernel_record {
     tally tally;
 } kernel_record;
 
+typedef struct policy_events {
+    uint64_t groupings, ungroupings, preemptions, moved_sms, moved_ways;
+} policy_events;
+
 #define RECORD_INTERVALS 64
 
 typedef struct record {
@@ -82,6 +87,7 @@ typedef struct record {
     uint64_t interval_cycles;
     uint64_t elapsed, link_cycles, link_bytes;
     uint64_t copied_bytes; /* through DRAM, by commands other than kernels */
+    policy_events policy_events;
 } record;
 
 /* A zeroed record may be freed. */

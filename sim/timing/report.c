@@ -107,7 +107,9 @@ static json_t *with_energy(json_t *figures, const gpu *gpu, const tally *tally, 
         const char *key;
         double picojoules;
     } parts[] = {
-        {"front_end", (double)work->instructions * gpu->front_end_pj},
+        {"front_end",
+         (double)(work->instructions - tally->followed_instructions) * gpu->front_end_pj +
+             (double)tally->followed_instructions * gpu->buddy_pj},
         {"lanes", (double)work->operations[UNIT_INTEGER] * gpu->integer_pj +
                       (double)work->operations[UNIT_FLOAT] * gpu->float_pj +
                       (double)work->operations[UNIT_DOUBLE] * gpu->double_pj +
@@ -146,6 +148,7 @@ static json_t *with_figures(json_t *figures, const gpu *gpu, const tally *tally,
         {"row_hit_rate", ratio(memory->row_hits, memory->dram_requests)},
         {"load_latency", ratio(memory->load_cycles, memory->loads)},
         {"latency_divergence", ratio(memory->spread_cycles, memory->spread_loads)},
+        {"share_followed", ratio(tally->followed_instructions, work->instructions)},
         {"share_timed", 1 - ratio(tally->untimed_instructions, work->instructions)},
         {"cycles_error", sqrt(tally->cycle_variance) * ratio(1, tally->cycles)}};
     figures = with_count(figures, "cycles", tally->cycles);
@@ -212,6 +215,14 @@ static json_t *describe_timeline(const record *record) {
                 states);
 }
 
+static json_t *describe_policy_events(const policy_events *events) {
+    json_t *counts = with_count(json_object(), "groupings", events->groupings);
+    counts = with_count(counts, "ungroupings", events->ungroupings);
+    counts = with_count(counts, "preemptions", events->preemptions);
+    counts = with_count(counts, "moved_sms", events->moved_sms);
+    return with_count(counts, "moved_ways", events->moved_ways);
+}
+
 json_t *record_report(const record *record) {
     const gpu *gpu = record->gpu;
     json_t *report = with(json_object(), "gpu", json_string(gpu->name));
@@ -225,6 +236,7 @@ json_t *record_report(const record *record) {
     report = with_real(report, "share_simulated", 1);
     report = with_figures(report, gpu, &record->run,
                           (overhead){record->elapsed, record->link_bytes, record->copied_bytes});
+    report = with(report, "policy_events", describe_policy_events(&record->policy_events));
     report = with(report, "kernels", describe_kernels(record));
     report = with(report, "per_sm", describe_sms(record));
     return with(report, "timeline", describe_timeline(record));

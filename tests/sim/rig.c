@@ -61,6 +61,12 @@ void rig_build(rig *rig, const char *source) {
     ck_abort_msg("the program does not build: %.1500s", log);
 }
 
+void rig_build_ptx(rig *rig, const char *ptx) {
+    rig->program = clCreateProgramWithBinary(rig->context, 1, &rig->device, &(size_t){strlen(ptx)},
+                                             (const unsigned char **)&ptx, NULL, NULL);
+    ASSERT_CL(clBuildProgram(rig->program, 0, NULL, NULL, NULL, NULL));
+}
+
 void rig_load(rig *rig, const uint32_t *contents, size_t words) {
     cl_int code = CL_SUCCESS;
     if (rig->buffer)
@@ -133,4 +139,51 @@ json_t *json_at(json_t *report, const char *path) {
 
 double figure(json_t *report, const char *path) {
     return json_number_value(json_at(report, path));
+}
+
+static unsigned char binary[256 * KIB];
+
+void rig_compile_timing_kernels(void) {
+    rig rig = rig_simulated((weir_sim_options){0});
+    unsigned char *place = binary;
+    rig_build(&rig, read_file(WEIR_SOURCE_DIR "/tests/sim/timing.cl", NULL));
+    size_t bytes = 0;
+    ASSERT_CL(clGetProgramInfo(rig.program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL));
+    ck_assert_uint_lt(bytes, sizeof binary);
+    ASSERT_CL(clGetProgramInfo(rig.program, CL_PROGRAM_BINARIES, sizeof place, &place, NULL));
+    rig_close(&rig);
+}
+
+rig rig_start(weir_sim_options options, size_t words) {
+    rig rig = rig_simulated(options);
+    rig_build_ptx(&rig, (const char *)binary);
+    rig_load(&rig, NULL, words);
+    return rig;
+}
+
+static double sum_of(json_t *object) {
+    double sum = 0;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        sum += json_number_value(json_object_iter_value(at));
+    return sum;
+}
+
+json_t *rig_finish(rig *rig) {
+    json_t *report = rig_report(rig), *part = NULL;
+    double schedulers = figure(report, "schedulers"), sms = figure(report, "sms");
+    size_t i = 0;
+    ck_assert_double_eq(sum_of(json_at(report, "states")),
+                        figure(report, "cycles") * sms * schedulers);
+    json_array_foreach(json_at(report, "kernels"), i, part) ck_assert_double_eq(
+        sum_of(json_at(part, "states")), figure(part, "cycles") * sms * schedulers);
+    json_array_foreach(json_at(report, "per_sm"), i, part)
+        REQUIRE(sum_of(json_at(part, "states")) == figure(report, "cycles") * schedulers,
+                "SM %zu does not add up", i);
+    if (figure(report, "share_timed") == 1)
+        ck_assert_double_eq(figure(report, "states.fully_active") +
+                                figure(report, "states.partial_active"),
+                            figure(report, "warp_instructions"));
+    ASSERT_NEAR(sum_of(json_at(report, "energy")), figure(report, "joules"), 1e-9);
+    rig_close(rig);
+    return report;
 }

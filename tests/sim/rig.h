@@ -7,6 +7,9 @@
 
 #define ASSERT_CL(call) ck_assert_int_eq(call, CL_SUCCESS)
 
+#define ASSERT_NEAR(value, expected, share)                                                        \
+    ck_assert_double_eq_tol(value, expected, (share) * (expected))
+
 /* The two fields of weir_sim_options, from strings. */
 #define SETTINGS(...)                                                                              \
     .settings = (const char *[]){__VA_ARGS__},                                                     \
@@ -28,6 +31,7 @@ void rig_close(rig *rig);
 
 cl_int rig_try_build(rig *rig, const char *source, const char *options);
 void rig_build(rig *rig, const char *source);
+void rig_build_ptx(rig *rig, const char *ptx);
 
 /* Replaces the buffer. With no contents it holds zeros, and takes no time. */
 void rig_load(rig *rig, const uint32_t *contents, size_t words);
@@ -46,5 +50,12 @@ double event_time(cl_event event, cl_profiling_info which);
 json_t *rig_report(const rig *rig);
 json_t *json_at(json_t *report, const char *path);
 double figure(json_t *report, const char *path);
+
+/* A fixture compiles timing.cl once, before the tests are forked. A rig then starts with it. */
+void rig_compile_timing_kernels(void);
+rig rig_start(weir_sim_options options, size_t words);
+
+/* Gives the report, checks that its parts add up, and closes the rig. */
+json_t *rig_finish(rig *rig);
 
 #endif

@@ -1,4 +1,4 @@
-/* The timing suite's kernels. Each takes a buffer and a number. */
+/* The kernels of the timing and policy suites. Each takes a buffer and a number. */
 #define ID ((uint)get_global_id(0))
 
 /* Integer and float work by turns, so that neither unit is the limit. */
@@ -79,4 +79,65 @@ kernel void wait_for_flag(global uint *words, uint unused) {
 
 kernel void raise_flag(global uint *words, uint unused) {
     atomic_xchg(words, 1);
+}
+
+/* Warps read whole lines of a table, again and again, among scattered words that come once. */
+kernel void table_among_scatter(global uint *words, uint table) {
+    uint sum = 0;
+    for (uint i = 0; i < 64; i++) {
+        uint turn = i * (uint)get_global_size(0) + ID;
+        sum += words[turn % table];
+        if (ID % 8 == 0)
+            sum += words[table + turn / 8 * 32];
+    }
+    words[ID] = sum;
+}
+
+/* The first warp follows a chain of single lines, while the others each want 32 at a time. */
+kernel void chain_among_scatter(global uint *words, uint steps) {
+    uint at = ID < 32 ? 0 : ID;
+    for (uint i = 0; i < (ID < 32 ? 4 * steps : steps); i++)
+        at = at * 2654435761u + 1 + words[at * 40503u % (1 << 20)];
+    words[ID] = at == 1;
+}
+
+/* Loops of uneven lengths, local memory, barriers and an atomic sum. It changes its own words. */
+static void stir(global uint *words, uint first, local uint *shared) {
+    uint item = get_local_id(0), value = words[first + ID] + ID;
+    for (uint round = 0; round < 1 + get_group_id(0) / 3 % 3; round++) {
+        for (uint i = value % 4 * (get_group_id(0) % 5 == 4); i > 0; i--)
+            value = value * 5 + words[first + ID];
+        shared[item] = value;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        value += shared[(item + 7) % get_local_size(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    if (item >= 40)
+        return;
+    atomic_add(words, value);
+    words[first + ID] = value * 3 + words[first + ID];
+}
+
+kernel void stir_one(global uint *words, uint first) {
+    local uint shared[256];
+    stir(words, first, shared);
+}
+
+kernel void stir_other(global uint *words, uint first) {
+    local uint shared[256];
+    stir(words, first, shared);
+}
+
+kernel void write_and_reread(global uint *words, uint size) {
+    for (uint i = 0; i < 24; i++)
+        for (uint at = ID; at < size; at += get_global_size(0))
+            words[at] = ((volatile global uint *)words)[at] + 1;
+}
+
+kernel void scan(global uint *words, uint size) {
+    uint sum = 0;
+    for (uint at = ID; at < size; at += get_global_size(0))
+        sum += words[size + at];
+    if (sum)
+        words[size] = sum;
 }

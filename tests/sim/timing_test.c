@@ -1,68 +1,13 @@
 /* What the cycle model says of small kernels whose behaviour is known. */
 #include "rig.h"
 
-#define ASSERT_NEAR(value, expected, share)                                                        \
-    ck_assert_double_eq_tol(value, expected, (share) * (expected))
-
 static const char *const states[] = {"fully_active", "partial_active", "idle", "memory_stall",
                                      "core_stall"};
 
-/* Compiled once, before the tests are forked. */
-static unsigned char binary[256 * KIB];
-
-static void compile_kernels(void) {
-    rig rig = rig_simulated((weir_sim_options){0});
-    unsigned char *place = binary;
-    rig_build(&rig, read_file(WEIR_SOURCE_DIR "/tests/sim/timing.cl", NULL));
-    size_t bytes = 0;
-    ASSERT_CL(clGetProgramInfo(rig.program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL));
-    ck_assert_uint_lt(bytes, sizeof binary);
-    ASSERT_CL(clGetProgramInfo(rig.program, CL_PROGRAM_BINARIES, sizeof place, &place, NULL));
-    rig_close(&rig);
-}
-
-static rig start(weir_sim_options options, size_t words) {
-    rig rig = rig_simulated(options);
-    rig.program =
-        clCreateProgramWithBinary(rig.context, 1, &rig.device, &(size_t){strlen((char *)binary)},
-                                  &(const unsigned char *){binary}, NULL, NULL);
-    ASSERT_CL(clBuildProgram(rig.program, 0, NULL, NULL, NULL, NULL));
-    rig_load(&rig, NULL, words);
-    return rig;
-}
-
-static double sum_of(json_t *object) {
-    double sum = 0;
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        sum += json_number_value(json_object_iter_value(at));
-    return sum;
-}
-
-/* Closes the rig, and checks that the report's parts add up. */
-static json_t *finish(rig *rig) {
-    json_t *report = rig_report(rig), *part = NULL;
-    double schedulers = figure(report, "schedulers"), sms = figure(report, "sms");
-    size_t i = 0;
-    ck_assert_double_eq(sum_of(json_at(report, "states")),
-                        figure(report, "cycles") * sms * schedulers);
-    json_array_foreach(json_at(report, "kernels"), i, part) ck_assert_double_eq(
-        sum_of(json_at(part, "states")), figure(part, "cycles") * sms * schedulers);
-    json_array_foreach(json_at(report, "per_sm"), i, part)
-        REQUIRE(sum_of(json_at(part, "states")) == figure(report, "cycles") * schedulers,
-                "SM %zu does not add up", i);
-    if (figure(report, "share_timed") == 1)
-        ck_assert_double_eq(figure(report, "states.fully_active") +
-                                figure(report, "states.partial_active"),
-                            figure(report, "warp_instructions"));
-    ASSERT_NEAR(sum_of(json_at(report, "energy")), figure(report, "joules"), 1e-9);
-    rig_close(rig);
-    return report;
-}
-
 static json_t *report_on(weir_sim_options options, const char *kernel) {
-    rig rig = start(options, MIB / 4);
+    rig rig = rig_start(options, MIB / 4);
     rig_run(&rig, kernel, 256, 2048, 1024);
-    return finish(&rig);
+    return rig_finish(&rig);
 }
 
 START_TEST(each_state_has_a_kernel_that_makes_it_the_largest) {
@@ -109,11 +54,11 @@ static const struct {
 /* A small L2 keeps these two tests quick. */
 START_TEST(a_pointer_chase_takes_the_published_latencies) {
     const cl_uint lines[] = {32, 4096, 32768}, steps = 4096;
-    rig rig =
-        start((weir_sim_options){published[_i].name,
-                                 SETTINGS("l2_bytes=768K",
-                                          test_format("clock_mhz=%g", published[_i].megahertz))},
-              MIB);
+    rig rig = rig_start(
+        (weir_sim_options){
+            published[_i].name,
+            SETTINGS("l2_bytes=768K", test_format("clock_mhz=%g", published[_i].megahertz))},
+        MIB);
     for (size_t level = 0; level < LENGTH(lines); level++) {
         rig_run(&rig, "lay_ring", lines[level], lines[level], 32);
         const uint32_t *ring = rig_read(&rig);
@@ -125,26 +70,26 @@ START_TEST(a_pointer_chase_takes_the_published_latencies) {
         ASSERT_NEAR(nanoseconds / steps * published[_i].megahertz / 1000,
                     published[_i].latencies[level], 0.1);
     }
-    json_decref(finish(&rig));
+    json_decref(rig_finish(&rig));
 }
 END_TEST
 
 START_TEST(a_copy_reaches_most_of_the_peak_bandwidth) {
     const cl_uint vectors = MIB;
-    rig rig = start((weir_sim_options){published[_i].name, SETTINGS("l2_bytes=768K")},
-                    8 * (size_t)vectors);
+    rig rig = rig_start((weir_sim_options){published[_i].name, SETTINGS("l2_bytes=768K")},
+                        8 * (size_t)vectors);
     double share = 32.0 * vectors / rig_run(&rig, "copy", vectors, vectors, 256) /
                    published[_i].gigabytes_per_second;
     REQUIRE(share >= 0.75 && share <= 0.95, "it reaches %.3f", share);
-    json_decref(finish(&rig));
+    json_decref(rig_finish(&rig));
 }
 END_TEST
 
 START_TEST(counters_are_those_worked_out_on_paper) {
-    rig rig = start((weir_sim_options){0}, 1024);
+    rig rig = rig_start((weir_sim_options){0}, 1024);
     rig_run(&rig, "strided", 4, 48, 48); /* 24 sectors, each a quarter used, and cold */
     rig_run(&rig, "strided", 4, 48, 48); /* now in the L2, and in no L1 */
-    json_t *report = finish(&rig);
+    json_t *report = rig_finish(&rig);
     ck_assert_double_eq(figure(report, "lane_use"), 0.75);
     ck_assert_double_eq(figure(report, "coalescing"), 0.25);
     ck_assert_double_eq(figure(report, "l1_miss_rate"), 1);
@@ -158,7 +103,7 @@ START_TEST(counters_are_those_worked_out_on_paper) {
 END_TEST
 
 START_TEST(queues_run_side_by_side) {
-    rig rig = start((weir_sim_options){SETTINGS("cycle_limit=1M")}, MIB);
+    rig rig = rig_start((weir_sim_options){SETTINGS("cycle_limit=1M")}, MIB);
     cl_command_queue other =
         clCreateCommandQueue(rig.context, rig.device, CL_QUEUE_PROFILING_ENABLE, NULL);
     cl_kernel kernels[] = {rig_kernel(&rig, "wait_for_flag", 0), rig_kernel(&rig, "raise_flag", 0)};
@@ -173,7 +118,7 @@ START_TEST(queues_run_side_by_side) {
     ck_assert_double_gt(event_time(waiting, CL_PROFILING_COMMAND_END), sent);
     ASSERT_CL(clReleaseEvent(waiting) | clReleaseEvent(sending) | clReleaseCommandQueue(other) |
               clReleaseKernel(kernels[0]) | clReleaseKernel(kernels[1]));
-    json_t *report = finish(&rig);
+    json_t *report = rig_finish(&rig);
     ck_assert_double_eq(figure(report, "link_bytes"), 1000000);
     ck_assert_double_eq(figure(report, "cycles"), figure(report, "kernels.1.cycles"));
     json_decref(report);
@@ -184,13 +129,13 @@ START_TEST(a_sample_gives_the_same_results_and_nearly_the_same_cycles) {
     const cl_uint size = 1 << 18, items = 1 << 17;
     json_t *whole = NULL;
     for (uint64_t seed = 0; seed < 3; seed++) {
-        rig rig = start((weir_sim_options){"c2050", .sample = seed ? 0.15 : 1, .seed = seed},
-                        size + items);
+        rig rig = rig_start((weir_sim_options){"c2050", .sample = seed ? 0.15 : 1, .seed = seed},
+                            size + items);
         rig_run(&rig, "uneven", size, items, 128);
         const uint32_t *words = rig_read(&rig);
         for (size_t i = 0; i < items; i++)
             REQUIRE(words[size + i] == 1, "work-item %zu ran %u times", i, words[size + i]);
-        json_t *report = finish(&rig);
+        json_t *report = rig_finish(&rig);
         if (!whole) {
             whole = report;
             continue;
@@ -210,7 +155,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("simulated timing");
     TCase *cases = tcase_create("timing");
     tcase_set_timeout(cases, 60);
-    tcase_add_unchecked_fixture(cases, compile_kernels, NULL);
+    tcase_add_unchecked_fixture(cases, rig_compile_timing_kernels, NULL);
     tcase_add_loop_test(cases, each_state_has_a_kernel_that_makes_it_the_largest, 0,
                         LENGTH(states));
     tcase_add_test(cases, a_reports_config_repeats_it_exactly_and_each_policy_matters);
