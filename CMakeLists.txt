@@ -94,7 +94,17 @@ target_sources(weir_engine PRIVATE ${engine_parts})
 target_include_directories(weir_engine PUBLIC engine/opencl engine/energy)
 weir_folder(graphs graphs weir_include)
 weir_folder(algorithms apps/algorithms weir_include)
-weir_folder(cli apps/cli weir_include weir_report)
+weir_folder(studies apps/studies weir_report PkgConfig::OPENCL PkgConfig::ZLIB)
+target_include_directories(weir_studies PUBLIC sim) # for weir_sim.h alone
+file(GLOB study_kernels CONFIGURE_DEPENDS apps/studies/*.cl)
+foreach(file IN LISTS study_kernels ITEMS apps/studies/weir_pool.h)
+  get_filename_component(name ${file} NAME_WE)
+  weir_embed(${file} text)
+  string(APPEND study_sources "const char ${name}_source[] = ${text};\n")
+endforeach()
+file(CONFIGURE OUTPUT study_sources.c CONTENT "${study_sources}")
+target_sources(weir_studies PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/study_sources.c)
+weir_folder(cli apps/cli weir_include weir_report weir_studies)
 target_include_directories(weir_cli PRIVATE sim ${OPENCL_INCLUDE_DIRS}) # for weir_sim.h alone
 set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_graphs
             weir_algorithms)
@@ -108,7 +118,7 @@ endforeach()
 set_target_properties(weir PROPERTIES VERSION ${version} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(weir_command)
-target_link_libraries(weir_command PRIVATE weir_cli weir_report weir_static)
+target_link_libraries(weir_command PRIVATE weir_cli weir_studies weir_report weir_static)
 set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)
 
 # The simulator for other OpenCL programs, and its vendor files: for here and for installing.
@@ -136,7 +146,7 @@ target_link_libraries(compare-sdam PRIVATE weir_sim weir_base PkgConfig::OPENCL)
 
 install(TARGETS weir weir_command)
 install(TARGETS weir_driver DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(FILES include/weir.h sim/weir_sim.h TYPE INCLUDE)
+install(FILES include/weir.h sim/weir_sim.h apps/studies/weir_pool.h TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weir-sim.icd DESTINATION ${CMAKE_INSTALL_DATADIR}/weir/vendors)
 
 if(WEIR_TESTS)

@@ -160,6 +160,12 @@ struct weir_sim_options;
 weir_status weir_context_simulate(weir_context *context, const struct weir_sim_options *options,
                                   struct weir_sim **sim, weir_error *error);
 
+struct _cl_device_id; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+/* The cl_device_id of a context that uses one device, for kernels of the caller's own. */
+weir_status weir_context_device(weir_context *context, struct _cl_device_id **device,
+                                weir_error *error);
+
 #define WEIR_CHECKPOINT_FILE "checkpoint" /* in its folder */
 
 /* A checkpoint outlasts its run. Call this once the result is safe. */

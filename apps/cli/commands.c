@@ -50,12 +50,23 @@ const command_row command_table[] = {
      "Runs an algorithm's own kernels on a simulated GPU, and shows where the cycles and\n"
      "the energy would go. It takes the algorithm's options, and writes the result only\n"
      "for -o, --top or --target. Sparse rounds, and all of WCC, stay on the CPU and are\n"
-     "not simulated. It needs clang.\n",
+     "not simulated. It needs clang. The GPU is an a100 unless --gpu names another.\n",
      "  weir sim pagerank links.weir --iterations 2 --gpu h100 --report links.html\n"
      "  weir sim bfs links.weir --source 1 --set sms=54 --set l2_ways=8\n"
      "  weir sim pagerank links.weir --iterations 1 --sweep l1_bytes=32768,65536,131072\n"
      "  weir sim pagerank large.weir --iterations 1 --sample 0.05 --stats stats.json\n",
      .run = command_sim},
+    {"study", OPERAND_STUDY, GROUP_STUDY | GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT,
+     "[NAME [INPUT...]]", "measure a technique for irregular work on a GPU",
+     "Runs a technique and its baseline on the same work, checks both on the CPU, and shows\n"
+     "their figures side by side. Without NAME it lists the studies and what each takes. A\n"
+     "GRAPH or MATRIX is a store, or whatever `weir import` reads; without one there is a\n"
+     "default. The GPU is a simulated c2050 unless --gpu names another. The studies that\n"
+     "need no new hardware also run on a real device, with --device opencl[:N].\n",
+     "  weir study taskpool links.txt --report taskpool.html\n"
+     "  weir study spmv matrix.mtx --gpu a100 --only csr --only expanded --json\n"
+     "  weir study match book.txt --patterns words.txt --device opencl\n",
+     .run = command_study},
     {"info", OPERAND_GRAPH, GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT, "GRAPH",
      "describe a graph",
      "Says what a graph holds, how it was imported, how large its store is, and how much\n"

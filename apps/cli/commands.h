@@ -11,6 +11,7 @@ typedef enum operand_kind {
     OPERAND_INPUTS, /* one or more files; -o is then a store */
     OPERAND_GRAPH,  /* a store, or files to import first */
     OPERAND_RUN,    /* an algorithm, and then its graph */
+    OPERAND_STUDY,  /* perhaps a study, and then perhaps its input */
     OPERAND_STORE,
     OPERAND_SHAPE,
     OPERAND_NONE
@@ -41,6 +42,7 @@ weir_status command_bfs(struct job *job, weir_error *error);
 weir_status command_sssp(struct job *job, weir_error *error);
 weir_status command_wcc(struct job *job, weir_error *error);
 weir_status command_sim(struct job *job, weir_error *error);
+weir_status command_study(struct job *job, weir_error *error);
 weir_status command_info(struct job *job, weir_error *error);
 weir_status command_verify(struct job *job, weir_error *error);
 weir_status command_export(struct job *job, weir_error *error);

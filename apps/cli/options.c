@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 const option_row option_table[OPTION_COUNT] = {
-    [OPTION_GPU] = {"gpu", GROUP_SIM, TAKES_TEXT, "MODEL",
-                    .help = "one that `weir devices` lists, or a file (a100)"},
+    [OPTION_GPU] = {"gpu", GROUP_SIM | GROUP_STUDY, TAKES_TEXT, "MODEL",
+                    .help = "one that `weir devices` lists, or a file"},
     [OPTION_MODEL] = {"model", GROUP_SIM, TAKES_TEXT, "cycle|sdam",
                       .help = "simulate every cycle, or estimate sooner (cycle)"},
-    [OPTION_SET] = {"set", GROUP_SIM, TAKES_TEXT, "KEY=VALUE",
+    [OPTION_SET] = {"set", GROUP_SIM | GROUP_STUDY, TAKES_TEXT, "KEY=VALUE",
                     "change a parameter of the GPU; repeatable", .repeats = true},
     [OPTION_SWEEP] = {"sweep", GROUP_SIM, TAKES_TEXT, "KEY=V1,V2,...",
                       "compare cache designs, by sdam; repeatable", .repeats = true},
@@ -17,8 +17,15 @@ const option_row option_table[OPTION_COUNT] = {
                        .help = "time this share of the work-groups (1)"},
     [OPTION_SAMPLE_SEED] = {"seed", GROUP_SIM, TAKES_INTEGER, "N", "chooses that sample (0)",
                             .most = UINT64_MAX},
-    [OPTION_REPORT] = {"report", GROUP_SIM, TAKES_OUTPUT, "FILE.html",
+    [OPTION_REPORT] = {"report", GROUP_SIM | GROUP_STUDY, TAKES_OUTPUT, "FILE.html",
                        .help = "also write a page with timelines and curves"},
+
+    [OPTION_PATTERNS] = {"patterns", GROUP_STUDY, TAKES_INPUT, "FILE",
+                         .help = "what `match` looks for: a pattern on each line"},
+    [OPTION_SIZE] = {"size", GROUP_STUDY, TAKES_POSITIVE, "FACTOR",
+                     .help = "make the default inputs larger or smaller (1)"},
+    [OPTION_ONLY] = {"only", GROUP_STUDY, TAKES_TEXT, "NAME",
+                     "run just this variant or workload; repeatable", .repeats = true},
 
     [OPTION_ITERATIONS] = {"iterations", GROUP_PAGERANK, TAKES_INTEGER, "N", "take exactly N steps",
                            .most = UINT32_MAX},

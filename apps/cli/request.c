@@ -3,6 +3,7 @@
 #include "request.h"
 
 #include "paths.h"
+#include "study.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -79,7 +80,7 @@ static weir_status settle_subject(struct request *request, weir_error *error) {
         return WRONG_USAGE(error, "sim needs %s, and \"%s\" is no such algorithm", command->usage,
                            name);
     for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (options[id].given && option_table[id].group != GROUP_SIM &&
+        if (options[id].given && !(option_table[id].group & GROUP_SIM) &&
             !command_takes(request->subject, &option_table[id]))
             return WRONG_USAGE(error, "%s has no option --%s", name, option_table[id].name);
     if (device->given && device->chosen != WEIR_DEVICE_SIM)
@@ -99,10 +100,11 @@ static weir_status check_form(const struct request *request, weir_error *error) 
     if (command->operand == OPERAND_NONE && request->operand_count > 0)
         return WRONG_USAGE(error, "%s takes no argument, and \"%s\" is one", command->name,
                            request->operands[0]);
-    if (command->operand != OPERAND_NONE && request->operand_count == 0)
+    if (command->operand != OPERAND_NONE && command->operand != OPERAND_STUDY &&
+        request->operand_count == 0)
         return WRONG_USAGE(error, "%s needs %s", command->name, command->usage);
     if (request->operand_count > 1 && command->operand != OPERAND_INPUTS &&
-        command->operand != OPERAND_GRAPH)
+        command->operand != OPERAND_GRAPH && command->operand != OPERAND_STUDY)
         return WRONG_USAGE(error, "\"%s\" is one argument too many for %s %s", request->operands[1],
                            command->name, command->usage);
     if (command->required != OPTION_COUNT && !options[command->required].given)
@@ -168,6 +170,54 @@ static weir_status settle_shape(struct request *request, weir_error *error) {
     return WEIR_OK;
 }
 
+static weir_status settle_study_device(struct request *request, weir_error *error) {
+    option_value *options = request->options, *device = &options[OPTION_DEVICE];
+    if (!device->given)
+        *device = (option_value){.given = true, .chosen = WEIR_DEVICE_SIM};
+    if (options[OPTION_GPU].given && value_device_model(device->text))
+        return WRONG_USAGE(error, "--gpu and --device %s both name a GPU", device->text);
+    if (device->chosen == WEIR_DEVICE_SIM)
+        return WEIR_OK;
+    if (!request->study->portable)
+        return WRONG_USAGE(error, "%s runs on a simulated GPU, not on --device %s",
+                           request->study->name, device->text);
+    if (device->chosen != WEIR_DEVICE_OPENCL && device->chosen != WEIR_DEVICE_NUMBERED)
+        return WRONG_USAGE(error, "a study runs on --device sim or opencl[:N], not on %s",
+                           device->text);
+    if (options[OPTION_GPU].given || options[OPTION_SET].given)
+        return WRONG_USAGE(error, "--gpu and --set are for a simulated GPU, not for --device %s",
+                           device->text);
+    return WEIR_OK;
+}
+
+/* Takes the study off the operands, which leaves its input. */
+static weir_status settle_study(struct request *request, weir_error *error) {
+    option_value *options = request->options;
+    if (request->operand_count == 0)
+        return options[OPTION_REPORT].given ? WRONG_USAGE(error, "--report needs a study's NAME")
+                                            : WEIR_OK;
+    const char *name = *request->operands++, *option = import_option(request);
+    size_t count = --request->operand_count;
+    if (!(request->study = study_find(name)))
+        return WRONG_USAGE(error, "there is no study \"%s\" (weir study lists them)", name);
+    TRY(settle_study_device(request, error));
+    study_input input = request->study->input;
+    size_t most = input == INPUT_NONE ? 0 : input == INPUT_TEXT ? 1 : count;
+    if (count > most)
+        return WRONG_USAGE(error, "\"%s\" is one argument too many for study %s",
+                           request->operands[most], name);
+    if (options[OPTION_PATTERNS].given != (input == INPUT_TEXT && count > 0))
+        return WRONG_USAGE(error, "a TEXT and --patterns go together, in study match");
+    if (count == 0 || input == INPUT_TEXT)
+        return option ? WRONG_USAGE(error, "--%s is for importing a graph or a matrix", option)
+                      : WEIR_OK;
+    if (options[OPTION_SIZE].given)
+        return WRONG_USAGE(error, "--size is for default inputs, not for %s", *request->operands);
+    if (input != INPUT_GRAPH && !options[OPTION_DUPLICATES].given)
+        options[OPTION_DUPLICATES].chosen = WEIR_DUPLICATES_SUM;
+    return settle_graph(request, error);
+}
+
 static weir_status settle_operands(struct request *request, weir_error *error) {
     switch (request->command->operand) {
     case OPERAND_INPUTS:
@@ -177,6 +227,8 @@ static weir_status settle_operands(struct request *request, weir_error *error) {
         return WEIR_OK;
     case OPERAND_SHAPE:
         return settle_shape(request, error);
+    case OPERAND_STUDY:
+        return settle_study(request, error);
     case OPERAND_STORE:
         request->reads_store = true;
         if (path_is_standard(request->operands[0]))

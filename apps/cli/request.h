@@ -7,6 +7,7 @@
 struct request {
     const command_row *command;
     const command_row *subject; /* the algorithm that `sim` names, or else the command again */
+    const struct study *study;  /* that `study` names, or NULL */
     const char *const *operands;
     size_t operand_count;
     option_value options[OPTION_COUNT];

@@ -251,6 +251,22 @@ weir_status weir_context_check_device(weir_context *context, weir_error *error) 
     return context_leave(context, devices_choose(context, true, &chosen, error));
 }
 
+static weir_status find_named(weir_context *context, cl_device_id *id, weir_error *error) {
+    device_list chosen;
+    if (!context_names_device(context))
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "the context's options name no one device");
+    TRY(devices_choose(context, true, &chosen, error));
+    TRY(device_open(*chosen.devices, error));
+    *id = (*chosen.devices)->id;
+    return WEIR_OK;
+}
+
+weir_status weir_context_device(weir_context *context, cl_device_id *device, weir_error *error) {
+    *device = NULL;
+    TRY(context_enter(context, error));
+    return context_leave(context, find_named(context, device, error));
+}
+
 bool devices_drop_failed(weir_context *context) {
     struct device_pool *pool = context->device_pool;
     bool any = false;
