@@ -5,6 +5,7 @@
 
 #define STRIDE_STEPS 64    /* decoded at a time */
 #define FIRST_ONLY_STEPS 8 /* likewise, when a slice may be settled early */
+#define PULL_AHEAD 1024    /* bytes of a tile between fetching and decoding */
 #define PUSH_AHEAD 16      /* arcs between fetching a target's inbox and using it */
 
 #define JOIN(a, b) a##_##b

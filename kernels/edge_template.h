@@ -50,21 +50,32 @@ TEMPLATE bool TYPED(settled)(weir_reduce reduce, const MESSAGE *inbox, const uin
     return true;
 }
 
-/* Two lanes at a time, down their steps: that keeps the totals in registers and many loads under
- * way, and a lane's rising sources often share a cache line. */
+typedef MESSAGE TYPED(pair) __attribute__((vector_size(2 * sizeof(MESSAGE))));
+
+/* A step at a time: its lanes have come about as far through the range, so they share cache lines.
+ * Loads are what limit this loop. So one fetches two sources, and totals are kept in pairs, which
+ * fit the registers of any processor. The processor's own prefetching loses track of the tile among
+ * so many misses, so each step asks for a line of the words `ahead`. */
 TEMPLATE void TYPED(gather)(weir_combine combine, weir_reduce reduce, const MESSAGE *messages,
                             const uint32_t *sources, const double *weights, size_t steps,
-                            MESSAGE *totals) {
-    for (size_t lane = 0; lane < LANES; lane += 2) {
-        MESSAGE pair[2] = {totals[lane], totals[lane + 1]};
-        for (size_t arc = lane; arc < steps * LANES; arc += LANES)
-            for (size_t i = 0; i < 2; i++)
-                pair[i] = TYPED(fold)(
-                    reduce, pair[i],
-                    TYPED(carry)(combine, reduce, messages[sources[arc + i]], weights, arc + i));
-        totals[lane] = pair[0];
-        totals[lane + 1] = pair[1];
+                            const uint8_t *ahead, MESSAGE *totals) {
+    TYPED(pair) pairs[LANES / 2];
+    memcpy(pairs, totals, sizeof pairs);
+    for (size_t first = 0; first < steps * LANES; first += LANES, ahead += 64) {
+        __builtin_prefetch(ahead, 0, 2);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < LANES / 2; i++) {
+            size_t arc = first + 2 * i;
+            uint64_t two = 0;
+            memcpy(&two, sources + arc, sizeof two);
+            MESSAGE a = TYPED(carry)(combine, reduce, messages[(uint32_t)two], weights, arc);
+            MESSAGE b = TYPED(carry)(combine, reduce, messages[two >> 32], weights, arc + 1);
+            pairs[i] = reduce == WEIR_SUM ? pairs[i] + (TYPED(pair)){a, b}
+                                          : (TYPED(pair)){TYPED(fold)(reduce, pairs[i][0], a),
+                                                          TYPED(fold)(reduce, pairs[i][1], b)};
+        }
     }
+    memcpy(totals, pairs, sizeof pairs);
 }
 
 TEMPLATE void TYPED(pull)(weir_combine combine, weir_reduce reduce, const edge_job *shared_job,
@@ -79,6 +90,9 @@ TEMPLATE void TYPED(pull)(weir_combine combine, weir_reduce reduce, const edge_j
         MESSAGE totals[LANES];
         for (size_t lane = 0; lane < LANES; lane++)
             totals[lane] = TYPED(identity)(reduce);
+        for (size_t lane = 0; lane < LANES; lane++)
+            __builtin_prefetch(inbox + rows[lane]);
+        __builtin_prefetch(rows + PULL_AHEAD / sizeof *rows);
         slice_reader reader;
         slice_start(&reader, tile, slice);
         while (reader.step < reader.steps &&
@@ -91,7 +105,8 @@ TEMPLATE void TYPED(pull)(weir_combine combine, weir_reduce reduce, const edge_j
                 weights_unpack(tile->weight_type, tile->weights + first_step * step_weight_bytes,
                                steps * LANES, weights);
             TYPED(gather)
-            (combine, reduce, job.messages, (const uint32_t *)sources, weights, steps, totals);
+            (combine, reduce, job.messages, (const uint32_t *)sources, weights, steps,
+             reader.words + PULL_AHEAD, totals);
         }
         for (uint32_t lane = 0; lane < lanes && reader.step > 0; lane++)
             TYPED(deliver)(reduce, &job, first_row + rows[lane], totals[lane]);
