@@ -104,7 +104,16 @@ foreach(file IN LISTS study_kernels ITEMS apps/studies/weir_pool.h)
 endforeach()
 file(CONFIGURE OUTPUT study_sources.c CONTENT "${study_sources}")
 target_sources(weir_studies PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/study_sources.c)
-weir_folder(cli apps/cli weir_include weir_report weir_studies)
+weir_folder(bench apps/bench weir_report PkgConfig::XXHASH)
+file(GLOB peer_files CONFIGURE_DEPENDS apps/bench/peers/*.json apps/bench/peers/*.py)
+foreach(file IN LISTS peer_files)
+  get_filename_component(name ${file} NAME)
+  weir_embed(${file} text)
+  string(APPEND peers "{\"${name}\", (const char[])${text}},\n")
+endforeach()
+file(CONFIGURE OUTPUT bench_files.c CONTENT "const char *const bench_files[][2] = {${peers}{0}};\n")
+target_sources(weir_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bench_files.c)
+weir_folder(cli apps/cli weir_include weir_report weir_studies weir_bench)
 target_include_directories(weir_cli PRIVATE sim ${OPENCL_INCLUDE_DIRS}) # for weir_sim.h alone
 set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_graphs
             weir_algorithms)
@@ -118,7 +127,7 @@ endforeach()
 set_target_properties(weir PROPERTIES VERSION ${version} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(weir_command)
-target_link_libraries(weir_command PRIVATE weir_cli weir_studies weir_report weir_static)
+target_link_libraries(weir_command PRIVATE weir_cli weir_studies weir_bench weir_report weir_static)
 set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)
 
 # The simulator for other OpenCL programs, and its vendor files: for here and for installing.

@@ -1,4 +1,4 @@
-/* What the two media share, and what each must do. */
+/* What the media share, and what each must do. */
 #ifndef WEIR_REPORT_MEDIUM_H
 #define WEIR_REPORT_MEDIUM_H
 
@@ -18,12 +18,14 @@ typedef struct medium {
     void (*bar)(report *report, const report_bar *bar);
 } medium;
 
-extern const medium terminal_medium, page_medium;
+extern const medium terminal_medium, page_medium, picture_medium;
+extern const char *const markup_entities[128];
 
 struct report {
     const medium *medium;
     FILE *stream;
     bool abandoned;
+    int drawn; /* the height of a picture so far */
 };
 
 /* Writes `length` bytes so that they can only be read as text. */

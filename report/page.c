@@ -2,7 +2,7 @@
  * size at any width; and its policy lets it load and run nothing. */
 #include "medium.h"
 
-static const char *const entities[128] = {
+const char *const markup_entities[128] = {
     ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
 
 /* The series differ in lightness as well as hue, for readers who do not see every colour. */
@@ -121,5 +121,6 @@ static void bar(report *report, const report_bar *bar) {
     fputs("</div>\n", report->stream);
 }
 
-const medium page_medium = {
-    entities, begin, "</main>\n</body>\n</html>\n", heading, paragraph, facts, table, legend, bar};
+const medium page_medium = {markup_entities, begin,     "</main>\n</body>\n</html>\n",
+                            heading,         paragraph, facts,
+                            table,           legend,    bar};

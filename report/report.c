@@ -13,9 +13,13 @@ static bool compose(report *report, const char *title, report_author *author, co
     if (!plain)
         return false;
     locale_t before = uselocale(plain);
-    report->medium->begin(report, title);
-    author(report, data);
-    fputs(report->medium->end, report->stream);
+    /* A picture starts by giving its height, which a first draft finds. */
+    for (int drafts = report->medium == &picture_medium ? 2 : 1; drafts > 0; drafts--) {
+        rewind(report->stream);
+        report->medium->begin(report, title);
+        author(report, data);
+        fputs(report->medium->end, report->stream);
+    }
     uselocale(before);
     freelocale(plain);
     return !report->abandoned && !ferror(report->stream);
@@ -25,8 +29,8 @@ weir_status report_write(report_medium medium, const char *title, report_author 
                          const void *data, char **text, weir_error *error) {
     size_t length = 0;
     *text = NULL;
-    report report = {medium == REPORT_PAGE ? &page_medium : &terminal_medium,
-                     .stream = open_memstream(text, &length)};
+    static const struct medium *const media[] = {&terminal_medium, &page_medium, &picture_medium};
+    report report = {media[medium], .stream = open_memstream(text, &length)};
     if (report.stream) {
         bool whole = compose(&report, title, author, data);
         if (fclose(report.stream) == 0 && whole && *text)
@@ -139,6 +143,8 @@ report_number report_spell(double number, report_unit unit) {
     switch (unit) {
     case UNIT_COUNT:
         return spell_count(number);
+    case UNIT_RATE:
+        return spell_scaled(number, 1000, (const char *const[]){"", "k", "M", "G", "T", NULL});
     case UNIT_BYTES:
         return spell_scaled(number, 1024, bytes);
     case UNIT_SECONDS:
@@ -168,5 +174,6 @@ const char *report_cell(const report_field *field, const json_t *object, report_
 }
 
 bool report_is_wordy(const report_field *field, const json_t *rows) {
-    return json_is_string(json_object_get(json_array_get(rows, 0), field->key));
+    return field->unit == UNIT_PLAIN &&
+           json_is_string(json_object_get(json_array_get(rows, 0), field->key));
 }

@@ -11,7 +11,11 @@
 
 typedef struct report report;
 
-typedef enum report_medium { REPORT_TERMINAL, REPORT_PAGE } report_medium;
+typedef enum report_medium {
+    REPORT_TERMINAL,
+    REPORT_PAGE,
+    REPORT_PICTURE /* an SVG file, which can hold only headings, one-line paragraphs and bars */
+} report_medium;
 
 typedef void report_author(report *report, const void *data);
 
@@ -35,6 +39,7 @@ typedef enum report_unit {
     UNIT_PLAIN,
     UNIT_COUNT, /* rounded, with commas */
     UNIT_SHARE, /* from 0 to 1, shown as a percentage */
+    UNIT_RATE,  /* three digits, and k, M or G */
     UNIT_BYTES,
     UNIT_SECONDS,
     UNIT_JOULES

@@ -67,6 +67,15 @@ const command_row command_table[] = {
      "  weir study spmv matrix.mtx --gpu a100 --only csr --only expanded --json\n"
      "  weir study match book.txt --patterns words.txt --device opencl\n",
      .run = command_study},
+    {"bench", OPERAND_GRAPH, GROUP_BENCH | GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT,
+     "GRAPH", "compare time, memory and energy with other engines",
+     "Runs the algorithms on each device and budget, and on each peer, with the same graph,\n"
+     "sources and passes, and checks the answers. The peers are gap=FOLDER, gridgraph=FOLDER,\n"
+     "igraph, networkit and scipy (each also as NAME=PYTHON), or a description's file.\n",
+     "  weir bench links.txt --drop-loops --peer igraph --peer scipy --report links.html\n"
+     "  weir bench links.weir --memory 512M --memory 4G --peer gap=gapbs --keep inputs\n"
+     "  weir bench links.weir --device cpu --device opencl --algorithm pagerank --json\n",
+     .run = command_bench},
     {"info", OPERAND_GRAPH, GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT, "GRAPH",
      "describe a graph",
      "Says what a graph holds, how it was imported, how large its store is, and how much\n"
@@ -115,6 +124,12 @@ weir_status command_find(const char *name, const command_row **command, weir_err
     return WRONG_USAGE(error, "there is no command \"%s\"", name);
 }
 
+/* A command's own option takes the place of a common one with its name. */
 bool command_takes(const command_row *command, const option_row *option) {
-    return option->group & (command->groups | GROUP_COMMON);
+    if (option->group != GROUP_COMMON)
+        return option->group & command->groups;
+    for (const option_row *own = option_table; own < option_table + OPTION_COUNT; own++)
+        if ((own->group & command->groups) && strcmp(own->name, option->name) == 0)
+            return false;
+    return true;
 }

@@ -43,6 +43,7 @@ weir_status command_sssp(struct job *job, weir_error *error);
 weir_status command_wcc(struct job *job, weir_error *error);
 weir_status command_sim(struct job *job, weir_error *error);
 weir_status command_study(struct job *job, weir_error *error);
+weir_status command_bench(struct job *job, weir_error *error);
 weir_status command_info(struct job *job, weir_error *error);
 weir_status command_verify(struct job *job, weir_error *error);
 weir_status command_export(struct job *job, weir_error *error);

@@ -95,6 +95,7 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(open_output(job, options[OPTION_SAVE_VERTICES].text, &job->vertices_output, error));
     TRY(open_output(job, options[OPTION_STATS].text, &job->stats_output, error));
     TRY(open_output(job, options[OPTION_REPORT].text, &job->report_output, error));
+    TRY(open_output(job, options[OPTION_CHART].text, &job->chart_output, error));
 
     TRY(weir_meter_create(job->context, &job->request->meter, &job->measured.meter, error));
     measure_start(&job->measured, job->context);
@@ -105,6 +106,7 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(commit_output(job->output, error));
     TRY(commit_output(job->vertices_output, error));
     TRY(commit_output(job->report_output, error));
+    TRY(commit_output(job->chart_output, error));
     if (job->stats_output)
         TRY(measure_write(&job->measured, job->stats_output, error));
     TRY(commit_output(job->stats_output, error));
@@ -124,6 +126,7 @@ weir_status job_run(const struct request *request, weir_error *error) {
     weir_builder_free(job.builder);
     json_decref(job.measured.simulation);
     weir_meter_free(job.measured.meter);
+    weir_output_free(job.chart_output);
     weir_output_free(job.report_output);
     weir_output_free(job.stats_output);
     weir_output_free(job.vertices_output);

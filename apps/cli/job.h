@@ -16,7 +16,7 @@ struct job {
 
     /* These are open before the command starts, and committed if it succeeds. */
     weir_output *output; /* -o or standard output, unless -o is a store */
-    weir_output *vertices_output, *stats_output, *report_output;
+    weir_output *vertices_output, *stats_output, *report_output, *chart_output;
 
     weir_builder *builder;
     weir_graph *graph;

@@ -1,8 +1,12 @@
 /* The options, and the check of a value against its option's row. */
 #include "options.h"
 
+#include "bench.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
+
+#define DEVICE_CHOICES "auto|cpu|opencl[:N]|hybrid|sim[:MODEL]"
 
 const option_row option_table[OPTION_COUNT] = {
     [OPTION_GPU] = {"gpu", GROUP_SIM | GROUP_STUDY, TAKES_TEXT, "MODEL",
@@ -17,8 +21,37 @@ const option_row option_table[OPTION_COUNT] = {
                        .help = "time this share of the work-groups (1)"},
     [OPTION_SAMPLE_SEED] = {"seed", GROUP_SIM, TAKES_INTEGER, "N", "chooses that sample (0)",
                             .most = UINT64_MAX},
-    [OPTION_REPORT] = {"report", GROUP_SIM | GROUP_STUDY, TAKES_OUTPUT, "FILE.html",
-                       .help = "also write a page with timelines and curves"},
+    [OPTION_REPORT] = {"report", GROUP_SIM | GROUP_STUDY | GROUP_BENCH, TAKES_OUTPUT, "FILE.html",
+                       .help = "also write a page with charts"},
+
+    [OPTION_CHART] = {"chart", GROUP_BENCH, TAKES_OUTPUT, "FILE.svg",
+                      .help = "also draw the throughput as a picture"},
+    [OPTION_PEER] = {"peer", GROUP_BENCH, TAKES_TEXT, "NAME|FILE[=HOME]",
+                     "another engine to run; repeatable", .repeats = true},
+    [OPTION_ALGORITHM] = {"algorithm", GROUP_BENCH, TAKES_TEXT, "NAME",
+                          "repeatable (all, but sssp only with weights)", .repeats = true},
+    [OPTION_DEVICES] = {"device", GROUP_BENCH, TAKES_DEVICE, DEVICE_CHOICES,
+                        "for weir's rows; repeatable (auto)", .repeats = true},
+    [OPTION_BUDGETS] = {"memory", GROUP_BENCH, TAKES_SIZE, "SIZE",
+                        "a budget; repeatable (half of what is free)", .least = 1,
+                        .most = INT64_MAX, .repeats = true},
+    [OPTION_THREAD_COUNTS] = {"threads", GROUP_BENCH, TAKES_INTEGER, "N",
+                              "repeatable; peers get the most (one for each CPU)", .least = 1,
+                              .most = WEIR_MAX_THREADS, .repeats = true},
+    [OPTION_PASSES] = {"iterations", GROUP_BENCH, TAKES_INTEGER, "N", "PageRank's passes (10)",
+                       .least = 1, .most = INT32_MAX},
+    [OPTION_SOURCE_COUNT] = {"sources", GROUP_BENCH, TAKES_INTEGER, "N",
+                             "draw N from the largest component (8)", .least = 1, .most = 1024},
+    [OPTION_SOURCES_GIVEN] = {"source", GROUP_BENCH, TAKES_TEXT, "ID",
+                              "start from this vertex instead; repeatable", .repeats = true},
+    [OPTION_RUNS] = {"runs", GROUP_BENCH, TAKES_INTEGER, "N", "how often to time everything (3)",
+                     .least = 1, .most = BENCH_MAX_RUNS},
+    [OPTION_TIMEOUT] = {"timeout", GROUP_BENCH, TAKES_POSITIVE, "SECONDS",
+                        .help = "for each process (3600)"},
+    [OPTION_PEER_MEMORY] = {"peer-memory", GROUP_BENCH, TAKES_SIZE, "SIZE",
+                            "the most that a peer may allocate", .least = 1, .most = UINT64_MAX},
+    [OPTION_KEEP] = {"keep", GROUP_BENCH, TAKES_TEXT, "FOLDER",
+                     .help = "keep peers' converted inputs there, and reuse them"},
 
     [OPTION_PATTERNS] = {"patterns", GROUP_STUDY, TAKES_INPUT, "FILE",
                          .help = "what `match` looks for: a pattern on each line"},
@@ -125,8 +158,7 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_ENERGY] = {"energy", GROUP_COMMON, TAKES_TEXT, "KEY=VALUE",
                        "to estimate: cpu_watts, gpu_watts, read_joules_per_gb", .repeats = true},
     [OPTION_QUIET] = {"quiet", GROUP_COMMON, .help = "no notes and no progress, only errors"},
-    [OPTION_DEVICE] = {"device", GROUP_COMMON, TAKES_DEVICE,
-                       "auto|cpu|opencl[:N]|hybrid|sim[:MODEL]",
+    [OPTION_DEVICE] = {"device", GROUP_COMMON, TAKES_DEVICE, DEVICE_CHOICES,
                        .help = "where dense rounds run (auto)"},
     [OPTION_DEVICE_MEMORY] = {"device-memory", GROUP_COMMON, TAKES_SIZE, "SIZE",
                               "the most to use on each device", .least = 1, .most = UINT64_MAX},
@@ -167,6 +199,10 @@ static weir_status add_path(const option_row *row, const char *path, option_valu
     return WEIR_OK;
 }
 
+bool option_names_files(const option_row *row) {
+    return row->kind == TAKES_INPUT || row->kind == TAKES_OUTPUT;
+}
+
 weir_status option_parse(const option_row *row, const char *text, option_value *value,
                          weir_error *error) {
     value->given = true;
@@ -179,8 +215,7 @@ weir_status option_parse(const option_row *row, const char *text, option_value *
     case TAKES_OUTPUT:
         if (!*text)
             return refuse(row, text, row->placeholder, error);
-        return row->kind == TAKES_TEXT && !row->repeats ? WEIR_OK
-                                                        : add_path(row, text, value, error);
+        break;
     case TAKES_DELIMITER:
         if (!value_delimiter(text, &value->chosen))
             return refuse(row, text,
@@ -214,5 +249,5 @@ weir_status option_parse(const option_row *row, const char *text, option_value *
             return refuse(row, text, choice_join(row->choices).text, error);
         break;
     }
-    return WEIR_OK;
+    return row->repeats || option_names_files(row) ? add_path(row, text, value, error) : WEIR_OK;
 }

@@ -20,6 +20,7 @@ enum {
     GROUP_COMMON = 1 << 10,
     GROUP_SIM = 1 << 11,
     GROUP_STUDY = 1 << 12,
+    GROUP_BENCH = 1 << 13,
     GROUPS_IMPORT = GROUP_READ | GROUP_BUILD | GROUP_SAVE
 };
 
@@ -35,6 +36,19 @@ typedef enum option_id {
     OPTION_PATTERNS,
     OPTION_SIZE,
     OPTION_ONLY,
+    OPTION_CHART,
+    OPTION_PEER,
+    OPTION_ALGORITHM,
+    OPTION_DEVICES,
+    OPTION_BUDGETS,
+    OPTION_THREAD_COUNTS,
+    OPTION_PASSES,
+    OPTION_SOURCE_COUNT,
+    OPTION_SOURCES_GIVEN,
+    OPTION_RUNS,
+    OPTION_TIMEOUT,
+    OPTION_PEER_MEMORY,
+    OPTION_KEEP,
     OPTION_ITERATIONS,
     OPTION_TOLERANCE,
     OPTION_MAX_ITERATIONS,
@@ -127,6 +141,8 @@ typedef struct option_value {
     const char **paths; /* of the files it names, or its repeated texts; for the holder to free */
     size_t path_count;
 } option_value;
+
+bool option_names_files(const option_row *row);
 
 /* `text` is NULL for an option that takes nothing. */
 weir_status option_parse(const option_row *row, const char *text, option_value *value,

@@ -12,11 +12,10 @@
 /* What getopt_long returns for an operand. For a long option it returns 0. */
 #define OPERAND 1
 
-static const option_id conflicts[][2] = {{OPTION_DIRECTED, OPTION_UNDIRECTED},
-                                         {OPTION_HEADER, OPTION_NO_HEADER},
-                                         {OPTION_ITERATIONS, OPTION_TOLERANCE},
-                                         {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
-                                         {OPTION_TARGET, OPTION_TOP}};
+static const option_id conflicts[][2] = {
+    {OPTION_DIRECTED, OPTION_UNDIRECTED},        {OPTION_HEADER, OPTION_NO_HEADER},
+    {OPTION_ITERATIONS, OPTION_TOLERANCE},       {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
+    {OPTION_SOURCE_COUNT, OPTION_SOURCES_GIVEN}, {OPTION_TARGET, OPTION_TOP}};
 
 /* Abbreviations do not count: a script that used one would break when an option is added. */
 static bool spells(const char *word, const option_row *option) {
@@ -298,7 +297,8 @@ static weir_status check_files(const struct request *request, weir_error *error)
         standard_inputs += path_is_standard(request->operands[i]);
     }
     for (option_id id = 0; id < OPTION_COUNT; id++) {
-        for (size_t i = 0; option_table[id].kind != TAKES_TEXT && i < options[id].path_count; i++) {
+        for (size_t i = 0; option_names_files(&option_table[id]) && i < options[id].path_count;
+             i++) {
             const char *path = options[id].paths[i];
             TRY(request_check_not_written(request, path, id, error));
             standard_inputs += option_table[id].kind == TAKES_INPUT && path_is_standard(path);

@@ -32,6 +32,10 @@ void signals_catch(weir_context *context) {
             sigaction(interrupts[i], &action, NULL);
 }
 
+bool signals_caught(void) {
+    return caught != 0;
+}
+
 void signals_forget_context(void) {
     running = NULL;
 }

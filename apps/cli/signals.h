@@ -10,6 +10,8 @@ void signals_ignore_failed_writes(void);
 /* From now on SIGINT, SIGTERM and SIGHUP cancel `context`. */
 void signals_catch(weir_context *context);
 
+bool signals_caught(void);
+
 /* Call this before the context is freed. */
 void signals_forget_context(void);
 

@@ -60,6 +60,7 @@ static json_t *shares_to_json(const struct measurement *measured) {
         const member members[] = {{"name", json_string(share->stats.name)},
                                   {"kind", json_string(share->kind)},
                                   {"device", json_string(share->id)},
+                                  {"accelerator", json_boolean(share->stats.accelerator)},
                                   {"shards", count_to_json(share->stats.shards)},
                                   {"edges", count_to_json(share->stats.arcs)},
                                   {"seconds", real_to_json(share->stats.seconds)},

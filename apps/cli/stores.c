@@ -5,8 +5,8 @@
 
 #include <inttypes.h>
 
-static weir_status import_operands(struct job *job, const char *path, bool refuse_negative,
-                                   weir_error *error) {
+weir_status import_operands(struct job *job, const char *path, bool refuse_negative,
+                            weir_error *error) {
     const struct request *request = job->request;
     const option_value *given = job->options;
     weir_import_options options = {.build = request_build_options(request),

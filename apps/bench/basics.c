@@ -1,0 +1,44 @@
+/* Names, a clock and paths. */
+#include "basics.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+const char *const algorithm_names[ALGORITHMS] = {"pagerank", "bfs", "sssp", "wcc"};
+
+size_t find_name(const char *const *names, size_t count, const char *name) {
+    size_t place = 0;
+    while (place < count && strcmp(names[place], name) != 0)
+        place++;
+    return place;
+}
+
+double clock_seconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+path path_in(const char *folder, const char *name) {
+    path joined;
+    if (snprintf(joined.text, sizeof joined.text, "%s/%s", folder, name) >= (int)sizeof joined.text)
+        *joined.text = '\0';
+    return joined;
+}
+
+static int remove_entry(const char *name, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    (void)remove(name);
+    return 0;
+}
+
+void remove_tree(const char *top) {
+    nftw(top, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+weir_status fail_on(const char *name, const char *action, weir_error *error) {
+    return weir_fail(error, WEIR_SYSTEM, "%s: cannot %s: %s", name, action, strerror(errno));
+}

@@ -1,0 +1,364 @@
+/* The stages of a benchmark, in order: list the rows, work out the answers, prepare each platform's
+ * input, check, tune and time. Timed runs take turns, so that a busy moment slows all alike. */
+#include "contest.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MOST_TUNED 65536
+#define PAST_BEST 1.5 /* times the best seconds: tuning stops there */
+
+void bench_note(const bench *bench, const char *format, ...) {
+    char text[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    bench->options->note(bench->options->data, text);
+}
+
+/* ---- Platforms ---- */
+
+static void add_word(platform *platform, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+static void add_word(platform *platform, const char *format, ...) {
+    size_t length = strlen(platform->name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(platform->name + length, sizeof platform->name - length, format, arguments);
+    va_end(arguments);
+}
+
+/* A name tells what sets a platform apart from the others. */
+static void add_own_platform(bench *bench, const bench_setting *setting) {
+    platform *platform = &bench->platforms[bench->platform_count++];
+    *platform = (struct platform){"weir", bench->peers, true, *setting};
+    bool budgets = false, devices = strcmp(setting->device, "auto") != 0, threads = false;
+    for (size_t i = 0; i < bench->options->setting_count; i++) {
+        budgets |= bench->options->settings[i].memory != setting->memory;
+        threads |= bench->options->settings[i].threads != setting->threads;
+    }
+    if (devices)
+        add_word(platform, " %.64s", setting->device);
+    if (budgets)
+        add_word(platform, " %s", report_spell((double)setting->memory, UNIT_BYTES).text);
+    if (threads)
+        add_word(platform, " %u thread%s", setting->threads, setting->threads == 1 ? "" : "s");
+}
+
+/* The budget that a peer is given in place of `memory`, or 0 if it takes none. */
+static uint64_t budget_of(const peer *peer, uint64_t memory) {
+    uint64_t budget = 0;
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++) {
+        if (words_use(peer->tasks[algorithm].run, "memory_gib"))
+            return (((memory - 1) >> 30) + 1) << 30;
+        if (words_use(peer->tasks[algorithm].run, "memory"))
+            budget = memory;
+    }
+    return budget;
+}
+
+/* A peer gets the most threads that weir does, and each of its budgets. */
+static void add_peer_platforms(bench *bench, const peer *peer) {
+    const bench_options *options = bench->options;
+    uint32_t threads = 0;
+    for (size_t i = 0; i < options->setting_count; i++)
+        threads = options->settings[i].threads > threads ? options->settings[i].threads : threads;
+    platform *first = &bench->platforms[bench->platform_count], *end = first;
+    for (size_t i = 0; i < options->setting_count; i++) {
+        uint64_t budget = budget_of(peer, options->settings[i].memory);
+        platform *same = first;
+        while (same < end && same->setting.memory != budget)
+            same++;
+        if (same == end)
+            *end++ = (platform){.peer = peer, .setting = {NULL, budget, threads}};
+    }
+    for (platform *platform = first; platform < end; platform++, bench->platform_count++) {
+        add_word(platform, "%s", peer->name);
+        if (end - first > 1)
+            add_word(platform, " %s",
+                     report_spell((double)platform->setting.memory, UNIT_BYTES).text);
+    }
+}
+
+/* The usual temporary folder is often in RAM. */
+static weir_status make_folder(bench *bench, weir_error *error) {
+    const char *parent = bench->options->scratch ? bench->options->scratch : getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/var/tmp";
+    path folder = path_in(parent, "weir-bench-XXXXXX");
+    if (!mkdtemp(folder.text))
+        return fail_on(parent, "make a scratch folder", error);
+    bench->folder = folder;
+    bench->scratch_store = path_in(folder.text, "graph.weir");
+    path adapter = path_in(folder.text, "adapter.py");
+    FILE *stream = fopen(adapter.text, "we");
+    if (stream)
+        fputs(built_in_file("adapter.py"), stream);
+    return stream && fclose(stream) == 0 ? WEIR_OK : fail_on(adapter.text, "write", error);
+}
+
+weir_status bench_open(const bench_options *options, bench **opened, weir_error *error) {
+    bench *bench = *opened = calloc(1, sizeof *bench);
+    if (!bench)
+        return NO_MEMORY(error);
+    size_t platforms = (1 + options->peers.count) * options->setting_count;
+    bench->options = options;
+    bench->peers = calloc(1 + options->peers.count, sizeof *bench->peers);
+    bench->platforms = calloc(platforms, sizeof *bench->platforms);
+    bench->preparations = calloc(2 * platforms, sizeof *bench->preparations);
+    bench->rows = calloc(ALGORITHMS * platforms, sizeof *bench->rows);
+    bench->sources = calloc(options->source_count + options->sources.count, sizeof *bench->sources);
+    bench->source_names = json_array();
+    bench->devices = json_object();
+    if (!bench->peers || !bench->platforms || !bench->preparations || !bench->rows ||
+        !bench->sources || !bench->source_names || !bench->devices)
+        return NO_MEMORY(error);
+
+    for (size_t i = 0; i < options->algorithms.count; i++) {
+        size_t algorithm = find_name(algorithm_names, ALGORITHMS, options->algorithms.texts[i]);
+        if (algorithm == ALGORITHMS)
+            return weir_fail(error, WEIR_BAD_ARGUMENT,
+                             "--algorithm takes pagerank, bfs, sssp or wcc, not \"%s\"",
+                             options->algorithms.texts[i]);
+        bench->chosen[algorithm] = true;
+    }
+    TRY(peer_load_own(&bench->peers[bench->peer_count++], error));
+    for (size_t i = 0; i < options->setting_count; i++)
+        add_own_platform(bench, &options->settings[i]);
+    for (size_t i = 0; i < options->peers.count; i++) {
+        peer *peer = &bench->peers[bench->peer_count++];
+        TRY(peer_load(options->peers.texts[i], peer, error));
+        add_peer_platforms(bench, peer);
+    }
+    return make_folder(bench, error);
+}
+
+void bench_close(bench *bench) {
+    if (!bench)
+        return;
+    if (*bench->folder.text)
+        remove_tree(bench->folder.text);
+    for (size_t i = 0; i < bench->peer_count; i++)
+        json_decref(bench->peers[i].description);
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        for (size_t set = 0; set < ANSWER_SETS; set++)
+            free(bench->answers[algorithm][set]);
+    census_shrink(&bench->census);
+    weir_meter_free(bench->meter);
+    json_decref(bench->devices);
+    json_decref(bench->source_names);
+    free(bench->sources);
+    free(bench->rows);
+    free(bench->preparations);
+    free(bench->platforms);
+    free(bench->peers);
+    free(bench);
+}
+
+const char *bench_scratch_store(const bench *bench) {
+    return bench->scratch_store.text;
+}
+
+/* ---- Rows ---- */
+
+/* Devices share an import, and a peer's budgets share its conversion. */
+static preparation *preparation_for(bench *bench, const platform *platform, bool weighted) {
+    preparation *preparation = bench->preparations;
+    for (; preparation < bench->preparations + bench->preparation_count; preparation++) {
+        const struct platform *other = preparation->platform;
+        if (other->peer == platform->peer && preparation->weighted == weighted &&
+            (!platform->own || (other->setting.memory == platform->setting.memory &&
+                                other->setting.threads == platform->setting.threads)))
+            return preparation;
+    }
+    bench->preparation_count++;
+    preparation->platform = platform;
+    preparation->weighted = weighted;
+    return preparation;
+}
+
+static void add_row(bench *bench, const platform *platform, algorithm algorithm) {
+    const weir_graph_info *info = weir_graph_describe(bench->census.graph);
+    const peer *peer = platform->peer;
+    row *row = &bench->rows[bench->row_count++];
+    *row = (struct row){platform, algorithm, .task = &peer->tasks[algorithm]};
+    verdict *verdict = &row->verdict;
+    if (!row->task->run)
+        verdict_set(verdict, UNSUPPORTED, "it has no such algorithm");
+    if (row->task->undirected_only && info->directed)
+        verdict_set(verdict, UNSUPPORTED, "it needs an undirected graph");
+    if (algorithm == SSSP && info->lightest.weight < 0)
+        verdict_set(verdict, UNSUPPORTED, "the graph has a negative weight");
+    if (algorithm == SSSP && peer->integer_weights && !bench->census.integer_weights)
+        verdict_set(verdict, UNSUPPORTED, "it needs weights that are 32-bit integers");
+    if (peer->simplifies && info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_KEEP)
+        verdict_set(verdict, UNSUPPORTED, "it cannot keep repeated edges");
+    if (is_search(algorithm) && bench->source_count == 0)
+        verdict_set(verdict, UNSUPPORTED, "the largest component has no edge (give a --source)");
+    if (verdict->outcome == DONE)
+        row->preparation = preparation_for(bench, platform, algorithm == SSSP && !platform->own);
+}
+
+static weir_status choose_sources(bench *bench, weir_error *error) {
+    const bench_list *given = &bench->options->sources;
+    bench->source_count = given->count ? (uint32_t)given->count : bench->options->source_count;
+    if (given->count == 0)
+        TRY(sources_draw(&bench->census, bench->sources, &bench->source_count, error));
+    for (uint32_t i = 0; i < bench->source_count; i++) {
+        char name[WEIR_MAX_NAME + 1];
+        if (given->count)
+            TRY(source_find(&bench->census, given->texts[i], &bench->sources[i], error));
+        TRY(weir_graph_name(bench->census.graph, bench->sources[i].id, name, sizeof name, error));
+        if (json_array_append_new(bench->source_names, json_string_nocheck(name)) != 0)
+            return NO_MEMORY(error);
+    }
+    return WEIR_OK;
+}
+
+static weir_status list_rows(bench *bench, weir_error *error) {
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        if (bench->options->algorithms.count == 0)
+            bench->chosen[algorithm] =
+                algorithm != SSSP || weir_graph_describe(bench->census.graph)->weighted;
+    if (bench->chosen[BFS] || bench->chosen[SSSP])
+        TRY(choose_sources(bench, error));
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        for (size_t i = 0; bench->chosen[algorithm] && i < bench->platform_count; i++)
+            add_row(bench, &bench->platforms[i], algorithm);
+    return WEIR_OK;
+}
+
+#define FOR_LIVE_ROWS(each, bench)                                                                 \
+    for (row * (each) = (bench)->rows; (each) < (bench)->rows + (bench)->row_count; (each)++)      \
+        if ((each)->verdict.outcome == DONE)
+
+/* ---- Answers ---- */
+
+/* weir's rows are checked here, while each whole answer is at hand. */
+static weir_status find_answers(bench *bench, algorithm algorithm, size_t set, weir_error *error) {
+    uint32_t count = questions_of(bench, algorithm);
+    answer *answers = bench->answers[algorithm][set] = calloc(count, sizeof *answers);
+    path file = path_in(bench->folder.text, "expected.tsv");
+    if (!answers)
+        return NO_MEMORY(error);
+    bench_note(bench, "%s: finding the answers to check against", algorithm_names[algorithm]);
+    for (uint32_t i = 0; i < count; i++) {
+        question question = {algorithm, bench->options->iterations,
+                             set > 0 ? (rank_rule)(set - 1) : RANK_SPREAD, set > 0,
+                             bench->sources[i]};
+        TRY(answer_find(&bench->census, &question, set == 0 ? file.text : NULL, &answers[i],
+                        error));
+        FOR_LIVE_ROWS(each, bench) {
+            if (set == 0 && each->platform->own && each->algorithm == algorithm)
+                TRY(trial_check(bench, each, i, file.text, error));
+        }
+        unlink(file.text);
+    }
+    return WEIR_OK;
+}
+
+static weir_status give_answers(bench *bench, weir_error *error) {
+    FOR_LIVE_ROWS(each, bench) {
+        size_t set =
+            each->algorithm == PAGERANK && !each->platform->own ? 1 + each->task->rank_rule : 0;
+        if (!bench->answers[each->algorithm][set])
+            TRY(find_answers(bench, each->algorithm, set, error));
+        each->answers = bench->answers[each->algorithm][set];
+    }
+    return WEIR_OK;
+}
+
+/* ---- Runs ---- */
+
+/* Doubles {tuned} until the first question is clearly past its best. */
+static weir_status tune(bench *bench, row *row, weir_error *error) {
+    double best = INFINITY, figures[MEASURES] = {0};
+    uint32_t best_value = 1;
+    bench_note(bench, "%s: tuning %s", algorithm_names[row->algorithm], row->platform->name);
+    for (row->tuned = 1; row->tuned <= MOST_TUNED && row->verdict.outcome == DONE &&
+                         figures[MEASURE_SECONDS] <= PAST_BEST * best;
+         row->tuned *= 2) {
+        TRY(trial_time(bench, row, 0, figures, error));
+        if (figures[MEASURE_SECONDS] < best) {
+            best = figures[MEASURE_SECONDS];
+            best_value = row->tuned;
+        }
+    }
+    row->tuned = best_value;
+    row->processes = 0;
+    return WEIR_OK;
+}
+
+static weir_status ready_row(bench *bench, row *row, weir_error *error) {
+    const verdict *prepared = &row->preparation->verdict;
+    if (prepared->outcome != DONE)
+        verdict_set(&row->verdict, prepared->outcome, "in preparation, %s", prepared->reason);
+    else if (words_use(row->task->run, "tuned"))
+        TRY(tune(bench, row, error));
+    if (row->platform->own || !words_use(row->task->run, "checking"))
+        return WEIR_OK;
+    for (uint32_t i = 0; i < questions_of(bench, row->algorithm) && row->verdict.outcome == DONE;
+         i++)
+        TRY(trial_check(bench, row, i, NULL, error));
+    return WEIR_OK;
+}
+
+static weir_status time_row(bench *bench, row *row, uint32_t run, uint32_t question,
+                            weir_error *error) {
+    double figures[MEASURES];
+    TRY(trial_time(bench, row, question, figures, error));
+    for (measure measure = 0; measure < MEASURES; measure++) {
+        double *value = &row->measures[measure].values[run];
+        *value = measure == MEASURE_PEAK_MEMORY
+                     ? fmax(*value, figures[measure])
+                     : *value + figures[measure] / questions_of(bench, row->algorithm);
+        row->measures[measure].count = run + 1;
+    }
+    return WEIR_OK;
+}
+
+static weir_status time_algorithm(bench *bench, algorithm algorithm, weir_error *error) {
+    FOR_LIVE_ROWS(each, bench) {
+        if (each->algorithm == algorithm)
+            TRY(ready_row(bench, each, error));
+    }
+    for (uint32_t run = 0; run < bench->options->runs; run++) {
+        bench_note(bench, "%s: run %u of %u", algorithm_names[algorithm], run + 1,
+                   bench->options->runs);
+        for (uint32_t question = 0; question < questions_of(bench, algorithm); question++) {
+            FOR_LIVE_ROWS(each, bench) {
+                if (each->algorithm == algorithm)
+                    TRY(time_row(bench, each, run, question, error));
+            }
+        }
+    }
+    return WEIR_OK;
+}
+
+weir_status bench_run(bench *bench, weir_graph *graph, const char *store, json_t **results,
+                      weir_error *error) {
+    const weir_graph_info *info = weir_graph_describe(graph);
+    if (info->edges == 0)
+        return weir_fail(error, WEIR_BAD_INPUT, "%s: a graph with no edge leaves nothing to time",
+                         info->name);
+    bench->store = store;
+    TRY(weir_meter_create(NULL, &bench->options->meter, &bench->meter, error));
+    TRY(census_take(graph, &bench->census, error));
+    TRY(list_rows(bench, error));
+    TRY(inputs_write(bench, error));
+    TRY(give_answers(bench, error));
+    /* What this process holds from here on is the least that a child's peak can be. */
+    census_shrink(&bench->census);
+    malloc_trim(0);
+    TRY(inputs_prepare(bench, error));
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        if (bench->chosen[algorithm])
+            TRY(time_algorithm(bench, algorithm, error));
+    *results = results_gather(bench);
+    return *results ? WEIR_OK : NO_MEMORY(error);
+}

@@ -1,0 +1,245 @@
+/* A benchmark's JSON, laid out for people: tables in a terminal, charts too on a page, and the
+ * chart of throughput alone as a picture. */
+#include "basics.h"
+#include "bench.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SERIES_OWN = 0, SERIES_PEER = REPORT_PLAIN_SERIES };
+
+static const char *const titles[ALGORITHMS] = {"PageRank", "BFS", "SSSP", "WCC"};
+
+typedef struct chart {
+    const char *title;
+    report_field field;
+} chart;
+
+static const chart charts[] = {
+    {"Throughput: edges a second, more is better", {"edges_per_second", "edges/s", UNIT_RATE}},
+    {"Peak memory: less is better", {"peak_memory_bytes", "memory", UNIT_BYTES}},
+    {"Energy: edges a joule, more is better", {"edges_per_joule", "edges/J", UNIT_RATE}}};
+
+static const report_field time_columns[] = {
+    {"platform", "platform", UNIT_PLAIN},         {"answer", "answer", UNIT_PLAIN},
+    {"prepare_seconds", "prepare", UNIT_SECONDS}, {"load_seconds", "load", UNIT_SECONDS},
+    {"seconds", "compute", UNIT_SECONDS},         {"ratio", "÷ first", UNIT_RATE},
+    {"total_seconds", "total", UNIT_SECONDS},     {"edges_per_second", "edges/s", UNIT_RATE}};
+
+static const report_field cost_columns[] = {
+    {"platform", "platform", UNIT_PLAIN},   {"peak_memory_bytes", "memory", UNIT_BYTES},
+    {"bytes_read", "read", UNIT_BYTES},     {"disk_share", "disk", UNIT_SHARE},
+    {"joules", "energy", UNIT_JOULES},      {"edges_per_joule", "edges/J", UNIT_RATE},
+    {"energy_source", "source", UNIT_PLAIN}};
+
+static double number_at(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static bool is_at(const json_t *object, const char *key, const char *text) {
+    return strcmp(text_at(object, key), text) == 0;
+}
+
+/* A new array. */
+static json_t *rows_of(const json_t *results, algorithm algorithm) {
+    json_t *rows = json_array(), *row;
+    size_t place;
+    json_array_foreach(json_object_get(results, "rows"), place, row) {
+        if (is_at(row, "algorithm", algorithm_names[algorithm]))
+            json_array_append(rows, row);
+    }
+    return rows;
+}
+
+/* ---- Tables ---- */
+
+/* Half the range of the runs follows the median, unless it is under one per cent. */
+static void add_spreads(json_t *shown, const report_field *fields, size_t count) {
+    for (const report_field *field = fields; field < fields + count; field++) {
+        double least = 0, most = 0, median = number_at(shown, field->key);
+        json_unpack(shown, "{s:{s:[FF]}}", "spread", field->key, &least, &most);
+        double spread = 50 * (most - least) / median;
+        if (spread >= 1 && isfinite(spread))
+            json_object_set_new(
+                shown, field->key,
+                json_sprintf("%s ±%.0f%%", report_spell(median, field->unit).text, spread));
+    }
+}
+
+static json_t *show_row(json_t *row, double first_seconds) {
+    json_t *shown = json_copy(row);
+    double seconds = number_at(row, "seconds"), ratio = seconds / first_seconds;
+    const char *answer = !is_at(row, "status", "ok")                     ? text_at(row, "status")
+                         : json_is_true(json_object_get(row, "correct")) ? "right"
+                                                                         : "unchecked";
+    json_object_set_new(shown, "answer", json_string(answer));
+    json_object_set_new(shown, "disk_share", json_real(number_at(row, "disk_seconds") / seconds));
+    if (isfinite(ratio))
+        json_object_set_new(shown, "ratio", json_sprintf("%.2f", ratio));
+    if (is_at(row, "input", "kept"))
+        json_object_set_new(shown, "prepare_seconds", json_string("kept"));
+    add_spreads(shown, time_columns, LENGTH(time_columns));
+    add_spreads(shown, cost_columns, LENGTH(cost_columns));
+    return shown;
+}
+
+static void warn_of_sources(report *report, const json_t *rows) {
+    const char *first = "";
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const char *source = text_at(json_array_get(rows, i), "energy_source");
+        if (*first && *source && strcmp(source, first) != 0) {
+            report_paragraph(report,
+                             "These joules are of different kinds, %s and %s, and cannot "
+                             "be ranked against each other.",
+                             first, source);
+            return;
+        }
+        first = *first ? first : source;
+    }
+}
+
+static void add_remarks(report *report, const json_t *row, bool from_file) {
+    const char *name = text_at(row, "platform");
+    if (*text_at(row, "note"))
+        report_paragraph(report, "%s: %s", name, text_at(row, "note"));
+    if (!is_at(row, "status", "ok"))
+        return;
+    if (number_at(row, "tuned") > 0)
+        report_paragraph(report, "%s: fastest with its parameter at %.0f", name,
+                         number_at(row, "tuned"));
+    if (from_file && is_at(row, "input", "list"))
+        report_paragraph(report, "%s: starts from a plain list written for it, not from the file",
+                         name);
+}
+
+static void add_tables(report *report, const json_t *results, algorithm algorithm) {
+    json_t *rows = rows_of(results, algorithm), *shown = json_array(), *row;
+    const json_t *first = json_array_get(rows, 0);
+    size_t place, sources = json_array_size(json_object_get(results, "sources"));
+    char heading[96];
+    json_array_foreach(rows, place, row) {
+        if (json_array_append_new(shown, show_row(row, number_at(first, "seconds"))) != 0)
+            report_abandon(report);
+    }
+    if (algorithm == PAGERANK)
+        snprintf(heading, sizeof heading, "PageRank, passes: %.0f",
+                 number_at(results, "iterations"));
+    else if (is_search(algorithm))
+        snprintf(heading, sizeof heading, "%s, mean over sources: %zu", titles[algorithm], sources);
+    else
+        snprintf(heading, sizeof heading, "%s", titles[algorithm]);
+    if (first) {
+        report_heading(report, heading);
+        report_table(report, time_columns, LENGTH(time_columns), shown);
+        if (!report_is_page(report))
+            report_paragraph(report, "%s", "");
+        report_table(report, cost_columns, LENGTH(cost_columns), shown);
+        warn_of_sources(report, rows);
+    }
+    json_array_foreach(rows, place, row) add_remarks(report, row, is_at(first, "input", "file"));
+    json_decref(shown);
+    json_decref(rows);
+}
+
+/* ---- Charts ---- */
+
+static void add_bar(report *report, const chart *chart, const json_t *row, double most) {
+    double value = number_at(row, chart->field.key);
+    bool simulated = is_at(row, "energy_source", "simulated") && chart->field.unit == UNIT_RATE;
+    bool names_source = simulated || strcmp(chart->field.key, "edges_per_joule") == 0;
+    char figure[96];
+    snprintf(figure, sizeof figure, "%s %s", report_spell(value, chart->field.unit).text,
+             names_source ? text_at(row, "energy_source") : "");
+    report_bar bar = {text_at(row, "platform"), .figure = figure};
+    if (isnan(value))
+        bar.figure = is_at(row, "status", "ok") ? "too short to tell" : text_at(row, "status");
+    else
+        bar.shares[*text_at(row, "device") ? SERIES_OWN : SERIES_PEER] = value / most;
+    report_add_bar(report, &bar);
+}
+
+/* Each algorithm has its own scale. */
+static void add_chart(report *report, const json_t *results, const chart *chart) {
+    report_heading(report, chart->title);
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++) {
+        json_t *rows = rows_of(results, algorithm), *row;
+        double most = 0;
+        size_t place;
+        json_array_foreach(rows, place, row) most = fmax(most, number_at(row, chart->field.key));
+        if (json_array_size(rows) > 0)
+            report_paragraph(report, "%s", titles[algorithm]);
+        json_array_foreach(rows, place, row) add_bar(report, chart, row, most);
+        if (strcmp(chart->field.key, "edges_per_joule") == 0)
+            warn_of_sources(report, rows);
+        json_decref(rows);
+    }
+}
+
+/* ---- The whole ---- */
+
+static void add_setting(report *report, const json_t *results) {
+    const json_t *machine = json_object_get(results, "machine");
+    const json_t *graph = json_object_get(results, "graph"),
+                 *devices = json_object_get(machine, "devices");
+    double rate = number_at(machine, "disk_bytes_per_second");
+    report_paragraph(report, "The graph is %s, with %s vertices and %s edges.",
+                     json_is_true(json_object_get(graph, "directed")) ? "directed" : "undirected",
+                     report_spell(number_at(graph, "vertices"), UNIT_COUNT).text,
+                     report_spell(number_at(graph, "edges"), UNIT_COUNT).text);
+    report_paragraph(
+        report, "The machine has %.0f CPUs (%s), %s of memory and %s. Its disk %s%s%s.",
+        number_at(machine, "cpus"), text_at(machine, "processor"),
+        report_spell(number_at(machine, "memory_bytes"), UNIT_BYTES).text,
+        text_at(machine, "system"), isnan(rate) ? "has no direct reads" : "reads ",
+        isnan(rate) ? "" : report_spell(rate, UNIT_BYTES).text, isnan(rate) ? "" : " a second");
+    for (size_t i = 0; i < json_array_size(devices); i++)
+        report_paragraph(report, "weir used the device %s.",
+                         json_string_value(json_array_get(devices, i)));
+}
+
+static void add_method(report *report, const json_t *results) {
+    const json_t *graph = json_object_get(results, "graph");
+    const char *energy_note = text_at(json_object_get(results, "machine"), "energy_note");
+    report_heading(report, "Method");
+    report_paragraph(
+        report,
+        "Figures are medians of %.0f run%s, ± half their range. weir %s reads from disk "
+        "while it computes, and \"disk\" is the share of that time which its bytes take "
+        "at the disk's rate. Memory, bytes read from disk and energy are those of a "
+        "whole process, loading included.",
+        number_at(results, "runs"), number_at(results, "runs") == 1 ? "" : "s",
+        text_at(json_object_get(results, "machine"), "weir"));
+    if (number_at(graph, "peer_vertices") > number_at(graph, "vertices"))
+        report_paragraph(report, "Peers get the graph's own ids, and so see %s vertices.",
+                         report_spell(number_at(graph, "peer_vertices"), UNIT_COUNT).text);
+    if (*energy_note)
+        report_paragraph(report, "%s", energy_note);
+}
+
+static void compose_whole(report *report, const void *results) {
+    add_setting(report, results);
+    for (size_t i = 0; i < LENGTH(charts) && report_is_page(report); i++)
+        add_chart(report, results, &charts[i]);
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        add_tables(report, results, algorithm);
+    add_method(report, results);
+}
+
+static void compose_picture(report *report, const void *results) {
+    add_chart(report, results, charts);
+}
+
+weir_status bench_write(report_medium medium, const json_t *results, char **text,
+                        weir_error *error) {
+    char title[1024];
+    snprintf(title, sizeof title, "Benchmark of %s",
+             text_at(json_object_get(results, "graph"), "name"));
+    return report_write(medium, title, medium == REPORT_PICTURE ? compose_picture : compose_whole,
+                        results, text, error);
+}

@@ -1,0 +1,265 @@
+/* Reads and checks a description, fills in its command lines and applies its patterns. */
+#include "peer.h"
+
+#include <math.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PATTERN_FLAGS (REG_EXTENDED | REG_NEWLINE)
+
+extern const char *const bench_files[][2]; /* names and texts, from peers/ */
+
+const char *const figure_names[FIGURES] = {"seconds",    "load_seconds", "vertices",
+                                           "edges",      "reached",      "total",
+                                           "components", "largest",      "ranks"};
+static const char *const rule_names[RANK_RULES] = {"spread", "dropped", "converged"};
+static const char *const input_names[INPUT_FORMATS] = {"edges", "arcs", "binary-edges",
+                                                       "binary-arcs"};
+static const char *const variable_names[] = {
+    "home",       "here",     "adapter",    "input",   "prepared",     "vertices",
+    "undirected", "weighted", "source",     "threads", "memory",       "memory_gib",
+    "tuned",      "checking", "iterations", "timing",  "store",        "answer",
+    "stats",      "device",   "common",     "import",  "device_memory"};
+
+const char *built_in_file(const char *name) {
+    for (size_t i = 0; bench_files[i][0]; i++)
+        if (strcmp(bench_files[i][0], name) == 0)
+            return bench_files[i][1];
+    return NULL;
+}
+
+/* {name}, or {name:text}, which is the text if the variable is true. */
+typedef struct slot {
+    const char *start, *end; /* of it all */
+    char name[32];
+    const char *text; /* up to the closing brace, or NULL */
+} slot;
+
+/* Finds the first in `word`. Other braces are only text. */
+static bool find_slot(const char *word, slot *slot) {
+    for (const char *open = word; (open = strchr(open, '{')); open++) {
+        size_t length = strspn(open + 1, "abcdefghijklmnopqrstuvwxyz_");
+        const char *after = open + 1 + length, *close = strchr(after, '}');
+        if (length == 0 || length >= sizeof slot->name || !close ||
+            (after != close && *after != ':'))
+            continue;
+        *slot = (struct slot){open, close + 1, .text = after == close ? NULL : after + 1};
+        memcpy(slot->name, open + 1, length);
+        return true;
+    }
+    return false;
+}
+
+bool words_use(const json_t *words, const char *variable) {
+    slot slot;
+    for (size_t i = 0; i < json_array_size(words); i++)
+        for (const char *rest = json_string_value(json_array_get(words, i)); find_slot(rest, &slot);
+             rest = slot.end)
+            if (strcmp(slot.name, variable) == 0)
+                return true;
+    return false;
+}
+
+/* A word that comes to nothing is left out. */
+static bool fill_word(const char *word, const json_t *variables, json_t *filled) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return false;
+    bool whole = true;
+    for (slot slot; find_slot(word, &slot); word = slot.end) {
+        json_t *value = json_object_get(variables, slot.name);
+        fwrite(word, 1, (size_t)(slot.start - word), stream);
+        if (slot.text && json_is_true(value))
+            fwrite(slot.text, 1, (size_t)(slot.end - 1 - slot.text), stream);
+        else if (json_is_array(value))
+            whole &= json_array_extend(filled, value) == 0;
+        else if (!slot.text && json_is_string(value))
+            fputs(json_string_value(value), stream);
+        else if (!slot.text && json_is_boolean(value))
+            fputc(json_is_true(value) ? '1' : '0', stream);
+    }
+    fputs(word, stream);
+    whole &= fclose(stream) == 0 &&
+             (length == 0 || json_array_append_new(filled, json_string_nocheck(text)) == 0);
+    free(text);
+    return whole;
+}
+
+json_t *words_fill(const json_t *words, const json_t *variables) {
+    json_t *filled = json_array();
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        if (!fill_word(json_string_value(json_array_get(words, i)), variables, filled)) {
+            json_decref(filled);
+            return NULL;
+        }
+    }
+    return filled;
+}
+
+const char *pattern_read(const char *pattern, const char *text, size_t count, double *numbers) {
+    regex_t compiled;
+    regmatch_t groups[3];
+    if (regcomp(&compiled, pattern, PATTERN_FLAGS) != 0)
+        return NULL;
+    bool found = regexec(&compiled, text, LENGTH(groups), groups, 0) == 0;
+    regfree(&compiled);
+    for (size_t i = 0; found && i < count; i++) {
+        const regmatch_t *group = &groups[i + 1];
+        char digits[64], *end = NULL;
+        if (group->rm_so < 0)
+            return NULL;
+        snprintf(digits, sizeof digits, "%.*s", group->rm_eo - group->rm_so, text + group->rm_so);
+        numbers[i] = strtod(digits, &end);
+        found = end > digits && !*end && isfinite(numbers[i]) && numbers[i] >= 0;
+    }
+    return found ? text + groups[0].rm_eo : NULL;
+}
+
+/* ---- Reading a description ---- */
+
+typedef struct reading {
+    const char *file, *part;
+    peer *peer;
+    weir_error *error;
+} reading;
+
+#define REFUSE(reading, format, ...)                                                               \
+    weir_fail((reading)->error, WEIR_BAD_INPUT, "%s: in %s, " format, (reading)->file,             \
+              (reading)->part, __VA_ARGS__)
+
+static weir_status check_word(const reading *reading, const char *word) {
+    for (slot slot; find_slot(word, &slot); word = slot.end) {
+        if (find_name(variable_names, LENGTH(variable_names), slot.name) == LENGTH(variable_names))
+            return REFUSE(reading, "{%s} is no variable", slot.name);
+        if (strcmp(slot.name, "home") == 0 && !reading->peer->home)
+            return weir_fail(reading->error, WEIR_BAD_ARGUMENT,
+                             "say where %s is installed: --peer %s=FOLDER", reading->peer->name,
+                             reading->file);
+    }
+    return WEIR_OK;
+}
+
+static weir_status check_words(const reading *reading, const char *key, const json_t *words) {
+    size_t count = json_array_size(words);
+    for (size_t i = 0; i < count || i == 0; i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (!word || !*word)
+            return REFUSE(reading, "\"%s\" must be a list of words: a program and its arguments",
+                          key);
+        TRY(check_word(reading, word));
+    }
+    return WEIR_OK;
+}
+
+static weir_status read_patterns(const reading *reading, json_t *figures, task *task) {
+    const char *name;
+    json_t *value;
+    if (figures && !json_is_object(figures))
+        return REFUSE(reading, "\"%s\" must be an object", "figures");
+    json_object_foreach(figures, name, value) {
+        size_t figure = find_name(figure_names, FIGURES, name);
+        size_t wanted = figure == FIGURE_RANKS ? 2 : 1;
+        regex_t compiled;
+        if (figure == FIGURES)
+            return REFUSE(reading, "\"%s\" is no figure", name);
+        if (!json_is_string(value) ||
+            regcomp(&compiled, json_string_value(value), PATTERN_FLAGS) != 0)
+            return REFUSE(reading, "\"%s\" must be a POSIX extended regular expression", name);
+        size_t groups = compiled.re_nsub;
+        regfree(&compiled);
+        if (groups < wanted)
+            return REFUSE(reading, "the pattern of \"%s\" needs %zu group%s in parentheses", name,
+                          wanted, wanted == 1 ? "" : "s");
+        task->patterns[figure] = json_string_value(value);
+    }
+    return WEIR_OK;
+}
+
+static weir_status read_task(const reading *reading, json_t *object, task *task) {
+    json_error_t fault;
+    json_t *figures = NULL;
+    const char *rule = rule_names[RANK_SPREAD];
+    task->tolerance = 1e-6;
+    if (json_unpack_ex(object, &fault, 0, "{s:o, s?o, s?s, s?s, s?s, s?F, s?b, s?b !}", "run",
+                       &task->run, "figures", &figures, "ranks_file", &task->ranks_file, "note",
+                       &task->note, "rank_rule", &rule, "tolerance", &task->tolerance,
+                       "undirected_only", &task->undirected_only, "seconds_include_load",
+                       &task->includes_load) != 0)
+        return REFUSE(reading, "%s", fault.text);
+    task->rank_rule = (rank_rule)find_name(rule_names, RANK_RULES, rule);
+    if (task->rank_rule == RANK_RULES)
+        return REFUSE(reading, "\"rank_rule\" is spread, dropped or converged, not \"%s\"", rule);
+    if (task->ranks_file)
+        TRY(check_word(reading, task->ranks_file));
+    TRY(check_words(reading, "run", task->run));
+    return read_patterns(reading, figures, task);
+}
+
+static weir_status read_peer(reading *reading) {
+    peer *peer = reading->peer;
+    json_error_t fault;
+    json_t *figures = NULL, *algorithms = NULL, *object;
+    const char *input = input_names[INPUT_EDGES], *home = NULL, *name;
+    if (json_unpack_ex(peer->description, &fault, 0, "{s:s, s:o, s?s, s?s, s?o, s?o, s?b, s?b !}",
+                       "name", &peer->name, "algorithms", &algorithms, "home", &home, "input",
+                       &input, "prepare", &peer->prepare, "figures", &figures, "simplifies",
+                       &peer->simplifies, "integer_weights", &peer->integer_weights) != 0)
+        return REFUSE(reading, "%s", fault.text);
+    if (!peer->home)
+        peer->home = home;
+    peer->input = (input_format)find_name(input_names, INPUT_FORMATS, input);
+    if (peer->input == INPUT_FORMATS)
+        return REFUSE(reading, "\"input\" is edges, arcs, binary-edges or binary-arcs, not \"%s\"",
+                      input);
+    if (json_object_size(algorithms) == 0)
+        return REFUSE(reading, "\"%s\" must be an object with an algorithm", "algorithms");
+    if (peer->prepare)
+        TRY(check_words(reading, "prepare", peer->prepare));
+    task shared = {0};
+    TRY(read_patterns(reading, figures, &shared));
+    json_object_foreach(algorithms, name, object) {
+        size_t algorithm = find_name(algorithm_names, ALGORITHMS, name);
+        reading->part = "\"algorithms\"";
+        if (algorithm == ALGORITHMS)
+            return REFUSE(reading, "\"%s\" is not pagerank, bfs, sssp or wcc", name);
+        reading->part = name;
+        peer->tasks[algorithm] = shared;
+        TRY(read_task(reading, object, &peer->tasks[algorithm]));
+    }
+    return WEIR_OK;
+}
+
+weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
+    const char *equals = access(choice, F_OK) == 0 ? NULL : strchr(choice, '=');
+    char file[PATH_MAX], built_in_name[PATH_MAX + 8];
+    snprintf(file, sizeof file, "%.*s", equals ? (int)(equals - choice) : PATH_MAX - 1, choice);
+    snprintf(built_in_name, sizeof built_in_name, "%s.json", file);
+    const char *text = strcmp(file, "own") == 0 ? NULL : built_in_file(built_in_name),
+               *slash = strrchr(file, '/');
+    *peer = (struct peer){.home = equals && equals[1] ? equals + 1 : NULL, .here = {"."}};
+    if (slash)
+        snprintf(peer->here.text, sizeof peer->here.text, "%.*s", (int)(slash - file), file);
+    if (!text && access(file, F_OK) != 0)
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "--peer takes gap=FOLDER, gridgraph=FOLDER, igraph, networkit, scipy or a "
+                         "description's file, and \"%s\" is none of them",
+                         file);
+    json_error_t fault;
+    peer->description =
+        text ? json_loads(text, 0, &fault) : json_load_file(file, JSON_REJECT_DUPLICATES, &fault);
+    if (!peer->description)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s:%d: %s (a description is JSON, in UTF-8 with no byte-order mark)",
+                         file, fault.line > 0 ? fault.line : 1, fault.text);
+    return read_peer(&(reading){file, "the description", peer, error});
+}
+
+weir_status peer_load_own(peer *peer, weir_error *error) {
+    *peer = (struct peer){.description = json_loads(built_in_file("own.json"), 0, NULL)};
+    return peer->description ? read_peer(&(reading){"weir", "the description", peer, error})
+                             : NO_MEMORY(error);
+}

@@ -1,0 +1,77 @@
+/* A platform's description: which programs to run, on what input, and how to read their output.
+ * docs/bench.md has the format. weir describes itself in the same way. */
+#ifndef WEIR_BENCH_PEER_H
+#define WEIR_BENCH_PEER_H
+
+#include "basics.h"
+
+#include <jansson.h>
+
+/* What a run may print. Those from FIGURE_EDGES on are checked. */
+typedef enum figure {
+    FIGURE_SECONDS,
+    FIGURE_LOAD_SECONDS,
+    FIGURE_VERTICES,
+    FIGURE_EDGES,
+    FIGURE_REACHED,
+    FIGURE_TOTAL,
+    FIGURE_COMPONENTS,
+    FIGURE_LARGEST,
+    FIGURE_RANKS, /* many lines, of a vertex and its rank */
+    FIGURES
+} figure;
+
+extern const char *const figure_names[FIGURES];
+
+/* What becomes of the rank of a vertex with no out-edges, or else that the passes are not fixed. */
+typedef enum rank_rule { RANK_SPREAD, RANK_DROPPED, RANK_CONVERGED, RANK_RULES } rank_rule;
+
+typedef enum input_format {
+    INPUT_EDGES,
+    INPUT_ARCS, /* an undirected edge is written in both directions */
+    INPUT_BINARY_EDGES,
+    INPUT_BINARY_ARCS,
+    INPUT_FORMATS
+} input_format;
+
+/* How a peer runs one algorithm. */
+typedef struct task {
+    json_t *run;                   /* NULL if the peer lacks the algorithm */
+    const char *patterns[FIGURES]; /* NULL for what it does not print */
+    const char *ranks_file, *note; /* may be NULL */
+    rank_rule rank_rule;
+    double tolerance;
+    int undirected_only, includes_load;
+} task;
+
+typedef struct peer {
+    json_t *description; /* which owns the rest */
+    const char *name, *home;
+    path here; /* the description's folder */
+    input_format input;
+    json_t *prepare; /* NULL if runs read the input itself */
+    int simplifies, integer_weights;
+    task tasks[ALGORITHMS];
+} peer;
+
+/* The text of a file in peers/, or NULL. */
+const char *built_in_file(const char *name);
+
+/* `choice` is a built-in name or a file, perhaps with =HOME, and must outlast the peer. Free the
+ * description even after a failure. */
+weir_status peer_load(const char *choice, peer *peer, weir_error *error);
+
+weir_status peer_load_own(peer *peer, weir_error *error);
+
+/* Whether any of the words uses a variable. */
+bool words_use(const json_t *words, const char *variable);
+
+/* A new array of the words with the variables filled in, or NULL without memory. `variables` is an
+ * object of strings, truth values, and arrays that stand for several words. */
+json_t *words_fill(const json_t *words, const json_t *variables);
+
+/* Puts the numbers that the pattern's first `count` groups match in `text` into `numbers`, and
+ * returns the text after the match, or NULL if there is none. */
+const char *pattern_read(const char *pattern, const char *text, size_t count, double *numbers);
+
+#endif

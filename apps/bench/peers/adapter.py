@@ -1,0 +1,193 @@
+"""Runs one algorithm with igraph, NetworKit or SciPy, and prints its times and a summary.
+
+usage: adapter.py LIBRARY ALGORITHM EDGES VERTICES UNDIRECTED [PASSES | SOURCE]
+
+Loading is all the work from the text to the library's graph, without loops or repeated edges.
+Neither time counts importing the library, or turning its answer into the summary.
+"""
+
+import heapq
+import importlib
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Sequence
+
+DAMPING = 0.85
+UNREACHED = 1e300  # the libraries use infinity or the greatest double
+
+
+@dataclass
+class Job:
+    path: str
+    vertices: int
+    directed: bool
+    weighted: bool
+
+
+def read_matrix(job: Job) -> Any:
+    """Each edge once, with its least weight, in SciPy's CSR form."""
+    numpy = importlib.import_module("numpy")
+    sparse = importlib.import_module("scipy.sparse")
+    table = numpy.loadtxt(job.path, dtype=float if job.weighted else numpy.int32, ndmin=2)
+    table = table[table[:, 0] != table[:, 1]]
+    sources, targets = (table[:, end].astype(numpy.int32) for end in (0, 1))
+    if not job.directed:
+        sources, targets = numpy.minimum(sources, targets), numpy.maximum(sources, targets)
+    shape = (job.vertices, job.vertices)
+    if not job.weighted:
+        present = numpy.ones(len(sources), bool)
+        return sparse.csr_matrix((present, (sources, targets)), shape).astype(float)
+    pairs = sources.astype(numpy.int64) * job.vertices + targets
+    order = numpy.lexsort((table[:, 2], pairs))
+    least = order[numpy.diff(pairs[order], prepend=-1) != 0]
+    return sparse.csr_matrix((table[least, 2], (sources[least], targets[least])), shape)
+
+
+class Igraph:
+    modules = ("igraph",)
+
+    def __init__(self, job: Job) -> None:
+        graph = sys.modules["igraph"].Graph
+        if job.weighted:
+            with open(job.path) as lines:
+                rows = [line.split() for line in lines]
+            edges = [(int(row[0]), int(row[1])) for row in rows]
+            self.graph = graph(job.vertices, edges, job.directed)
+            self.graph.es["weight"] = [float(row[2]) for row in rows]
+        else:
+            self.graph = graph.Read_Edgelist(job.path, job.directed)
+            self.graph.add_vertices(job.vertices - self.graph.vcount())
+        self.graph.simplify(combine_edges="min")
+        self.edges = self.graph.ecount()
+
+    def pagerank(self, passes: int) -> Any:
+        return self.graph.pagerank(damping=DAMPING)
+
+    def bfs(self, source: int) -> Any:
+        return self.graph.distances(source, mode="out")[0]
+
+    def sssp(self, source: int) -> Any:
+        return self.graph.distances(source, weights="weight", mode="out")[0]
+
+    def wcc(self) -> Any:
+        return self.graph.connected_components(mode="weak")
+
+    def values(self, answer: Any) -> Any:
+        return getattr(answer, "membership", answer)
+
+
+class Networkit:
+    modules = ("networkit", "scipy.sparse")
+
+    def __init__(self, job: Job) -> None:
+        self.library = sys.modules["networkit"]
+        matrix = read_matrix(job).tocoo()
+        ends = (matrix.row.astype("uint64"), matrix.col.astype("uint64"))
+        self.graph = self.library.GraphFromCoo(
+            (matrix.data, ends), job.vertices, job.weighted, job.directed
+        )
+        self.edges = self.graph.numberOfEdges()
+
+    def pagerank(self, passes: int) -> Any:
+        ranking = self.library.centrality.PageRank(self.graph, damp=DAMPING, tol=0)
+        ranking.maxIterations = passes
+        ranking.run()
+        return ranking.scores
+
+    def bfs(self, source: int) -> Any:
+        return self.library.distance.BFS(self.graph, source, storePaths=False).run().getDistances
+
+    def sssp(self, source: int) -> Any:
+        search = self.library.distance.Dijkstra(self.graph, source, storePaths=False)
+        return search.run().getDistances
+
+    def wcc(self) -> Any:
+        kinds = self.library.components
+        directed = self.graph.isDirected()
+        kind = kinds.WeaklyConnectedComponents if directed else kinds.ParallelConnectedComponents
+        components = kind(self.graph).run()
+        return lambda: components.getPartition().getVector()
+
+    def values(self, answer: Any) -> Any:
+        return answer()
+
+
+class Scipy:
+    """SciPy has no PageRank, so this takes the passes with its sparse product."""
+
+    modules = ("numpy", "scipy.sparse.csgraph")
+
+    def __init__(self, job: Job) -> None:
+        self.numpy, self.library = (sys.modules[name] for name in self.modules)
+        self.matrix = read_matrix(job)
+        self.edges = self.matrix.nnz
+        if not job.directed:  # a sum of the two halves would lose edges that weigh 0
+            half, join = self.matrix.tocoo(), self.numpy.concatenate
+            ends = (join((half.row, half.col)), join((half.col, half.row)))
+            self.matrix = type(self.matrix)((join((half.data, half.data)), ends), half.shape)
+        self.directed = job.directed
+
+    def pagerank(self, passes: int) -> Any:
+        degrees = self.numpy.diff(self.matrix.indptr)
+        dangling, shares = degrees == 0, DAMPING / self.numpy.maximum(degrees, 1)
+        inward = self.matrix.T if self.directed else self.matrix
+        ranks = self.numpy.full(len(degrees), 1 / len(degrees))
+        for _ in range(passes):
+            teleport = (1 - DAMPING + DAMPING * ranks[dangling].sum()) / len(degrees)
+            ranks = inward @ (ranks * shares) + teleport
+        return ranks
+
+    def bfs(self, source: int) -> Any:
+        return self.library.breadth_first_order(self.matrix, source)
+
+    def sssp(self, source: int) -> Any:
+        return self.library.dijkstra(self.matrix, indices=source)
+
+    def wcc(self) -> Any:
+        return self.library.connected_components(self.matrix, connection="weak")[1]
+
+    def values(self, answer: Any) -> Any:
+        if not isinstance(answer, tuple):
+            return answer.tolist()
+        order, parents = (part.tolist() for part in answer)
+        hops = [UNREACHED] * len(parents)
+        for vertex in order:
+            hops[vertex] = hops[parents[vertex]] + 1 if parents[vertex] >= 0 else 0
+        return hops
+
+
+def summarize(algorithm: str, values: Sequence[float]) -> None:
+    if algorithm == "pagerank":
+        for vertex in heapq.nlargest(10, range(len(values)), key=values.__getitem__):
+            print("rank", vertex, values[vertex])
+    elif algorithm == "wcc":
+        sizes = Counter(values)
+        print("components", len(sizes))
+        print("largest", max(sizes.values()))
+    else:
+        reached = [value for value in values if value < UNREACHED]
+        print("reached", len(reached))
+        print("total", sum(reached))
+
+
+def main(name: str, algorithm: str, path: str, vertices: str, undirected: str, *rest: str) -> None:
+    kind: Any = {"igraph": Igraph, "networkit": Networkit, "scipy": Scipy}[name]
+    try:
+        for module in kind.modules:
+            importlib.import_module(module)
+    except ModuleNotFoundError as missing:
+        sys.exit(f"{sys.executable} has no {missing.name}: install it, or use --peer {name}=PYTHON")
+    start = time.perf_counter()
+    library = kind(Job(path, int(vertices), undirected == "0", algorithm == "sssp"))
+    loaded = time.perf_counter()
+    answer = getattr(library, algorithm)(*map(int, rest))
+    print("seconds", time.perf_counter() - loaded)
+    print("load_seconds", loaded - start)
+    print("edges", library.edges)
+    summarize(algorithm, library.values(answer))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,207 @@
+/* Sums a benchmark up as JSON: the machine, the graph, and medians and spreads for each row. */
+#include "contest.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define DISK_BLOCK (16 << 20)
+#define DISK_BLOCKS 128
+
+static const char *const outcome_names[] = {"ok",    "failed",     "timed out", "out of memory",
+                                            "wrong", "unsupported"};
+static const char *const measure_names[MEASURES] = {"seconds", "load_seconds", "peak_memory_bytes",
+                                                    "bytes_read", "joules"};
+
+/* Bytes that are not UTF-8, or cannot be shown, become question marks. */
+static json_t *text(const char *bytes) {
+    char *copy = strdup(bytes ? bytes : "");
+    for (char *next = copy; next && *next; next++) {
+        size_t length = weir_printable_character(next, strlen(next));
+        if (length == 0)
+            *next = *next == '\t' ? ' ' : '?';
+        else
+            next += length - 1;
+    }
+    json_t *string = json_string(copy);
+    free(copy);
+    return string;
+}
+
+static json_t *real(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+/* ---- The machine ---- */
+
+/* Bytes a second, in direct reads of the store, or NaN if the file system has none. */
+static double disk_rate(const char *store) {
+    void *block = aligned_alloc(4096, DISK_BLOCK);
+    int file = block ? open(store, O_RDONLY | O_DIRECT | O_CLOEXEC) : -1;
+    double bytes = 0, start = clock_seconds();
+    ssize_t count = DISK_BLOCK;
+    for (int i = 0; file >= 0 && i < DISK_BLOCKS && count == DISK_BLOCK; i++)
+        bytes += fmax(0, (double)(count = read(file, block, DISK_BLOCK)));
+    double seconds = clock_seconds() - start;
+    if (file >= 0)
+        close(file);
+    free(block);
+    return bytes > 0 ? bytes / seconds : NAN;
+}
+
+static json_t *processor_name(const char *otherwise) {
+    FILE *stream = fopen("/proc/cpuinfo", "re");
+    char line[256], name[256] = "";
+    while (stream && !*name && fgets(line, sizeof line, stream))
+        (void)sscanf(line, "model name : %255[^\n]", name);
+    if (stream)
+        fclose(stream);
+    return text(*name ? name : otherwise);
+}
+
+static json_t *describe_machine(const bench *bench, double rate) {
+    struct utsname system = {0};
+    json_t *devices = json_array(), *unused;
+    const char *name;
+    uname(&system);
+    json_object_foreach(bench->devices, name, unused) json_array_append_new(devices, text(name));
+    return json_pack("{s:o, s:i, s:I, s:s++, s:o, s:o, s:s, s:s?}", "processor",
+                     processor_name(system.machine), "cpus", (int)sysconf(_SC_NPROCESSORS_ONLN),
+                     "memory_bytes", (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                     "system", system.sysname, " ", system.release, "disk_bytes_per_second",
+                     real(rate), "devices", devices, "weir", WEIR_VERSION, "energy_note",
+                     bench->energy_note);
+}
+
+/* ---- Rows ---- */
+
+static int by_value(const void *first, const void *second) {
+    double one = *(const double *)first, other = *(const double *)second;
+    return (one > other) - (one < other);
+}
+
+/* Adds the median of a series to a row, and its ends to the row's spread. Returns the median. */
+static double add_series(json_t *row, const char *key, series series) {
+    uint32_t count = series.count;
+    for (uint32_t run = 0; run < count; run++)
+        count = isfinite(series.values[run]) ? count : 0;
+    if (count == 0) {
+        json_object_set_new(row, key, json_null());
+        return NAN;
+    }
+    const double *values = series.values;
+    qsort(series.values, count, sizeof *values, by_value);
+    double median = (values[(count - 1) / 2] + values[count / 2]) / 2;
+    json_object_set_new(row, key,
+                        strstr(key, "bytes") ? json_integer(llround(median)) : real(median));
+    json_object_set_new(json_object_get(row, "spread"), key,
+                        json_pack("[f, f]", values[0], values[count - 1]));
+    return median;
+}
+
+static series divide(double numerator, series series) {
+    for (uint32_t run = 0; run < series.count; run++)
+        series.values[run] = numerator / series.values[run];
+    return series;
+}
+
+static json_t *describe_checks(const row *row) {
+    json_t *names = json_array();
+    if (row->platform->own && row->checked)
+        json_array_append_new(names, json_string("every vertex"));
+    for (figure figure = 0; figure < FIGURES && !row->platform->own; figure++)
+        if (row->checked >> figure & 1)
+            json_array_append_new(names, json_string(figure_names[figure]));
+    return names;
+}
+
+/* Why a row has no figures or no check, or else what to know about them. */
+static json_t *describe_note(const bench *bench, const row *row, bool checked) {
+    bool loses_loops =
+        row->platform->peer->simplifies && weir_graph_describe(bench->census.graph)->loops > 0;
+    if (row->verdict.outcome != DONE)
+        return text(row->verdict.reason);
+    if (row->energy_source == WEIR_SIMULATED)
+        return text("its seconds and joules are simulated, and cover only the GPU's kernels");
+    if (!checked && loses_loops && row->algorithm == PAGERANK)
+        return text("not checked: it drops the graph's loops (import with --drop-loops)");
+    if (!checked)
+        return text("not checked: it reveals nothing of its answer");
+    return row->task->note ? text(row->task->note) : json_null();
+}
+
+static const char *origin_of(const preparation *preparation) {
+    if (!preparation || preparation->kept)
+        return preparation ? "kept" : NULL;
+    return preparation->from_file ? "file" : preparation->platform->own ? "store" : "list";
+}
+
+static json_t *describe_row(const bench *bench, const row *row, double rate) {
+    const platform *platform = row->platform;
+    bool done = row->verdict.outcome == DONE, checked = row->checked & ~(1U << FIGURE_EDGES);
+    json_t *object = json_pack(
+        "{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:i, s:s?, s:o, s:i, s:s?, s:{}}", "platform",
+        text(platform->name), "algorithm", algorithm_names[row->algorithm], "status",
+        outcome_names[row->verdict.outcome], "correct",
+        row->verdict.outcome == WRONG ? json_false()
+        : done && checked             ? json_true()
+                                      : json_null(),
+        "checked", describe_checks(row), "note", describe_note(bench, row, checked), "device",
+        platform->own ? text(platform->setting.device) : json_null(), "budget_bytes",
+        platform->setting.memory ? json_integer((json_int_t)platform->setting.memory) : json_null(),
+        "threads", platform->setting.threads, "input", origin_of(row->preparation), "tuned",
+        row->tuned ? json_integer(row->tuned) : json_null(), "processes", row->processes,
+        "energy_source", done ? weir_energy_source_name(row->energy_source) : NULL, "spread");
+    const series none = {0};
+    double edges = done ? 0 : NAN, medians[MEASURES];
+    for (uint32_t i = 0; done && i < questions_of(bench, row->algorithm); i++)
+        edges += row->answers[i].edges / questions_of(bench, row->algorithm);
+    double prepared =
+        add_series(object, "prepare_seconds", row->preparation ? row->preparation->seconds : none);
+    for (measure measure = 0; measure < MEASURES; measure++)
+        medians[measure] =
+            add_series(object, measure_names[measure], done ? row->measures[measure] : none);
+    add_series(object, "edges_per_second", divide(edges, row->measures[MEASURE_SECONDS]));
+    add_series(object, "edges_per_joule", divide(edges, row->measures[MEASURE_JOULES]));
+
+    bool real_time = row->energy_source != WEIR_SIMULATED;
+    double total = (platform->peer->prepare ? prepared : 0) + medians[MEASURE_SECONDS] +
+                   fmax(0, medians[MEASURE_LOAD_SECONDS]);
+    json_object_set_new(object, "edges", real(edges));
+    json_object_set_new(object, "total_seconds", real(real_time ? total : NAN));
+    json_object_set_new(
+        object, "disk_seconds",
+        real(platform->own && real_time ? medians[MEASURE_BYTES_READ] / rate : NAN));
+    if (json_object_get(object, "disk_seconds"))
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *results_gather(const bench *bench) {
+    const weir_graph_info *info = weir_graph_describe(bench->census.graph);
+    double rate = disk_rate(bench->store);
+    json_t *rows = json_array(), *sources = json_array();
+    bool whole = true;
+    for (size_t i = 0; i < bench->row_count; i++)
+        whole &= json_array_append_new(rows, describe_row(bench, &bench->rows[i], rate)) == 0;
+    for (size_t i = 0; i < json_array_size(bench->source_names); i++)
+        whole &= json_array_append_new(
+                     sources, text(json_string_value(json_array_get(bench->source_names, i)))) == 0;
+    json_t *graph =
+        json_pack("{s:o, s:I, s:I, s:I, s:b, s:b, s:I}", "name", text(bench->options->name),
+                  "vertices", (json_int_t)info->vertices, "edges", (json_int_t)info->edges, "arcs",
+                  (json_int_t)info->arcs, "directed", info->directed, "weighted", info->weighted,
+                  "peer_vertices", (json_int_t)bench->census.span);
+    json_t *results =
+        json_pack("{s:o, s:o, s:I, s:i, s:o, s:o}", "machine", describe_machine(bench, rate),
+                  "graph", graph, "iterations", (json_int_t)bench->options->iterations, "runs",
+                  bench->options->runs, "sources", sources, "rows", rows);
+    if (whole)
+        return results;
+    json_decref(results);
+    return NULL;
+}

@@ -1,0 +1,218 @@
+/* Single processes: fills in a platform's command line, runs it and reads what it reports. */
+#include "contest.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Paths need not be UTF-8. */
+static json_t *text(const char *bytes) {
+    return json_string_nocheck(bytes ? bytes : "");
+}
+
+static json_t *number(uint64_t integer) {
+    return json_sprintf("%ju", (uintmax_t)integer);
+}
+
+typedef struct trial {
+    const platform *platform;
+    const preparation *preparation;
+    const row *row; /* NULL for the preparation itself */
+    uint32_t question;
+    bool checking;
+} trial;
+
+static json_t *variables_of(const bench *bench, const trial *trial) {
+    const bench_options *options = bench->options;
+    const platform *platform = trial->platform;
+    const char *folder = bench->folder.text;
+    bool limited =
+        platform->own && options->device_memory && strcmp(platform->setting.device, "cpu") != 0;
+    bool searches = trial->row && is_search(trial->row->algorithm);
+    json_t *source = !searches ? text(NULL)
+                     : platform->own
+                         ? json_incref(json_array_get(bench->source_names, trial->question))
+                         : number(bench->sources[trial->question].number);
+    const struct {
+        const char *name;
+        json_t *value;
+    } variables[] = {
+        {"home", text(platform->own ? options->program : platform->peer->home)},
+        {"here", text(platform->peer->here.text)},
+        {"adapter", text(path_in(folder, "adapter.py").text)},
+        {"input", text(trial->preparation->input.text)},
+        {"prepared", text(path_in(trial->preparation->folder.text, "graph").text)},
+        {"vertices", number(bench->census.span)},
+        {"undirected", json_boolean(!weir_graph_describe(bench->census.graph)->directed)},
+        {"weighted", json_boolean(trial->preparation->weighted)},
+        {"source", source},
+        {"iterations", number(options->iterations)},
+        {"threads", number(platform->setting.threads)},
+        {"memory", number(platform->setting.memory)},
+        {"memory_gib", number(((platform->setting.memory - 1) >> 30) + 1)},
+        {"tuned", number(trial->row ? trial->row->tuned : 0)},
+        {"checking", json_boolean(trial->checking)},
+        {"timing", json_boolean(!trial->checking)},
+        {"store", text(bench->store)},
+        {"answer", text(trial->checking ? path_in(folder, "found.tsv").text : "/dev/null")},
+        {"stats", text(path_in(folder, "stats.json").text)},
+        {"device", text(platform->setting.device)},
+        {"device_memory",
+         limited ? json_sprintf("--device-memory=%ju", (uintmax_t)options->device_memory)
+                 : text(NULL)},
+        {"common", json_incref(options->common_words)},
+        {"import", options->import_words ? json_incref(options->import_words) : json_array()}};
+    json_t *object = json_object();
+    bool whole = true;
+    for (size_t i = 0; i < LENGTH(variables); i++)
+        whole &= json_object_set_new(object, variables[i].name, variables[i].value) == 0;
+    if (whole)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *fill(const bench *bench, const trial *trial, const json_t *words) {
+    json_t *variables = variables_of(bench, trial);
+    json_t *filled = variables && words ? words_fill(words, variables) : NULL;
+    json_decref(variables);
+    return filled;
+}
+
+static weir_status run(bench *bench, const trial *trial, verdict *verdict, weir_error *error) {
+    const platform *platform = trial->platform;
+    json_t *words =
+        fill(bench, trial, trial->row ? trial->row->task->run : platform->peer->prepare);
+    launch launch = {words, platform->setting.threads,
+                     platform->own ? 0 : bench->options->peer_memory, bench->options->timeout,
+                     bench->options->interrupted};
+    weir_status status = WEIR_OK;
+    if (!words)
+        status = NO_MEMORY(error);
+    else if (json_array_size(words) == 0)
+        verdict_set(verdict, FAILED, "its command line is empty");
+    else
+        status = process_run(&launch, &bench->process, verdict, error);
+    json_decref(words);
+    return status;
+}
+
+weir_status trial_prepare(bench *bench, preparation *preparation, weir_error *error) {
+    series *seconds = &preparation->seconds;
+    TRY(run(bench, &(trial){preparation->platform, .preparation = preparation},
+            &preparation->verdict, error));
+    if (preparation->verdict.outcome == DONE)
+        seconds->values[seconds->count++] = bench->process.seconds;
+    return WEIR_OK;
+}
+
+static weir_status check_peer(bench *bench, row *row, const trial *trial, weir_error *error) {
+    json_t *file = NULL;
+    if (row->task->ranks_file) {
+        json_t *words = json_pack("[s]", row->task->ranks_file);
+        file = fill(bench, trial, words);
+        json_decref(words);
+        if (!file)
+            return NO_MEMORY(error);
+    }
+    evidence evidence = {row->platform->peer, row->task, bench->process.output,
+                         json_string_value(json_array_get(file, 0))};
+    row->checked =
+        answer_check_peer(&bench->census, &row->answers[trial->question], &evidence, &row->verdict);
+    json_decref(file);
+    return WEIR_OK;
+}
+
+weir_status trial_check(bench *bench, row *row, uint32_t question, const char *expected,
+                        weir_error *error) {
+    trial trial = {row->platform, row->preparation, row, question, true};
+    TRY(run(bench, &trial, &row->verdict, error));
+    if (row->verdict.outcome != DONE)
+        return WEIR_OK;
+    if (!row->platform->own)
+        return check_peer(bench, row, &trial, error);
+    path found = path_in(bench->folder.text, "found.tsv");
+    answer_check_file(expected, found.text, &row->verdict);
+    row->checked = ~0U;
+    unlink(found.text);
+    return WEIR_OK;
+}
+
+/* With no pattern for its seconds, a peer takes those of its whole process. */
+static void read_peer_times(const bench *bench, row *row, double figures[MEASURES]) {
+    double times[] = {[FIGURE_SECONDS] = bench->process.seconds, [FIGURE_LOAD_SECONDS] = NAN};
+    for (figure figure = 0; figure < LENGTH(times); figure++)
+        if (row->task->patterns[figure] &&
+            !pattern_read(row->task->patterns[figure], bench->process.output, 1, &times[figure]))
+            verdict_set(&row->verdict, FAILED, "its output has no \"%s\"", figure_names[figure]);
+    if (row->task->includes_load && times[FIGURE_SECONDS] >= times[FIGURE_LOAD_SECONDS])
+        times[FIGURE_SECONDS] -= times[FIGURE_LOAD_SECONDS];
+    figures[MEASURE_SECONDS] += times[FIGURE_SECONDS];
+    figures[MEASURE_LOAD_SECONDS] += times[FIGURE_LOAD_SECONDS];
+}
+
+/* On a simulated GPU, the seconds and the joules are the simulator's. */
+static void read_own_times(bench *bench, row *row, double figures[MEASURES], weir_work *work) {
+    json_t *stats = json_load_file(path_in(bench->folder.text, "stats.json").text, 0, NULL);
+    json_t *simulation = json_object_get(stats, "sim"), *device;
+    json_t *seconds = json_object_get(simulation ? simulation : stats, "seconds");
+    size_t place;
+    if (!seconds)
+        verdict_set(&row->verdict, FAILED, "it wrote no --stats");
+    figures[MEASURE_SECONDS] += json_number_value(seconds);
+    figures[MEASURE_LOAD_SECONDS] = NAN;
+    if (simulation) {
+        figures[MEASURE_JOULES] += json_number_value(json_object_get(simulation, "joules"));
+        row->energy_source = WEIR_SIMULATED;
+    }
+    json_array_foreach(json_object_get(stats, "devices"), place, device) {
+        const char *name = "", *kind = "";
+        double busy = 0;
+        json_unpack(device, "{s:s, s:s, s:F}", "name", &name, "kind", &kind, "seconds", &busy);
+        if (strcmp(kind, "opencl") == 0)
+            json_object_set_new(bench->devices, name, json_true());
+        if (json_is_true(json_object_get(device, "accelerator")) && !simulation)
+            work->gpu_seconds += busy;
+    }
+    json_decref(stats);
+}
+
+weir_status trial_time(bench *bench, row *row, uint32_t question, double figures[MEASURES],
+                       weir_error *error) {
+    const process *process = &bench->process;
+    trial trial = {row->platform, row->preparation, row, question, false};
+    weir_work work = {0};
+    double repeats = 0, end = clock_seconds() + weir_meter_window(bench->meter);
+    memset(figures, 0, MEASURES * sizeof *figures);
+    weir_meter_start(bench->meter);
+    do {
+        TRY(run(bench, &trial, &row->verdict, error));
+        if (row->verdict.outcome != DONE)
+            return WEIR_OK;
+        repeats++;
+        work.cpu_seconds += process->cpu_seconds;
+        work.bytes_read += process->bytes_read;
+        figures[MEASURE_PEAK_MEMORY] =
+            fmax(figures[MEASURE_PEAK_MEMORY], (double)process->peak_memory);
+        if (row->platform->own)
+            read_own_times(bench, row, figures, &work);
+        else
+            read_peer_times(bench, row, figures);
+        if (!words_use(row->task->run, "checking") && !row->platform->own)
+            TRY(check_peer(bench, row, &trial, error));
+    } while (clock_seconds() < end && row->energy_source != WEIR_SIMULATED);
+
+    weir_energy energy = weir_meter_read(bench->meter, &work);
+    if (row->energy_source != WEIR_SIMULATED) {
+        bool same = row->processes == 0 || row->energy_source == energy.source;
+        row->energy_source = same ? energy.source : WEIR_MIXED;
+        figures[MEASURE_JOULES] = energy.joules;
+        bench->energy_note = energy.note ? energy.note : bench->energy_note;
+    }
+    row->processes += (uint32_t)repeats;
+    figures[MEASURE_BYTES_READ] = (double)work.bytes_read;
+    for (measure measure = 0; measure < MEASURES; measure++)
+        figures[measure] /= measure == MEASURE_PEAK_MEMORY ? 1 : repeats;
+    return WEIR_OK;
+}
