@@ -145,9 +145,6 @@ void weir_context_free(weir_context *context);
 void weir_cancel(weir_context *context);
 void weir_resume(weir_context *context);
 
-/* Fails now, as a vertex program would later, if the one device that the options name is absent. */
-weir_status weir_context_check_device(weir_context *context, weir_error *error);
-
 struct weir_sim;
 struct weir_sim_options;
 
@@ -162,7 +159,8 @@ weir_status weir_context_simulate(weir_context *context, const struct weir_sim_o
 
 struct _cl_device_id; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-/* The cl_device_id of a context that uses one device, for kernels of the caller's own. */
+/* The cl_device_id of the one device that the options name, or else NULL. If that device is absent
+ * this fails now, as a vertex program would later. */
 weir_status weir_context_device(weir_context *context, struct _cl_device_id **device,
                                 weir_error *error);
 

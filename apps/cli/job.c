@@ -88,7 +88,7 @@ static weir_status work(struct job *job, weir_error *error) {
     signals_catch(job->context);
     TRY(simulate_open(job, options[OPTION_MODEL].text, error));
     if (job->request->command->groups & GROUP_RESULT)
-        TRY(weir_context_check_device(job->context, error));
+        TRY(weir_context_device(job->context, &(struct _cl_device_id *){NULL}, error));
     TRY(prepare_checkpoint(job->request, error));
     if (!job->request->writes_store)
         TRY(open_output(job, output_path(job), &job->output, error));

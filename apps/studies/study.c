@@ -5,9 +5,7 @@
 #include <string.h>
 
 const study *const study_table[] = {
-    &spmv_study,
-    &states_study,
-    NULL,
+    &taskpool_study, &spmv_study, &match_study, &qr_study, &states_study, NULL,
 };
 
 const study *study_find(const char *name) {

@@ -243,20 +243,11 @@ weir_status devices_choose(weir_context *context, bool worth_starting, device_li
     return WEIR_OK;
 }
 
-weir_status weir_context_check_device(weir_context *context, weir_error *error) {
-    device_list chosen;
-    if (!context_names_device(context))
-        return WEIR_OK;
-    TRY(context_enter(context, error));
-    return context_leave(context, devices_choose(context, true, &chosen, error));
-}
-
 static weir_status find_named(weir_context *context, cl_device_id *id, weir_error *error) {
     device_list chosen;
     if (!context_names_device(context))
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "the context's options name no one device");
+        return WEIR_OK;
     TRY(devices_choose(context, true, &chosen, error));
-    TRY(device_open(*chosen.devices, error));
     *id = (*chosen.devices)->id;
     return WEIR_OK;
 }
