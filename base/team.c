@@ -15,13 +15,17 @@
 typedef struct member {
     team *team;
     pthread_t thread;
-    _Atomic uint64_t tasks; /* how many it has been given */
-    char apart[64];         /* keeps `tasks` off its neighbour's cache line */
+    _Atomic uint64_t tasks;   /* how many it has been given */
+    char apart[64];           /* keeps each counter on a cache line of its own */
+    _Atomic uint64_t claimed; /* of its own part of the tickets */
+    unsigned helping;         /* whose part it is taking from, counted from itself */
+    char behind[64];
 } member;
 
 struct team {
     weir_context *context;
     unsigned started; /* counting the caller, which is member 0 */
+    unsigned workers; /* at this task */
     bool spins;       /* not when threads outnumber CPUs */
 
     team_task *task; /* NULL tells members to end */
@@ -110,7 +114,12 @@ weir_status team_create(weir_context *context, team **created, weir_error *error
 
 static void assign(team *team, unsigned workers, team_task *task) {
     team->task = task;
+    team->workers = workers;
     team->running = workers - 1;
+    for (unsigned worker = 0; worker < workers; worker++) {
+        atomic_store_explicit(&team->members[worker].claimed, 0, memory_order_relaxed);
+        team->members[worker].helping = 0;
+    }
     for (unsigned worker = 1; worker < workers; worker++)
         team->members[worker].tasks++;
     if (workers > 1)
@@ -148,6 +157,22 @@ weir_status team_run(weir_context *context, unsigned workers, team_task *task, v
 
 uint64_t team_claim(team *team) {
     return team->tickets++;
+}
+
+bool team_claim_near(team *team, unsigned worker, uint64_t count, uint64_t *ticket) {
+    member *self = &team->members[worker];
+    if (team->workers == 1) { /* a locked instruction would wait for every miss before it */
+        *ticket = atomic_load_explicit(&self->claimed, memory_order_relaxed);
+        atomic_store_explicit(&self->claimed, *ticket + 1, memory_order_relaxed);
+        return *ticket < count;
+    }
+    for (; self->helping < team->workers; self->helping++) {
+        unsigned owner = (worker + self->helping) % team->workers;
+        *ticket = count * owner / team->workers + team->members[owner].claimed++;
+        if (*ticket < count * (owner + 1) / team->workers)
+            return true;
+    }
+    return false;
 }
 
 weir_status team_check(team *team, weir_error *error) {

@@ -22,6 +22,11 @@ weir_status team_run(weir_context *context, unsigned workers, team_task *task, v
 /* The next ticket of this run, from 0. */
 uint64_t team_claim(team *team);
 
+/* Or takes one of `count` tickets, if any is left: first from the worker's own part of them, and
+ * then from the others'. Work that shifts little from task to task then stays in one core's cache.
+ */
+bool team_claim_near(team *team, unsigned worker, uint64_t count, uint64_t *ticket);
+
 /* Fails if the run was cancelled or another worker has failed. Call it between pieces of work. */
 weir_status team_check(team *team, weir_error *error);
 

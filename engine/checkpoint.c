@@ -86,11 +86,16 @@ typedef struct transfer {
     uint64_t offset, checksum;
 } transfer;
 
-static void rebuild_set(const vertex_set *set, uint32_t first, uint32_t count) {
-    for (uint64_t word = first / 64; word < divide_up((uint64_t)first + count, 64); word++)
+/* From its lowest layer. Returns the number of members. */
+static uint16_t rebuild_set(const vertex_set *set, uint32_t first, uint32_t count) {
+    int members = 0;
+    for (uint64_t word = first / 64; word < divide_up((uint64_t)first + count, 64); word++) {
+        members += __builtin_popcountll(set->vertices[word]);
         if (set->vertices[word])
             vertex_set_add(
                 set, (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(set->vertices[word]), false);
+    }
+    return (uint16_t)members;
 }
 
 static weir_status move_span(transfer *transfer, run_array array, uint32_t span,
@@ -106,8 +111,11 @@ static weir_status move_span(transfer *transfer, run_array array, uint32_t span,
                         : file_read(&transfer->file, transfer->offset, bytes, size, error));
     transfer->offset += size;
     transfer->checksum = store_checksum(bytes, size, transfer->checksum);
-    if (!transfer->saves && array < RUN_SETS)
-        rebuild_set(&run->sets[array], first, count);
+    if (!transfer->saves && array < RUN_SETS) {
+        uint16_t members = rebuild_set(&run->sets[array], first, count);
+        if (array == RUN_FRONTIER)
+            run->senders[span] = members;
+    }
     return WEIR_OK;
 }
 

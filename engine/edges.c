@@ -7,6 +7,7 @@
 #include "context.h"
 #include "fail.h"
 #include "pull.h"
+#include "team.h"
 
 /* Only pulls run on devices, so where the user asked for those, a pull may cost this much more. */
 #define DEVICE_FAVOUR 4
@@ -65,32 +66,65 @@ weir_status run_prepare_edges(run *run, weir_error *error) {
                         &run->relay, error);
 }
 
-/* A pull reads every vertex's message, so under WEIR_ON_MESSAGE one that has been sent is cleared.
- * Under the later triggers it is harmless, since it can improve nothing. */
-static weir_status retire(run *run, bool pushes, uint32_t count, weir_error *error) {
-    carrier carrier = {run, run_edge_job(run, run->edge_workers)};
-    if (pushes)
-        TRY(scan_visit_on(run->scan, run->edge_workers, run->members, count,
-                          run->relay ? post_arcs : push_arcs, &carrier, error));
-    for (uint32_t i = 0; i < count && run->program->trigger == WEIR_ON_MESSAGE; i++)
-        run_clear(run, RUN_MESSAGES, run->members[i], 1);
+/* Some of `run->spans`, whose members are listed together. */
+typedef struct retirement {
+    run *run;
+    uint32_t first, end;
+    bool pushes, clears;
+} retirement;
+
+static weir_status list_task(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)error;
+    const retirement *step = data;
+    const run *run = step->run;
+    for (uint64_t ticket; team_claim_near(team, worker, step->end - step->first, &ticket);) {
+        uint64_t place = step->first + ticket;
+        vertex_set_drain(&run->sets[RUN_FRONTIER], run->spans[place],
+                         step->pushes || step->clears ? run->members + run->starts[place] : NULL);
+    }
     return WEIR_OK;
 }
 
+static weir_status clear_task(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)error;
+    const retirement *step = data;
+    const run *run = step->run;
+    for (uint64_t ticket; team_claim_near(team, worker, step->end - step->first, &ticket);) {
+        const uint32_t *start = run->starts + step->first + ticket;
+        for (uint32_t i = start[0]; i < start[1]; i++)
+            run_clear(run, RUN_MESSAGES, run->members[i], 1);
+    }
+    return WEIR_OK;
+}
+
+/* Retires as many spans from `step->first` to `held` as have room to be listed. */
+static weir_status retire(retirement *step, uint32_t held, weir_error *error) {
+    run *run = step->run;
+    uint64_t room = step->pushes || step->clears ? run_members(run->plan.workers) : UINT32_MAX;
+    uint32_t count = run->starts[step->first] = 0;
+    for (; step->end < held && count + run->senders[run->spans[step->end]] <= room; step->end++)
+        run->starts[step->end + 1] = count += run->senders[run->spans[step->end]];
+    unsigned workers = MIN(run->edge_workers, step->end - step->first);
+    carrier carrier = {run, run_edge_job(run, run->edge_workers)};
+    TRY(team_run(run->arena.context, workers, list_task, step, error));
+    if (step->pushes)
+        TRY(scan_visit_on(run->scan, run->edge_workers, run->members, count,
+                          run->relay ? post_arcs : push_arcs, &carrier, error));
+    return step->clears ? team_run(run->arena.context, workers, clear_task, step, error) : WEIR_OK;
+}
+
+/* A pull reads every vertex's message, so under WEIR_ON_MESSAGE one that has been sent is cleared.
+ * Under the later triggers it is harmless, since it can improve nothing. */
 static weir_status empty_frontier(run *run, bool pushes, weir_error *error) {
     const vertex_set *frontier = &run->sets[RUN_FRONTIER];
-    bool clears = run->program->trigger == WEIR_ON_MESSAGE;
+    retirement step = {run, .pushes = pushes, .clears = run->program->trigger == WEIR_ON_MESSAGE};
     run_access access = {pushes ? ARRAY_BIT(RUN_MESSAGES) : 0,
-                         ARRAY_BIT(RUN_FRONTIER) | (clears ? ARRAY_BIT(RUN_MESSAGES) : 0)};
+                         ARRAY_BIT(RUN_FRONTIER) | (step.clears ? ARRAY_BIT(RUN_MESSAGES) : 0)};
     uint32_t spans = run_list_spans(run, frontier);
-    for (uint32_t place = 0, end = 0; place < spans;) {
-        if (place == end)
-            TRY(run_hold_spans(run, frontier, access, place, spans, &end, error));
-        uint32_t count = 0;
-        while (place < end && count + SPAN_VERTICES <= PUSH_VERTICES)
-            count += vertex_set_drain(frontier, run->spans[place++],
-                                      pushes || clears ? run->members + count : NULL);
-        TRY(retire(run, pushes, count, error));
+    for (uint32_t held = 0; step.first < spans; step.first = step.end) {
+        if (step.first == held)
+            TRY(run_hold_spans(run, frontier, access, step.first, spans, &held, error));
+        TRY(retire(&step, held, error));
     }
     return WEIR_OK;
 }

@@ -37,10 +37,11 @@ uint64_t run_take_buffers(run *run, arena *arena, unsigned workers) {
     const weir_phase *phase = run->program->vertex_phase;
     uint32_t vertices = run->graph->header.vertices;
     uint64_t spans = divide_up(vertices, SPAN_VERTICES);
-    uint64_t members = MAX(workers * WORKER_MEMBERS, PUSH_VERTICES);
     const arena_part parts[] = {{&run->spans, spans * sizeof *run->spans},
                                 {&run->outcomes, spans * sizeof *run->outcomes},
-                                {&run->members, members * sizeof *run->members},
+                                {&run->starts, (spans + 1) * sizeof *run->starts},
+                                {&run->members, run_members(workers) * sizeof *run->members},
+                                {&run->senders, spans * sizeof *run->senders},
                                 {&run->parameters, phase->parameters_size},
                                 {&run->watched, phase->state_size}};
     uint64_t bytes = arena_take_parts(arena, parts, LENGTH(parts));

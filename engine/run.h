@@ -69,7 +69,11 @@ typedef struct run_mark {
 } run_mark;
 
 #define WORKER_MEMBERS (2 * (size_t)SPAN_VERTICES)
-#define PUSH_VERTICES (8 * (size_t)SPAN_VERTICES)
+
+/* Room for each worker in the vertex phase, and for enough of a frontier to keep the disk busy. */
+static inline uint64_t run_members(unsigned workers) {
+    return MAX(workers, 4) * WORKER_MEMBERS;
+}
 
 typedef struct run {
     arena arena;
@@ -90,7 +94,9 @@ typedef struct run {
 
     uint32_t *spans;        /* those that a pass will take */
     span_outcome *outcomes; /* in the same order */
-    uint32_t *members;      /* WORKER_MEMBERS for each worker, and at least PUSH_VERTICES */
+    uint32_t *starts; /* likewise, and one more: where a span's vertices are among the members */
+    uint32_t *members;
+    uint16_t *senders; /* by span: how many it has in the frontier, if any */
 
     unsigned edge_workers; /* that the last edge phase used */
     weir_scan *scan;       /* if the run pushes, */

@@ -15,7 +15,11 @@
 #define GAP_PAGES 2   /* unwanted pages that cost less than another read */
 #define START_EVERY 8 /* reads started by one system call */
 #define AHEAD_VERTICES 32
-#define WORKER_BYTES (128 * KIB) /* fewer are quicker left in one core's cache than shared out */
+/* The least lists that repay a worker: where a core's cache can hold much of the graph, and where
+ * nearly every vertex is a miss in any case. */
+#define WORKER_BYTES (128 * KIB)
+#define WORKER_BYTES_UNCACHED (2 * KIB)
+#define CACHED_PAGES 4096
 #define CROWDED 32 /* vertices in a page, whose neighbours are then likely to be wanted too */
 
 typedef struct stop {
@@ -214,7 +218,9 @@ static weir_status walk(walker *walker, const uint32_t *vertices, size_t count, 
 static weir_status visit_task(team *team, unsigned worker, void *data, weir_error *error) {
     weir_scan *scan = data;
     walker *walker = &scan->walkers[worker];
-    for (uint64_t first; (first = team_claim(team) * scan->share) < scan->count;) {
+    for (uint64_t ticket;
+         team_claim_near(team, worker, divide_up(scan->count, scan->share), &ticket);) {
+        uint64_t first = ticket * scan->share;
         TRY(team_check(team, error));
         for (uint64_t end = MIN(first + scan->share, scan->count); first < end;
              first += AHEAD_VERTICES)
@@ -231,7 +237,8 @@ static weir_status visit_task(team *team, unsigned worker, void *data, weir_erro
 }
 
 unsigned scan_workers(const weir_scan *scan, uint64_t list_bytes) {
-    return (unsigned)clamp(list_bytes / WORKER_BYTES, 1, scan->workers);
+    uint64_t each = scan->index.pages > CACHED_PAGES ? WORKER_BYTES_UNCACHED : WORKER_BYTES;
+    return (unsigned)clamp(list_bytes / each, 1, scan->workers);
 }
 
 weir_status scan_visit_on(weir_scan *scan, unsigned workers, const uint32_t *indexes, size_t count,

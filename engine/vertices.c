@@ -164,7 +164,8 @@ static weir_status pass_task(team *team, unsigned worker, void *data, weir_error
     const run *run = pass->run;
     const vertex_set *frontier = run->arrays[RUN_FRONTIER] ? &run->sets[RUN_FRONTIER] : NULL;
     uint32_t *vertices = run->members + (size_t)worker * WORKER_MEMBERS;
-    for (uint64_t place; (place = pass->first + team_claim(team)) < pass->end;) {
+    for (uint64_t ticket; team_claim_near(team, worker, pass->end - pass->first, &ticket);) {
+        uint64_t place = pass->first + ticket;
         TRY(team_check(team, error));
         span_outcome outcome = no_outcome;
         uint32_t count = pass->source(pass, run->spans[place], vertices, &outcome);
@@ -174,7 +175,7 @@ static weir_status pass_task(team *team, unsigned worker, void *data, weir_error
             vertex_set_add_rising(frontier, vertices, count);
         if (run->pushes)
             outcome.load = list_weigh(scan_index(run->scan), vertices, count);
-        outcome.active = count;
+        outcome.active = run->senders[run->spans[place]] = (uint16_t)count;
         run->outcomes[place] = outcome;
     }
     return WEIR_OK;

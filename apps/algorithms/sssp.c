@@ -7,7 +7,7 @@
 
 /* Meyer and Sanders take a delta near weight / degree. A round from disk costs more than one in
  * memory, so fewer, wider buckets repay the arcs that are then followed twice. */
-#define DELTA_FACTOR 4
+#define DELTA_FACTOR 8
 
 // clang-format off
 WEIR_SHARED(source,
