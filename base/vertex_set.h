@@ -19,7 +19,7 @@ typedef struct vertex_set {
 uint64_t vertex_set_take(vertex_set *set, arena *arena, uint32_t vertices);
 
 /* `shared` says whether another thread may be adding to the same span. */
-static inline void vertex_set_add(const vertex_set *set, uint32_t vertex, bool shared) {
+TEMPLATE void vertex_set_add(const vertex_set *set, uint32_t vertex, bool shared) {
     uint64_t *word = &set->vertices[vertex / 64];
     uint64_t *summary = &set->words[vertex / 4096];
     uint8_t *span = &set->spans[vertex / SPAN_VERTICES];

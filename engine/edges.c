@@ -146,7 +146,10 @@ weir_status run_edge_phase(run *run, weir_error *error) {
     if (!run->puller)
         TRY(puller_create(run, &run->puller, error));
     bool asked = run->devices && run->arena.context->options.device != WEIR_DEVICE_AUTO;
-    if (run->pushes && cost * (asked ? DEVICE_FAVOUR : 1) <= puller_cost(run->puller))
+    uint64_t pull_cost = 0;
+    if (run->pushes)
+        TRY(puller_cost(run->puller, &pull_cost, error));
+    if (run->pushes && cost * (asked ? DEVICE_FAVOUR : 1) <= pull_cost)
         return push(run, error);
     run->edge_workers = run->plan.workers;
     TRY(puller_pull(run->puller, error));

@@ -84,16 +84,18 @@ void puller_free(puller *puller) {
     arena_release(&puller->arena);
 }
 
-uint64_t puller_cost(puller *puller) {
+weir_status puller_cost(puller *puller, uint64_t *cost, weir_error *error) {
     tiling *tiling = &puller->tiling;
     tiling_start_round(tiling);
     if (!run_is_paged(puller->run, RUN_INBOX))
-        tiling_settle(tiling, all_shards(puller));
+        TRY(tiling_settle(tiling, all_shards(puller), error));
     uint64_t bytes = 0;
     for (uint32_t shard = 0; shard < tiling->table.count; shard++)
         bytes += tiling_request_bytes(tiling, tiling_request(tiling, shard, all_bands(puller)));
-    /* Once to read and once to decode, unless rows are settled early. */
-    return puller->job.first_only ? bytes : 2 * bytes;
+    /* Once to read and once to decode. If rows settle early, so do most shards, and their later
+     * tiles are never read. */
+    *cost = puller->job.first_only ? bytes / 2 : 2 * bytes;
+    return WEIR_OK;
 }
 
 static weir_status pull_shard(void *data, const loaded_shard *shard, weir_error *error) {
@@ -140,7 +142,7 @@ static weir_status pull_on_cpu(void *data, stretch shards, stretch bands, weir_e
                    .stage = run->program->name,
                    .share = per_shard * (shards.end - shards.first) / tiling->band_count};
     for (uint32_t band = bands.first; band < bands.end; band++) {
-        tiling_settle(tiling, shards);
+        TRY(tiling_settle(tiling, shards, error));
         sweep.count = tiling_requests(tiling, shards, (stretch){band, band + 1},
                                       puller->cycle ? NULL : puller->requests);
         sweep.progress = run_progress(run) + per_shard * shards.first + sweep.share * band;

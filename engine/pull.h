@@ -14,7 +14,7 @@ weir_status puller_create(run *run, puller **created, weir_error *error);
 void puller_free(puller *puller);
 
 /* For a run that also pushes: finds what this round would take, and estimates the bytes moved. */
-uint64_t puller_cost(puller *puller);
+weir_status puller_cost(puller *puller, uint64_t *cost, weir_error *error);
 
 weir_status puller_pull(puller *puller, weir_error *error);
 

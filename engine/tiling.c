@@ -2,6 +2,7 @@
 #include "tiling.h"
 
 #include "fail.h"
+#include "team.h"
 
 #define USUAL_BANDS 32 /* at most, where memory does not call for more */
 
@@ -90,16 +91,34 @@ void tiling_start_round(tiling *tiling) {
                 true;
 }
 
-void tiling_settle(tiling *tiling, stretch shards) {
-    if (tiling->run->program->trigger != WEIR_ON_FIRST_MESSAGE)
-        return;
-    for (uint32_t shard = shards.first; shard < shards.end; shard++) {
+typedef struct settling {
+    tiling *tiling;
+    stretch shards;
+} settling;
+
+static weir_status settle_task(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)worker;
+    (void)error;
+    const settling *job = data;
+    const tiling *tiling = job->tiling;
+    for (uint64_t shard; (shard = job->shards.first + team_claim(team)) < job->shards.end;) {
         const shard_entry *entry = &tiling->table.shards[shard];
-        uint32_t *settled = &tiling->settled_rows[shard];
-        while (*settled < entry->rows &&
-               run_has_message(tiling->run, RUN_INBOX, entry->first_row + *settled))
-            ++*settled;
+        uint32_t settled = tiling->settled_rows[shard];
+        while (settled < entry->rows &&
+               run_has_message(tiling->run, RUN_INBOX, entry->first_row + settled))
+            settled++;
+        tiling->settled_rows[shard] = settled;
     }
+    return WEIR_OK;
+}
+
+weir_status tiling_settle(tiling *tiling, stretch shards, weir_error *error) {
+    const run *run = tiling->run;
+    if (run->program->trigger != WEIR_ON_FIRST_MESSAGE)
+        return WEIR_OK;
+    return team_run(run->arena.context,
+                    (unsigned)clamp(shards.end - shards.first, 1, run->plan.workers), settle_task,
+                    &(settling){tiling, shards}, error);
 }
 
 static bool is_wanted(const tiling *tiling, uint32_t tile, stretch bands) {

@@ -40,7 +40,7 @@ weir_status tiling_load(tiling *tiling, const run *run, uint64_t band_vertices, 
 void tiling_start_round(tiling *tiling);
 
 /* Learns which of these shards need no more messages. Their inboxes must be held. */
-void tiling_settle(tiling *tiling, stretch shards);
+weir_status tiling_settle(tiling *tiling, stretch shards, weir_error *error);
 
 /* The tiles of a shard, in these bands, that have something to do: perhaps none. */
 shard_request tiling_request(const tiling *tiling, uint32_t shard, stretch bands);
