@@ -19,11 +19,8 @@ static weir_status resolve(weir_context_options *options, weir_error *error) {
     if (options->io > WEIR_IO_PREAD || options->simd > WEIR_SIMD_AVX512 ||
         options->device > WEIR_DEVICE_SIM)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "unknown `io`, `simd` or `device` option");
-    if (options->simd == WEIR_SIMD_AUTO) {
-        options->simd = WEIR_SIMD_AVX512;
-        while (!machine_runs(options->simd))
-            options->simd--;
-    }
+    if (options->simd == WEIR_SIMD_AUTO)
+        options->simd = machine_fastest_simd();
     if (!machine_runs(options->simd))
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "this CPU has no %s (--simd auto takes the best it has)",

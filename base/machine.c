@@ -102,6 +102,16 @@ bool machine_runs(weir_simd simd) {
     return simd == WEIR_SIMD_SCALAR;
 }
 
+weir_simd machine_fastest_simd(void) {
+#ifdef __x86_64__
+    /* The first processors with AVX-512, which lack VBMI2, slow their clock for it. That costs the
+     * rest of a pass more than the decoding gains. */
+    if (machine_runs(WEIR_SIMD_AVX512) && __builtin_cpu_supports("avx512vbmi2"))
+        return WEIR_SIMD_AVX512;
+#endif
+    return machine_runs(WEIR_SIMD_AVX2) ? WEIR_SIMD_AVX2 : WEIR_SIMD_SCALAR;
+}
+
 double machine_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

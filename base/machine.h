@@ -12,6 +12,7 @@ uint64_t machine_memory(const char *root);
 unsigned machine_cpus(const char *root);
 
 bool machine_runs(weir_simd simd);
+weir_simd machine_fastest_simd(void);
 
 /* Seconds on a clock that never steps back. */
 double machine_seconds(void);
