@@ -137,8 +137,6 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
     _Alignas(PAGE_BYTES) uint8_t page[PAGE_BYTES] = {0};
     store_header *header = &graph->header;
     const char *name = graph->file.name;
-    if (size >= PAGE_BYTES)
-        graph->context->direct_io = file_try_direct_io(&graph->file);
     TRY(file_read(&graph->file, 0, page, MIN(size, PAGE_BYTES), error));
     memcpy(header, page, sizeof *header);
     if (memcmp(header->magic, STORE_MAGIC, sizeof header->magic) != 0)
@@ -171,7 +169,11 @@ static weir_status load(weir_graph *graph, weir_error *error) {
     struct stat status;
     if (fstat(graph->file.descriptor, &status) != 0)
         return fail_system(error, errno, graph->file.name, "read");
-    TRY(read_header(graph, S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0, error));
+    uint64_t size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    /* A small scratch store need never reach the disk, and a direct read would send it there. */
+    bool fleeting = status.st_nlink == 0 && size <= MIB;
+    graph->context->direct_io = size >= PAGE_BYTES && !fleeting && file_try_direct_io(&graph->file);
+    TRY(read_header(graph, size, error));
     const store_header *header = &graph->header;
     graph->info = (weir_graph_info){
         .name = graph->file.name,
