@@ -149,6 +149,17 @@ void run_clear(const run *run, run_array array, uint32_t first, uint32_t count);
  */
 weir_status run_vertex_phase(run *run, weir_error *error);
 
+/* ---- bucket.c ---- */
+
+/* Keeps the vertices that belong to the current bucket, makes the others wait, and returns how many
+ * it kept. */
+uint32_t bucket_hold_back(const run *run, uint32_t *vertices, uint32_t count,
+                          span_outcome *outcome);
+
+/* These two adapt the width: when the frontier has run dry, and after any other vertex phase. */
+void bucket_begin(run *run);
+void bucket_narrow_if_wasteful(run_mark *mark, const span_outcome *total);
+
 /* ---- edges.c ---- */
 
 /* Opens the scan, the relay and the devices. */

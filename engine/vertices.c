@@ -1,9 +1,4 @@
-/* The vertex phase, a span to a worker at a time, and the buckets that hold messages back.
- *
- * There are two buckets: the frontier, and everything that waits. When the frontier runs dry, one
- * pass over the waiting vertices releases the nearest. The bucket widens while such a pass costs
- * more than the work it releases, and narrows while its vertices mostly send again, so both kinds
- * of waste stay in proportion to the run. */
+/* The vertex phase, a span to a worker at a time. */
 #include "run.h"
 
 #include "context.h"
@@ -12,13 +7,7 @@
 #include "machine.h"
 #include "team.h"
 
-#include <float.h>
 #include <math.h>
-
-/* A bucket should send from a 16th of the waiting vertices up to all of them, */
-#define LEAST_SHARE 16
-/* and narrows each time that they have sent again this many times over. */
-#define MOST_RESENDS 4
 
 typedef struct pass pass;
 
@@ -38,42 +27,6 @@ struct pass {
 
 static const span_outcome no_outcome = {
     .least_sent = INFINITY, .most_sent = -INFINITY, .least_waiting = INFINITY};
-
-static double priority(const run *run, uint32_t vertex) {
-    const void *messages = run->arrays[RUN_MESSAGES]->bytes;
-    switch (run->message) {
-    case MESSAGE_U32:
-        return ((const uint32_t *)messages)[vertex];
-    case MESSAGE_U64:
-        return (double)((const uint64_t *)messages)[vertex];
-    case MESSAGE_F32:
-        return ((const float *)messages)[vertex];
-    default:
-        return ((const double *)messages)[vertex];
-    }
-}
-
-/* Keeps the vertices that belong to the current bucket, and makes the others wait. */
-static uint32_t hold_back(const run *run, uint32_t *vertices, uint32_t count,
-                          span_outcome *outcome) {
-    const vertex_set *waiting = &run->sets[RUN_WAITING];
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t vertex = vertices[i];
-        double value = priority(run, vertex);
-        if (value > run->mark.bucket.end) {
-            vertex_set_add(waiting, vertex, false);
-            outcome->least_waiting = MIN(outcome->least_waiting, value);
-        } else {
-            vertex_set_remove(waiting, vertex);
-            outcome->least_sent = MIN(outcome->least_sent, value);
-            outcome->most_sent = MAX(outcome->most_sent, value);
-            vertices[kept++] = vertex;
-        }
-    }
-    outcome->waiting = count - kept;
-    return kept;
-}
 
 static const void *entries_if(const run *run, run_array array, uint64_t entry_bits) {
     return run->plan.shapes[array].entry_bits == entry_bits ? run->arrays[array]->bytes : NULL;
@@ -170,7 +123,7 @@ static weir_status pass_task(team *team, unsigned worker, void *data, weir_error
         span_outcome outcome = no_outcome;
         uint32_t count = pass->source(pass, run->spans[place], vertices, &outcome);
         if (run->arrays[RUN_WAITING])
-            count = hold_back(run, vertices, count, &outcome);
+            count = bucket_hold_back(run, vertices, count, &outcome);
         if (frontier)
             vertex_set_add_rising(frontier, vertices, count);
         if (run->pushes)
@@ -218,13 +171,7 @@ static weir_status run_pass(pass pass, span_outcome *total, weir_error *error) {
 
 static weir_status next_bucket(run *run, weir_error *error) {
     struct bucket_mark *bucket = &run->mark.bucket;
-    uint64_t work = run->mark.sent - bucket->sent_before;
-    bucket->sent_before = run->mark.sent;
-    bucket->resent = bucket->resent_seen = 0;
-    if (work < bucket->waiting / LEAST_SHARE)
-        bucket->width *= 2;
-    else if (work > bucket->waiting && bucket->width > run->program->bucket_width)
-        bucket->width /= 2;
+    bucket_begin(run);
     /* `least_waiting` may be that of a vertex that has since been sent; a pass makes it exact. */
     while (run->mark.round.active == 0 && vertex_set_spans(&run->sets[RUN_WAITING], run->spans)) {
         span_outcome total;
@@ -239,19 +186,6 @@ static weir_status next_bucket(run *run, weir_error *error) {
         bucket->waiting = total.waiting;
     }
     return WEIR_OK;
-}
-
-static void narrow_if_wasteful(run_mark *mark, const span_outcome *total) {
-    struct bucket_mark *bucket = &mark->bucket;
-    bucket->resent += total->resent;
-    uint64_t work = mark->sent + total->active - bucket->sent_before;
-    uint64_t first_sends = work - MIN(work, bucket->resent);
-    double half = (total->most_sent - total->least_sent) / 2;
-    if (bucket->resent - bucket->resent_seen > MOST_RESENDS * first_sends && half >= DBL_MIN) {
-        bucket->resent_seen = bucket->resent;
-        bucket->width = half;
-        bucket->end = total->least_sent + half;
-    }
 }
 
 /* Paged arrays that a pass over every vertex rewrites or empties are blanked, which is free. */
@@ -298,6 +232,6 @@ weir_status run_vertex_phase(run *run, weir_error *error) {
         return WEIR_OK;
     if (total.active == 0)
         return next_bucket(run, error);
-    narrow_if_wasteful(&run->mark, &total);
+    bucket_narrow_if_wasteful(&run->mark, &total);
     return WEIR_OK;
 }
