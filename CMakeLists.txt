@@ -132,7 +132,7 @@ set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)
 
 # The simulator for other OpenCL programs, and its vendor files: for here and for installing.
 add_library(weir_driver MODULE sim/driver/driver.c)
-target_link_libraries(weir_driver PRIVATE weir_sim weir_base)
+target_link_libraries(weir_driver PRIVATE weir_sim weir_report weir_base)
 target_link_options(weir_driver PRIVATE -Wl,-Bsymbolic -Wl,-z,nodelete)
 set_target_properties(weir_driver PROPERTIES OUTPUT_NAME weir-sim)
 file(GENERATE OUTPUT vendors/weir-sim.icd CONTENT "$<TARGET_FILE:weir_driver>\n")

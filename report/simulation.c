@@ -153,10 +153,10 @@ static void add_curves(report *report, const json_t *run) {
     const json_t *curves = json_object_get(run, "curves");
     report_heading(report, "Miss rate by cache size");
     report_paragraph(report,
-                     curves ? "Estimated from stack distances. A dashed line marks this "
-                              "GPU's own size."
-                            : "These curves need stack distances, which a sample does not give "
-                              "(--model sdam estimates them from the whole run).");
+                     curves ? "Estimated from stack distances, for LRU caches. A dashed line marks "
+                              "this GPU's own size."
+                            : "These curves need stack distances, which a sample does not give, "
+                              "nor kernels that wait for each other.");
     for (size_t i = 0; i < LENGTH(caches); i++)
         report_add_curve(report, &(report_curve){caches[i].title,
                                                  json_object_get(curves, caches[i].key),

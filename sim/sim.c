@@ -7,10 +7,10 @@
 
 #include <stdlib.h>
 
-/* Each with the model that stands in for it when there is a sample. The first is the default. */
+/* Each with those that stand in for it, for a sample and for curves. The first is the default. */
 static const struct {
-    const timing_model *whole, *sampled;
-} models[] = {{&cycle_model, &sampled_model}, {&sdam_model, NULL}};
+    const timing_model *whole, *sampled, *curves;
+} models[] = {{&cycle_model, &sampled_model, &curves_model}, {&sdam_model, NULL, &sdam_model}};
 
 weir_status timing_check_cancelled(const timing_setup *setup, weir_error *error) {
     return setup->options.cancelled && setup->options.cancelled(setup->options.data)
@@ -33,7 +33,9 @@ static weir_status choose_model(weir_sim *sim, const char *name, weir_error *err
         return weir_fail(error, WEIR_BAD_ARGUMENT, "there is no timing model \"%s\"", name);
     if (sweeps && models[row].whole != &sdam_model)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "a sweep needs the model sdam, not %s", name);
-    sim->model = *sample < 1 ? models[row].sampled : models[row].whole;
+    sim->model = *sample < 1                 ? models[row].sampled
+                 : sim->setup.options.curves ? models[row].curves
+                                             : models[row].whole;
     return sim->model ? WEIR_OK
                       : weir_fail(error, WEIR_BAD_ARGUMENT, "the model %s takes no sample", name);
 }
@@ -47,7 +49,7 @@ static weir_status check_policies(const weir_sim *sim, weir_error *error) {
                       : gpu->l2_sharing != SHARING_MIXED                 ? "l2_sharing"
                       : cache_policies[gpu->l2_policy].rank == eabp_rank ? "l2_policy"
                                                                          : NULL;
-    return key && sim->model != &cycle_model
+    return key && !sim->model->advance
                ? weir_fail(error, WEIR_BAD_ARGUMENT,
                            "this %s needs the model cycle, with no sample or sweep", key)
                : WEIR_OK;

@@ -31,6 +31,7 @@ typedef struct weir_sim_options {
     const char *model; /* the timing model's name; NULL is "cycle" */
     double sample;     /* the share of work-groups to time; 0 is all, like 1 */
     uint64_t seed;     /* chooses the sample */
+    bool curves; /* unless there is a sample, also run each launch on "sdam", for its `curves` */
 
     /* Each KEY=V1,V2,... where KEY is l1_bytes, l1_ways, l2_bytes, l2_ways or line_bytes. Every
      * combination, of at most 256, is estimated from the one execution. A sweep needs the model
@@ -75,7 +76,7 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  *   joules, energy      the total, and {front_end, lanes, registers, caches, dram, link, static}
  *   share_followed      of warp instructions: issued by the front end of a buddy SM
  *   share_timed         of warp instructions: under 1 with a sample
- *   cycles_error        the sample's estimated relative error, or 0
+ *   cycles_error        the sample's estimated relative error, by chance and by bias; or 0
  *
  * The report has the run's figures, and:
  *   gpu, model, sms, schedulers (of one SM), clock_mhz
@@ -92,7 +93,7 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  *   timeline            {interval_cycles, states: {KEY: [its share of each interval]}}
  *   config              {model, sample, seed, parameters}; parameters is itself a model file
  *
- * With the model "sdam" it also has:
+ * With the model "sdam" it also has these, and with the option `curves` the first:
  *   curves              {l1, l2}, each [{bytes, miss_rate}] in order of rising size
  *   sweep               [{settings: {KEY: number}, l1_miss_rate, l2_miss_rate, memory_cycles,
  *                       cycles}], with the last key changing fastest; only if there are sweeps */

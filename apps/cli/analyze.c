@@ -55,8 +55,6 @@ static weir_status write_result(struct job *job, weir_error *error) {
     bool asked = job->options[OPTION_OUTPUT].given || job->options[OPTION_TARGET].given;
     bool summarize = !asked && isatty(STDOUT_FILENO);
     uint64_t among = 0;
-    if (job->repeating)
-        return WEIR_OK;
     measure_stop(&job->measured, job->context);
     devices_note_shares(job);
     TRY(simulate_collect(job, error));
@@ -77,11 +75,9 @@ static weir_status write_result(struct job *job, weir_error *error) {
 
 static weir_status read_teleports(struct job *job, weir_pagerank_options *options,
                                   weir_error *error) {
-    weir_input *teleports = job->memory;
-    if (!job->repeating)
-        TRY(weir_read_inputs(job->graph, job->options[OPTION_PERSONALIZE].text, &teleports,
-                             &job->teleport_count, error));
-    options->teleport_count = job->teleport_count;
+    weir_input *teleports;
+    TRY(weir_read_inputs(job->graph, job->options[OPTION_PERSONALIZE].text, &teleports,
+                         &options->teleport_count, error));
     options->teleports = job->memory = teleports;
     return WEIR_OK;
 }

@@ -86,7 +86,7 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(check_option_inputs(options, error));
     TRY(create_context(job, error));
     signals_catch(job->context);
-    TRY(simulate_open(job, options[OPTION_MODEL].text, error));
+    TRY(simulate_open(job, error));
     if (job->request->command->groups & GROUP_RESULT)
         TRY(weir_context_device(job->context, &(struct _cl_device_id *){NULL}, error));
     TRY(prepare_checkpoint(job->request, error));

@@ -21,11 +21,9 @@ struct job {
     weir_builder *builder;
     weir_graph *graph;
     weir_result *result, *top;
-    void *memory;          /* the library's, for weir_free */
-    size_t teleport_count; /* in that memory */
+    void *memory; /* the library's, for weir_free */
 
     struct weir_sim *sim; /* the context's, if the device is simulated */
-    bool repeating;       /* the algorithm runs again, for the simulator alone */
 };
 
 weir_status job_run(const struct request *request, weir_error *error);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-weir_status simulate_open(struct job *job, const char *model, weir_error *error) {
+weir_status simulate_open(struct job *job, weir_error *error) {
     const option_value *given = job->options;
     if (given[OPTION_DEVICE].chosen != WEIR_DEVICE_SIM ||
         !(job->request->command->groups & GROUP_RESULT))
@@ -18,18 +18,13 @@ weir_status simulate_open(struct job *job, const char *model, weir_error *error)
     weir_sim_options options = {.gpu = request_gpu(job->request),
                                 .settings = given[OPTION_SET].paths,
                                 .setting_count = given[OPTION_SET].path_count,
-                                .model = model,
+                                .model = given[OPTION_MODEL].text,
                                 .sample = given[OPTION_SAMPLE].real,
                                 .seed = given[OPTION_SAMPLE_SEED].integer,
+                                .curves = given[OPTION_REPORT].given,
                                 .sweeps = given[OPTION_SWEEP].paths,
                                 .sweep_count = given[OPTION_SWEEP].path_count};
     return weir_context_simulate(job->context, &options, &job->sim, error);
-}
-
-static weir_status set_member(json_t *object, const char *key, json_t *value, weir_error *error) {
-    if (json_object_set_new(object, key, value) != 0)
-        return weir_fail(error, WEIR_SYSTEM, "out of memory while writing a report");
-    return WEIR_OK;
 }
 
 weir_status simulate_collect(struct job *job, weir_error *error) {
@@ -46,28 +41,8 @@ weir_status simulate_collect(struct job *job, weir_error *error) {
     }
     double arcs = (double)(measured->after.arcs - measured->before.arcs);
     double share = arcs > 0 ? (double)measured->after.devices->arcs / arcs : 0;
-    return set_member(measured->simulation, "share_simulated", json_real(share), error);
-}
-
-/* Only SDAM has stack distances, so a page's curves may take a second run. It takes no sample,
- * so after one that run would cost what the sample saved. */
-static weir_status add_curves(struct job *job, weir_error *error) {
-    json_t *simulation = job->measured.simulation, *second = NULL;
-    const option_value *sample = &job->options[OPTION_SAMPLE];
-    if (json_object_get(simulation, "curves") || (sample->given && sample->real < 1) ||
-        !job->measured.after.devices->used)
-        return WEIR_OK;
-    console_note(&job->console, "running again with the model sdam, for the miss-rate curves");
-    weir_result_free(job->top);
-    weir_result_free(job->result);
-    job->top = job->result = NULL;
-    job->repeating = job->console.quiet = true;
-    TRY(simulate_open(job, "sdam", error));
-    TRY(job->request->subject->run(job, error));
-    TRY(weir_sim_report(job->sim, &second, error));
-    json_t *curves = json_incref(json_object_get(second, "curves"));
-    json_decref(second);
-    return set_member(simulation, "curves", curves, error);
+    json_real_set(json_object_get(measured->simulation, "share_simulated"), share);
+    return WEIR_OK;
 }
 
 static weir_status write_report(struct job *job, report_medium medium, weir_output *output,
@@ -103,8 +78,5 @@ weir_status command_sim(struct job *job, weir_error *error) {
     TRY(job->request->subject->run(job, error));
     if (!is_output_taken(job->options))
         TRY(print_report(job, error));
-    if (!job->report_output)
-        return WEIR_OK;
-    TRY(add_curves(job, error));
-    return write_report(job, REPORT_PAGE, job->report_output, error);
+    return job->report_output ? write_report(job, REPORT_PAGE, job->report_output, error) : WEIR_OK;
 }

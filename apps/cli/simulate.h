@@ -4,8 +4,8 @@
 
 #include "job.h"
 
-/* Gives the context a new simulator, as the options say but with this timing model. */
-weir_status simulate_open(struct job *job, const char *model, weir_error *error);
+/* Gives the context a simulator, if the options ask for one. */
+weir_status simulate_open(struct job *job, weir_error *error);
 
 /* Adds its report to the measurement, which must have stopped. */
 weir_status simulate_collect(struct job *job, weir_error *error);

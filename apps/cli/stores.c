@@ -30,8 +30,6 @@ weir_status import_operands(struct job *job, const char *path, bool refuse_negat
 }
 
 weir_status obtain_graph(struct job *job, bool refuse_negative, weir_error *error) {
-    if (job->repeating)
-        return WEIR_OK;
     if (job->request->reads_store)
         return weir_graph_open(job->context, job->request->operands[0], &job->graph, error);
     TRY(import_operands(job, job->options[OPTION_SAVE].text, refuse_negative, error));

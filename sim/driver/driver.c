@@ -5,16 +5,20 @@
 
 #include "arithmetic.h"
 #include "fail.h"
+#include "simulation.h"
 
+#include <limits.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
-#define MOST_SETTINGS 256
+#define MOST_ITEMS 256
 
 static weir_sim *simulator;
-static pid_t owner; /* a forked child does not write the report */
+static char *report_path; /* absolute, since the program may change its folder */
+static pid_t owner;       /* a forked child does not write the report */
 
 static void say(void *data, const char *message) {
     (void)data;
@@ -37,43 +41,106 @@ static weir_status read_number(const char *name, double *number, weir_error *err
                            name, variable(name));
 }
 
-static weir_status open_simulator(char *list, weir_error *error) {
-    const char *settings[MOST_SETTINGS];
+typedef struct item_list {
+    char *text; /* which the items are parts of */
+    const char *items[MOST_ITEMS];
+    size_t count;
+} item_list;
+
+static weir_status read_list(const char *name, const char *separator, item_list *list,
+                             weir_error *error) {
+    if (variable(name) && !(list->text = strdup(variable(name))))
+        return fail_allocation(error);
+    char *rest = list->text;
+    while (rest && list->count < MOST_ITEMS)
+        list->items[list->count++] = strsep(&rest, separator);
+    return rest ? weir_fail(error, WEIR_BAD_ARGUMENT, "%s has too many items", name) : WEIR_OK;
+}
+
+static bool wants_page(void) {
+    const char *extension = report_path ? strrchr(report_path, '.') : NULL;
+    return extension && strcasecmp(extension, ".html") == 0;
+}
+
+/* A report that has nowhere to go is refused before the work. */
+static weir_status find_report_path(weir_error *error) {
+    const char *path = variable("WEIR_SIM_REPORT");
+    char folder[PATH_MAX] = "";
+    if (!path)
+        return WEIR_OK;
+    if ((*path != '/' && !getcwd(folder, sizeof folder)) ||
+        asprintf(&report_path, "%s%s%s", folder, *folder ? "/" : "", path) < 0)
+        return fail_system(error, errno, path, "write the report");
+    snprintf(folder, sizeof folder, "%.*s/", (int)(strrchr(report_path, '/') - report_path),
+             report_path);
+    return access(report_path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0)
+               ? WEIR_OK
+               : fail_system(error, errno, path, "write the report");
+}
+
+static weir_status open_simulator(item_list *settings, item_list *sweeps, weir_error *error) {
+    TRY(find_report_path(error));
+    TRY(read_list("WEIR_SIM_SET", ",", settings, error));
+    TRY(read_list("WEIR_SIM_SWEEP", " ", sweeps, error));
     weir_sim_options options = {.gpu = variable("WEIR_SIM_GPU"),
-                                .settings = settings,
+                                .settings = settings->items,
+                                .setting_count = settings->count,
                                 .model = variable("WEIR_SIM_MODEL"),
+                                .curves = wants_page(),
+                                .sweeps = sweeps->items,
+                                .sweep_count = sweeps->count,
                                 .on_failure = say};
     double seed = 0;
     TRY(read_number("WEIR_SIM_SAMPLE", &options.sample, error));
     TRY(read_number("WEIR_SIM_SEED", &seed, error));
     options.seed = (uint64_t)seed;
-    while (list && options.setting_count < LENGTH(settings))
-        settings[options.setting_count++] = strsep(&list, ",");
-    return list ? weir_fail(error, WEIR_BAD_ARGUMENT, "WEIR_SIM_SET has too many settings")
-                : weir_sim_open(&options, &simulator, error);
+    return weir_sim_open(&options, &simulator, error);
 }
 
 static void start(void) {
     weir_error error;
-    const char *settings = variable("WEIR_SIM_SET");
-    char *list = settings ? strdup(settings) : NULL;
-    if (settings && !list ? fail_allocation(&error) : open_simulator(list, &error))
+    item_list settings = {0}, sweeps = {0};
+    if (open_simulator(&settings, &sweeps, &error))
         say(NULL, error.message);
-    free(list);
+    free(settings.text);
+    free(sweeps.text);
     owner = getpid();
 }
 
+/* A page's numbers need a decimal point, whatever the program's locale. The caller frees `*text`.
+ */
+static weir_status spell_report(const json_t *report, char **text, weir_error *error) {
+    if (!wants_page())
+        return (*text = json_dumps(report, JSON_INDENT(1))) ? WEIR_OK : fail_allocation(error);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return fail_allocation(error);
+    locale_t before = uselocale(plain);
+    weir_status status =
+        simulation_write(REPORT_PAGE, program_invocation_short_name, report, text, error);
+    uselocale(before);
+    freelocale(plain);
+    return status;
+}
+
+static weir_status save_report(const char *text, weir_error *error) {
+    FILE *file = fopen(report_path, "we");
+    bool saved = file && fputs(text, file) >= 0;
+    saved &= file && fclose(file) == 0;
+    return saved ? WEIR_OK : fail_system(error, errno, report_path, "write the report");
+}
+
 __attribute__((destructor)) static void write_report(void) {
-    const char *path = variable("WEIR_SIM_REPORT");
     json_t *report = NULL;
+    char *text = NULL;
     weir_error error;
-    if (!simulator || !path || owner != getpid())
+    if (!simulator || !report_path || owner != getpid())
         return;
     if (weir_sim_report(simulator, &report, &error))
         say(NULL, "there is no report of a run that failed");
-    else if (json_dump_file(report, path, JSON_INDENT(1)) &&
-             fail_system(&error, errno, path, "write the report"))
+    else if (spell_report(report, &text, &error) || save_report(text, &error))
         say(NULL, error.message);
+    free(text);
     json_decref(report);
 }
 

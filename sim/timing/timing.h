@@ -41,7 +41,7 @@ typedef struct timing_model {
 } timing_model;
 
 /* sim.c has the table of those that a user can name. */
-extern const timing_model cycle_model, sampled_model, sdam_model;
+extern const timing_model cycle_model, sampled_model, curves_model, sdam_model;
 
 /* Fails if the caller has cancelled. A model asks at least every few milliseconds. */
 weir_status timing_check_cancelled(const timing_setup *setup, weir_error *error);

@@ -25,7 +25,8 @@ typedef struct region_table {
 uint64_t regions_add(region_table *table, uint8_t *bytes, uint64_t size);
 void regions_remove(region_table *table, uint64_t address);
 
-/* The modes follow each other in their order, and any may go back to the first. */
+/* The modes follow each other in their order, and any may go back to the first. Recording may be
+ * left out, and a replay then starts from the present contents. */
 void regions_set_mode(region_table *table, region_mode mode);
 
 /* Comes before a write. False for lack of memory. */

@@ -121,14 +121,16 @@ START_TEST(a_sweep_prints_a_row_for_each_design) {
 }
 END_TEST
 
-/* The page's curves take a second run, which must neither read a pipe again nor count. */
+/* A page's curves take a rehearsal of each launch, on a model that lacks this policy. */
 START_TEST(a_page_changes_nothing_else) {
-    json_t *stats = stats_of("sim pagerank $SAMPLE --iterations 2");
-    shell_output("echo 1 >seeds && weir sim pagerank $SAMPLE --iterations 2 --personalize seeds "
-                 "-o plain && cat seeds | weir sim pagerank $SAMPLE --iterations 2 --personalize - "
-                 "-o paged --report page.html && cmp plain paged");
-    json_t *paged = stats_of("sim pagerank - --iterations 2 --report page.html <$SAMPLE");
-    ck_assert_int_eq(json_object_del(at(paged, "sim"), "curves"), 0);
+    json_t *stats = stats_of("sim pagerank $SAMPLE --iterations 2 --set l1_policy=fifo -o plain");
+    json_t *paged = stats_of("sim pagerank $SAMPLE --iterations 2 --set l1_policy=fifo -o paged "
+                             "--report page.html");
+    json_t *sdam = stats_of("sim pagerank $SAMPLE --iterations 2 --model sdam");
+    shell_output("cmp plain paged");
+    ck_assert(json_equal(at(paged, "sim.curves"), at(sdam, "sim.curves")));
+    json_decref(sdam);
+    json_object_del(at(paged, "sim"), "curves");
     ck_assert(json_equal(at(stats, "sim"), at(paged, "sim")));
     ck_assert(json_equal(at(stats, "edges_processed"), at(paged, "edges_processed")));
     json_decref(stats);

@@ -39,6 +39,26 @@ START_TEST(pyopencl_runs_a_reduction) {
 }
 END_TEST
 
+START_TEST(another_program_gets_the_page_where_it_began) {
+    write_file("fill.py",
+               "import os, pyopencl as cl\n"
+               "queue = cl.CommandQueue(cl.create_some_context(False))\n"
+               "code = 'kernel void fill(global int *a) { a[get_global_id(0)]++; }'\n"
+               "words = cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 4096)\n"
+               "cl.Program(queue.context, code).build().fill(queue, (1024,), None, words)\n"
+               "os.chdir('cache')\n");
+    const char *page = shell_output(
+        "mkdir cache; WEIR_SIM_REPORT=page.html WEIR_SIM_SWEEP='l1_ways=2,4 l2_ways=8' "
+        "/usr/bin/python3 fill.py && cat page.html");
+    ASSERT_CONTAINS(page, "python3 on a simulated a100");
+    ASSERT_CONTAINS(page, ">fill<");
+    ASSERT_CONTAINS(page, "Estimated from stack distances");
+    ASSERT_CONTAINS(page, "Cache designs");
+    ASSERT_CONTAINS(shell_run("WEIR_SIM_REPORT=none/page.html clinfo -l").messages,
+                    "none/page.html: cannot write the report");
+}
+END_TEST
+
 START_TEST(weirs_kernels_give_the_cpus_ranks) {
     const char *line = "weir generate kronecker --scale 9 | weir pagerank - --iterations 1 --quiet "
                        "--top 9 --device";
@@ -57,6 +77,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(cases, use_driver, NULL);
     tcase_add_test(cases, clinfo_lists_the_device_that_the_environment_describes);
     tcase_add_test(cases, pyopencl_runs_a_reduction);
+    tcase_add_test(cases, another_program_gets_the_page_where_it_began);
     tcase_add_test(cases, weirs_kernels_give_the_cpus_ranks);
     suite_add_tcase(suite, cases);
     return suite;
