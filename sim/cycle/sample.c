@@ -3,7 +3,7 @@
  * First every group runs without timing, which gives the results, each group's work, and who
  * brought what into the L2. One group is drawn from each stratum of work, and those are replayed on
  * a *scale model*: fewer SMs, as full as ever, with their share of the L2's and DRAM's bandwidth.
- * It takes as long as the whole GPU would, but for a small correction by work. */
+ * It takes as long as the whole GPU would, but for what `extrapolate` corrects. */
 #include "cycle/model.h"
 
 #include "fail.h"
@@ -35,8 +35,14 @@ typedef struct survey {
     bool *is_chosen;
     uint64_t *chosen, *cycles; /* of the sample, in the launch's order */
     uint64_t chosen_count, chosen_work;
-    sm_usage *usage; /* room for each SM's */
+    sm_usage *usage;       /* room for each SM's */
+    uint64_t first_wave;   /* how many groups the whole GPU starts at once */
+    uint64_t *waits_for;   /* by group: of their warps, for lines that it brings */
+    uint64_t *slice_turns; /* of atomics, at each slice of the L2 */
 } survey;
+
+/* A line's `filler` is its group's serial, above these bits of the steps that its warp had left. */
+#define STEP_BITS 16
 
 static uint64_t share_of(uint64_t count, double share) {
     return MAX((uint64_t)llround((double)count * share), 1);
@@ -72,18 +78,31 @@ static void close_sampler(void *state) {
     free(sampler);
 }
 
+/* Groups that start together and read the same new lines at the same step all wait for them. */
 static void note_access(void *data, const warp *warp, const warp_step *step) {
     survey *survey = data;
-    survey->work[warp->group->number] += step->line_count;
+    const sampler *sampler = survey->sampler;
+    instruction_kind kind = step->instruction->kind;
+    uint64_t number = warp->group->number, serial = sampler->groups_before + number + 1;
+    uint64_t mark = serial << STEP_BITS | warp->steps_left % (1U << STEP_BITS);
+    bool shared = kind == DO_LOAD && number < survey->first_wave;
+    uint64_t filler = 0; /* as a group of this launch, and vast if it is none */
+    survey->work[number] += step->line_count;
     for (const line_access *line = step->lines; line < step->lines + step->line_count; line++) {
         eviction evicted;
-        cache_line *held =
-            tags_use(&survey->sampler->whole->l2, line->line, line->addresses, &evicted);
+        cache_line *held = tags_use(&sampler->whole->l2, line->line, line->addresses, &evicted);
         if (line->sectors & ~held->present)
-            held->filler = survey->sampler->groups_before + warp->group->number + 1;
+            held->filler = mark;
+        filler = (held->filler >> STEP_BITS) - sampler->groups_before - 1;
+        shared &= filler < number && (held->filler ^ mark) % (1U << STEP_BITS) == 0;
         held->present |= line->sectors;
-        held->dirty |= step->instruction->kind == DO_LOAD ? 0 : line->sectors;
+        held->dirty |= kind == DO_LOAD ? 0 : line->sectors;
+        if (kind == DO_ATOMIC)
+            survey->slice_turns[scatter(line->line, sampler->setup->gpu->l2_slices)] +=
+                line->lanes - line->addresses + 1U;
     }
+    if (shared)
+        survey->waits_for[filler]++;
 }
 
 static weir_status run_untimed(survey *survey, weir_error *error) {
@@ -129,10 +148,11 @@ static void draw_sample(survey *survey) {
 static void drop_own_lines(const survey *survey) {
     tag_cache *l2 = &survey->sampler->whole->l2;
     uint64_t before = survey->sampler->groups_before;
-    for (uint64_t place = 0; place < l2->sets * l2->ways; place++)
-        if (l2->lines[place].filler > before &&
-            survey->is_chosen[l2->lines[place].filler - before - 1])
+    for (uint64_t place = 0; place < l2->sets * l2->ways; place++) {
+        uint64_t serial = l2->lines[place].filler >> STEP_BITS;
+        if (serial > before && survey->is_chosen[serial - before - 1])
             tags_drop_at(l2, place);
+    }
 }
 
 static weir_status run_timed(machine *machine, timed_launch *launch, group_choice choice,
@@ -142,19 +162,47 @@ static weir_status run_timed(machine *machine, timed_launch *launch, group_choic
     return machine_advance(machine, &cycles, error);
 }
 
-/* The relative variance of the sample's summed times, from how neighbours differ for their work. */
-static double relative_variance(const survey *survey) {
-    double squares = 0, sum = (double)survey->cycles[0];
+/* The relative deviation of a group's time, from how neighbours differ for their work. */
+static double relative_deviation(const survey *survey) {
+    double differences = 0, times = 0;
     for (uint64_t i = 1; i < survey->chosen_count; i++) {
         double work = (double)survey->work[survey->chosen[i]],
-               other = (double)survey->work[survey->chosen[i - 1]];
-        double difference =
-            ((double)survey->cycles[i] / work - (double)survey->cycles[i - 1] / other) *
-            fmin(work, other);
-        squares += difference * difference / 2;
-        sum += (double)survey->cycles[i];
+               other = (double)survey->work[survey->chosen[i - 1]], least = fmin(work, other);
+        double time = (double)survey->cycles[i] / work * least,
+               before = (double)survey->cycles[i - 1] / other * least;
+        differences += (time - before) * (time - before) / 2;
+        times += time * before;
     }
-    return squares / fmax(sum * sum, 1);
+    return sqrt(differences / fmax(times, 1));
+}
+
+/* A launch ends with the slowest of the groups that run together, and the slowest of n is about
+ * sqrt(2 ln n) deviations out. The whole GPU has more of them than the scale model. */
+static double straggler_cycles(const survey *survey, uint64_t small_wave) {
+    uint64_t longest = 0;
+    for (uint64_t i = 0; i < survey->chosen_count; i++)
+        longest = MAX(longest, survey->cycles[i]);
+    return (double)longest * relative_deviation(survey) *
+           (sqrt(2 * log((double)survey->first_wave)) -
+            sqrt(2 * log((double)MIN(small_wave, survey->chosen_count))));
+}
+
+/* Those of a mean warp in the first wave, for lines that the sample found in the L2 at once. */
+static double unseen_waits(const survey *survey) {
+    uint64_t waits = 0;
+    for (uint64_t number = 0; number < survey->first_wave; number++)
+        waits += survey->is_chosen[number] ? 0 : survey->waits_for[number];
+    return (double)waits / (double)(survey->first_wave * survey->launch->grid.group_warps);
+}
+
+/* A kernel's launches err the same way, so their errors add, and not their squares. */
+static double added_variance(const survey *survey, double error) {
+    const record *record = survey->sampler->setup->record;
+    double before = 0;
+    for (size_t i = 0; i < record->kernel_count; i++)
+        if (strcmp(record->kernels[i].name, survey->launch->grid.kernel->name) == 0)
+            before = sqrt(record->kernels[i].tally.cycle_variance);
+    return error * (error + 2 * before);
 }
 
 /* Each SM is given the course of one of the scale model's, stretched to the launch's cycles. */
@@ -175,22 +223,33 @@ static void record_course(const survey *survey, uint64_t cycles) {
     }
 }
 
-/* More or less work changes the time for which SMs are full, and not the tail after it. */
+/* More or less work changes the time for which SMs are full, and not the tail after it. The sample
+ * met only its own atomics in the L2. */
 static void extrapolate(const survey *survey, const tally *timed) {
     const gpu *gpu = survey->sampler->setup->gpu;
     const grid *grid = &survey->launch->grid;
     tally *tally = &survey->launch->tally;
+    uint64_t small_wave = survey->sampler->small.sms * occupancy_of(gpu, grid).groups;
     double scale = (double)survey->total_work / (double)survey->chosen_work;
     double full_cycles =
-        (double)timed->usage.warp_cycles /
-        (double)(survey->sampler->small.sms * occupancy_of(gpu, grid).groups * grid->group_warps);
-    double correction =
+        (double)timed->usage.warp_cycles / (double)(small_wave * grid->group_warps);
+    double for_work =
         full_cycles * (scale * (double)survey->sampler->small.sms / (double)gpu->sms - 1);
-    double cycles = fmax((double)timed->cycles + correction, 1);
+    double for_waits =
+        unseen_waits(survey) * fdim((double)gpu->dram_latency, (double)gpu->l2_latency);
+    double cycles = fmax((double)timed->cycles + for_work + for_waits, 1);
+    double by_chance = cycles * relative_deviation(survey) / sqrt((double)survey->chosen_count);
+    double error =
+        hypot(hypot(by_chance, straggler_cycles(survey, small_wave)), hypot(for_work, for_waits));
+    double for_atomics = 0;
+    for (size_t slice = 0; slice < gpu->l2_slices; slice++)
+        for_atomics = fmax(for_atomics, (double)survey->slice_turns[slice]);
+    error = for_atomics > cycles ? cycles : error; /* all the rest may overlap them, or none */
+    cycles = fmax(cycles, for_atomics);
     memory_add(&tally->memory, &timed->memory, scale);
     tally->untimed_instructions =
         tally->work.instructions - MIN(timed->work.instructions, tally->work.instructions);
-    tally->cycle_variance = cycles * cycles * relative_variance(survey) + correction * correction;
+    tally->cycle_variance = added_variance(survey, error);
     record_course(survey, (uint64_t)cycles);
 }
 
@@ -198,7 +257,8 @@ static weir_status sample_launch(survey *survey, weir_error *error) {
     sampler *sampler = survey->sampler;
     timed_launch replay = {.grid = survey->launch->grid};
     if (!survey->group || !survey->groups || !survey->work || !survey->is_chosen ||
-        !survey->chosen || !survey->cycles || !survey->usage)
+        !survey->chosen || !survey->cycles || !survey->usage || !survey->waits_for ||
+        !survey->slice_turns)
         return fail_allocation(error);
     record_free(&sampler->small_record);
     TRY(record_open(&sampler->small_record, &sampler->small, error));
@@ -213,11 +273,12 @@ static weir_status sample_launch(survey *survey, weir_error *error) {
     return WEIR_OK;
 }
 
-/* Groups that leave SMs empty, or whose work depends on each other, are all timed. */
+/* Groups that have an SM each, or whose work depends on each other, are all timed. */
 static weir_status start(void *state, timed_launch *launch, weir_error *error) {
     sampler *sampler = state;
-    uint64_t count = launch->grid.group_count, sms = sampler->setup->gpu->sms;
-    if (count < sms || launch->grid.kernel->communicates)
+    const gpu *gpu = sampler->setup->gpu;
+    uint64_t count = launch->grid.group_count, sms = gpu->sms;
+    if (count <= sms || launch->grid.kernel->communicates)
         return run_timed(sampler->whole->machine, launch, (group_choice){0}, error);
     survey survey = {.sampler = sampler,
                      .launch = launch,
@@ -227,12 +288,16 @@ static weir_status start(void *state, timed_launch *launch, weir_error *error) {
                      .is_chosen = calloc(count, sizeof(bool)),
                      .chosen = calloc(count, sizeof(uint64_t)),
                      .cycles = calloc(count, sizeof(uint64_t)),
-                     .usage = calloc(sms, sizeof(sm_usage))};
+                     .usage = calloc(sms, sizeof(sm_usage)),
+                     .first_wave = MIN(count, sms * occupancy_of(gpu, &launch->grid).groups),
+                     .waits_for = calloc(count, sizeof(uint64_t)),
+                     .slice_turns = calloc(gpu->l2_slices, sizeof(uint64_t))};
     weir_status status = sample_launch(&survey, error);
     regions_set_mode(launch->grid.memory, REGIONS_PLAIN);
     sampler->groups_before += count;
-    void *blocks[] = {survey.group,  survey.groups, survey.work, survey.is_chosen,
-                      survey.chosen, survey.cycles, survey.usage};
+    void *blocks[] = {survey.group,     survey.groups,    survey.work,
+                      survey.is_chosen, survey.chosen,    survey.cycles,
+                      survey.usage,     survey.waits_for, survey.slice_turns};
     for (size_t i = 0; i < LENGTH(blocks); i++)
         free(blocks[i]);
     return status;

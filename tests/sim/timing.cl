@@ -141,3 +141,19 @@ kernel void scan(global uint *words, uint size) {
     if (sum)
         words[size] = sum;
 }
+
+kernel void count_up(global uint *words, uint unused) {
+    atomic_inc(words);
+}
+
+/* All groups follow one path, and wait while one of them fetches each step. The last does the most,
+ * so a sample takes that one and need not take the first. */
+kernel void same_path(global uint *words, uint steps) {
+    uint at = 0;
+    for (uint i = 0; i < steps; i++)
+        at += words[at] + 32;
+    if (get_group_id(0) + 1 == get_num_groups(0))
+        words[ID] = at;
+    else if (at == 0)
+        words[0] = 1;
+}
