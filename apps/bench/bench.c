@@ -246,7 +246,9 @@ static weir_status find_answers(bench *bench, algorithm algorithm, size_t set, w
     path file = path_in(bench->folder.text, "expected.tsv");
     if (!answers)
         return NO_MEMORY(error);
-    bench_note(bench, "%s: finding the answers to check against", algorithm_names[algorithm]);
+    bench_note(bench, "%s: %s", algorithm_names[algorithm],
+               set == 0 ? "finding the answers, and checking weir's"
+                        : "finding it by a peer's rule");
     for (uint32_t i = 0; i < count; i++) {
         question question = {algorithm, bench->options->iterations,
                              set > 0 ? (rank_rule)(set - 1) : RANK_SPREAD, set > 0,

@@ -97,7 +97,8 @@ static void settle(const char *folder) {
 static weir_status prepare(bench *bench, preparation *preparation, weir_error *error) {
     const char *folder = preparation->folder.text;
     bool keeps = bench->options->keep && !preparation->platform->own;
-    bench_note(bench, "preparing the graph for %s", preparation->platform->name);
+    bench_note(bench, "preparing the %sgraph for %s", preparation->weighted ? "weighted " : "",
+               preparation->platform->name);
     remove_tree(folder);
     if ((keeps && mkdir(bench->options->keep, 0777) != 0 && errno != EEXIST) ||
         mkdir(folder, 0777) != 0)

@@ -104,18 +104,24 @@ static void warn_of_sources(report *report, const json_t *rows) {
     }
 }
 
-static void add_remarks(report *report, const json_t *row, bool from_file) {
-    const char *name = text_at(row, "platform");
-    if (*text_at(row, "note"))
-        report_paragraph(report, "%s: %s", name, text_at(row, "note"));
-    if (!is_at(row, "status", "ok"))
-        return;
-    if (number_at(row, "tuned") > 0)
-        report_paragraph(report, "%s: fastest with its parameter at %.0f", name,
-                         number_at(row, "tuned"));
-    if (from_file && is_at(row, "input", "list"))
-        report_paragraph(report, "%s: starts from a plain list written for it, not from the file",
-                         name);
+static void add_remarks(report *report, const json_t *rows) {
+    char listed[512] = "";
+    json_t *row;
+    size_t place;
+    json_array_foreach(rows, place, row) {
+        const char *name = text_at(row, "platform");
+        size_t length = strlen(listed);
+        if (*text_at(row, "note"))
+            report_paragraph(report, "%s: %s", name, text_at(row, "note"));
+        if (is_at(row, "status", "ok") && number_at(row, "tuned") > 0)
+            report_paragraph(report, "%s: fastest with its parameter at %.0f", name,
+                             number_at(row, "tuned"));
+        if (is_at(row, "status", "ok") && is_at(row, "input", "list"))
+            snprintf(listed + length, sizeof listed - length, "%s%s", length ? ", " : "", name);
+    }
+    if (*listed && is_at(json_array_get(rows, 0), "input", "file"))
+        report_paragraph(report, "%s: timed from a clean list of the edges, not from the file",
+                         listed);
 }
 
 static void add_tables(report *report, const json_t *results, algorithm algorithm) {
@@ -141,8 +147,8 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
             report_paragraph(report, "%s", "");
         report_table(report, cost_columns, LENGTH(cost_columns), shown);
         warn_of_sources(report, rows);
+        add_remarks(report, rows);
     }
-    json_array_foreach(rows, place, row) add_remarks(report, row, is_at(first, "input", "file"));
     json_decref(shown);
     json_decref(rows);
 }
@@ -219,7 +225,7 @@ static void add_method(report *report, const json_t *results) {
         report_paragraph(report, "Peers get the graph's own ids, and so see %s vertices.",
                          report_spell(number_at(graph, "peer_vertices"), UNIT_COUNT).text);
     if (*energy_note)
-        report_paragraph(report, "%s", energy_note);
+        report_paragraph(report, "Here %s.", energy_note);
 }
 
 static void compose_whole(report *report, const void *results) {

@@ -37,7 +37,8 @@ static json_t *real(double number) {
 
 /* ---- The machine ---- */
 
-/* Bytes a second, in direct reads of the store, or NaN if the file system has none. */
+/* Bytes a second, in direct reads of the store, or NaN if the file system has none or the store
+ * is too small to tell. */
 static double disk_rate(const char *store) {
     void *block = aligned_alloc(4096, DISK_BLOCK);
     int file = block ? open(store, O_RDONLY | O_DIRECT | O_CLOEXEC) : -1;
@@ -49,7 +50,7 @@ static double disk_rate(const char *store) {
     if (file >= 0)
         close(file);
     free(block);
-    return bytes > 0 ? bytes / seconds : NAN;
+    return bytes >= DISK_BLOCK ? bytes / seconds : NAN;
 }
 
 static json_t *processor_name(const char *otherwise) {

@@ -1,4 +1,5 @@
-/* The page of `weir sim --report`, as a real browser lays it out. inspect.html measures it. */
+/* The pages of `weir sim` and `weir bench`, as a real browser lays them out. inspect.html measures
+ * them. */
 #include "command.h"
 
 #include <jansson.h>
@@ -30,6 +31,13 @@ static double number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
+static void check_look(const json_t *view, bool dark) {
+    ck_assert_double_eq(number_at(view, "outsiders"), 0);
+    ck_assert_double_eq(number_at(view, "overflow"), 0);
+    ck_assert_double_gt(number_at(view, dark ? "ink" : "paper"), 0.8);
+    ck_assert_double_lt(number_at(view, dark ? "paper" : "ink"), 0.2);
+}
+
 static void check_view(const json_t *view, bool dark, const json_t *sim) {
     static const char *const states[] = {"fully_active", "partial_active", "idle", "memory_stall",
                                          "core_stall"};
@@ -37,10 +45,7 @@ static void check_view(const json_t *view, bool dark, const json_t *sim) {
     ASSERT_CONTAINS(text, "pagerank of " GRAPH_NAME " on a simulated " GPU_NAME);
     ASSERT_CONTAINS(text, json_string_value(json_object_get(sim, "main_cause")));
     ASSERT_CONTAINS(text, "Simulated energy");
-    ck_assert_double_eq(number_at(view, "outsiders"), 0);
-    ck_assert_double_eq(number_at(view, "overflow"), 0);
-    ck_assert_double_gt(number_at(view, dark ? "ink" : "paper"), 0.8);
-    ck_assert_double_lt(number_at(view, dark ? "paper" : "ink"), 0.2);
+    check_look(view, dark);
 
     const json_t *bars = json_object_get(view, "bars");
     double slots = number_at(sim, "cycles") * number_at(sim, "sms") * number_at(sim, "schedulers");
@@ -82,11 +87,53 @@ START_TEST(the_page_draws_the_figures_at_any_width_in_light_and_dark) {
 }
 END_TEST
 
+/* Each chart has a bar for weir, one for a peer and an empty one for a peer that fails. */
+static void check_bench_view(const json_t *view, bool dark, const json_t *rows) {
+    static const char *const charted[] = {"edges_per_second", "peak_memory_bytes",
+                                          "edges_per_joule"};
+    const char *text = json_string_value(json_object_get(view, "text"));
+    ASSERT_CONTAINS(text, "Benchmark of " GRAPH_NAME);
+    ASSERT_CONTAINS(text, GPU_NAME ": false ended with status 1");
+    ASSERT_CONTAINS(text, "The machine has");
+    check_look(view, dark);
+    ck_assert_double_gt(number_at(view, "picture"), 150);
+    const json_t *bars = json_object_get(view, "bars");
+    ck_assert_uint_eq(json_array_size(bars), 3 * LENGTH(charted));
+    for (size_t chart = 0; chart < LENGTH(charted); chart++) {
+        double values[3] = {number_at(json_array_get(rows, 0), charted[chart]),
+                            number_at(json_array_get(rows, 1), charted[chart])};
+        for (size_t row = 0; row < 3; row++)
+            ck_assert_double_eq_tol(json_number_value(json_array_get(bars, 3 * chart + row)),
+                                    values[row] / MAX(values[0], values[1]), 0.01);
+    }
+}
+
+START_TEST(a_benchmark_draws_throughput_memory_and_energy) {
+    write_file(
+        "quick.json",
+        "{\"name\": \"quick\", \"algorithms\": {\"wcc\": {\"run\": [\"cat\", \"{input}\"]}}}");
+    write_file("bad.json",
+               "{\"name\": \"" GPU_NAME "\", \"algorithms\": {\"wcc\": {\"run\": [\"false\"]}}}");
+    shell_output("cp $SAMPLE '" GRAPH_NAME "'");
+    json_t *results = json_loads(
+        shell_output("weir bench '" GRAPH_NAME "' --algorithm wcc --device cpu --peer quick.json "
+                     "--peer bad.json --report page.html --chart chart.svg --scratch . --json"),
+        0, NULL);
+    json_t *views = inspect_page();
+    ck_assert_uint_eq(json_array_size(views), 2);
+    for (size_t dark = 0; dark < 2; dark++)
+        check_bench_view(json_array_get(views, dark), dark, json_object_get(results, "rows"));
+    json_decref(views);
+    json_decref(results);
+}
+END_TEST
+
 Suite *test_suite(void) {
     require_program("clang");
     require_program("chromium");
     TCase *tests = tcase_create("browser");
     tcase_add_test(tests, the_page_draws_the_figures_at_any_width_in_light_and_dark);
+    tcase_add_test(tests, a_benchmark_draws_throughput_memory_and_energy);
     Suite *suite = suite_create("browser");
     suite_add_tcase(suite, tests);
     return suite;

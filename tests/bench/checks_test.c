@@ -1,0 +1,119 @@
+/* The benchmark passes right answers and catches wrong ones. plain.awk gives the right ones. */
+#include "benching.h"
+
+#undef LENGTH
+#include "answer.h"
+
+#define FIGURES_OF_PLAIN                                                                           \
+    "`figures`: {`edges`: `^edges (.*)`, `reached`: `^reached (.*)`, `total`: `^total (.*)`, "     \
+    "`components`: `^components (.*)`, `largest`: `^largest (.*)`, `ranks`: `^rank (.*) (.*)`}"
+
+/* `last` is an argument that overrules an earlier one. */
+static void describe_plain(const char *name, const char *rule, const char *last) {
+    const char *tasks = "";
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        tasks = test_format(
+            "%s%s`%s`: {`rank_rule`: `%s`, `run`: [`awk`, `-f`, `" WEIR_SOURCE_DIR
+            "/tests/bench/plain.awk`, `algorithm=%s`, `vertices={vertices}`, `source={source}`, "
+            "`undirected={undirected}`, `passes={iterations}`, `spread=%d`, `%s`, `{input}`]}",
+            tasks, *tasks ? ", " : "", algorithm_names[algorithm], rule, algorithm_names[algorithm],
+            strcmp(rule, "dropped") != 0, last);
+    describe_peer(name, test_format(FIGURES_OF_PLAIN ", `algorithms`: {%s}", tasks));
+}
+
+/* With loops, repeats, sinks and several components. `form` spells an id. */
+static void write_graph(uint64_t seed, const char *form, uint64_t stride) {
+    const char *text = "from to weight\n";
+    for (int edge = 0; edge < 60; edge++) {
+        uint64_t source = random_below(&seed, 40) * stride,
+                 target = random_below(&seed, 55) * stride;
+        text = test_format("%s%s%ju %s%ju %.2f\n", text, form, (uintmax_t)source, form,
+                           (uintmax_t)target, 9 * random_fraction(&seed));
+    }
+    write_file("graph.txt", text);
+}
+
+START_TEST(right_answers_pass_whatever_the_ids_and_the_rule_for_ranks) {
+    static const struct {
+        const char *form;
+        uint64_t stride;
+    } ids[] = {{"", 1}, {"", 2}, {"", UINT64_C(1) << 50}, {"-v", 1}};
+    write_graph((uint64_t)_i, ids[_i / 2].form, ids[_i / 2].stride);
+    describe_plain("spread", "spread", "unused=0");
+    describe_plain("dropped", "dropped", "unused=0");
+    describe_plain("converged", "converged", "passes=150");
+    const char *graph =
+        test_format("graph.txt --header --columns 1,2,3 %s --iterations 4 --sources 2 ",
+                    _i % 2 ? "--undirected" : "");
+    expect_right(bench_rows(test_format("%s --peer spread.json", graph)), 8);
+    expect_right(bench_rows(test_format(
+                     "%s --algorithm pagerank --peer dropped.json --peer converged.json", graph)),
+                 3);
+}
+END_TEST
+
+START_TEST(a_peer_that_does_other_work_is_wrong) {
+    write_graph(7, "", 1);
+    describe_plain("doubled", "spread", "undirected=1");
+    describe_plain("short", "spread", "passes=3");
+    describe_plain("leaky", "spread", "spread=0");
+    describe_plain("shrunk", "spread", "vertices=99");
+    const json_t *rows = bench_rows("graph.txt --iterations 4 --sources 2 --peer doubled.json "
+                                    "--peer short.json --peer leaky.json --peer shrunk.json");
+    const char *wrong = "01111"
+                        "01000"
+                        "01000"
+                        "00001"; /* by algorithm, and then by platform */
+    for (size_t row = 0; wrong[row]; row++) {
+        ck_assert_str_eq(row_text(rows, row, "correct"), wrong[row] == '1' ? "false" : "true");
+        ck_assert_int_eq(strcmp(row_text(rows, row, "seconds"), "null") == 0, wrong[row] == '1');
+    }
+}
+END_TEST
+
+START_TEST(ranks_are_read_from_a_file_of_floats_at_any_scale) {
+    write_file("graph.txt", "0 1\n");
+    write_bytes("ranks", (float[]){0.2875F * 8, 0.7125F * 8}, 8); /* after one pass */
+    write_bytes("even", (float[]){1, 1}, 8);
+    describe_peer("good",
+                  "`algorithms`: {`pagerank`: {`run`: [`true`], `ranks_file`: `{here}/ranks`}}");
+    describe_peer("bad", "`algorithms`: {`pagerank`: {`run`: [`true`], `ranks_file`: `even`}}");
+    const json_t *rows = bench_rows(
+        "graph.txt --algorithm pagerank --iterations 1 --peer good.json --peer bad.json");
+    ck_assert_str_eq(row_text(rows, 1, "correct"), "true");
+    ck_assert_str_eq(row_text(rows, 2, "correct"), "false");
+}
+END_TEST
+
+START_TEST(weirs_own_answer_may_differ_only_in_the_last_digits_of_a_real) {
+    static const struct {
+        const char *expected, *found;
+        bool agree;
+    } cases[] = {{"1\t0.25\n2\tinf\n", "1\t0.2500000000000001\n2\tinf\n", true},
+                 {"1\t0.25\n", "1\t0.2500001\n", false},
+                 {"1\t0.25\n", "2\t0.25\n", false},
+                 {"1\t0.25\n", "1\tinf\n", false},
+                 {"1\tinf\n", "1\t3\n", false},
+                 {"1\t9000000000000001\n", "1\t9000000000000002\n", false},
+                 {"a\tJoe\n", "a\tSue\n", false},
+                 {"1\t2\n2\t3\n", "1\t2\n", false},
+                 {"1\t2\n", "1\t2\n2\t3\n", false}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        verdict verdict = {0};
+        answer_check_file(write_file("expected", cases[i].expected),
+                          write_file("found", cases[i].found), &verdict);
+        REQUIRE(verdict.outcome == (cases[i].agree ? DONE : WRONG), "case %zu", i);
+    }
+}
+END_TEST
+
+Suite *test_suite(void) {
+    TCase *tests = tcase_create("checks");
+    tcase_add_loop_test(tests, right_answers_pass_whatever_the_ids_and_the_rule_for_ranks, 0, 8);
+    tcase_add_test(tests, a_peer_that_does_other_work_is_wrong);
+    tcase_add_test(tests, ranks_are_read_from_a_file_of_floats_at_any_scale);
+    tcase_add_test(tests, weirs_own_answer_may_differ_only_in_the_last_digits_of_a_real);
+    Suite *suite = suite_create("checks");
+    suite_add_tcase(suite, tests);
+    return suite;
+}

@@ -1,0 +1,261 @@
+/* `weir bench` with mock peers: what it runs, what it measures and what it makes of failures. */
+#include "benching.h"
+
+#include <signal.h>
+
+/* A path of three edges from 1, with a way back, and an edge apart. */
+#define EDGES "1 2\n2 3\n3 4\n4 3\n7 8\n"
+#define WCC "graph.txt --algorithm wcc "
+
+/* A peer whose every algorithm is a shell script, which prints `took SECONDS`. */
+static void mock(const char *name, const char *members, const char *script, const char *arguments) {
+    const char *task = test_format("{`run`: [`sh`, `{here}/%s.sh`%s]}", name, arguments);
+    write_file("graph.txt", EDGES);
+    write_file(test_format("%s.sh", name), script);
+    describe_peer(
+        name, test_format("%s `figures`: {`seconds`: `^took (.*)`, `components`: `^parts (.*)`}, "
+                          "`algorithms`: {`wcc`: %s, `bfs`: %s, `sssp`: %s}",
+                          members, task, task, task));
+}
+
+/* Ids 0, 5 and 6 are vertices to a peer. */
+#define RIGHT "echo took 1; echo parts 5\n"
+
+START_TEST(every_setting_gets_a_row_with_the_same_numerator) {
+    write_file("graph.txt", EDGES);
+    const json_t *rows = bench_rows("graph.txt --memory 32M --memory 64M --threads 1 --threads 2 "
+                                    "--iterations 3 --source 1 --source 3");
+    static const double edges[] = {5 * 3, (4 + 2) / 2.0, 5};
+    expect_right(rows, 12);
+    ck_assert_str_eq(row_text(rows, 2, "platform"), "weir cpu 64 MiB 1 thread");
+    for (size_t row = 0; row < 12; row++) {
+        ck_assert_double_eq(row_number(rows, row, "edges"), edges[row / 4]);
+        ck_assert_double_eq_tol(row_number(rows, row, "edges_per_second") *
+                                    row_number(rows, row, "seconds"),
+                                edges[row / 4], 1e-9);
+        ck_assert_double_gt(row_number(rows, row, "total_seconds"),
+                            row_number(rows, row, "prepare_seconds"));
+        ck_assert_str_eq(row_text(rows, row, "energy_source"), "estimated");
+    }
+    ck_assert_uint_eq(count_files(), 1);
+}
+END_TEST
+
+START_TEST(a_peer_that_goes_wrong_is_a_row_that_says_how) {
+    static const struct {
+        const char *members, *script, *status, *note;
+    } peers[] = {{"", "printf 'no \\377 licence' >&2; exit 3", "failed", "status 3: no ? licence"},
+                 {"", "kill -SEGV $$", "failed", "signal 11"},
+                 {"", "kill -KILL $$", "out of memory", "killed"},
+                 {"", "exec dd if=/dev/zero of=/dev/null bs=200M count=1", "out of memory", "dd: "},
+                 {"", "echo parts 5", "failed", "no \"seconds\""},
+                 {"", "echo took soon; echo parts 5", "failed", "no \"seconds\""},
+                 {"", "echo took 1; echo parts 2", "wrong", "\"components\" is 2, not 5"},
+                 {"`prepare`: [`./absent`],", RIGHT, "failed",
+                  "in preparation, ./absent ended with status 127: there is no such program"},
+                 {"", "echo took 1; head -c 3000000 /dev/zero; echo parts 5", "ok", "null"}};
+    const char *arguments = WCC "--peer-memory 100M";
+    for (size_t i = 0; i < LENGTH(peers); i++) {
+        mock(test_format("peer%zu", i), peers[i].members, peers[i].script, "");
+        arguments = test_format("%s --peer peer%zu.json", arguments, i);
+    }
+    const json_t *rows = bench_rows(arguments);
+    for (size_t i = 0; i < LENGTH(peers); i++) {
+        ck_assert_str_eq(row_text(rows, i + 1, "status"), peers[i].status);
+        ASSERT_CONTAINS(row_text(rows, i + 1, "note"), peers[i].note);
+    }
+}
+END_TEST
+
+/* The pipe stays open for as long as anything that the peer started is alive. */
+#define HANGS "exec 3>alive; sleep 600 & echo begun >&3; wait"
+
+START_TEST(a_timeout_ends_the_peer_and_its_children) {
+    mock("slow", "", HANGS, "");
+    const char *shown = shell_output("mkfifo alive; cat alive & " BENCH WCC
+                                     "--device cpu --peer slow.json --timeout 1; wait");
+    ASSERT_CONTAINS(shown, "timed out");
+    ASSERT_CONTAINS(shown, "slow: sh was stopped after 1 s");
+}
+END_TEST
+
+START_TEST(an_interrupt_leaves_no_process_and_no_file) {
+    mock("slow", "", HANGS, "");
+    shell_output("mkfifo alive");
+    shell running = shell_start("cat alive >&2 & exec " BENCH WCC
+                                "--device cpu --peer slow.json --report page.html",
+                                false);
+    shell_await(&running, "begun");
+    kill(running.process, SIGINT);
+    shell_finish(&running);
+    ck_assert_int_eq(running.status, -SIGINT);
+    ck_assert_uint_eq(count_files(), 4);
+}
+END_TEST
+
+START_TEST(runs_take_turns_and_give_a_median_and_a_spread) {
+    const char *script = "echo $1$2 >>log; set -- $(wc -l <log); echo took $(($1 * $1))";
+    mock("a", "", script, ", `a`, `{source}`");
+    mock("b", "", script, ", `b`, `{source}`");
+    const json_t *rows = bench_rows(
+        "graph.txt --algorithm bfs --source 1 --source 7 --runs 3 --peer a.json --peer b.json");
+    ck_assert_str_eq(shell_output("echo $(cat log)"), "a1 b1 a7 b7 a1 b1 a7 b7 a1 b1 a7 b7\n");
+    ck_assert_double_eq(row_number(rows, 1, "seconds"), (5 * 5 + 7 * 7) / 2.0);
+    ASSERT_CONTAINS(row_text(rows, 1, "spread"), "\"seconds\": [5.0, 101.0]");
+    ck_assert_str_eq(row_text(rows, 1, "correct"), "null");
+    ASSERT_CONTAINS(row_text(rows, 1, "note"), "not checked");
+}
+END_TEST
+
+START_TEST(drawn_sources_have_an_edge_in_the_largest_component) {
+    mock("a", "", "echo $1 >>log; echo took 1", ", `{source}`");
+    write_file("graph.txt", "0 1\n2 3\n3 4\n4 5\n");
+    bench_rows("graph.txt --algorithm bfs --peer a.json");
+    ck_assert_str_eq(read_file("log", NULL), "2\n3\n4\n");
+}
+END_TEST
+
+START_TEST(a_parameter_is_doubled_until_it_is_past_its_best) {
+    mock("a", "", "echo $1 >>log; echo took $((20 + ($1 - 4) * ($1 - 4) / 2))", ", `{tuned}`");
+    const json_t *rows = bench_rows("graph.txt --algorithm sssp --source 1 --peer a.json");
+    ck_assert_str_eq(shell_output("echo $(cat log)"), "1 2 4 8 16 4\n");
+    ck_assert_double_eq(row_number(rows, 1, "tuned"), 4);
+}
+END_TEST
+
+START_TEST(arguments_reach_a_peer_without_a_shell) {
+    mock("a", "", "printf '<%s>' \"$@\" $OMP_NUM_THREADS >>log;" RIGHT,
+         ", `{home}`, `$(touch x) *; {A}`, `{undirected:-s}`, `{checking:-a}`, `{memory_gib}`");
+    bench_rows(WCC "--peer 'a.json=a b' --threads 3 --memory 1.5G --memory 2G");
+    ck_assert_str_eq(read_file("log", NULL),
+                     "<a b><$(touch x) *; {A}><-a><2><3><a b><$(touch x) *; {A}><2><3>");
+}
+END_TEST
+
+START_TEST(peak_memory_is_the_peers_own) {
+    mock("large", "", "dd if=/dev/zero of=/dev/null bs=100M count=1;" RIGHT, "");
+    const json_t *rows = bench_rows(WCC "--peer large.json");
+    ck_assert_double_ge(row_number(rows, 1, "peak_memory_bytes"), 100 << 20);
+    ck_assert_double_lt(row_number(rows, 1, "peak_memory_bytes"), 110 << 20);
+    ck_assert_double_lt(row_number(rows, 0, "peak_memory_bytes"), 100 << 20);
+}
+END_TEST
+
+START_TEST(a_peer_reads_the_users_file_only_if_it_is_plain) {
+    static const struct {
+        const char *text, *options, *members, *input, *edges;
+    } cases[] = {{"2 1\n1 0\n", "", "", "file", "2 1\n1 0\n"},
+                 {"# title\n2 1\n", "", "", "list", "2\t1\n"},
+                 {"2 1\n", "--reverse", "", "list", "1\t2\n"},
+                 {"2 1 5\n", "", "", "list", "2\t1\n"},
+                 {"2 1\n2 1\n", "", "", "list", "2\t1\n"},
+                 {"2 1\n2 1\n", "", "`simplifies`: true,", "file", "2 1\n2 1\n"},
+                 {"900 100\n", "", "", "list", "1\t0\n"},
+                 {"1 1\n", "--undirected", "`input`: `arcs`,", "list", "1\t1\n"},
+                 {"2 1\n", "", "`input`: `binary-arcs`,", "list", "\2\1"}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        mock("a", cases[i].members, "tr -d '\\0' <$1 >log", ", `{input}`");
+        write_file("graph.txt", cases[i].text);
+        const json_t *rows = bench_rows(test_format(WCC "--peer a.json %s", cases[i].options));
+        ck_assert_str_eq(row_text(rows, 1, "input"), cases[i].input);
+        ck_assert_str_eq(read_file("log", NULL), cases[i].edges);
+    }
+}
+END_TEST
+
+START_TEST(a_kept_input_serves_the_same_graph_and_no_other) {
+    static const struct {
+        const char *text, *options;
+        bool kept;
+    } turns[] = {{"0 1 1\n1 2 1\n2 3 1\n2 4 1\n", "--undirected --order input", false},
+                 {"4 2 1\n1 0 1\n3 2 1\n1 2 1\n", "--undirected --order degree", true},
+                 {"0 1 1\n1 2 1\n2 3 1\n2 4 1\n", "", false},
+                 {"0 1 1\n1 2 1\n2 3 1\n2 4 2\n", "--undirected", false},
+                 {"0 2 1\n1 2 1\n1 3 1\n2 4 1\n", "--undirected", false}};
+    mock("a", "`prepare`: [`cp`, `{input}`, `{prepared}`],", "test -s $1 && echo took 1",
+         ", `{prepared}`");
+    for (size_t i = 0; i < LENGTH(turns); i++) {
+        write_file("graph.txt", turns[i].text);
+        const json_t *rows = bench_rows(
+            test_format("graph.txt --algorithm sssp --source 0 --keep kept --peer a.json %s",
+                        turns[i].options));
+        ck_assert_str_eq(row_text(rows, 1, "status"), "ok");
+        ck_assert_int_eq(strcmp(row_text(rows, 1, "input"), "kept") == 0, turns[i].kept);
+        ck_assert_int_eq(strcmp(row_text(rows, 1, "prepare_seconds"), "null") == 0, turns[i].kept);
+    }
+}
+END_TEST
+
+/* The peer adds two joules to a mock RAPL counter, which stays still for weir. */
+START_TEST(a_sensor_is_read_round_a_peer_and_unlike_joules_are_flagged) {
+    shell_output(
+        "d=sys/class/powercap/intel-rapl:0; mkdir -p $d; ln -s $d/energy_uj counter; cd $d; "
+        "echo package-0 >name; echo 99000000000 >max_energy_range_uj; echo 10000000000 >energy_uj");
+    mock("a", "", "read now <counter; echo $((now + 2000000)) 1<>counter;" RIGHT, "");
+    const json_t *rows = bench_rows(WCC "--peer a.json --report page.html");
+    ck_assert_str_eq(row_text(rows, 1, "energy_source"), "measured");
+    ck_assert_double_eq_tol(row_number(rows, 1, "joules"), 2, 1e-6);
+    ck_assert_double_eq_tol(row_number(rows, 1, "edges_per_joule"), 2.5, 1e-6);
+    ck_assert_str_eq(read_file("counter", NULL),
+                     test_format("%.0f\n", 1e10 + 2e6 * row_number(rows, 1, "processes")));
+    ASSERT_CONTAINS(read_file("page.html", NULL), "different kinds, estimated and measured");
+}
+END_TEST
+
+START_TEST(a_bad_description_is_refused_with_its_place) {
+    static const char *const faults[][2] = {
+        {"\n\n`algorithms`", "a.json:3: "},
+        {"`algorithms`: {}", "a.json: in the description, \"algorithms\""},
+        {"`algorithms`: {`sort`: {}}", "\"sort\" is not pagerank"},
+        {"`inptu`: `arcs`, `algorithms`: {}", "inptu"},
+        {"`input`: `xml`, `algorithms`: {}", "not \"xml\""},
+        {"`algorithms`: {`bfs`: {`run`: `ls -l`}}", "in bfs, \"run\" must be a list of words"},
+        {"`algorithms`: {`bfs`: {`run`: [`{sorce}`]}}", "{sorce} is no variable"},
+        {"`algorithms`: {`bfs`: {`run`: [`ls`], `figures`: {`seconds`: `(`}}}",
+         "regular expression"},
+        {"`algorithms`: {`bfs`: {`run`: [`ls`], `figures`: {`seconds`: `s`}}}", "needs 1 group"}};
+    for (size_t i = 0; i < LENGTH(faults); i++) {
+        describe_peer("a", faults[i][0]);
+        shell_expect(BENCH "$SAMPLE --peer a.json", 1, faults[i][1]);
+    }
+    shell_expect(BENCH "$SAMPLE --peer gap", 2, "--peer gap=FOLDER");
+    shell_expect(BENCH "$SAMPLE --peer ligra", 2, "\"ligra\" is none");
+    shell_expect(BENCH "$SAMPLE --algorithm sort", 2, "not \"sort\"");
+    shell_expect(BENCH "$SAMPLE --source nobody --quiet", 1, "\"nobody\" is not in the graph");
+}
+END_TEST
+
+START_TEST(the_built_in_peers_say_what_they_cannot_do) {
+    write_file("graph.txt", "0 1 0.5\n");
+    const json_t *rows =
+        bench_rows("- --algorithm sssp --algorithm wcc --peer gap=. --peer gridgraph=. "
+                   "--peer scipy=./none --peer networkit=./none <graph.txt");
+    ck_assert_str_eq(row_text(rows, 0, "correct"), "true");
+    ASSERT_CONTAINS(row_text(rows, 1, "note"), "32-bit integers");
+    ASSERT_CONTAINS(row_text(rows, 2, "note"), "no such algorithm");
+    ASSERT_CONTAINS(row_text(rows, 3, "note"), "./none ended");
+    ASSERT_CONTAINS(row_text(rows, 6, "note"), "./converter ended");
+    ASSERT_CONTAINS(row_text(rows, 7, "note"), "needs an undirected graph");
+}
+END_TEST
+
+Suite *test_suite(void) {
+    TCase *tests = tcase_create("command");
+    tcase_add_test(tests, every_setting_gets_a_row_with_the_same_numerator);
+    tcase_add_test(tests, a_peer_that_goes_wrong_is_a_row_that_says_how);
+    tcase_add_test(tests, a_timeout_ends_the_peer_and_its_children);
+    tcase_add_test(tests, an_interrupt_leaves_no_process_and_no_file);
+    tcase_add_test(tests, runs_take_turns_and_give_a_median_and_a_spread);
+    tcase_add_test(tests, drawn_sources_have_an_edge_in_the_largest_component);
+    tcase_add_test(tests, a_parameter_is_doubled_until_it_is_past_its_best);
+    tcase_add_test(tests, arguments_reach_a_peer_without_a_shell);
+    tcase_add_test(tests, peak_memory_is_the_peers_own);
+    tcase_add_test(tests, a_peer_reads_the_users_file_only_if_it_is_plain);
+    tcase_add_test(tests, a_kept_input_serves_the_same_graph_and_no_other);
+    tcase_add_test(tests, a_sensor_is_read_round_a_peer_and_unlike_joules_are_flagged);
+    tcase_add_test(tests, a_bad_description_is_refused_with_its_place);
+    tcase_add_test(tests, the_built_in_peers_say_what_they_cannot_do);
+    Suite *suite = suite_create("command");
+    suite_add_tcase(suite, tests);
+    return suite;
+}
