@@ -62,6 +62,13 @@ void input_describe(trial *trial, const char *name, const char *format, ...) {
     trial_note_json(trial, "input", named ? named : json_string(more));
 }
 
+const uint32_t *input_words(trial *trial, uint64_t count, uint64_t seed) {
+    uint32_t *words = trial_take(trial, count, sizeof *words);
+    for (uint64_t i = 0; words && i < count; i++)
+        words[i] = input_random(&seed);
+    return words;
+}
+
 static void close_graph(void *graph) {
     weir_graph_close(graph);
 }

@@ -39,4 +39,7 @@ static inline uint32_t input_random(uint64_t *state) {
     return (uint32_t)(*state >> 32);
 }
 
+/* That many random words, or NULL after a failure. */
+const uint32_t *input_words(trial *trial, uint64_t count, uint64_t seed);
+
 #endif

@@ -5,7 +5,8 @@
 #include <string.h>
 
 const study *const study_table[] = {
-    &taskpool_study, &spmv_study, &match_study, &qr_study, &states_study, NULL,
+    &taskpool_study, &spmv_study,   &match_study, &qr_study,     &eabp_study,
+    &dams_study,     &stream_study, &buddy_study, &states_study, NULL,
 };
 
 const study *study_find(const char *name) {

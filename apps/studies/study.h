@@ -57,6 +57,7 @@ typedef struct study {
 } study;
 
 extern const study taskpool_study, spmv_study, match_study, qr_study, states_study;
+extern const study eabp_study, dams_study, stream_study, buddy_study;
 
 /* It ends with NULL. */
 extern const study *const study_table[];

@@ -24,7 +24,7 @@ typedef struct stage {
 typedef struct pipeline {
     stage stages[MOST_STAGES];
     portion sms[MOST_STAGES], ways[MOST_STAGES];
-    unsigned count;
+    uint8_t count;
     uint32_t joined, waiting;   /* a bit for each stage; the latter had groups to place */
     uint64_t sms_due, ways_due; /* the cycles of the next decisions */
 } pipeline;

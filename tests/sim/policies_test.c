@@ -118,7 +118,8 @@ START_TEST(dams_serves_the_warp_that_lacks_least_but_starves_none) {
         accesses[i] =
             (request){.awaited = (uint32_t)(banks[_i].lacking[i] - '0'), .counts = &counts};
         requests[i] = (request){
-            .line = {(uint64_t)banks[_i].rows[i] * model.dram_row_bytes / model.line_bytes, 1},
+            .line = {(uint64_t)banks[_i].rows[i] * model.dram_row_bytes / model.line_bytes,
+                     .sectors = 1},
             .access = accesses[i].awaited ? &accesses[i] : NULL};
         dram_submit(bench, &requests[i]);
     }
