@@ -198,12 +198,13 @@ static void add_setting(report *report, const json_t *results) {
                      json_is_true(json_object_get(graph, "directed")) ? "directed" : "undirected",
                      report_spell(number_at(graph, "vertices"), UNIT_COUNT).text,
                      report_spell(number_at(graph, "edges"), UNIT_COUNT).text);
-    report_paragraph(
-        report, "The machine has %.0f CPUs (%s), %s of memory and %s. Its disk %s%s%s.",
-        number_at(machine, "cpus"), text_at(machine, "processor"),
-        report_spell(number_at(machine, "memory_bytes"), UNIT_BYTES).text,
-        text_at(machine, "system"), isnan(rate) ? "has no direct reads" : "reads ",
-        isnan(rate) ? "" : report_spell(rate, UNIT_BYTES).text, isnan(rate) ? "" : " a second");
+    report_paragraph(report, "The machine has %.0f CPUs (%s), %s of memory and %s.",
+                     number_at(machine, "cpus"), text_at(machine, "processor"),
+                     report_spell(number_at(machine, "memory_bytes"), UNIT_BYTES).text,
+                     text_at(machine, "system"));
+    if (!isnan(rate))
+        report_paragraph(report, "Its disk reads %s a second.",
+                         report_spell(rate, UNIT_BYTES).text);
     for (size_t i = 0; i < json_array_size(devices); i++)
         report_paragraph(report, "weir used the device %s.",
                          json_string_value(json_array_get(devices, i)));

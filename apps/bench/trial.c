@@ -163,6 +163,9 @@ static void read_own_times(bench *bench, row *row, double figures[MEASURES], wei
     figures[MEASURE_SECONDS] += json_number_value(seconds);
     figures[MEASURE_LOAD_SECONDS] = NAN;
     if (simulation) {
+        if (json_number_value(seconds) == 0)
+            verdict_set(&row->verdict, UNSUPPORTED,
+                        "all its work stays on the CPU, which is not simulated");
         figures[MEASURE_JOULES] += json_number_value(json_object_get(simulation, "joules"));
         row->energy_source = WEIR_SIMULATED;
     }

@@ -2,6 +2,7 @@
 #include "benching.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 /* A path of three edges from 1, with a way back, and an edge apart. */
 #define EDGES "1 2\n2 3\n3 4\n4 3\n7 8\n"
@@ -239,6 +240,20 @@ START_TEST(the_built_in_peers_say_what_they_cannot_do) {
 }
 END_TEST
 
+START_TEST(a_simulated_device_says_so_and_an_absent_one_fails) {
+    setenv("OCL_ICD_VENDORS", test_folder(), 1);
+    setenv("XDG_CACHE_HOME", test_folder(), 1);
+    write_file("graph.txt", EDGES);
+    const json_t *rows = bench_rows("graph.txt --algorithm pagerank --iterations 1 --device "
+                                    "sim:c2050 --device opencl:15 --device-memory 64M");
+    ck_assert_str_eq(row_text(rows, 1, "correct"), "true");
+    ck_assert_str_eq(row_text(rows, 1, "energy_source"), "simulated");
+    ck_assert_str_eq(row_text(rows, 1, "total_seconds"), "null");
+    ck_assert_str_eq(row_text(rows, 2, "status"), "failed");
+    ck_assert_str_eq(row_text(bench_rows(WCC "--device sim:c2050"), 1, "status"), "unsupported");
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("command");
     tcase_add_test(tests, every_setting_gets_a_row_with_the_same_numerator);
@@ -255,6 +270,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_sensor_is_read_round_a_peer_and_unlike_joules_are_flagged);
     tcase_add_test(tests, a_bad_description_is_refused_with_its_place);
     tcase_add_test(tests, the_built_in_peers_say_what_they_cannot_do);
+    tcase_add_test(tests, a_simulated_device_says_so_and_an_absent_one_fails);
     Suite *suite = suite_create("command");
     suite_add_tcase(suite, tests);
     return suite;
