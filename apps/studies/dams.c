@@ -46,10 +46,10 @@ const study dams_study = {
     .workloads = {{"walks", run_walks, .built_in = true},
                   {"product", run_spmv, .shape = WEIR_UNIFORM},
                   {"product-grid", run_spmv, .shape = WEIR_GRID, .built_in = true},
-                  {"pagerank", run_pagerank}},
+                  {"pagerank", .run = run_pagerank}},
     .variants = {{"fr-fcfs", .settings = {"dram_scheduler=fr-fcfs"}},
                  {"dams", .settings = {"dram_scheduler=dams"}},
                  {"eabp+dams", .settings = {"dram_scheduler=dams", "l2_policy=eabp"}}},
-    .columns = {{{"load_latency", "cycles of a load", UNIT_COUNT}},
-                {{"latency_divergence", "first line to last", UNIT_COUNT}},
-                {{"row_hit_rate", "row hits", UNIT_SHARE}}}};
+    .columns = {{.field = {"load_latency", "cycles of a load", UNIT_COUNT}},
+                {.field = {"latency_divergence", "first line to last", UNIT_COUNT}},
+                {.field = {"row_hit_rate", "row hits", UNIT_SHARE}}}};

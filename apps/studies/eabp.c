@@ -46,11 +46,11 @@ const study eabp_study = {
     .workloads = {{"table", run_table, .built_in = true},
                   {"product", run_spmv, .shape = WEIR_UNIFORM},
                   {"product-grid", run_spmv, .shape = WEIR_GRID, .built_in = true},
-                  {"pagerank", run_pagerank}},
+                  {"pagerank", .run = run_pagerank}},
     .variants = {{"lru", .settings = {"l1_policy=lru", "l2_policy=lru"}},
                  {"eabp", .settings = {"l1_policy=lru", "l2_policy=eabp"}},
                  {"eabp-l1", .settings = {"l1_policy=eabp", "l2_policy=lru"}},
                  {"eabp+dams",
                   .settings = {"l1_policy=lru", "l2_policy=eabp", "dram_scheduler=dams"}}},
-    .columns = {{{"dram_bytes", "DRAM traffic", UNIT_BYTES}},
-                {{"load_latency", "cycles of a load", UNIT_COUNT}}}};
+    .columns = {{.field = {"dram_bytes", "DRAM traffic", UNIT_BYTES}},
+                {.field = {"load_latency", "cycles of a load", UNIT_COUNT}}}};

@@ -87,15 +87,16 @@ const study stream_study = {
     "and the ways by their traffic, and stream-sms only the SMs. mixed lets any group go to any "
     "SM.",
     INPUT_GRAPH,
-    .workloads = {{"shifting", run_pipeline, LOAD_SHIFTING, WEIR_UNIFORM},
-                  {"steady", run_pipeline, LOAD_STEADY, WEIR_UNIFORM}},
+    .workloads = {{"shifting", run_pipeline, LOAD_SHIFTING, .shape = WEIR_UNIFORM},
+                  {"steady", run_pipeline, LOAD_STEADY, .shape = WEIR_UNIFORM}},
     .variants = {{"static", .settings = {"sm_sharing=static", "l2_sharing=static"}},
                  {"time-slice", .settings = {"sm_sharing=time-slice", "l2_sharing=mixed"}},
-                 {"slice-10us", .settings = {"sm_sharing=time-slice", "l2_sharing=mixed", "slice_us=10"}},
+                 {"slice-10us",
+                  .settings = {"sm_sharing=time-slice", "l2_sharing=mixed", "slice_us=10"}},
                  {"stream", .settings = {"sm_sharing=stream", "l2_sharing=stream"}},
                  {"stream-sms", .settings = {"sm_sharing=stream", "l2_sharing=mixed"}},
                  {"mixed", .settings = {"sm_sharing=mixed", "l2_sharing=mixed"}}},
     .columns = {{{"moved_sms", "SMs moved", UNIT_COUNT}, "policy_events", "moved_sms"},
                 {{"moved_ways", "ways moved", UNIT_COUNT}, "policy_events", "moved_ways"},
                 {{"preemptions", "preemptions", UNIT_COUNT}, "policy_events", "preemptions"},
-                {{"dram_bytes", "DRAM traffic", UNIT_BYTES}}}};
+                {.field = {"dram_bytes", "DRAM traffic", UNIT_BYTES}}}};
