@@ -30,7 +30,8 @@ static weir_status choose_model(weir_sim *sim, const char *name, weir_error *err
     while (row < LENGTH(models) && name && strcmp(name, models[row].whole->name) != 0)
         row++;
     if (row == LENGTH(models))
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "there is no timing model \"%s\"", name);
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "there is no timing model \"%s\" (try %s or %s)",
+                         name, cycle_model.name, sdam_model.name);
     if (sweeps && models[row].whole != &sdam_model)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "a sweep needs the model sdam, not %s", name);
     sim->model = *sample < 1                 ? models[row].sampled

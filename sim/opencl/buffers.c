@@ -46,8 +46,12 @@ cl_mem simCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void
                        cl_int *code) {
     if (!object_is(context, KIND_CONTEXT))
         return object_deliver(NULL, CL_INVALID_CONTEXT, code);
-    if (size == 0 || size > context->object.sim->gpu.dram_bytes / 4)
-        return object_deliver(NULL, CL_INVALID_BUFFER_SIZE, code);
+    if (size == 0 || size > context->object.sim->gpu.dram_bytes / 4) {
+        weir_error failure;
+        weir_fail(&failure, WEIR_BAD_ARGUMENT,
+                  "a buffer may have from 1 byte to a quarter of dram_bytes, not %zu bytes", size);
+        return object_deliver(NULL, object_fail(context, CL_INVALID_BUFFER_SIZE, &failure), code);
+    }
     if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
         return object_deliver(NULL, CL_INVALID_HOST_PTR, code);
     cl_mem buffer = object_create(context, KIND_BUFFER, sizeof *buffer, destroy_buffer);

@@ -135,15 +135,19 @@ static weir_status run_clang(compilation *job, const char *action, char **output
         return fail_system(error, refusal, job->arguments[0],
                            "be started to compile kernels (install clang, or name one in "
                            "WEIR_SIM_CLANG)");
-    /* A host that ignores SIGCHLD gets no status, so the log is read for errors too. */
+    /* A host that ignores SIGCHLD gets no status, so a lack of output is a failure too. */
     int status = 0;
     while (waitpid(process, &status, 0) < 0 && errno == EINTR)
         continue;
     TRY(read_stream(job->messages, log, error));
     TRY(read_stream(job->output, output, error));
     const char *first = strstr(*log, "error: ");
-    if (!status && (**output || !first))
+    if (!status && **output)
         return WEIR_OK;
+    if (!**log)
+        return weir_fail(error, WEIR_SYSTEM, "%s gave neither code nor a message (%s %d)",
+                         job->arguments[0], WIFSIGNALED(status) ? "signal" : "exit status",
+                         WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     for (first = first ? first : *log; first > *log && first[-1] != '\n';)
         first--;
     return weir_fail(error, WEIR_BAD_INPUT, "%s failed: %.*s", job->arguments[0],

@@ -24,7 +24,7 @@ static const struct {
 
 START_TEST(a_kernels_fault_is_named_and_final) {
     rig rig = rig_simulated(
-        (weir_sim_options){SETTINGS("cycle_limit=20000", "sms=2"), .sample = _i % 2 ? 0.5 : 1});
+        (weir_sim_options){SETTINGS("cycle_limit=20000", "sms=1"), .sample = _i % 2 ? 0.5 : 1});
     rig_build(&rig, faults[_i].source);
     rig_load(&rig, NULL, 128);
     ck_assert_int_eq(rig_try_run(&rig, "run", 1, 128, 64), CL_OUT_OF_RESOURCES);
@@ -60,6 +60,9 @@ START_TEST(what_cannot_be_built_is_named) {
                             "-Werror -D a=\"id + 1\" -Db=n"));
     ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), "-O9"), CL_INVALID_BUILD_OPTIONS);
     ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_ARGUMENT, "build option -O9");
+    setenv("WEIR_SIM_CLANG", "false", 1);
+    ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), NULL), CL_COMPILER_NOT_AVAILABLE);
+    ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_SYSTEM, "message (exit status 1)");
     setenv("PATH", test_folder(), 1);
     ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), NULL), CL_COMPILER_NOT_AVAILABLE);
     ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_SYSTEM, "install clang");
@@ -96,6 +99,9 @@ START_TEST(calls_that_cannot_be_served_are_named) {
     ck_assert_int_eq(code, CL_INVALID_OPERATION);
     ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_ARGUMENT,
                  "does not support clCreateSampler");
+    ck_assert_ptr_null(clCreateBuffer(rig.context, 0, (size_t)1 << 40, NULL, &code));
+    ck_assert_int_eq(code, CL_INVALID_BUFFER_SIZE);
+    ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_ARGUMENT, "a quarter of dram_bytes");
     rig_build(&rig, KERNEL("local uint big[20000]; big[id] = id; barrier(1); words[id] = big[n];"));
     rig_load(&rig, NULL, 64);
     ck_assert_int_eq(rig_try_run(&rig, "run", 0, 64, 48), CL_INVALID_WORK_GROUP_SIZE);
