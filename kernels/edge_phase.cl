@@ -1,21 +1,24 @@
 /* The edge phase on a device, straight from the stored tiles (tile.h).
  *
- * A launch takes one source range of many shards, so a row is in one tile at most. Each 32 work
- * items, a warp, take a slice. A step is one coalesced load, and the lanes stay together: one with
- * no arc left adds the identity. There are no atomics. Full pieces write slots, weir_fold_slots
- * adds each row's slots in stored order, and then each row's one short piece is added in place.
- * That is the CPU's order of additions, so a sum does not depend on where it was made. */
+ * Each 32 work items, a warp, take a slice. A step is one coalesced load, and the lanes stay
+ * together: one with no arc left adds the identity. There are no atomics.
+ *
+ * A launch lasts as long as its longest slice, so the long slices of many source ranges go in one,
+ * and write slots. Then each range in turn, where a row is in one tile at most, has two quick ones:
+ * weir_fold_slots adds each row's full pieces in stored order, and then its one short piece is
+ * added. That is the CPU's order of additions, so a sum does not depend on where it was made. */
 
 #define WEIR_LANES 32
 #define WEIR_PIECE_ARCS 128
 #define WEIR_STRIDE 8 /* steps at a time */
-enum { WEIR_FULL_PIECES, WEIR_SHORT_PIECES };
+enum { WEIR_LONG_SLICES, WEIR_FULL_PIECES, WEIR_SHORT_PIECES, WEIR_KINDS };
 
 /* As device_task on the host. */
 typedef struct weir_task {
     uint arcs, weights; /* where they begin, in bytes */
     uint weight_type, first_row;
-    uint first_warp[2]; /* in the launches for full and for short pieces */
+    uint range, long_slices;
+    uint first_warp[WEIR_KINDS];
 } weir_task;
 
 typedef struct weir_tile {
@@ -139,23 +142,29 @@ static inline weir_message weir_advance(weir_slice *at, const uint steps,
 
 /* `messages` holds those from `first_source`, up to `last_message`. */
 kernel void weir_pull(global const uchar *tiles, global const weir_task *tasks, uint first_task,
-                      uint task_count, uint warps, global weir_message *inbox, global uchar *flags,
-                      global weir_message *slots, uint kind,
+                      uint task_count, uint first_warp, uint end_warp, global weir_message *inbox,
+                      global uchar *flags, global weir_message *slots, uint kind,
                       global const weir_message *restrict messages, uint first_source,
                       uint last_message) {
-    uint warp = (uint)(get_global_id(0) / WEIR_LANES);
+    uint warp = first_warp + (uint)(get_global_id(0) / WEIR_LANES);
     uint lane = (uint)(get_global_id(0) % WEIR_LANES);
-    if (warp >= warps)
+    if (warp >= end_warp)
         return;
-    weir_task task = *weir_find_task(tasks + first_task, task_count, kind, warp);
+    tasks = weir_find_task(tasks + first_task, task_count, kind, warp);
+    weir_task task = *tasks;
     weir_tile tile = weir_open_tile(tiles + task.arcs);
-    bool full = kind == WEIR_FULL_PIECES;
-    uint slice = warp - task.first_warp[kind] + (full ? 0 : tile.full_pieces / WEIR_LANES);
+    uint first_piece = kind == WEIR_LONG_SLICES ? 0 : tile.full_pieces;
+    uint slice = warp - tasks->first_warp[kind] + first_piece / WEIR_LANES;
     uint piece = slice * WEIR_LANES + lane;
-    if (piece >= tile.pieces || full != (piece < tile.full_pieces))
+    if (piece < first_piece || piece >= tile.pieces)
         return;
 
     uint row = task.first_row + tile.rows[piece];
+    slots += task.first_warp[WEIR_LONG_SLICES] * WEIR_LANES;
+    if (kind == WEIR_SHORT_PIECES && slice < task.long_slices) {
+        weir_store(inbox, flags, row, weir_fold(inbox[row], slots[piece]));
+        return;
+    }
     uint first_step = tile.slices[3 * slice];
     weir_slice at = {tile.widths + first_step,
                      tile.longer,
@@ -175,27 +184,37 @@ kernel void weir_pull(global const uchar *tiles, global const weir_task *tasks, 
         total = weir_advance(&at, WEIR_STRIDE, messages, last_message, total);
     for (; steps > 0 && !(first_only && total != WEIR_IDENTITY); steps--)
         total = weir_advance(&at, 1, messages, last_message, total);
-    if (full)
-        slots[get_global_id(0)] = total;
+    if (kind == WEIR_LONG_SLICES)
+        slots[piece] = total;
     else
         weir_store(inbox, flags, row, weir_fold(inbox[row], total));
 }
 
 kernel void weir_fold_slots(global const uchar *tiles, global const weir_task *tasks,
-                            uint first_task, uint task_count, uint warps,
+                            uint first_task, uint task_count, uint first_warp, uint end_warp,
                             global weir_message *inbox, global uchar *flags,
                             global const weir_message *slots) {
-    uint warp = (uint)(get_global_id(0) / WEIR_LANES);
-    if (warp >= warps)
+    uint item = first_warp * WEIR_LANES + (uint)get_global_id(0), warp = item / WEIR_LANES;
+    if (warp >= end_warp)
         return;
     weir_task task = *weir_find_task(tasks + first_task, task_count, WEIR_FULL_PIECES, warp);
     weir_tile tile = weir_open_tile(tiles + task.arcs);
-    slots += task.first_warp[WEIR_FULL_PIECES] * WEIR_LANES;
-    uint piece = (uint)get_global_id(0) - task.first_warp[WEIR_FULL_PIECES] * WEIR_LANES;
+    slots += task.first_warp[WEIR_LONG_SLICES] * WEIR_LANES;
+    uint piece = item - task.first_warp[WEIR_FULL_PIECES] * WEIR_LANES;
     if (piece >= tile.full_pieces || (piece > 0 && tile.rows[piece - 1] == tile.rows[piece]))
         return;
     ushort row = tile.rows[piece];
     weir_message total = inbox[task.first_row + row];
+    for (const uint steps = WEIR_STRIDE;
+         piece + steps <= tile.full_pieces && tile.rows[piece + steps - 1] == row; piece += steps) {
+        weir_message loaded[WEIR_STRIDE];
+        WEIR_EACH_STEP {
+            loaded[i] = slots[piece + i];
+        }
+        WEIR_EACH_STEP {
+            total = weir_fold(total, loaded[i]);
+        }
+    }
     for (; piece < tile.full_pieces && tile.rows[piece] == row; piece++)
         total = weir_fold(total, slots[piece]);
     weir_store(inbox, flags, task.first_row + row, total);

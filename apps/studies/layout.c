@@ -2,6 +2,7 @@
  * survey, of all its workloads together. */
 #include "study.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -89,8 +90,15 @@ static void add_states(report *report, const section *section) {
     }
 }
 
+/* Ratios are shown to two places. */
 static void add_row(report *report, section *section, json_t *row) {
     json_t *shown = json_copy(row), *speedup = json_object_get(row, "speedup");
+    const char *key;
+    json_t *value;
+    json_object_foreach(row, key, value) {
+        if (json_is_real(value) && json_real_value(value) > 1)
+            json_object_set_new(shown, key, json_real(round(100 * json_real_value(value)) / 100));
+    }
     if (json_is_number(speedup))
         json_object_set_new(shown, "speedup", json_sprintf("%5.2f×", json_number_value(speedup)));
     if (json_array_append_new(section->rows, shown) != 0)

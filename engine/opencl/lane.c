@@ -72,7 +72,7 @@ static void size_vectors(lane *lane, uint64_t messages, uint64_t rows) {
     lane->bytes[BUFFER_INBOX] = (lane->row_room + shards) * run->kernels.size;
 }
 
-/* The slots take the full pieces of any one tile, and of a stream's worth of ordinary ones. */
+/* The slots take the long slices of any one tile, and of a stream's worth of ordinary ones. */
 static void size_streams(lane *lane, uint64_t bytes) {
     const run *run = lane->run;
     const weir_graph_info *info = &run->graph->info;
@@ -80,7 +80,7 @@ static void size_streams(lane *lane, uint64_t bytes) {
     uint64_t shard = header->largest_shard + (run->weights ? header->largest_shard_weights : 0ULL);
     lane->bytes[BUFFER_STREAM] = lane->bytes[BUFFER_OTHER_STREAM] =
         MAX(bytes, shard + DEVICE_SLACK);
-    uint64_t pieces = MAX(info->largest_shard_arcs, lane->bytes[BUFFER_STREAM]) / PIECE_ARCS;
+    uint64_t pieces = MAX(info->largest_shard_arcs, lane->bytes[BUFFER_STREAM]) / LONG_PIECE;
     lane->bytes[BUFFER_SLOTS] = round_up(pieces + 1, LANES) * run->kernels.size;
 }
 

@@ -11,6 +11,7 @@
 #define STAGING_BYTES MIB
 #define ITEM_VERTICES 16 /* for each work item of the vertex phase */
 #define MOST_SLABS 256
+#define LONG_PIECE 16 /* arcs; a slice that has such a piece is long */
 
 /* A kernel may read this far past a tile. */
 #define DEVICE_SLACK 8
@@ -42,10 +43,11 @@ typedef enum lane_kernel {
 } lane_kernel;
 
 /* A tile to launch on, as weir_task in edge_phase.cl. */
-enum { FULL_PIECES, SHORT_PIECES, PIECE_KINDS };
+enum { LONG_SLICES, FULL_PIECES, SHORT_PIECES, PIECE_KINDS };
 typedef struct device_task {
     uint32_t arcs, weights;
     uint32_t weight_type, first_row;
+    uint32_t range, long_slices;
     uint32_t first_warp[PIECE_KINDS];
 } device_task;
 
@@ -86,9 +88,9 @@ typedef struct lane {
     uint64_t cache_bytes;
     shard_request *requests;
 
-    /* The window and the band at hand. */
+    /* The window and the bands at hand. */
     uint32_t first_row, first_source;
-    uint32_t band;
+    stretch bands;
     stretch batch; /* the requests in BUFFER_STREAM */
     uint64_t batch_bytes;
 } lane;
@@ -109,9 +111,9 @@ void lane_free(lane *lane);
 weir_status lane_pull(lane *lane, stretch shards, stretch bands, lane_times *times,
                       weir_error *error);
 
-/* Starts the kernels on the requests' tiles in one band, which lie in `tiles`. */
+/* Starts the kernels on the requests' tiles in these bands, which lie in `tiles`. */
 weir_status lane_launch(lane *lane, cl_mem tiles, const shard_request *requests, uint32_t count,
-                        uint32_t band, weir_error *error);
+                        stretch bands, weir_error *error);
 
 /* Runs each of the edge kernels on nothing, so that a driver's late compiling is not measured. */
 weir_status lane_warm_up(lane *lane, weir_error *error);

@@ -23,6 +23,10 @@ static weir_status sweep_requests(lane *lane, uint32_t count, shard_visitor *vis
     return shard_stream_sweep(lane->stream, &sweep, error);
 }
 
+static uint32_t count_pieces(const tile *tile, uint32_t least_arcs) {
+    return tile->header.longest >= least_arcs ? tile->longer[least_arcs - 1] : 0;
+}
+
 /* Copies the wanted tiles to `offset` in a buffer, and then their weights. */
 static weir_status send_tiles(lane *lane, const loaded_shard *shard, cl_mem buffer, uint64_t offset,
                               weir_error *error) {
@@ -35,11 +39,12 @@ static weir_status send_tiles(lane *lane, const loaded_shard *shard, cl_mem buff
     TRY(tiles_check(lane->run->graph, table, shard, error));
     for (uint32_t i = shard->wanted.first_tile; i < shard->wanted.end_tile; i++) {
         tile tile = tiles_open(table, shard, i, false);
-        uint32_t full = tile.header.longest == PIECE_ARCS ? tile.longer[PIECE_ARCS - 1] : 0;
+        uint32_t full = count_pieces(&tile, PIECE_ARCS);
         lane->placed[i] = (placed_tile){
             (uint32_t)(arcs.offset + table->tiles[i].arcs.offset - first->arcs.offset),
             (uint32_t)(weights.offset + table->tiles[i].weights.offset - first->weights.offset),
-            {(uint32_t)divide_up(full, LANES), tile.slice_count - full / LANES}};
+            {(uint32_t)divide_up(count_pieces(&tile, LONG_PIECE), LANES),
+             (uint32_t)divide_up(full, LANES), tile.slice_count - full / LANES}};
     }
     device *device = lane->device;
     TRY(device_write(device, device->copy, !shard->cached, arcs,
@@ -102,12 +107,13 @@ static weir_status keep_shards(lane *lane, stretch shards, stretch bands, timed_
     return WEIR_OK;
 }
 
-static weir_status launch_kept(lane *lane, uint32_t count, uint32_t band, weir_error *error) {
+static weir_status launch_kept(lane *lane, uint32_t count, stretch bands, weir_error *error) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         uint8_t slab = lane->slab_of[lane->requests[first].shard];
         while (end < count && lane->slab_of[lane->requests[end].shard] == slab)
             end++;
-        TRY(lane_launch(lane, lane->slabs[slab], lane->requests + first, end - first, band, error));
+        TRY(lane_launch(lane, lane->slabs[slab], lane->requests + first, end - first, bands,
+                        error));
     }
     return WEIR_OK;
 }
@@ -123,7 +129,7 @@ static weir_status launch_batch(lane *lane, weir_error *error) {
     lane->batch.first = batch.end;
     lane->batch_bytes = 0;
     return lane_launch(lane, filled, lane->requests + batch.first, batch.end - batch.first,
-                       lane->band, error);
+                       lane->bands, error);
 }
 
 static weir_status stream_shard(void *data, const loaded_shard *shard, weir_error *error) {
@@ -137,8 +143,8 @@ static weir_status stream_shard(void *data, const loaded_shard *shard, weir_erro
     return WEIR_OK;
 }
 
-static weir_status launch_streamed(lane *lane, uint32_t count, uint32_t band, weir_error *error) {
-    lane->band = band;
+static weir_status launch_streamed(lane *lane, uint32_t count, stretch bands, weir_error *error) {
+    lane->bands = bands;
     lane->batch = (stretch){0};
     TRY(sweep_requests(lane, count, stream_shard, false, error));
     return launch_batch(lane, error);
@@ -212,15 +218,18 @@ static weir_status pull_window(lane *lane, stretch window, stretch bands, timed_
     TRY(context_check(lane->arena.context, error));
     if (!lane->holds_state)
         TRY(send_inboxes(lane, window, bands, error));
-    for (uint32_t band = bands.first; band < bands.end; band++) {
-        uint32_t count = tiling_requests(tiling, window, (stretch){band, band + 1}, lane->requests);
+    bool kept = lane->kept[window.first];
+    uint32_t at_once = kept && has_all_messages(lane) ? bands.end - bands.first : 1;
+    for (uint32_t band = bands.first; band < bands.end; band += at_once) {
+        stretch some = {band, band + at_once};
+        uint32_t count = tiling_requests(tiling, window, some, lane->requests);
         if (count == 0)
             continue;
         for (uint32_t i = 0; i < count; i++)
             work->bytes += tiling_request_bytes(tiling, lane->requests[i]);
         if (!has_all_messages(lane))
             TRY(send_messages(lane, band, error));
-        TRY((lane->kept[window.first] ? launch_kept : launch_streamed)(lane, count, band, error));
+        TRY((kept ? launch_kept : launch_streamed)(lane, count, some, error));
     }
     TRY(lane_finish(lane, error));
     if (!lane->holds_state)
