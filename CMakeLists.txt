@@ -147,9 +147,6 @@ target_link_libraries(weir-example PRIVATE weir_examples weir)
 
 add_executable(check-bfs apps/benchmark/check_bfs.c)
 target_link_libraries(check-bfs PRIVATE weir_graphs Threads::Threads)
-add_executable(row-kernel apps/benchmark/row_kernel.c)
-target_include_directories(row-kernel PRIVATE sim)
-target_link_libraries(row-kernel PRIVATE weir_static PkgConfig::OPENCL PkgConfig::JANSSON)
 add_executable(compare-sdam apps/benchmark/sdam/compare.c)
 target_link_libraries(compare-sdam PRIVATE weir_sim weir_base PkgConfig::OPENCL)
 
