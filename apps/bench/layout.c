@@ -160,8 +160,9 @@ static void add_bar(report *report, const chart *chart, const json_t *row, doubl
     bool simulated = is_at(row, "energy_source", "simulated") && chart->field.unit == UNIT_RATE;
     bool names_source = simulated || strcmp(chart->field.key, "edges_per_joule") == 0;
     char figure[96];
-    snprintf(figure, sizeof figure, "%s %s", report_spell(value, chart->field.unit).text,
-             names_source ? text_at(row, "energy_source") : "");
+    snprintf(figure, sizeof figure, "%s %s%s", report_spell(value, chart->field.unit).text,
+             names_source ? text_at(row, "energy_source") : "",
+             json_is_true(json_object_get(row, "correct")) ? "" : " (unchecked)");
     report_bar bar = {text_at(row, "platform"), .figure = figure};
     if (isnan(value))
         bar.figure = is_at(row, "status", "ok") ? "too short to tell" : text_at(row, "status");

@@ -50,7 +50,8 @@ static pid_t start(const launch *launch, int output) {
     size_t word_count = json_array_size(launch->words), variable_count = 0;
     while (environ[variable_count])
         variable_count++;
-    char **words = calloc(word_count + variable_count + 3, sizeof *words), threads[32];
+    char **words = word_count ? calloc(word_count + variable_count + 3, sizeof *words) : NULL;
+    char threads[32];
     if (!words)
         return -1;
     for (size_t i = 0; i < word_count; i++)

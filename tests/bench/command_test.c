@@ -68,29 +68,27 @@ START_TEST(a_peer_that_goes_wrong_is_a_row_that_says_how) {
 }
 END_TEST
 
-/* The pipe stays open for as long as anything that the peer started is alive. */
-#define HANGS "exec 3>alive; sleep 600 & echo begun >&3; wait"
+/* The peer inherits descriptor 3, a pipe that stays open while anything it started is alive. */
+#define HANGS "sleep 600 & echo begun >&3; wait"
 
 START_TEST(a_timeout_ends_the_peer_and_its_children) {
     mock("slow", "", HANGS, "");
-    const char *shown = shell_output("mkfifo alive; cat alive & " BENCH WCC
-                                     "--device cpu --peer slow.json --timeout 1; wait");
+    const char *shown =
+        shell_output(BENCH WCC "--device cpu --peer slow.json --timeout 0.5 3>&1 | cat");
     ASSERT_CONTAINS(shown, "timed out");
-    ASSERT_CONTAINS(shown, "slow: sh was stopped after 1 s");
+    ASSERT_CONTAINS(shown, "slow: sh was stopped after 0.5 s");
 }
 END_TEST
 
 START_TEST(an_interrupt_leaves_no_process_and_no_file) {
     mock("slow", "", HANGS, "");
-    shell_output("mkfifo alive");
-    shell running = shell_start("cat alive >&2 & exec " BENCH WCC
-                                "--device cpu --peer slow.json --report page.html",
-                                false);
+    shell running = shell_start(
+        "exec " BENCH WCC "--device cpu --peer slow.json --report page.html 3>&2", false);
     shell_await(&running, "begun");
     kill(running.process, SIGINT);
     shell_finish(&running);
     ck_assert_int_eq(running.status, -SIGINT);
-    ck_assert_uint_eq(count_files(), 4);
+    ck_assert_uint_eq(count_files(), 3);
 }
 END_TEST
 
