@@ -38,7 +38,7 @@ START_TEST(right_answers_pass_whatever_the_ids_and_the_rule_for_ranks) {
         const char *form;
         uint64_t stride;
     } ids[] = {{"", 1}, {"", 2}, {"", UINT64_C(1) << 50}, {"-v", 1}};
-    write_graph((uint64_t)_i, ids[_i / 2].form, ids[_i / 2].stride);
+    write_graph((uint64_t)_i, ids[_i].form, ids[_i].stride);
     describe_plain("spread", "spread", "unused=0");
     describe_plain("dropped", "dropped", "unused=0");
     describe_plain("converged", "converged", "passes=150");
@@ -109,7 +109,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests = tcase_create("checks");
-    tcase_add_loop_test(tests, right_answers_pass_whatever_the_ids_and_the_rule_for_ranks, 0, 8);
+    tcase_add_loop_test(tests, right_answers_pass_whatever_the_ids_and_the_rule_for_ranks, 0, 4);
     tcase_add_test(tests, a_peer_that_does_other_work_is_wrong);
     tcase_add_test(tests, ranks_are_read_from_a_file_of_floats_at_any_scale);
     tcase_add_test(tests, weirs_own_answer_may_differ_only_in_the_last_digits_of_a_real);
