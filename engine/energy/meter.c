@@ -226,7 +226,8 @@ double weir_meter_window(weir_meter *meter) {
 }
 
 /* Adds the host's sensors or the GPUs', and says whether they cover those. The host needs all of
- * its own. Some virtual machines have counters that never move. */
+ * its own. Some virtual machines have counters that never move, where real RAPL moves every
+ * millisecond. A GPU's may rest for longer. */
 static bool add_measured(weir_meter *meter, bool host, weir_energy *energy) {
     weir_energy with = *energy;
     for (sensor *one = meter->list.sensors; one < meter->list.sensors + meter->list.count; one++) {
@@ -238,7 +239,7 @@ static bool add_measured(weir_meter *meter, bool host, weir_energy *energy) {
             return false;
     }
     if (with.part_count == energy->part_count ||
-        (with.joules == energy->joules && energy->seconds >= meter->window))
+        (with.joules == energy->joules && (host || energy->seconds >= meter->window)))
         return false;
     *energy = with;
     return true;

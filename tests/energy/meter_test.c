@@ -167,8 +167,6 @@ START_TEST(a_counter_that_breaks_or_stands_still_is_not_believed) {
     add_zone(":0", "package-0");
     add_zone(":1", "package-1");
     weir_meter *meter = open_meter(NULL, false);
-    while (weir_meter_read(meter, NULL).seconds < weir_meter_window(meter))
-        await_reading(counter_of(":0"));
     ck_assert_str_eq(summary(meter, some_work), ITS_ESTIMATE);
     set_counter(":0", JOULE);
     put(counter_of(":1"), "-5");
