@@ -2,7 +2,7 @@
  * its own white ground, so that it can be read on a page of any colour. */
 #include "medium.h"
 
-enum { WIDTH = 720, MARGIN = 16, LABEL = 170, TRACK = 400, LINE = 24, BAR = 16 };
+enum { WIDTH = 820, MARGIN = 16, LABEL = 250, TRACK = 360, LINE = 24, BAR = 16 };
 
 static const char *const colours[REPORT_SERIES] = {"#12805c", "#7fcfa9", "#c3c9d1",
                                                    "#e0782c", "#6f55c4", "#2f78c4"};

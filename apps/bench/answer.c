@@ -230,17 +230,22 @@ static bool is_near(double found, double expected, double tolerance) {
     return fabs(found - expected) <= tolerance * fabs(expected);
 }
 
-/* Only a real may differ, and only in its last digits. */
-static bool lines_agree(const char *expected, const char *found) {
-    if (strcmp(expected, found) == 0)
-        return true;
-    size_t id = strcspn(expected, "\t") + 1;
-    return strncmp(expected, found, id) == 0 && strpbrk(expected + id, ".e") &&
-           is_near(strtod(found + id, NULL), strtod(expected + id, NULL), OWN_TOLERANCE) &&
-           strtod(expected + id, NULL) != 0;
+/* NaN unless the rest of the line is one real. */
+static double read_real(const char *text) {
+    char *end = NULL;
+    double real = strtod(text, &end);
+    return *end == '\n' ? real : NAN;
 }
 
-void answer_check_file(const char *expected, const char *found, verdict *verdict) {
+/* Only a real may differ, and only in its last digits. */
+static bool lines_agree(const char *expected, const char *found, bool reals) {
+    size_t id = strcspn(expected, "\t") + 1;
+    return strcmp(expected, found) == 0 ||
+           (reals && strncmp(expected, found, id) == 0 && isfinite(read_real(expected + id)) &&
+            is_near(read_real(found + id), read_real(expected + id), OWN_TOLERANCE));
+}
+
+void answer_check_file(const char *expected, const char *found, bool reals, verdict *verdict) {
     FILE *streams[] = {fopen(expected, "re"), fopen(found, "re")};
     char *lines[2] = {0};
     size_t sizes[2] = {0};
@@ -249,7 +254,7 @@ void answer_check_file(const char *expected, const char *found, verdict *verdict
         for (size_t i = 0; i < 2; i++)
             texts[i] = streams[i] && getline(&lines[i], &sizes[i], streams[i]) > 0 ? lines[i] : "";
         more = *texts[0];
-        if (!streams[0] || !lines_agree(texts[0], texts[1]))
+        if (!streams[0] || !lines_agree(texts[0], texts[1], reals))
             verdict_set(verdict, WRONG, "it wrote \"%.*s\" for \"%.*s\"",
                         (int)strcspn(texts[1], "\n"), texts[1], (int)strcspn(texts[0], "\n"),
                         texts[0]);

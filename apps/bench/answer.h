@@ -42,8 +42,8 @@ weir_status sources_draw(const census *census, source *sources, uint32_t *count,
 /* The source that a file would write as `text`. */
 weir_status source_find(const census *census, const char *text, source *source, weir_error *error);
 
-/* Compares two files of weir's, line by line. */
-void answer_check_file(const char *expected, const char *found, verdict *verdict);
+/* Compares two files of weir's, line by line. Their values are `reals`, or else hops or labels. */
+void answer_check_file(const char *expected, const char *found, bool reals, verdict *verdict);
 
 typedef struct evidence {
     const peer *peer;

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define MOST_TUNED 65536
-#define PAST_BEST 1.5 /* times the best seconds: tuning stops there */
+#define PAST_BEST 1.5 /* times the best seconds */
 
 void bench_note(const bench *bench, const char *format, ...) {
     char text[PATH_MAX];
@@ -51,16 +51,15 @@ static void add_own_platform(bench *bench, const bench_setting *setting) {
         add_word(platform, " %u thread%s", setting->threads, setting->threads == 1 ? "" : "s");
 }
 
+static bool takes_budget(const json_t *words) {
+    return words_use(words, "memory") || words_use(words, "memory_gib");
+}
+
 /* The budget that a peer is given in place of `memory`, or 0 if it takes none. */
 static uint64_t budget_of(const peer *peer, uint64_t memory) {
-    uint64_t budget = 0;
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++) {
-        if (words_use(peer->tasks[algorithm].run, "memory_gib"))
-            return (((memory - 1) >> 30) + 1) << 30;
-        if (words_use(peer->tasks[algorithm].run, "memory"))
-            budget = memory;
-    }
-    return budget;
+    if (peer_uses(peer, "memory_gib") || words_use(peer->prepare, "memory_gib"))
+        return (((memory - 1) >> 30) + 1) << 30;
+    return peer_uses(peer, "memory") || takes_budget(peer->prepare) ? memory : 0;
 }
 
 /* A peer gets the most threads that weir does, and each of its budgets. */
@@ -83,6 +82,17 @@ static void add_peer_platforms(bench *bench, const peer *peer) {
         if (end - first > 1)
             add_word(platform, " %s",
                      report_spell((double)platform->setting.memory, UNIT_BYTES).text);
+    }
+}
+
+/* Two builds of one peer, say, have the same name. */
+static void number_namesakes(bench *bench) {
+    for (size_t later = bench->platform_count; later-- > 0;) {
+        size_t namesakes = 0;
+        for (size_t i = 0; i < later; i++)
+            namesakes += strcmp(bench->platforms[i].name, bench->platforms[later].name) == 0;
+        if (namesakes > 0)
+            add_word(&bench->platforms[later], " (%zu)", namesakes + 1);
     }
 }
 
@@ -135,6 +145,7 @@ weir_status bench_open(const bench_options *options, bench **opened, weir_error 
         TRY(peer_load(options->peers.texts[i], peer, error));
         add_peer_platforms(bench, peer);
     }
+    number_namesakes(bench);
     return make_folder(bench, error);
 }
 
@@ -166,14 +177,15 @@ const char *bench_scratch_store(const bench *bench) {
 
 /* ---- Rows ---- */
 
-/* Devices share an import, and a peer's budgets share its conversion. */
+/* Devices share an import, and budgets share a conversion that takes none. */
 static preparation *preparation_for(bench *bench, const platform *platform, bool weighted) {
     preparation *preparation = bench->preparations;
     for (; preparation < bench->preparations + bench->preparation_count; preparation++) {
         const struct platform *other = preparation->platform;
         if (other->peer == platform->peer && preparation->weighted == weighted &&
-            (!platform->own || (other->setting.memory == platform->setting.memory &&
-                                other->setting.threads == platform->setting.threads)))
+            other->setting.threads == platform->setting.threads &&
+            (other->setting.memory == platform->setting.memory ||
+             !takes_budget(platform->peer->prepare)))
             return preparation;
     }
     bench->preparation_count++;
@@ -277,20 +289,27 @@ static weir_status give_answers(bench *bench, weir_error *error) {
 
 /* ---- Runs ---- */
 
-/* Doubles {tuned} until the first question is clearly past its best. */
+/* Doubles {tuned} until the first question is clearly past its best twice running, since once may
+ * be noise. A value that takes too much time or memory is only a bad value. */
 static weir_status tune(bench *bench, row *row, weir_error *error) {
-    double best = INFINITY, figures[MEASURES] = {0};
-    uint32_t best_value = 1;
+    double best = INFINITY, figures[MEASURES];
+    uint32_t best_value = 0, misses = 0;
     bench_note(bench, "%s: tuning %s", algorithm_names[row->algorithm], row->platform->name);
-    for (row->tuned = 1; row->tuned <= MOST_TUNED && row->verdict.outcome == DONE &&
-                         figures[MEASURE_SECONDS] <= PAST_BEST * best;
-         row->tuned *= 2) {
+    for (row->tuned = 1; row->tuned <= MOST_TUNED && misses < 2; row->tuned *= 2) {
+        row->verdict = (verdict){0};
         TRY(trial_time(bench, row, 0, figures, error));
-        if (figures[MEASURE_SECONDS] < best) {
-            best = figures[MEASURE_SECONDS];
+        outcome outcome = row->verdict.outcome;
+        if (outcome == FAILED || outcome == WRONG)
+            return WEIR_OK;
+        double seconds = outcome == DONE ? figures[MEASURE_SECONDS] : NAN;
+        misses = seconds <= PAST_BEST * best ? 0 : misses + 1;
+        if (seconds < best) {
+            best = seconds;
             best_value = row->tuned;
         }
     }
+    if (best_value > 0)
+        row->verdict = (verdict){0};
     row->tuned = best_value;
     row->processes = 0;
     return WEIR_OK;
@@ -350,6 +369,11 @@ weir_status bench_run(bench *bench, weir_graph *graph, const char *store, json_t
                          info->name);
     bench->store = store;
     TRY(weir_meter_create(NULL, &bench->options->meter, &bench->meter, error));
+    if (weir_meter_window(bench->meter) >= 1)
+        bench_note(bench,
+                   "each run is repeated for %g s, for the GPUs' energy sensors (--device cpu "
+                   "leaves those out)",
+                   weir_meter_window(bench->meter));
     TRY(census_take(graph, &bench->census, error));
     TRY(list_rows(bench, error));
     TRY(inputs_write(bench, error));

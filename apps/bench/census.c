@@ -180,7 +180,7 @@ weir_status census_write(const census *census, input_format format, bool weighte
 
 /* Peers' readers stop in silence at a comment or a header, so only digits between blanks will do.
  */
-bool census_is_plain(const census *census, bool weighted, const char *file) {
+bool census_is_plain(const census *census, bool weighted, bool points, const char *file) {
     const weir_graph_info *info = weir_graph_describe(census->graph);
     if (!file || !census->by_id || weighted != info->weighted ||
         (info->repeats > 0 && info->duplicates > WEIR_DUPLICATES_MIN))
@@ -191,7 +191,8 @@ bool census_is_plain(const census *census, bool weighted, const char *file) {
     uint64_t lines = 0;
     int fields = 0, byte = 0;
     for (bool in_field = false; (byte = getc_unlocked(stream)) != EOF;) {
-        bool digit = (byte >= '0' && byte <= '9') || (byte == '.' && fields == 3 && in_field);
+        bool digit =
+            (byte >= '0' && byte <= '9') || (byte == '.' && points && fields == 3 && in_field);
         fields += digit && !in_field;
         in_field = digit;
         if (byte == '\n' && fields == (weighted ? 3 : 2))

@@ -27,7 +27,7 @@ weir_status census_write(const census *census, input_format format, bool weighte
                          weir_error *error);
 
 /* Whether `file`, which the graph was imported from, is as good as INPUT_EDGES, but for repeated
- * edges and dropped loops. */
-bool census_is_plain(const census *census, bool weighted, const char *file);
+ * edges and dropped loops. Its weights may have decimal `points`, or not. */
+bool census_is_plain(const census *census, bool weighted, bool points, const char *file);
 
 #endif

@@ -17,6 +17,10 @@
 #define READY "ready"          /* a file in a kept folder that was finished */
 #define SETTLED_ARCS (1 << 20) /* a smaller graph leaves too little unwritten to slow a run */
 
+static bool is_to_keep(const bench *bench, const platform *platform) {
+    return bench->options->keep && !platform->own && platform->peer->prepare;
+}
+
 static weir_status name_folder(const bench *bench, preparation *preparation, weir_error *error) {
     const census *census = &bench->census;
     const platform *platform = preparation->platform;
@@ -24,12 +28,12 @@ static weir_status name_folder(const bench *bench, preparation *preparation, wei
                               weir_graph_describe(census->graph)->directed, preparation->weighted,
                               platform->peer->input};
     char name[64];
-    if (platform->own || !bench->options->keep) {
+    if (!is_to_keep(bench, platform)) {
         snprintf(name, sizeof name, "prepared-%td", preparation - bench->preparations);
         preparation->folder = path_in(bench->folder.text, name);
         return WEIR_OK;
     }
-    json_t *recipe = json_pack("[s, O?]", platform->peer->name, platform->peer->prepare);
+    json_t *recipe = json_pack("[s, O]", platform->peer->name, platform->peer->prepare);
     char *text = json_dumps(recipe, JSON_COMPACT);
     json_decref(recipe);
     if (!text)
@@ -38,8 +42,7 @@ static weir_status name_folder(const bench *bench, preparation *preparation, wei
              XXH3_64bits_withSeed(text, strlen(text), XXH3_64bits(graph, sizeof graph)));
     free(text);
     preparation->folder = path_in(bench->options->keep, name);
-    preparation->kept =
-        platform->peer->prepare && access(path_in(preparation->folder.text, READY).text, F_OK) == 0;
+    preparation->kept = access(path_in(preparation->folder.text, READY).text, F_OK) == 0;
     return WEIR_OK;
 }
 
@@ -51,7 +54,8 @@ static weir_status write_input(const bench *bench, preparation *preparation, wei
     bool tidy = peer->simplifies || info->repeats + info->loops_dropped == 0;
     bool as_listed = peer->input == INPUT_EDGES || (peer->input == INPUT_ARCS && info->directed);
     preparation->from_file =
-        tidy && as_listed && census_is_plain(&bench->census, preparation->weighted, file);
+        tidy && as_listed &&
+        census_is_plain(&bench->census, preparation->weighted, !peer->integer_weights, file);
     char name[64], whole[PATH_MAX];
     snprintf(name, sizeof name, "%s-%d.%s%s", preparation->from_file ? "file" : "list", peer->input,
              preparation->weighted ? "w" : "", peer->input >= INPUT_BINARY_EDGES ? "bin" : "el");
@@ -73,13 +77,15 @@ weir_status inputs_write(bench *bench, weir_error *error) {
         preparation *preparation = &bench->preparations[i];
         const platform *platform = preparation->platform;
         TRY(name_folder(bench, preparation, error));
-        if (!platform->own && platform->peer->prepare && bench->options->keep)
+        if (is_to_keep(bench, platform))
             bench_note(bench, "%s's %sinput %s kept in %s", platform->peer->name,
                        preparation->weighted ? "weighted " : "",
                        preparation->kept ? "was" : "will be", preparation->folder.text);
+        if (!platform->peer->prepare && mkdir(preparation->folder.text, 0777) != 0)
+            return fail_on(preparation->folder.text, "create", error);
         if (platform->own)
             preparation->from_file = bench->options->import_words;
-        else if (!preparation->kept)
+        else if (!preparation->kept || peer_uses(platform->peer, "input"))
             TRY(write_input(bench, preparation, error));
     }
     return WEIR_OK;
@@ -96,7 +102,7 @@ static void settle(const char *folder) {
 
 static weir_status prepare(bench *bench, preparation *preparation, weir_error *error) {
     const char *folder = preparation->folder.text;
-    bool keeps = bench->options->keep && !preparation->platform->own;
+    bool keeps = is_to_keep(bench, preparation->platform);
     bench_note(bench, "preparing the %sgraph for %s", preparation->weighted ? "weighted " : "",
                preparation->platform->name);
     remove_tree(folder);

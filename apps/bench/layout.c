@@ -32,6 +32,10 @@ static const report_field cost_columns[] = {
     {"joules", "energy", UNIT_JOULES},      {"edges_per_joule", "edges/J", UNIT_RATE},
     {"energy_source", "source", UNIT_PLAIN}};
 
+static const report_field setting_columns[] = {{"platform", "platform", UNIT_PLAIN},
+                                               {"budget_bytes", "budget", UNIT_BYTES},
+                                               {"threads", "threads offered", UNIT_COUNT}};
+
 static double number_at(const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     return json_is_number(value) ? json_number_value(value) : NAN;
@@ -72,16 +76,22 @@ static void add_spreads(json_t *shown, const report_field *fields, size_t count)
     }
 }
 
-static json_t *show_row(json_t *row, double first_seconds) {
+static bool is_simulated(const json_t *row) {
+    return is_at(row, "energy_source", "simulated");
+}
+
+static json_t *show_row(json_t *row, const json_t *first) {
     json_t *shown = json_copy(row);
-    double seconds = number_at(row, "seconds"), ratio = seconds / first_seconds;
+    double seconds = number_at(row, "seconds"), ratio = seconds / number_at(first, "seconds");
     const char *answer = !is_at(row, "status", "ok")                     ? text_at(row, "status")
                          : json_is_true(json_object_get(row, "correct")) ? "right"
                                                                          : "unchecked";
     json_object_set_new(shown, "answer", json_string(answer));
     json_object_set_new(shown, "disk_share", json_real(number_at(row, "disk_seconds") / seconds));
-    if (isfinite(ratio))
-        json_object_set_new(shown, "ratio", json_sprintf("%.2f", ratio));
+    if (seconds == 0) /* for its clock */
+        json_object_set_new(shown, "seconds", json_string("too short"));
+    else if (isfinite(ratio) && is_simulated(row) == is_simulated(first))
+        json_object_set_new(shown, "ratio", json_sprintf(ratio < 0.1 ? "%.2g" : "%.2f", ratio));
     if (is_at(row, "input", "kept"))
         json_object_set_new(shown, "prepare_seconds", json_string("kept"));
     add_spreads(shown, time_columns, LENGTH(time_columns));
@@ -104,24 +114,42 @@ static void warn_of_sources(report *report, const json_t *rows) {
     }
 }
 
+enum { SENTENCE = 2048 };
+
+static void append(char sentence[SENTENCE], const char *separator, const char *words) {
+    size_t length = strlen(sentence);
+    snprintf(sentence + length, SENTENCE - length, "%s%s", length ? separator : "", words);
+}
+
+/* A peer is "right" only as far as it shows its answer. */
+static void append_checks(char sentence[SENTENCE], const json_t *row) {
+    const json_t *checked = json_object_get(row, "checked");
+    append(sentence, "; in ", text_at(row, "platform"));
+    for (size_t i = 0; i < json_array_size(checked); i++)
+        append(sentence, i == 0 ? ": " : ", ", json_string_value(json_array_get(checked, i)));
+}
+
 static void add_remarks(report *report, const json_t *rows) {
-    char listed[512] = "";
+    char listed[SENTENCE] = "", checks[SENTENCE] = "";
     json_t *row;
     size_t place;
     json_array_foreach(rows, place, row) {
         const char *name = text_at(row, "platform");
-        size_t length = strlen(listed);
         if (*text_at(row, "note"))
             report_paragraph(report, "%s: %s", name, text_at(row, "note"));
         if (is_at(row, "status", "ok") && number_at(row, "tuned") > 0)
             report_paragraph(report, "%s: fastest with its parameter at %.0f", name,
                              number_at(row, "tuned"));
         if (is_at(row, "status", "ok") && is_at(row, "input", "list"))
-            snprintf(listed + length, sizeof listed - length, "%s%s", length ? ", " : "", name);
+            append(listed, ", ", name);
+        if (json_is_true(json_object_get(row, "correct")) && !*text_at(row, "device"))
+            append_checks(checks, row);
     }
     if (*listed && is_at(json_array_get(rows, 0), "input", "file"))
         report_paragraph(report, "%s: timed from a clean list of the edges, not from the file",
                          listed);
+    if (*checks)
+        report_paragraph(report, "Checked in %s", checks);
 }
 
 static void add_tables(report *report, const json_t *results, algorithm algorithm) {
@@ -130,7 +158,7 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
     size_t place, sources = json_array_size(json_object_get(results, "sources"));
     char heading[96];
     json_array_foreach(rows, place, row) {
-        if (json_array_append_new(shown, show_row(row, number_at(first, "seconds"))) != 0)
+        if (json_array_append_new(shown, show_row(row, first)) != 0)
             report_abandon(report);
     }
     if (algorithm == PAGERANK)
@@ -157,11 +185,14 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
 
 static void add_bar(report *report, const chart *chart, const json_t *row, double most) {
     double value = number_at(row, chart->field.key);
-    bool simulated = is_at(row, "energy_source", "simulated") && chart->field.unit == UNIT_RATE;
+    bool simulated = is_simulated(row) && chart->field.unit == UNIT_RATE;
     bool names_source = simulated || strcmp(chart->field.key, "edges_per_joule") == 0;
     char figure[96];
-    snprintf(figure, sizeof figure, "%s %s%s", report_spell(value, chart->field.unit).text,
+    snprintf(figure, sizeof figure, "%s %s%s%s", report_spell(value, chart->field.unit).text,
              names_source ? text_at(row, "energy_source") : "",
+             is_at(row, "rank_rule", "converged") && chart->field.unit == UNIT_RATE
+                 ? " (to convergence)"
+                 : "",
              json_is_true(json_object_get(row, "correct")) ? "" : " (unchecked)");
     report_bar bar = {text_at(row, "platform"), .figure = figure};
     if (isnan(value))
@@ -211,23 +242,39 @@ static void add_setting(report *report, const json_t *results) {
                          json_string_value(json_array_get(devices, i)));
 }
 
+/* Each algorithm has a row for every platform. */
+static void add_platforms(report *report, const json_t *results) {
+    const char *first = text_at(json_array_get(json_object_get(results, "rows"), 0), "algorithm");
+    json_t *rows = rows_of(results, (algorithm)find_name(algorithm_names, ALGORITHMS, first));
+    report_table(report, setting_columns, LENGTH(setting_columns), rows);
+    json_decref(rows);
+}
+
 static void add_method(report *report, const json_t *results) {
     const json_t *graph = json_object_get(results, "graph");
-    const char *energy_note = text_at(json_object_get(results, "machine"), "energy_note");
+    const json_t *machine = json_object_get(results, "machine");
+    const json_t *estimate = json_object_get(machine, "energy_estimate");
     report_heading(report, "Method");
+    add_platforms(report, results);
     report_paragraph(
         report,
         "Figures are medians of %.0f run%s, ± half their range. weir %s reads from disk "
         "while it computes, and \"disk\" is the share of that time which its bytes take "
         "at the disk's rate. Memory, bytes read from disk and energy are those of a "
-        "whole process, loading included.",
+        "whole process, start-up and loading included. weir's answers are checked at every vertex "
+        "against a run of its library on the CPU.",
         number_at(results, "runs"), number_at(results, "runs") == 1 ? "" : "s",
-        text_at(json_object_get(results, "machine"), "weir"));
+        text_at(machine, "weir"));
     if (number_at(graph, "peer_vertices") > number_at(graph, "vertices"))
         report_paragraph(report, "Peers get the graph's own ids, and so see %s vertices.",
                          report_spell(number_at(graph, "peer_vertices"), UNIT_COUNT).text);
-    if (*energy_note)
-        report_paragraph(report, "Here %s.", energy_note);
+    if (*text_at(machine, "energy_note"))
+        report_paragraph(report,
+                         "Here %s. An estimate takes %g W for a busy thread, %g W for a busy GPU "
+                         "and %g J for a GB read (--energy).",
+                         text_at(machine, "energy_note"), number_at(estimate, "cpu_watts"),
+                         number_at(estimate, "gpu_watts"),
+                         number_at(estimate, "read_joules_per_gb"));
 }
 
 static void compose_whole(report *report, const void *results) {

@@ -14,14 +14,15 @@ extern const char *const bench_files[][2]; /* names and texts, from peers/ */
 const char *const figure_names[FIGURES] = {"seconds",    "load_seconds", "vertices",
                                            "edges",      "reached",      "total",
                                            "components", "largest",      "ranks"};
-static const char *const rule_names[RANK_RULES] = {"spread", "dropped", "converged"};
+const char *const rule_names[RANK_RULES] = {"spread", "dropped", "converged"};
 static const char *const input_names[INPUT_FORMATS] = {"edges", "arcs", "binary-edges",
                                                        "binary-arcs"};
-static const char *const variable_names[] = {
-    "home",       "here",     "adapter",    "input",   "prepared",     "vertices",
-    "undirected", "weighted", "source",     "threads", "memory",       "memory_gib",
-    "tuned",      "checking", "iterations", "timing",  "store",        "answer",
-    "stats",      "device",   "common",     "import",  "device_memory"};
+static const char *const unit_names[] = {"s", "ms", "us", "ns"};
+
+static const char *const text_variables[] = {"home",       "here",     "adapter", "input",
+                                             "prepared",   "vertices", "source",  "threads",
+                                             "iterations", "tuned",    "memory",  "memory_gib"};
+static const char *const truth_variables[] = {"undirected", "weighted", "checking"};
 
 const char *built_in_file(const char *name) {
     for (size_t i = 0; bench_files[i][0]; i++)
@@ -59,6 +60,13 @@ bool words_use(const json_t *words, const char *variable) {
              rest = slot.end)
             if (strcmp(slot.name, variable) == 0)
                 return true;
+    return false;
+}
+
+bool peer_uses(const peer *peer, const char *variable) {
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        if (words_use(peer->tasks[algorithm].run, variable))
+            return true;
     return false;
 }
 
@@ -125,16 +133,64 @@ typedef struct reading {
     const char *file, *part;
     peer *peer;
     weir_error *error;
+    bool own; /* weir's description has further variables, which are no part of the format */
 } reading;
 
 #define REFUSE(reading, format, ...)                                                               \
     weir_fail((reading)->error, WEIR_BAD_INPUT, "%s: in %s, " format, (reading)->file,             \
               (reading)->part, __VA_ARGS__)
 
+#define IS_AMONG(names, name) (find_name(names, LENGTH(names), name) < LENGTH(names))
+
+typedef struct member {
+    const char *key;
+    enum { STRING, NUMBER, TRUTH, LIST, OBJECT } type;
+    void *value; /* a const char *, a double, an int, or else a json_t * */
+    bool needed;
+} member;
+
+static weir_status read_member(const reading *reading, json_t *value, const member *member) {
+    static const struct {
+        const char *shape, *format, *name;
+    } types[] = {{"s", "s", "a string"},
+                 {"F", "F", "a number"},
+                 {"b", "b", "true or false"},
+                 {"[]", "o", "a list of words: a program and its arguments"},
+                 {"{}", "o", "an object"}};
+    if (!value)
+        return member->needed ? REFUSE(reading, "\"%s\" is missing", member->key) : WEIR_OK;
+    if (json_unpack_ex(value, NULL, JSON_VALIDATE_ONLY, types[member->type].shape) != 0)
+        return REFUSE(reading, "\"%s\" must be %s", member->key, types[member->type].name);
+    json_unpack(value, types[member->type].format, member->value);
+    return WEIR_OK;
+}
+
+/* The object may have no others. */
+static weir_status read_members(const reading *reading, json_t *object, const member *members,
+                                size_t count) {
+    const char *key;
+    json_t *value;
+    if (!json_is_object(object))
+        return REFUSE(reading, "there must be %s", "an object");
+    json_object_foreach(object, key, value) {
+        size_t place = 0;
+        while (place < count && strcmp(members[place].key, key) != 0)
+            place++;
+        if (place == count)
+            return REFUSE(reading, "\"%s\" is no key", key);
+    }
+    for (size_t i = 0; i < count; i++)
+        TRY(read_member(reading, json_object_get(object, members[i].key), &members[i]));
+    return WEIR_OK;
+}
+
 static weir_status check_word(const reading *reading, const char *word) {
-    for (slot slot; find_slot(word, &slot); word = slot.end) {
-        if (find_name(variable_names, LENGTH(variable_names), slot.name) == LENGTH(variable_names))
+    for (slot slot; !reading->own && find_slot(word, &slot); word = slot.end) {
+        bool is_text = IS_AMONG(text_variables, slot.name);
+        if (!is_text && !IS_AMONG(truth_variables, slot.name))
             return REFUSE(reading, "{%s} is no variable", slot.name);
+        if (is_text && slot.text)
+            return REFUSE(reading, "{%s} is not true or false, so it takes no :TEXT", slot.name);
         if (strcmp(slot.name, "home") == 0 && !reading->peer->home)
             return weir_fail(reading->error, WEIR_BAD_ARGUMENT,
                              "say where %s is installed: --peer %s=FOLDER", reading->peer->name,
@@ -158,8 +214,6 @@ static weir_status check_words(const reading *reading, const char *key, const js
 static weir_status read_patterns(const reading *reading, json_t *figures, task *task) {
     const char *name;
     json_t *value;
-    if (figures && !json_is_object(figures))
-        return REFUSE(reading, "\"%s\" must be an object", "figures");
     json_object_foreach(figures, name, value) {
         size_t figure = find_name(figure_names, FIGURES, name);
         size_t wanted = figure == FIGURE_RANKS ? 2 : 1;
@@ -180,16 +234,20 @@ static weir_status read_patterns(const reading *reading, json_t *figures, task *
 }
 
 static weir_status read_task(const reading *reading, json_t *object, task *task) {
-    json_error_t fault;
     json_t *figures = NULL;
     const char *rule = rule_names[RANK_SPREAD];
+    const member members[] = {{"run", LIST, &task->run, true},
+                              {"figures", OBJECT, &figures, false},
+                              {"ranks_file", STRING, &task->ranks_file, false},
+                              {"note", STRING, &task->note, false},
+                              {"rank_rule", STRING, &rule, false},
+                              {"tolerance", NUMBER, &task->tolerance, false},
+                              {"undirected_only", TRUTH, &task->undirected_only, false},
+                              {"seconds_include_load", TRUTH, &task->includes_load, false}};
     task->tolerance = 1e-6;
-    if (json_unpack_ex(object, &fault, 0, "{s:o, s?o, s?s, s?s, s?s, s?F, s?b, s?b !}", "run",
-                       &task->run, "figures", &figures, "ranks_file", &task->ranks_file, "note",
-                       &task->note, "rank_rule", &rule, "tolerance", &task->tolerance,
-                       "undirected_only", &task->undirected_only, "seconds_include_load",
-                       &task->includes_load) != 0)
-        return REFUSE(reading, "%s", fault.text);
+    TRY(read_members(reading, object, members, LENGTH(members)));
+    if (task->tolerance < 0 || task->tolerance >= 1)
+        return REFUSE(reading, "\"tolerance\" is from 0 to under 1, not %g", task->tolerance);
     task->rank_rule = (rank_rule)find_name(rule_names, RANK_RULES, rule);
     if (task->rank_rule == RANK_RULES)
         return REFUSE(reading, "\"rank_rule\" is spread, dropped or converged, not \"%s\"", rule);
@@ -201,14 +259,21 @@ static weir_status read_task(const reading *reading, json_t *object, task *task)
 
 static weir_status read_peer(reading *reading) {
     peer *peer = reading->peer;
-    json_error_t fault;
     json_t *figures = NULL, *algorithms = NULL, *object;
-    const char *input = input_names[INPUT_EDGES], *home = NULL, *name;
-    if (json_unpack_ex(peer->description, &fault, 0, "{s:s, s:o, s?s, s?s, s?o, s?o, s?b, s?b !}",
-                       "name", &peer->name, "algorithms", &algorithms, "home", &home, "input",
-                       &input, "prepare", &peer->prepare, "figures", &figures, "simplifies",
-                       &peer->simplifies, "integer_weights", &peer->integer_weights) != 0)
-        return REFUSE(reading, "%s", fault.text);
+    const char *input = input_names[INPUT_EDGES], *unit = *unit_names, *home = NULL, *name;
+    const member members[] = {{"name", STRING, &peer->name, true},
+                              {"algorithms", OBJECT, &algorithms, true},
+                              {"home", STRING, &home, false},
+                              {"input", STRING, &input, false},
+                              {"prepare", LIST, &peer->prepare, false},
+                              {"figures", OBJECT, &figures, false},
+                              {"time_unit", STRING, &unit, false},
+                              {"simplifies", TRUTH, &peer->simplifies, false},
+                              {"integer_weights", TRUTH, &peer->integer_weights, false}};
+    TRY(read_members(reading, peer->description, members, LENGTH(members)));
+    if (!IS_AMONG(unit_names, unit))
+        return REFUSE(reading, "\"time_unit\" is s, ms, us or ns, not \"%s\"", unit);
+    peer->time_unit = pow(1000, -(double)find_name(unit_names, LENGTH(unit_names), unit));
     if (!peer->home)
         peer->home = home;
     peer->input = (input_format)find_name(input_names, INPUT_FORMATS, input);
@@ -255,11 +320,11 @@ weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s:%d: %s (a description is JSON, in UTF-8 with no byte-order mark)",
                          file, fault.line > 0 ? fault.line : 1, fault.text);
-    return read_peer(&(reading){file, "the description", peer, error});
+    return read_peer(&(reading){file, "the description", peer, error, false});
 }
 
 weir_status peer_load_own(peer *peer, weir_error *error) {
     *peer = (struct peer){.description = json_loads(built_in_file("own.json"), 0, NULL)};
-    return peer->description ? read_peer(&(reading){"weir", "the description", peer, error})
+    return peer->description ? read_peer(&(reading){"weir", "the description", peer, error, true})
                              : NO_MEMORY(error);
 }

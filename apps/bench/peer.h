@@ -26,6 +26,8 @@ extern const char *const figure_names[FIGURES];
 /* What becomes of the rank of a vertex with no out-edges, or else that the passes are not fixed. */
 typedef enum rank_rule { RANK_SPREAD, RANK_DROPPED, RANK_CONVERGED, RANK_RULES } rank_rule;
 
+extern const char *const rule_names[RANK_RULES];
+
 typedef enum input_format {
     INPUT_EDGES,
     INPUT_ARCS, /* an undirected edge is written in both directions */
@@ -51,6 +53,7 @@ typedef struct peer {
     input_format input;
     json_t *prepare; /* NULL if runs read the input itself */
     int simplifies, integer_weights;
+    double time_unit; /* the seconds in one of the times that it prints */
     task tasks[ALGORITHMS];
 } peer;
 
@@ -65,6 +68,9 @@ weir_status peer_load_own(peer *peer, weir_error *error);
 
 /* Whether any of the words uses a variable. */
 bool words_use(const json_t *words, const char *variable);
+
+/* Whether any of its runs does. */
+bool peer_uses(const peer *peer, const char *variable);
 
 /* A new array of the words with the variables filled in, or NULL without memory. `variables` is an
  * object of strings, truth values, and arrays that stand for several words. */

@@ -64,17 +64,20 @@ static json_t *processor_name(const char *otherwise) {
 }
 
 static json_t *describe_machine(const bench *bench, double rate) {
+    const weir_meter_options *meter = &bench->options->meter;
     struct utsname system = {0};
     json_t *devices = json_array(), *unused;
     const char *name;
     uname(&system);
     json_object_foreach(bench->devices, name, unused) json_array_append_new(devices, text(name));
-    return json_pack("{s:o, s:i, s:I, s:s++, s:o, s:o, s:s, s:s?}", "processor",
+    return json_pack("{s:o, s:i, s:I, s:s++, s:o, s:o, s:s, s:s?, s:{s:f, s:f, s:f}}", "processor",
                      processor_name(system.machine), "cpus", (int)sysconf(_SC_NPROCESSORS_ONLN),
                      "memory_bytes", (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                      "system", system.sysname, " ", system.release, "disk_bytes_per_second",
                      real(rate), "devices", devices, "weir", WEIR_VERSION, "energy_note",
-                     bench->energy_note);
+                     bench->energy_note, "energy_estimate", "cpu_watts", meter->cpu_watts,
+                     "gpu_watts", meter->gpu_watts, "read_joules_per_gb",
+                     meter->read_joules_per_gb);
 }
 
 /* ---- Rows ---- */
@@ -103,10 +106,15 @@ static double add_series(json_t *row, const char *key, series series) {
     return median;
 }
 
-static series divide(double numerator, series series) {
-    for (uint32_t run = 0; run < series.count; run++)
-        series.values[run] = numerator / series.values[run];
-    return series;
+/* Adds the edges for each unit of a figure that the row has already, and the ends of that rate. */
+static void add_rate(json_t *row, const char *key, double edges, measure measure) {
+    json_t *spread = json_object_get(row, "spread");
+    double least = 0, most = 0;
+    json_unpack(spread, "{s:[FF]}", measure_names[measure], &least, &most);
+    json_object_set_new(
+        row, key, real(edges / json_number_value(json_object_get(row, measure_names[measure]))));
+    if (least > 0)
+        json_object_set_new(spread, key, json_pack("[f, f]", edges / most, edges / least));
 }
 
 static json_t *describe_checks(const row *row) {
@@ -144,8 +152,8 @@ static json_t *describe_row(const bench *bench, const row *row, double rate) {
     const platform *platform = row->platform;
     bool done = row->verdict.outcome == DONE, checked = row->checked & ~(1U << FIGURE_EDGES);
     json_t *object = json_pack(
-        "{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:i, s:s?, s:o, s:i, s:s?, s:{}}", "platform",
-        text(platform->name), "algorithm", algorithm_names[row->algorithm], "status",
+        "{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:i, s:s?, s:o, s:i, s:s?, s:s?, s:{}}",
+        "platform", text(platform->name), "algorithm", algorithm_names[row->algorithm], "status",
         outcome_names[row->verdict.outcome], "correct",
         row->verdict.outcome == WRONG ? json_false()
         : done && checked             ? json_true()
@@ -155,7 +163,9 @@ static json_t *describe_row(const bench *bench, const row *row, double rate) {
         platform->setting.memory ? json_integer((json_int_t)platform->setting.memory) : json_null(),
         "threads", platform->setting.threads, "input", origin_of(row->preparation), "tuned",
         row->tuned ? json_integer(row->tuned) : json_null(), "processes", row->processes,
-        "energy_source", done ? weir_energy_source_name(row->energy_source) : NULL, "spread");
+        "energy_source", done ? weir_energy_source_name(row->energy_source) : NULL, "rank_rule",
+        row->algorithm == PAGERANK && row->task->run ? rule_names[row->task->rank_rule] : NULL,
+        "spread");
     const series none = {0};
     double edges = done ? 0 : NAN, medians[MEASURES];
     for (uint32_t i = 0; done && i < questions_of(bench, row->algorithm); i++)
@@ -165,8 +175,8 @@ static json_t *describe_row(const bench *bench, const row *row, double rate) {
     for (measure measure = 0; measure < MEASURES; measure++)
         medians[measure] =
             add_series(object, measure_names[measure], done ? row->measures[measure] : none);
-    add_series(object, "edges_per_second", divide(edges, row->measures[MEASURE_SECONDS]));
-    add_series(object, "edges_per_joule", divide(edges, row->measures[MEASURE_JOULES]));
+    add_rate(object, "edges_per_second", edges, MEASURE_SECONDS);
+    add_rate(object, "edges_per_joule", edges, MEASURE_JOULES);
 
     bool real_time = row->energy_source != WEIR_SIMULATED;
     double total = (platform->peer->prepare ? prepared : 0) + medians[MEASURE_SECONDS] +

@@ -133,7 +133,8 @@ weir_status trial_check(bench *bench, row *row, uint32_t question, const char *e
     if (!row->platform->own)
         return check_peer(bench, row, &trial, error);
     path found = path_in(bench->folder.text, "found.tsv");
-    answer_check_file(expected, found.text, &row->verdict);
+    answer_check_file(expected, found.text, row->algorithm == PAGERANK || row->algorithm == SSSP,
+                      &row->verdict);
     row->checked = ~0U;
     unlink(found.text);
     return WEIR_OK;
@@ -142,10 +143,13 @@ weir_status trial_check(bench *bench, row *row, uint32_t question, const char *e
 /* With no pattern for its seconds, a peer takes those of its whole process. */
 static void read_peer_times(const bench *bench, row *row, double figures[MEASURES]) {
     double times[] = {[FIGURE_SECONDS] = bench->process.seconds, [FIGURE_LOAD_SECONDS] = NAN};
-    for (figure figure = 0; figure < LENGTH(times); figure++)
-        if (row->task->patterns[figure] &&
-            !pattern_read(row->task->patterns[figure], bench->process.output, 1, &times[figure]))
+    for (figure figure = 0; figure < LENGTH(times); figure++) {
+        if (!row->task->patterns[figure])
+            continue;
+        if (!pattern_read(row->task->patterns[figure], bench->process.output, 1, &times[figure]))
             verdict_set(&row->verdict, FAILED, "its output has no \"%s\"", figure_names[figure]);
+        times[figure] *= row->platform->peer->time_unit;
+    }
     if (row->task->includes_load && times[FIGURE_SECONDS] >= times[FIGURE_LOAD_SECONDS])
         times[FIGURE_SECONDS] -= times[FIGURE_LOAD_SECONDS];
     figures[MEASURE_SECONDS] += times[FIGURE_SECONDS];
@@ -204,7 +208,8 @@ weir_status trial_time(bench *bench, row *row, uint32_t question, double figures
             read_peer_times(bench, row, figures);
         if (!words_use(row->task->run, "checking") && !row->platform->own)
             TRY(check_peer(bench, row, &trial, error));
-    } while (clock_seconds() < end && row->energy_source != WEIR_SIMULATED);
+    } while (clock_seconds() < end && row->verdict.outcome == DONE &&
+             row->energy_source != WEIR_SIMULATED);
 
     weir_energy energy = weir_meter_read(bench->meter, &work);
     if (row->energy_source != WEIR_SIMULATED) {

@@ -88,20 +88,23 @@ END_TEST
 START_TEST(weirs_own_answer_may_differ_only_in_the_last_digits_of_a_real) {
     static const struct {
         const char *expected, *found;
-        bool agree;
-    } cases[] = {{"1\t0.25\n2\tinf\n", "1\t0.2500000000000001\n2\tinf\n", true},
-                 {"1\t0.25\n", "1\t0.2500001\n", false},
-                 {"1\t0.25\n", "2\t0.25\n", false},
-                 {"1\t0.25\n", "1\tinf\n", false},
-                 {"1\tinf\n", "1\t3\n", false},
-                 {"1\t9000000000000001\n", "1\t9000000000000002\n", false},
-                 {"a\tJoe\n", "a\tSue\n", false},
-                 {"1\t2\n2\t3\n", "1\t2\n", false},
-                 {"1\t2\n", "1\t2\n2\t3\n", false}};
+        bool agree, labels;
+    } cases[] = {{"1\t0.25\n2\tinf\n", "1\t0.2500000000000001\n2\tinf\n", .agree = true},
+                 {"1\t3\n", "1\t3.0000000000000004\n", .agree = true},
+                 {"1\t0.25\n", "1\t0.2500001\n", .agree = false},
+                 {"1\t0.25\n", "2\t0.25\n", .agree = false},
+                 {"1\t0.25\n", "1\tinf\n", .agree = false},
+                 {"1\tinf\n", "1\t3\n", .agree = false},
+                 {"1\t0\n", "1\tx\n", .agree = false},
+                 {"1\t2\n2\t3\n", "1\t2\n", .agree = false},
+                 {"1\t2\n", "1\t2\n2\t3\n", .agree = false},
+                 {"1\t9000000000000001\n", "1\t9000000000000002\n", .labels = true},
+                 {"a\t10.1.0.1\n", "a\t10.1.0.2\n", .labels = true},
+                 {"a\t1.10\n", "a\t1.1\n", .labels = true}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         verdict verdict = {0};
         answer_check_file(write_file("expected", cases[i].expected),
-                          write_file("found", cases[i].found), &verdict);
+                          write_file("found", cases[i].found), !cases[i].labels, &verdict);
         REQUIRE(verdict.outcome == (cases[i].agree ? DONE : WRONG), "case %zu", i);
     }
 }

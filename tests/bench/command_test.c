@@ -97,10 +97,13 @@ START_TEST(runs_take_turns_and_give_a_median_and_a_spread) {
     mock("a", "", script, ", `a`, `{source}`");
     mock("b", "", script, ", `b`, `{source}`");
     const json_t *rows = bench_rows(
-        "graph.txt --algorithm bfs --source 1 --source 7 --runs 3 --peer a.json --peer b.json");
-    ck_assert_str_eq(shell_output("echo $(cat log)"), "a1 b1 a7 b7 a1 b1 a7 b7 a1 b1 a7 b7\n");
-    ck_assert_double_eq(row_number(rows, 1, "seconds"), (5 * 5 + 7 * 7) / 2.0);
-    ASSERT_CONTAINS(row_text(rows, 1, "spread"), "\"seconds\": [5.0, 101.0]");
+        "graph.txt --algorithm bfs --source 1 --source 7 --runs 4 --peer a.json --peer b.json");
+    ck_assert_str_eq(shell_output("echo $(cat log)"),
+                     "a1 b1 a7 b7 a1 b1 a7 b7 a1 b1 a7 b7 a1 b1 a7 b7\n");
+    ck_assert_double_eq(row_number(rows, 1, "seconds"), (5 * 5 + 7 * 7 + 9 * 9 + 11 * 11) / 4.0);
+    ASSERT_CONTAINS(row_text(rows, 1, "spread"), "\"seconds\": [5.0, 197.0]");
+    ck_assert_double_eq(row_number(rows, 1, "edges_per_second"),
+                        row_number(rows, 1, "edges") / row_number(rows, 1, "seconds"));
     ck_assert_str_eq(row_text(rows, 1, "correct"), "null");
     ASSERT_CONTAINS(row_text(rows, 1, "note"), "not checked");
 }
@@ -114,11 +117,46 @@ START_TEST(drawn_sources_have_an_edge_in_the_largest_component) {
 }
 END_TEST
 
-START_TEST(a_parameter_is_doubled_until_it_is_past_its_best) {
-    mock("a", "", "echo $1 >>log; echo took $((20 + ($1 - 4) * ($1 - 4) / 2))", ", `{tuned}`");
-    const json_t *rows = bench_rows("graph.txt --algorithm sssp --source 1 --peer a.json");
-    ck_assert_str_eq(shell_output("echo $(cat log)"), "1 2 4 8 16 4\n");
-    ck_assert_double_eq(row_number(rows, 1, "tuned"), 4);
+/* 1 runs out of memory, 4 is disturbed, 8 is the best, and 32 runs out again. */
+START_TEST(a_parameter_is_doubled_until_it_is_twice_past_its_best) {
+    mock("a", "",
+         "echo $1 >>log; case $1 in 1|32) kill -KILL $$;; 2) echo took 3;; 8) echo took 2;; *) "
+         "echo took 9;; esac",
+         ", `{tuned}`");
+    mock("b", "", "kill -KILL $$", ", `{tuned}`");
+    const json_t *rows =
+        bench_rows("graph.txt --algorithm sssp --source 1 --peer a.json --peer b.json");
+    ck_assert_str_eq(shell_output("echo $(cat log)"), "1 2 4 8 16 32 8\n");
+    ck_assert_double_eq(row_number(rows, 1, "tuned"), 8);
+    ck_assert_double_eq(row_number(rows, 1, "seconds"), 2);
+    ck_assert_str_eq(row_text(rows, 2, "status"), "out of memory");
+}
+END_TEST
+
+START_TEST(variables_hold_with_a_converter_and_without) {
+    mock("a", "`prepare`: [`sh`, `-c`, `echo {memory_gib} >{prepared}`],", "echo took $(cat $1)",
+         ", `{prepared}`");
+    mock("b", "`time_unit`: `ms`,", "echo took 1500 >$1 && cat $1", ", `{prepared}.out`");
+    const json_t *rows = bench_rows("graph.txt --algorithm bfs --source 1 --memory 1G --memory 3G "
+                                    "--peer a.json --peer b.json --peer b.json");
+    ck_assert_double_eq(row_number(rows, 2, "seconds"), 1);
+    ck_assert_double_eq(row_number(rows, 3, "seconds"), 3);
+    ck_assert_double_eq_tol(row_number(rows, 4, "seconds"), 1.5, 1e-12);
+    ck_assert_str_eq(row_text(rows, 5, "platform"), "b (2)");
+}
+END_TEST
+
+START_TEST(a_report_says_what_was_given_and_checked_and_ranks_no_zero) {
+    mock("a", "", "echo took 0.00; echo parts 5", "");
+    describe_peer("b", "`algorithms`: {`pagerank`: {`run`: [`true`], `rank_rule`: `converged`}}");
+    const char *shown = shell_output(
+        BENCH WCC "--algorithm pagerank --device cpu --memory 48M --energy cpu_watts=7 --peer "
+                  "a.json --peer b.json --chart chart.svg | tr -s ' \n' ' '");
+    ASSERT_CONTAINS(shown, "a right - - too short - ");
+    ASSERT_CONTAINS(shown, "Checked in a: components");
+    ASSERT_CONTAINS(shown, "weir cpu 48 MiB");
+    ASSERT_CONTAINS(shown, "7 W for a busy thread");
+    ASSERT_CONTAINS(read_file("chart.svg", NULL), "(to convergence)");
 }
 END_TEST
 
@@ -149,13 +187,17 @@ START_TEST(a_peer_reads_the_users_file_only_if_it_is_plain) {
                  {"2 1 5\n", "", "", "list", "2\t1\n"},
                  {"2 1\n2 1\n", "", "", "list", "2\t1\n"},
                  {"2 1\n2 1\n", "", "`simplifies`: true,", "file", "2 1\n2 1\n"},
+                 {"2 1 5.0\n", "--algorithm sssp", "", "file", "2 1 5.0\n"},
+                 {"2 1 5.0\n", "--algorithm sssp", "`integer_weights`: true,", "list", "2\t1\t5\n"},
                  {"900 100\n", "", "", "list", "1\t0\n"},
                  {"1 1\n", "--undirected", "`input`: `arcs`,", "list", "1\t1\n"},
                  {"2 1\n", "", "`input`: `binary-arcs`,", "list", "\2\1"}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         mock("a", cases[i].members, "tr -d '\\0' <$1 >log", ", `{input}`");
         write_file("graph.txt", cases[i].text);
-        const json_t *rows = bench_rows(test_format(WCC "--peer a.json %s", cases[i].options));
+        const json_t *rows = bench_rows(
+            test_format("%s --peer a.json %s", strstr(cases[i].options, "sssp") ? "graph.txt" : WCC,
+                        cases[i].options));
         ck_assert_str_eq(row_text(rows, 1, "input"), cases[i].input);
         ck_assert_str_eq(read_file("log", NULL), cases[i].edges);
     }
@@ -171,8 +213,8 @@ START_TEST(a_kept_input_serves_the_same_graph_and_no_other) {
                  {"0 1 1\n1 2 1\n2 3 1\n2 4 1\n", "", false},
                  {"0 1 1\n1 2 1\n2 3 1\n2 4 2\n", "--undirected", false},
                  {"0 2 1\n1 2 1\n1 3 1\n2 4 1\n", "--undirected", false}};
-    mock("a", "`prepare`: [`cp`, `{input}`, `{prepared}`],", "test -s $1 && echo took 1",
-         ", `{prepared}`");
+    mock("a", "`prepare`: [`cp`, `{input}`, `{prepared}`],",
+         "test -s $1 && test -s \"$2\" && echo took 1", ", `{prepared}`, `{input}`");
     for (size_t i = 0; i < LENGTH(turns); i++) {
         write_file("graph.txt", turns[i].text);
         const json_t *rows = bench_rows(
@@ -207,6 +249,12 @@ START_TEST(a_bad_description_is_refused_with_its_place) {
         {"`algorithms`: {}", "a.json: in the description, \"algorithms\""},
         {"`algorithms`: {`sort`: {}}", "\"sort\" is not pagerank"},
         {"`inptu`: `arcs`, `algorithms`: {}", "inptu"},
+        {"`simplifies`: 1, `algorithms`: {}", "\"simplifies\" must be true or false"},
+        {"`algorithms`: {`bfs`: {`run`: [`ls`], `note`: 1}}", "in bfs, \"note\" must be a string"},
+        {"`algorithms`: {`bfs`: {`run`: [`ls`], `tolerance`: 1}}", "to under 1, not 1"},
+        {"`algorithms`: {`bfs`: {}}", "in bfs, \"run\" is missing"},
+        {"`algorithms`: {`bfs`: {`run`: [`{store}`]}}", "{store} is no variable"},
+        {"`algorithms`: {`bfs`: {`run`: [`{source:-r}`]}}", "takes no :TEXT"},
         {"`input`: `xml`, `algorithms`: {}", "not \"xml\""},
         {"`algorithms`: {`bfs`: {`run`: `ls -l`}}", "in bfs, \"run\" must be a list of words"},
         {"`algorithms`: {`bfs`: {`run`: [`{sorce}`]}}", "{sorce} is no variable"},
@@ -260,7 +308,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, an_interrupt_leaves_no_process_and_no_file);
     tcase_add_test(tests, runs_take_turns_and_give_a_median_and_a_spread);
     tcase_add_test(tests, drawn_sources_have_an_edge_in_the_largest_component);
-    tcase_add_test(tests, a_parameter_is_doubled_until_it_is_past_its_best);
+    tcase_add_test(tests, a_parameter_is_doubled_until_it_is_twice_past_its_best);
+    tcase_add_test(tests, variables_hold_with_a_converter_and_without);
+    tcase_add_test(tests, a_report_says_what_was_given_and_checked_and_ranks_no_zero);
     tcase_add_test(tests, arguments_reach_a_peer_without_a_shell);
     tcase_add_test(tests, peak_memory_is_the_peers_own);
     tcase_add_test(tests, a_peer_reads_the_users_file_only_if_it_is_plain);

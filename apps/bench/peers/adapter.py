@@ -179,6 +179,8 @@ def main(name: str, algorithm: str, path: str, vertices: str, undirected: str, *
             importlib.import_module(module)
     except ModuleNotFoundError as missing:
         sys.exit(f"{sys.executable} has no {missing.name}: install it, or use --peer {name}=PYTHON")
+    if kind is Igraph:
+        sys.modules["igraph"].Graph()  # its first graph imports NumPy
     start = time.perf_counter()
     library = kind(Job(path, int(vertices), undirected == "0", algorithm == "sssp"))
     loaded = time.perf_counter()
