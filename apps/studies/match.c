@@ -3,6 +3,7 @@
  * interleaves a warp's pieces, so that each step reads neighbouring bytes. */
 #include "workloads.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define USUAL_TEXT (1 << 20)
@@ -188,6 +189,17 @@ static bool check(trial *trial, const study_file *text, const lines *patterns, u
     return true;
 }
 
+/* A blank at a pattern's end cannot be seen in its file, and may not be meant. */
+static void describe(trial *trial, const study_file *text, const lines *patterns) {
+    bool blank = false;
+    for (uint32_t i = 0; i < patterns->count; i++)
+        blank |= isblank(patterns->bytes[patterns->of[i].start + patterns->of[i].length - 1]) != 0;
+    input_describe(trial, trial->request->text.name, "%s, %s patterns%s",
+                   report_spell((double)text->size, UNIT_BYTES).text,
+                   report_spell(patterns->count, UNIT_COUNT).text,
+                   blank ? " (some end in a blank, which must match too)" : "");
+}
+
 bool run_match(trial *trial) {
     study_file text = trial->request->text, list = trial->request->patterns;
     if (!text.name) {
@@ -198,9 +210,7 @@ bool run_match(trial *trial) {
     if (trial->status != WEIR_OK)
         return false;
     lines patterns = read_patterns(trial, &list);
-    input_describe(trial, trial->request->text.name, "%s, %s patterns",
-                   report_spell((double)text.size, UNIT_BYTES).text,
-                   report_spell(patterns.count, UNIT_COUNT).text);
+    describe(trial, &text, &patterns);
     uint32_t *found = find_on_device(trial, &text, &patterns);
     return found && check(trial, &text, &patterns, found);
 }

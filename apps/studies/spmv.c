@@ -100,7 +100,7 @@ const study spmv_study = {
     "csr-warp a warp. staged is expansion's product reading the vector itself.",
     INPUT_MATRIX,
     .portable = true,
-    .workloads = {{"product", run_spmv},
+    .workloads = {{"product", .run = run_spmv},
                   {"product-grid", run_spmv, .shape = WEIR_GRID, .built_in = true}},
     .variants = {{"csr", .way = SPMV_ROWS},
                  {"csr-warp", .way = SPMV_WARPS},
@@ -108,5 +108,5 @@ const study spmv_study = {
                  {"expanded", .way = SPMV_EXPANDED},
                  {"tiles", .way = SPMV_TILES}},
     .columns = {{{"expanding_cycles", "cycles expanding", UNIT_COUNT}, "expand", "cycles"},
-                {{"coalescing", "coalescing", UNIT_SHARE}},
-                {{"dram_bytes", "DRAM traffic", UNIT_BYTES}}}};
+                {.field = {"coalescing", "coalescing", UNIT_SHARE}},
+                {.field = {"dram_bytes", "DRAM traffic", UNIT_BYTES}}}};

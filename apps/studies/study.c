@@ -30,10 +30,13 @@ static unsigned way_of(pairing pairing) {
     return pairing.variant->way ? pairing.variant->way : pairing.workload->way;
 }
 
-static bool is_planned(const plan *plan, pairing wanted) {
-    for (const pairing *have = plan->pairings; have < plan->pairings + plan->count; have++)
-        if (have->workload->run == wanted.workload->run && way_of(*have) == way_of(wanted) &&
-            have->workload->shape == wanted.workload->shape)
+static const char *name_of(pairing pairing, bool of_variant) {
+    return of_variant ? pairing.variant->name : pairing.workload->name;
+}
+
+static bool plan_has(const plan *plan, const char *name, bool of_variant) {
+    for (size_t i = 0; i < plan->count; i++)
+        if (strcmp(name_of(plan->pairings[i], of_variant), name) == 0)
             return true;
     return false;
 }
@@ -46,20 +49,9 @@ static void add_pairings(plan *plan, const study_request *request, const study *
         for (size_t v = 0; v < (own ? MOST_VARIANTS : 1) && study->variants[v].name; v++) {
             pairing next = {&study->workloads[w], &study->variants[v]};
             bool fits = !has_input || (!next.workload->built_in && (own || takes_graph));
-            if (fits && (own || !is_planned(plan, next)))
+            if (fits && (own || !plan_has(plan, next.workload->name, false)))
                 plan->pairings[plan->count++] = next;
         }
-}
-
-static const char *name_of(pairing pairing, bool of_variant) {
-    return of_variant ? pairing.variant->name : pairing.workload->name;
-}
-
-static bool plan_has(const plan *plan, const char *name, bool of_variant) {
-    for (size_t i = 0; i < plan->count; i++)
-        if (strcmp(name_of(plan->pairings[i], of_variant), name) == 0)
-            return true;
-    return false;
 }
 
 /* Names of variants leave the workloads alone, and the other way round. */

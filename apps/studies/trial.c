@@ -174,7 +174,7 @@ void *trial_read(trial *trial, cl_mem buffer, uint64_t bytes) {
 
 cl_event trial_launch(trial *trial, const launch *launch) {
     cl_command_queue queue = queue_of(trial, launch->queue);
-    cl_event after[LENGTH(launch->after)], event = NULL;
+    cl_event after[MOST_WAITS], event = NULL;
     cl_uint waits = 0;
     cl_int code = CL_SUCCESS;
     if (trial->status != WEIR_OK)
@@ -185,7 +185,7 @@ cl_event trial_launch(trial *trial, const launch *launch) {
     for (cl_uint i = 0; i < LENGTH(launch->arguments) && launch->arguments[i].size > 0; i++)
         OPENCL(trial, clSetKernelArg, kernel, i, launch->arguments[i].size,
                &launch->arguments[i].value);
-    for (size_t i = 0; i < LENGTH(launch->after); i++)
+    for (size_t i = 0; i < MOST_WAITS; i++)
         if (launch->after[i])
             after[waits++] = launch->after[i];
     size_t group = TRIAL_GROUP;

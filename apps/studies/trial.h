@@ -8,6 +8,7 @@
 
 #define TRIAL_GROUP 128 /* work items in every group */
 #define TRIAL_QUEUES 8
+#define MOST_WAITS 4
 #define WARP 32
 
 typedef struct trial {
@@ -85,7 +86,7 @@ typedef struct launch {
     uint64_t items; /* rounded up to whole groups, of which there is at least one */
     argument arguments[10];
     unsigned queue;    /* each runs in order, beside the others */
-    cl_event after[4]; /* launches to wait for; any may be NULL */
+    cl_event after[MOST_WAITS]; /* launches to wait for; any may be NULL */
 } launch;
 
 cl_event trial_launch(trial *trial, const launch *launch);

@@ -248,7 +248,7 @@ static weir_status find_named(weir_context *context, cl_device_id *id, weir_erro
     if (!context_names_device(context))
         return WEIR_OK;
     TRY(devices_choose(context, true, &chosen, error));
-    *id = (*chosen.devices)->id;
+    *id = chosen.count > 0 ? (*chosen.devices)->id : NULL;
     return WEIR_OK;
 }
 

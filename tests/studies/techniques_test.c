@@ -91,6 +91,8 @@ START_TEST(matches_that_overlap_or_cross_a_cut_count_once) {
     write_file("words", "\xef\xbb\xbfhe\r\nshe\r\n\r\nhis\r\nhers\r\naaa");
     write_file("text", "ushers\n\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\nhi\ns");
     expect_in_each_row("match text --patterns words", 4, "matches", 3 + 38);
+    ASSERT_CONTAINS(shell_output("echo 'he ' | weir study match text --patterns - --only lines"),
+                    "end in a blank");
 }
 END_TEST
 
