@@ -85,7 +85,7 @@ typedef struct launch {
     const char *kernel;
     uint64_t items; /* rounded up to whole groups, of which there is at least one */
     argument arguments[10];
-    unsigned queue;    /* each runs in order, beside the others */
+    unsigned queue;             /* each runs in order, beside the others */
     cl_event after[MOST_WAITS]; /* launches to wait for; any may be NULL */
 } launch;
 

@@ -86,13 +86,17 @@ static weir_status keep_shard(void *data, const loaded_shard *shard, weir_error 
                       lane->placed[shard->wanted.first_tile].arcs, error);
 }
 
+static bool is_wanted(const lane *lane, uint32_t shard, stretch bands) {
+    return tiling_requests(lane->tiling, (stretch){shard, shard + 1}, bands, NULL) > 0;
+}
+
 static weir_status keep_shards(lane *lane, stretch shards, stretch bands, timed_work *work,
                                weir_error *error) {
     const tiling *tiling = lane->tiling;
     double start = machine_seconds();
     uint32_t count = 0;
     for (uint32_t shard = shards.first; shard < shards.end; shard++) {
-        if (lane->kept[shard] || !tiling_requests(tiling, (stretch){shard, shard + 1}, bands, NULL))
+        if (lane->kept[shard] || !is_wanted(lane, shard, bands))
             continue;
         shard_request whole = shard_whole(&tiling->table, shard);
         TRY(find_place(lane, shard, tiling_request_bytes(tiling, whole), error));
@@ -250,11 +254,13 @@ weir_status lane_pull(lane *lane, stretch shards, stretch bands, lane_times *tim
         TRY(lane_finish(lane, error));
         times->setup = machine_seconds() - start;
     }
-    /* A window's shards are all kept or all streamed, so that each kind is timed apart. */
+    /* A window's wanted shards are all kept or all streamed, so that each kind is timed apart. */
     for (stretch window = {shards.first, shards.first}; window.end < shards.end;) {
         stretch most = tiling_window(tiling, (stretch){window.end, shards.end}, lane->row_room);
         bool kept = lane->kept[most.first];
-        for (window.first = most.first; window.end < most.end && lane->kept[window.end] == kept;)
+        for (window.first = most.first;
+             window.end < most.end &&
+             (lane->kept[window.end] == kept || !is_wanted(lane, window.end, bands));)
             window.end++;
         if (tiling_requests(tiling, window, bands, NULL) > 0)
             TRY(pull_window(lane, window, bands, kept ? &times->kept : &times->streamed, error));

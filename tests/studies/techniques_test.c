@@ -77,7 +77,8 @@ static const struct {
     {BANNER "real symmetric\n3 3 2\n2 1 5\n3 3 7\n", "--only csr", 1, 10 + 2 * 5 + 3 * 21},
     {BANNER "real skew-symmetric\n3 3 2\n3 1 2\n2 1 5\n", "--only csr", 1, -16 + 2 * 5 + 3 * 2},
     {BANNER "pattern general\n3 2 2\n3 2\n1 1\n", "--only expanded", 1, 1 + 3 * 2},
-    {BANNER "real general\n2 3 3\n1 3 3\n2 1 -1.5\n2 2 4\n", "--device opencl --only expanded", 1, 9 + 2 * 6.5}};
+    {BANNER "real general\n2 3 3\n1 3 3\n2 1 -1.5\n2 2 4\n", "--device opencl --only expanded", 1,
+     9 + 2 * 6.5}};
 
 START_TEST(a_product_is_of_the_matrix_that_the_file_means) {
     write_file("a.mtx", products[_i].file);
@@ -129,7 +130,8 @@ START_TEST(a_technique_helps_only_where_it_should) {
 END_TEST
 
 static const char *const on_pocl[] = {"taskpool --only frontier --only group-pool",
-                                      "match --only text --only both", "qr --only factors --only pipelined"};
+                                      "match --only text --only both",
+                                      "qr --only factors --only pipelined"};
 
 START_TEST(a_real_device_gives_the_results_of_the_cpu) {
     json_t *result = study(test_format("%s --size 0.05 --device opencl", on_pocl[_i]));
