@@ -22,6 +22,14 @@ void tags_free(tag_cache *cache) {
     free(cache->lines);
 }
 
+void tags_expect(const tag_cache *cache, uint64_t line) {
+    uint64_t first = scatter(line, cache->sets) * cache->ways;
+    for (uint64_t place = first; place < first + cache->ways + 8; place += 8) {
+        __builtin_prefetch(&cache->tags[MIN(place, first + cache->ways - 1)]);
+        __builtin_prefetch(&cache->ranks[MIN(place, first + cache->ways - 1)]);
+    }
+}
+
 cache_line *tags_use_within(tag_cache *cache, uint64_t line, unsigned addresses, portion ways,
                             eviction *evicted) {
     uint64_t first = scatter(line, cache->sets) * cache->ways, end = first + cache->ways;

@@ -49,6 +49,9 @@ static inline cache_line *tags_use(tag_cache *cache, uint64_t line, unsigned add
     return tags_use_within(cache, line, addresses, (portion){0, cache->ways}, evicted);
 }
 
+/* A GPU's tags do not fit the host's caches. This starts fetching those that a use will read. */
+void tags_expect(const tag_cache *cache, uint64_t line);
+
 /* Drops the lines from `first` to `last`, dirty or not. */
 void tags_drop(tag_cache *cache, uint64_t first, uint64_t last);
 
@@ -59,7 +62,10 @@ static inline void tags_drop_at(tag_cache *cache, uint64_t place) {
 
 /* One of `count` places. Neighbours get different ones, and no stride favours any. */
 static inline uint64_t scatter(uint64_t number, uint64_t count) {
-    uint64_t place = number % count + ((mix_bits(number / count) >> 32) * count >> 32);
+    /* Doubles divide such numbers exactly, and several times as fast as 64-bit integers. */
+    number %= UINT64_C(1) << 52;
+    uint64_t lap = (uint64_t)(int64_t)((double)(int64_t)number / (double)(int64_t)count);
+    uint64_t place = number - lap * count + ((mix_bits(lap) >> 32) * count >> 32);
     return place < count ? place : place - count;
 }
 

@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #define CALENDAR_CYCLES 4096
+#define EVENT_OWNER_LINES 3 /* of the host's cache, which a handler is likely to read */
 
 struct machine;
 typedef struct event event;
@@ -43,6 +44,8 @@ static inline void calendar_run(calendar *calendar, struct machine *machine) {
         uint64_t happened = 0;
         for (*today = NULL; due; due = next) {
             next = due->next;
+            for (size_t line = 0; next && line < EVENT_OWNER_LINES; line++)
+                __builtin_prefetch((const char *)next + 64 * line);
             happened += due->time == calendar->now;
             if (due->time == calendar->now)
                 due->happen(machine, due);

@@ -112,7 +112,10 @@ static double port_cycles(const machine *machine, const request *miss) {
 }
 
 static void reach_sm(machine *machine, event *event) {
-    sm_miss_done(machine, ((request *)event)->access->slot->sm);
+    const request *miss = (request *)event;
+    __builtin_prefetch(miss->filling);
+    __builtin_prefetch(miss->waiters);
+    sm_miss_done(machine, miss->access->slot->sm);
     request_finish(machine, event);
 }
 
@@ -139,6 +142,7 @@ static void reach_l2(machine *machine, event *event) {
     const gpu *gpu = machine->gpu;
     request *miss = (request *)event;
     line_access line = miss->line;
+    tags_expect(machine->l2, line.line);
     memory_counts *counts = miss->access->counts;
     instruction_kind kind = miss->access->instruction->kind;
     uint64_t sectors = sectors_in(line.sectors);
@@ -213,6 +217,8 @@ void hierarchy_access(machine *machine, warp_slot *slot, const warp_step *step, 
                         .counts = &slot->group->owner->launch->tally.memory,
                         .issued = machine->calendar.now,
                         .first_arrival = UINT64_MAX};
+    for (uint32_t i = 0; i < step->line_count; i++)
+        tags_expect(&slot->sm->l1, step->lines[i].line);
     for (uint32_t i = 0; i < step->line_count; i++) {
         uint64_t time = start + i;
         request *miss = look_in_l1(machine, access, step->lines[i], time);
