@@ -265,6 +265,8 @@ static void add_method(report *report, const json_t *results) {
         "against a run of its library on the CPU.",
         number_at(results, "runs"), number_at(results, "runs") == 1 ? "" : "s",
         text_at(machine, "weir"));
+    report_paragraph(report, "All are credited with the same edges: the arcs for each pass of "
+                             "PageRank, the edges that a search reaches, and every edge for WCC.");
     if (number_at(graph, "peer_vertices") > number_at(graph, "vertices"))
         report_paragraph(report, "Peers get the graph's own ids, and so see %s vertices.",
                          report_spell(number_at(graph, "peer_vertices"), UNIT_COUNT).text);

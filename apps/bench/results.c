@@ -134,12 +134,16 @@ static json_t *describe_note(const bench *bench, const row *row, bool checked) {
     if (row->verdict.outcome != DONE)
         return text(row->verdict.reason);
     if (row->energy_source == WEIR_SIMULATED)
-        return text("its seconds and joules are simulated, and cover only the GPU's kernels");
-    if (!checked && loses_loops && row->algorithm == PAGERANK)
-        return text("not checked: it drops the graph's loops (import with --drop-loops)");
-    if (!checked)
-        return text("not checked: it reveals nothing of its answer");
-    return row->task->note ? text(row->task->note) : json_null();
+        return text("its seconds and joules are simulated, and cover only the GPU's kernels; its "
+                    "memory includes the simulator's");
+    const char *own = row->task->note;
+    if (checked)
+        return own ? text(own) : json_null();
+    return json_sprintf("not checked: %s%s%s",
+                        loses_loops && row->algorithm == PAGERANK
+                            ? "it drops the graph's loops (import with --drop-loops)"
+                            : "it reveals nothing of its answer",
+                        own ? "; " : "", own ? own : "");
 }
 
 static const char *origin_of(const preparation *preparation) {

@@ -43,8 +43,8 @@ START_TEST(right_answers_pass_whatever_the_ids_and_the_rule_for_ranks) {
     describe_plain("dropped", "dropped", "unused=0");
     describe_plain("converged", "converged", "passes=150");
     const char *graph =
-        test_format("graph.txt --header --columns 1,2,3 %s --iterations 4 --sources 2 ",
-                    _i % 2 ? "--undirected" : "");
+        test_format("graph.txt --header --columns 1,2,3 %s --iterations 4 --sources %d ",
+                    _i % 2 ? "--undirected" : "", _i == 0 ? 2 : 1);
     expect_right(bench_rows(test_format("%s --peer spread.json", graph)), 8);
     expect_right(bench_rows(test_format(
                      "%s --algorithm pagerank --peer dropped.json --peer converged.json", graph)),

@@ -148,11 +148,14 @@ END_TEST
 
 START_TEST(a_report_says_what_was_given_and_checked_and_ranks_no_zero) {
     mock("a", "", "echo took 0.00; echo parts 5", "");
-    describe_peer("b", "`algorithms`: {`pagerank`: {`run`: [`true`], `rank_rule`: `converged`}}");
+    describe_peer(
+        "b",
+        "`algorithms`: {`pagerank`: {`run`: [`true`], `rank_rule`: `converged`, `note`: `mine`}}");
     const char *shown = shell_output(
         BENCH WCC "--algorithm pagerank --device cpu --memory 48M --energy cpu_watts=7 --peer "
                   "a.json --peer b.json --chart chart.svg | tr -s ' \n' ' '");
     ASSERT_CONTAINS(shown, "a right - - too short - ");
+    ASSERT_CONTAINS(shown, "nothing of its answer; mine");
     ASSERT_CONTAINS(shown, "Checked in a: components");
     ASSERT_CONTAINS(shown, "weir cpu 48 MiB");
     ASSERT_CONTAINS(shown, "7 W for a busy thread");

@@ -116,8 +116,9 @@ START_TEST(a_benchmark_draws_throughput_memory_and_energy) {
                "{\"name\": \"" GPU_NAME "\", \"algorithms\": {\"wcc\": {\"run\": [\"false\"]}}}");
     shell_output("cp $SAMPLE '" GRAPH_NAME "'");
     json_t *results = json_loads(
-        shell_output("weir bench '" GRAPH_NAME "' --algorithm wcc --device cpu --peer quick.json "
-                     "--peer bad.json --report page.html --chart chart.svg --scratch . --json"),
+        shell_output(
+            "weir bench '" GRAPH_NAME "' --algorithm wcc --device cpu --peer quick.json "
+            "--peer bad.json --report page.html --chart chart.svg --scratch . --json --runs 1"),
         0, NULL);
     json_t *views = inspect_page();
     ck_assert_uint_eq(json_array_size(views), 2);
