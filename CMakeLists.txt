@@ -145,9 +145,9 @@ target_link_libraries(weir_examples PUBLIC weir_include m)
 add_executable(weir-example apps/examples/main.c)
 target_link_libraries(weir-example PRIVATE weir_examples weir)
 
-add_executable(check-bfs apps/benchmark/check_bfs.c)
+add_executable(check-bfs apps/experiments/check_bfs.c)
 target_link_libraries(check-bfs PRIVATE weir_graphs Threads::Threads)
-add_executable(compare-sdam apps/benchmark/sdam/compare.c)
+add_executable(compare-sdam apps/experiments/sdam/compare.c)
 target_link_libraries(compare-sdam PRIVATE weir_sim weir_base PkgConfig::OPENCL)
 
 install(TARGETS weir weir_command)

@@ -24,7 +24,7 @@ uint64_t team_claim(team *team);
 
 /* Or takes one of `count` tickets, if any is left: first from the worker's own part of them, and
  * then from the others'. Work that shifts little from task to task then stays in one core's cache.
- */
+ * Every claim of a run must give the same count. */
 bool team_claim_near(team *team, unsigned worker, uint64_t count, uint64_t *ticket);
 
 /* Fails if the run was cancelled or another worker has failed. Call it between pieces of work. */

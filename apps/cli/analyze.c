@@ -33,9 +33,12 @@ static weir_status print_summary(struct job *job, uint64_t among, weir_error *er
         heading = "The nearest";
         TRY(job_print(job, error, "%" PRIu64 " reached", among));
     }
-    return job_print(job, error, " in %.3f s, for %.3f J (%s)\n%s (-o FILE writes every vertex):\n",
-                     measured->seconds, measured->energy.joules,
-                     weir_energy_source_name(measured->energy.source), heading);
+    return job_print(
+        job, error, " in %.3f s, for %.3f J (%s%s)\n%s (-o FILE writes every vertex):\n",
+        measured->seconds, measured->energy.joules,
+        weir_energy_source_name(measured->energy.source),
+        measured->seconds < measured->energy.window ? ", but too brief for the sensors" : "",
+        heading);
 }
 
 static weir_status set_label(void *result, uint32_t position, const char *label, size_t length,

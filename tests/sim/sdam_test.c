@@ -52,7 +52,7 @@ static json_t *run_mix(weir_sim_options options, uint32_t **words) {
 /* The command fails unless memory cycles are within 20% and miss rates within 5 points. */
 START_TEST(held_out_kernels_agree_with_the_cycle_model) {
     ASSERT_CONTAINS(shell_output(COMPARE_SDAM " '" WEIR_SOURCE_DIR
-                                              "/apps/benchmark/sdam/held_out.cl'"
+                                              "/apps/experiments/sdam/held_out.cl'"
                                               " 16 v100 sms=4 l2_bytes=192K"),
                     "embedding");
 }

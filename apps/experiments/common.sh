@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the benchmarks share: the binary, a scratch folder, timed runs and the choice of sources.
+# What the experiments share: the binary, a scratch folder, timed runs and the choice of sources.
 set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
