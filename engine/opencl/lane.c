@@ -35,6 +35,11 @@ static uint64_t pinned_bytes(const run *run) {
     return BUDGET_ALIGNMENT + STAGING_BYTES + task_bytes(run);
 }
 
+/* With the stream's ring, but no cache. */
+static uint64_t least_pinned_bytes(const run *run) {
+    return shard_stream_ring_bytes(run->graph, run->weights) + pinned_bytes(run);
+}
+
 uint64_t lane_bytes(const run *run) {
     lane lane;
     return sizeof lane + take_arrays(&lane, run, NULL) + pinned_bytes(run) +
@@ -116,14 +121,19 @@ static weir_status plan_memory(lane *lane, weir_error *error) {
     lane->bytes[BUFFER_TASKS] = task_bytes(run);
     size_streams(lane, 0);
     size_vectors(lane, UINT64_C(1) << header->range_shift, SHARD_ROWS);
-    if (total_bytes(lane) > memory || largest_bytes(lane) > largest)
+    uint64_t in_one = MAX(largest_bytes(lane), least_pinned_bytes(run));
+    if (in_one > largest)
         return device_fail(lane->device, error,
-                           "too little memory: %s needs at least %" PRIu64 "K there, %" PRIu64
-                           "K of it in one buffer, and may use %" PRIu64
-                           "K (raise --device-memory, "
-                           "or import with a smaller --shard-size)",
-                           run->program->name, divide_up(total_bytes(lane), KIB),
-                           divide_up(largest_bytes(lane), KIB), memory / KIB);
+                           "too little memory: %s needs a buffer of %" PRIu64
+                           "K, and its largest is %" PRIu64
+                           "K (use another device, or import with a smaller --shard-size)",
+                           run->program->name, divide_up(in_one, KIB), largest / KIB);
+    if (total_bytes(lane) > memory)
+        return device_fail(lane->device, error,
+                           "too little memory: %s needs at least %" PRIu64
+                           "K there, and may use %" PRIu64
+                           "K (raise --device-memory, or import with a smaller --shard-size)",
+                           run->program->name, divide_up(total_bytes(lane), KIB), memory / KIB);
     uint64_t tiles = shard_stream_cache_bytes(run->graph, run->weights);
     size_streams(lane,
                  MIN(MIN((memory - total_bytes(lane)) / 16, tiles), MIN(USUAL_STREAM, largest)));
@@ -214,7 +224,7 @@ static weir_status open_stream(lane *lane, uint64_t cache_bytes, weir_error *err
     const run *run = lane->run;
     device *device = lane->device;
     uint64_t tiles = shard_stream_cache_bytes(run->graph, run->weights);
-    uint64_t fixed = shard_stream_ring_bytes(run->graph, run->weights) + pinned_bytes(run);
+    uint64_t fixed = least_pinned_bytes(run);
     uint64_t largest = device->info.largest_buffer;
     cache_bytes = MIN(cache_bytes,
                       MIN(tiles - MIN(tiles, lane->room / 8 * 7), largest - MIN(largest, fixed)));

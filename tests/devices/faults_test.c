@@ -256,9 +256,12 @@ END_TEST
 
 START_TEST(an_unfit_device_is_named_with_the_cause) {
     job job = make_job(small);
-    const char *note = NULL, *cause = _i ? "too little memory" : "it has no doubles";
-    weir_context_options options = {.device = WEIR_DEVICE_OPENCL, .device_memory = _i ? KIB : 0};
-    driver.no_doubles = !_i;
+    static const char *const causes[] = {"it has no doubles", "may use 1K", "its largest is 1024K"};
+    const char *note = NULL, *cause = causes[_i];
+    weir_context_options options = {.device = WEIR_DEVICE_OPENCL,
+                                    .device_memory = _i == 1 ? KIB : 0};
+    driver.no_doubles = _i == 0;
+    driver.largest_buffer = _i == 2 ? MIB : 0;
     ASSERT_FAILS(run(job, options, &note, &error), WEIR_DEVICE_FAILED, cause);
     options.device = WEIR_DEVICE_HYBRID;
     ASSERT_OK(run(job, options, &note, &error));
@@ -294,7 +297,7 @@ Suite *test_suite(void) {
     require_device();
     TCase *tests = tcase_create("faults");
     tcase_add_loop_test(tests, each_call_may_fail, 0, 2);
-    tcase_add_loop_test(tests, an_unfit_device_is_named_with_the_cause, 0, 2);
+    tcase_add_loop_test(tests, an_unfit_device_is_named_with_the_cause, 0, 3);
     tcase_add_test(tests, messages_need_not_fit_in_the_largest_buffer);
     tcase_add_test(tests, a_program_is_compiled_once_for_all_who_share_a_cache);
     Suite *suite = suite_create("faults");
