@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* The name and the text of each file in models/, and then NULLs. */
 extern const char *const builtin_gpus[][2];
@@ -147,7 +148,9 @@ weir_status gpu_load(gpu *gpu, const char *name, weir_error *error) {
     const char *text = builtin_text(name);
     json_t *model =
         text ? json_loads(text, 0, &syntax) : json_load_file(name, JSON_REJECT_DUPLICATES, &syntax);
-    if (!model && json_error_code(&syntax) == json_error_cannot_open_file) {
+    struct stat facts; /* a folder opens, and reads as an empty file */
+    if (!model && (json_error_code(&syntax) == json_error_cannot_open_file ||
+                   (stat(name, &facts) == 0 && S_ISDIR(facts.st_mode)))) {
         char names[256] = "";
         for (size_t row = 0; builtin_gpus[row][0]; row++)
             list_name(names, sizeof names, builtin_gpus[row][0]);

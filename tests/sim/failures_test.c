@@ -152,6 +152,8 @@ START_TEST(wrong_models_and_settings_are_named) {
                      WEIR_BAD_ARGUMENT, settings[i][1]);
     ASSERT_FAILS(weir_sim_open(&(weir_sim_options){.gpu = "z80"}, &sim, &error), WEIR_BAD_ARGUMENT,
                  "c2050, v100");
+    ASSERT_FAILS(weir_sim_open(&(weir_sim_options){.gpu = "."}, &sim, &error), WEIR_BAD_ARGUMENT,
+                 "neither a readable model file");
     ASSERT_FAILS(weir_sim_open(&(weir_sim_options){.model = "guess"}, &sim, &error),
                  WEIR_BAD_ARGUMENT, "guess");
     ASSERT_FAILS(weir_sim_open(&(weir_sim_options){.sample = 2}, &sim, &error), WEIR_BAD_ARGUMENT,
