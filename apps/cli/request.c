@@ -192,19 +192,20 @@ static weir_status settle_study_device(struct request *request, weir_error *erro
 /* Takes the study off the operands, which leaves its input. */
 static weir_status settle_study(struct request *request, weir_error *error) {
     option_value *options = request->options;
+    for (option_id id = 0; request->operand_count == 0 && id < OPTION_COUNT; id++)
+        if (options[id].given && (option_table[id].group & GROUP_STUDY))
+            return WRONG_USAGE(error, "--%s needs a study's NAME", option_table[id].name);
     if (request->operand_count == 0)
-        return options[OPTION_REPORT].given ? WRONG_USAGE(error, "--report needs a study's NAME")
-                                            : WEIR_OK;
+        return WEIR_OK;
     const char *name = *request->operands++, *option = import_option(request);
     size_t count = --request->operand_count;
     if (!(request->study = study_find(name)))
         return WRONG_USAGE(error, "there is no study \"%s\" (weir study lists them)", name);
     TRY(settle_study_device(request, error));
     study_input input = request->study->input;
-    size_t most = input == INPUT_NONE ? 0 : input == INPUT_TEXT ? 1 : count;
-    if (count > most)
+    if (input == INPUT_TEXT && count > 1)
         return WRONG_USAGE(error, "\"%s\" is one argument too many for study %s",
-                           request->operands[most], name);
+                           request->operands[1], name);
     if (options[OPTION_PATTERNS].given != (input == INPUT_TEXT && count > 0))
         return WRONG_USAGE(error, "a TEXT and --patterns go together, in study match");
     if (count == 0 || input == INPUT_TEXT)

@@ -11,7 +11,7 @@
 #define USUAL_GPU "c2050" /* small enough to fill with work that is simulated in seconds */
 
 static weir_status list_studies(struct job *job, weir_error *error) {
-    static const char *const inputs[] = {"", "GRAPH", "MATRIX", "MATRIX", "TEXT"};
+    static const char *const inputs[] = {"GRAPH", "MATRIX", "MATRIX", "TEXT"};
     if (job->options[OPTION_JSON].given) {
         json_t *list = json_array();
         for (const study *const *row = study_table; *row; row++)
@@ -64,6 +64,8 @@ static weir_status write_result(struct job *job, json_t *result, weir_error *err
         if (json_is_true(json_object_get(row, "correct")))
             continue;
         TRY(weir_output_commit(job->output, error));
+        if (job->report_output)
+            TRY(weir_output_commit(job->report_output, error));
         return weir_fail(error, WEIR_DEVICE_FAILED, "%s by %s did not give the CPU's result",
                          json_string_value(json_object_get(row, "workload")),
                          json_string_value(json_object_get(row, "variant")));

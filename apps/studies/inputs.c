@@ -1,56 +1,13 @@
-/* Graphs and matrices come through weir's own readers and scans. Other files are plain bytes. */
+/* Graphs and matrices come through weir's own readers and scans. */
 #include "inputs.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #define USUAL_ARCS (1 << 19)
 #define DEGREE 16
-
-static weir_status read_rest(weir_context *context, gzFile stream, study_file *file,
-                             weir_error *error) {
-    for (size_t room = 1 << 16;; room *= 2) {
-        void *larger = NULL;
-        if (room > (size_t)1 << 30)
-            return weir_fail(error, WEIR_BAD_INPUT, "%s: a study takes under 1 GiB", file->name);
-        weir_status status = weir_allocate(context, room, &larger, error);
-        if (status != WEIR_OK)
-            return status;
-        if (file->bytes)
-            memcpy(larger, file->bytes, file->size);
-        weir_free(context, file->bytes);
-        file->bytes = larger;
-        file->size += gzfread(file->bytes + file->size, 1, room - file->size, stream);
-        int code = Z_OK;
-        gzerror(stream, &code);
-        if (code == Z_ERRNO)
-            return weir_fail(error, WEIR_SYSTEM, "%s: cannot read: %s", file->name,
-                             strerror(errno));
-        if (code != Z_OK)
-            return weir_fail(error, WEIR_BAD_INPUT, "%s: the gzip data is damaged or cut short",
-                             file->name);
-        if (file->size < room)
-            return WEIR_OK;
-    }
-}
-
-weir_status study_read_file(weir_context *context, const char *path, study_file *file,
-                            weir_error *error) {
-    bool standard = strcmp(path, "-") == 0;
-    *file = (study_file){.name = standard ? "standard input" : path};
-    gzFile stream = standard ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
-    if (!stream)
-        return weir_fail(error, WEIR_SYSTEM, "%s: cannot open: %s", file->name, strerror(errno));
-    weir_status status = read_rest(context, stream, file, error);
-    gzclose(stream);
-    return status;
-}
 
 void input_describe(trial *trial, const char *name, const char *format, ...) {
     char more[256];
@@ -239,7 +196,8 @@ matrix input_arcs(trial *trial, weir_graph *graph) {
 }
 
 /* Import names the rows of a rectangular matrix r1, r2, ... and its columns c1, c2, ... This gives
- * each side those numbers, if every vertex is on one and every arc goes to the other. */
+ * each side those numbers, if every vertex is on one and every arc goes to the other. The arcs
+ * from columns are then dropped, so they must be only the mirror of the rest. */
 static bool find_sides(trial *trial, weir_graph *graph, const matrix *arcs, numbering positions,
                        numbering sides[2]) {
     if (trial->status != WEIR_OK || !weir_graph_describe(graph)->named)
@@ -258,11 +216,14 @@ static bool find_sides(trial *trial, weir_graph *graph, const matrix *arcs, numb
         own->count = number > own->count ? (uint32_t)number : own->count;
         sides[*name != 'c'].numbers[index] = WEIR_NONE;
     }
-    for (uint32_t row = 0; row < arcs->rows; row++)
-        for (uint32_t at = arcs->starts[row]; at < arcs->starts[row + 1]; at++)
-            if ((sides->numbers[row] == WEIR_NONE) ==
-                (sides->numbers[arcs->indexes[at]] == WEIR_NONE))
+    bool directed = weir_graph_describe(graph)->directed;
+    for (uint32_t vertex = 0; vertex < arcs->rows; vertex++)
+        for (uint32_t at = arcs->starts[vertex]; at < arcs->starts[vertex + 1]; at++) {
+            bool from_column = sides->numbers[vertex] == WEIR_NONE;
+            if (from_column == (sides->numbers[arcs->indexes[at]] == WEIR_NONE) ||
+                (from_column && directed))
                 return false;
+        }
     return true;
 }
 

@@ -4,11 +4,13 @@
 #include "workloads.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define USUAL_TEXT (1 << 20)
 #define USUAL_PATTERNS 256
 #define EVEN_LINE 32
+#define CHECKED_AT_ONCE 4096
 #define UNIT_PIECES 1024             /* for each compute unit */
 #define MOST_PATTERN_BYTES (1 << 22) /* each may be a state, of 1 KiB */
 
@@ -170,22 +172,49 @@ static uint32_t *find_on_device(trial *trial, const study_file *text, const line
     return trial_read(trial, found, text->size * sizeof(uint32_t));
 }
 
-/* Takes away from `found` each match that a plain search finds, which must leave nothing. */
-static bool check(trial *trial, const study_file *text, const lines *patterns, uint32_t *found) {
-    const uint8_t *end = text->bytes + text->size;
+static int compare_patterns(const void *one, const void *other, void *bytes) {
+    const piece *a = one, *b = other;
+    int order = memcmp((uint8_t *)bytes + a->start, (uint8_t *)bytes + b->start,
+                       a->length < b->length ? a->length : b->length);
+    return order ? order : (a->length > b->length) - (a->length < b->length);
+}
+
+/* Of sorted patterns that agree before `step`, the first that has at least `byte` there. */
+static uint32_t first_from(const lines *patterns, uint32_t low, uint32_t high, uint32_t step,
+                           unsigned byte) {
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (patterns->bytes[patterns->of[middle].start + step] < byte)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* From each byte of the text, narrows the sorted patterns to those that still agree. Each that ends
+ * is taken away from `found`, which must leave nothing. */
+static bool check(trial *trial, const study_file *text, lines *patterns, uint32_t *found) {
     double matches = 0;
     for (size_t at = 0; at < text->size; at++)
         matches += found[at];
     trial_note(trial, "matches", matches);
-    for (const piece *pattern = patterns->of; pattern < patterns->of + patterns->count; pattern++)
-        for (const uint8_t *at = text->bytes;
-             (at = memmem(at, (size_t)(end - at), patterns->bytes + pattern->start,
-                          pattern->length));
-             at++)
-            found[(size_t)(at - text->bytes) + pattern->length - 1]--;
-    for (size_t at = 0; at < text->size; at++)
-        if (found[at] != 0)
+    qsort_r(patterns->of, patterns->count, sizeof(piece), compare_patterns,
+            (void *)patterns->bytes);
+    for (size_t start = 0; start < text->size; start++) {
+        if (start % CHECKED_AT_ONCE == 0 && !trial_goes_on(trial))
             return false;
+        uint32_t low = 0, high = patterns->count;
+        for (uint32_t step = 0; low < high && start + step < text->size; step++) {
+            unsigned byte = text->bytes[start + step];
+            low = first_from(patterns, low, high, step, byte);
+            high = first_from(patterns, low, high, step, byte + 1);
+            for (; low < high && patterns->of[low].length == step + 1; low++)
+                found[start + step]--;
+        }
+        if (found[start] != 0)
+            return false;
+    }
     return true;
 }
 

@@ -115,15 +115,15 @@ static void rotate(const dense *a, uint32_t stage, uint32_t row, uint32_t first_
     }
 }
 
-static void factor_on_cpu(const dense *a) {
-    for (uint32_t stage = 0; stage < a->stages; stage++)
+static void factor_on_cpu(trial *trial, const dense *a) {
+    for (uint32_t stage = 0; stage < a->stages && trial_goes_on(trial); stage++)
         for (uint32_t row = stage + 1; row < a->rows; row++)
             rotate(a, stage, row, stage + 1, clearing(cell(a, stage, stage), *cell(a, row, stage)));
 }
 
 /* Replaces the factors by Q times R, by undoing each rotation. */
-static void multiply_factors(const dense *a, double *pivots, rotation *rotations) {
-    for (uint32_t stage = a->stages; stage-- > 0;) {
+static void multiply_factors(trial *trial, const dense *a, double *pivots, rotation *rotations) {
+    for (uint32_t stage = a->stages; stage-- > 0 && trial_goes_on(trial);) {
         for (uint32_t row = stage + 1; row < a->rows; row++) {
             rotations[row] = clearing(&pivots[stage], *cell(a, row, stage));
             *cell(a, row, stage) = 0;
@@ -156,9 +156,9 @@ bool run_qr(trial *trial) {
         diagonal_sum += fabs(*cell(&factors, i, i));
     trial_note(trial, "checksum", ldexp(diagonal_sum, a.exponent));
     memcpy(plain.cells, a.cells, sizeof(double) * a.rows * a.columns);
-    factor_on_cpu(&plain);
+    factor_on_cpu(trial, &plain);
     bool same = are_close(&factors, &plain);
-    multiply_factors(&factors, pivots, rotations);
+    multiply_factors(trial, &factors, pivots, rotations);
     return same && are_close(&factors, &a);
 }
 

@@ -3,6 +3,7 @@
  * same product without that, and so shows what expansion alone is worth. */
 #include "workloads.h"
 
+#include <float.h>
 #include <math.h>
 
 extern const char spmv_source[];
@@ -80,12 +81,13 @@ bool run_spmv(trial *trial) {
     const double *product = (trial->way == SPMV_TILES ? by_tiles : by_kernels)(trial, &a, vector);
     bool same = product;
     for (uint32_t row = 0; same && row < a.rows; row++) {
-        double sum = 0, size = 0;
+        long double sum = 0, size = 0; /* which do not overflow where the product may */
         for (uint32_t at = a.starts[row]; at < a.starts[row + 1]; at++) {
-            sum += matrix_value(&a, at) * vector[a.indexes[at]];
-            size += fabs(matrix_value(&a, at)) * vector[a.indexes[at]];
+            long double term = (long double)matrix_value(&a, at) * vector[a.indexes[at]];
+            sum += term;
+            size += fabsl(term);
         }
-        same = isinf(size) || fabs(product[row] - sum) <= 1e-12 * size;
+        same = isfinite(product[row]) ? fabsl(product[row] - sum) <= 1e-12L * size : size > DBL_MAX;
         checksum += (row + 1) * product[row];
     }
     trial_note(trial, "checksum", checksum);

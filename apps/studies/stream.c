@@ -9,8 +9,7 @@ extern const char stream_source[];
 enum { STAGES = 3, BATCHES = 12, BUFFERS = 2 };
 enum { LOAD_STEADY, LOAD_SHIFTING };
 
-/* Of hashing, for each arc. When the load shifts, each stage is heavy for a third of the batches.
- */
+/* Of hashing, for each arc. A shifting load makes each stage heavy for a third of the batches. */
 static uint32_t rounds_of(const trial *trial, uint32_t stage, uint32_t batch) {
     return trial->way == LOAD_STEADY ? 8 : stage == batch * STAGES / BATCHES ? 32 : 2;
 }
@@ -83,9 +82,8 @@ const study stream_study = {
     "a pipeline whose SMs and L2 ways follow its load, against fixed shares and time slices",
     "Three kernels form a pipeline. static gives each a third of the SMs and of the L2's ways. "
     "time-slice gives them turns at the whole GPU. stream reassigns the SMs by the stages' "
-    "backlogs "
-    "and the ways by their traffic, and stream-sms only the SMs. mixed lets any group go to any "
-    "SM.",
+    "backlogs and the ways by their traffic, and stream-sms only the SMs. mixed lets any group go "
+    "to any SM.",
     INPUT_GRAPH,
     .workloads = {{"shifting", run_pipeline, LOAD_SHIFTING, .shape = WEIR_UNIFORM},
                   {"steady", run_pipeline, LOAD_STEADY, .shape = WEIR_UNIFORM}},

@@ -45,9 +45,10 @@ static void add_pairings(plan *plan, const study_request *request, const study *
     bool own = study == request->study;
     bool has_input = request->graph || request->text.name;
     bool takes_graph = study->input == INPUT_GRAPH || study->input == INPUT_MATRIX;
+    const variant *variants = request->study->variants;
     for (size_t w = 0; w < MOST_WORKLOADS && study->workloads[w].name; w++)
-        for (size_t v = 0; v < (own ? MOST_VARIANTS : 1) && study->variants[v].name; v++) {
-            pairing next = {&study->workloads[w], &study->variants[v]};
+        for (size_t v = 0; v < MOST_VARIANTS && variants[v].name; v++) {
+            pairing next = {&study->workloads[w], &variants[v]};
             bool fits = !has_input || (!next.workload->built_in && (own || takes_graph));
             if (fits && (own || !plan_has(plan, next.workload->name, false)))
                 plan->pairings[plan->count++] = next;
@@ -202,6 +203,8 @@ weir_status study_run(const study_request *request, json_t **result, weir_error 
                              (double)i / (double)plan.count);
         status = add_row(request, plan.pairings[i], *result, error);
     }
+    if (status == WEIR_OK && json_array_size(json_object_get(*result, "rows")) == 0)
+        status = weir_fail(error, WEIR_BAD_INPUT, "no chosen workload has a meaning on this input");
     if (status != WEIR_OK) {
         json_decref(*result);
         *result = NULL;

@@ -34,7 +34,6 @@ typedef struct study_column {
 } study_column;
 
 typedef enum study_input {
-    INPUT_NONE,
     INPUT_GRAPH,
     INPUT_MATRIX, /* a graph whose repeated entries add up */
     INPUT_DENSE,  /* such a matrix, to be worked on with its zeros */
@@ -50,7 +49,7 @@ typedef struct study {
     const char *idea;    /* a paragraph, for the report */
     study_input input;
     bool portable; /* it runs on real devices too */
-    bool surveys;  /* it also has the other studies' workloads, under their baselines */
+    bool surveys;  /* it also has the other studies' workloads, under its own variant */
     workload workloads[MOST_WORKLOADS];
     variant variants[MOST_VARIANTS];
     study_column columns[MOST_COLUMNS];

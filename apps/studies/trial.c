@@ -22,6 +22,14 @@ bool trial_passes(trial *trial, weir_status status) {
     return trial->status == WEIR_OK;
 }
 
+/* Any call on a cancelled context fails, and this is the least. */
+bool trial_goes_on(trial *trial) {
+    void *memory = NULL;
+    if (TRIAL_CALL(trial, weir_allocate, trial->request->context, 1, &memory))
+        weir_free(trial->request->context, memory);
+    return trial->status == WEIR_OK;
+}
+
 static void lack_memory(trial *trial) {
     if (trial->status == WEIR_OK)
         trial->status = weir_fail(trial->error, WEIR_SYSTEM, "out of memory in a study");
@@ -177,7 +185,9 @@ cl_event trial_launch(trial *trial, const launch *launch) {
     cl_event after[MOST_WAITS], event = NULL;
     cl_uint waits = 0;
     cl_int code = CL_SUCCESS;
-    if (trial->status != WEIR_OK)
+    if (!trial->sim)
+        finish(trial); /* what a real device has queued cannot be cancelled */
+    if (!trial_goes_on(trial))
         return NULL;
     cl_kernel kernel = clCreateKernel(trial->program, launch->kernel, &code);
     if (!succeeded(trial, code, "clCreateKernel"))
@@ -190,6 +200,14 @@ cl_event trial_launch(trial *trial, const launch *launch) {
             after[waits++] = launch->after[i];
     size_t group = TRIAL_GROUP;
     size_t items = launch->items > 0 ? (launch->items + group - 1) / group * group : group;
+    size_t largest = 0;
+    if (OPENCL(trial, clGetKernelWorkGroupInfo, kernel, trial->device, CL_KERNEL_WORK_GROUP_SIZE,
+               sizeof largest, &largest, NULL) &&
+        largest < group)
+        trial->status =
+            weir_fail(trial->error, WEIR_DEVICE_FAILED,
+                      "%s needs groups of %zu work items, and the device's have at most %zu",
+                      trial->workload->name, group, largest);
     OPENCL(trial, clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &items, &group, waits,
            waits > 0 ? after : NULL, &event);
     clReleaseKernel(kernel);

@@ -45,6 +45,9 @@ bool trial_passes(trial *trial, weir_status status);
 #define TRIAL_CALL(trial, call, ...)                                                               \
     trial_passes(trial, (trial)->status ? WEIR_OK : call(__VA_ARGS__, (trial)->error))
 
+/* Says whether all is still well and nobody has cancelled. Long loops on the CPU ask it. */
+bool trial_goes_on(trial *trial);
+
 /* Has `release` called on a handle, unless that is NULL, when the trial closes. */
 void trial_own(trial *trial, void *handle, void (*release)(void *handle));
 
@@ -85,7 +88,7 @@ typedef struct launch {
     const char *kernel;
     uint64_t items; /* rounded up to whole groups, of which there is at least one */
     argument arguments[10];
-    unsigned queue;             /* each runs in order, beside the others */
+    unsigned queue;             /* each runs in order, and in a simulation beside the others */
     cl_event after[MOST_WAITS]; /* launches to wait for; any may be NULL */
 } launch;
 

@@ -294,6 +294,24 @@ START_TEST(time_slices_cost_the_moving_of_contexts) {
 }
 END_TEST
 
+/* Sharing has nothing to decide for a kernel that runs alone, and so changes no counter. */
+START_TEST(a_kernel_alone_has_the_counters_of_no_policy) {
+    static const char *const sharings[] = {"mixed", "static", "stream"};
+    json_t *reports[LENGTH(sharings)];
+    for (size_t i = 0; i < LENGTH(sharings); i++) {
+        reports[i] = report_on(
+            (weir_sim_options){"c2050", SETTINGS("sms=2", "l2_bytes=8K",
+                                                 test_format("sm_sharing=%s", sharings[i]),
+                                                 test_format("l2_sharing=%s", sharings[i]))},
+            JOBS({"copy", 4096, 4096, 128}));
+        ck_assert_int_eq(json_object_del(reports[i], "config"), 0);
+        ck_assert(json_equal(reports[i], reports[0]));
+    }
+    for (size_t i = 0; i < LENGTH(sharings); i++)
+        json_decref(reports[i]);
+}
+END_TEST
+
 /* Each with a figure that shows it to have acted. */
 static const struct {
     const char *settings[3], *acts;
@@ -393,6 +411,7 @@ Suite *test_suite(void) {
     tcase_add_test(cases, ways_go_to_the_stage_whose_data_is_used);
     tcase_add_test(cases, reassigning_sms_helps_unequal_stages_and_not_equal_ones);
     tcase_add_test(cases, time_slices_cost_the_moving_of_contexts);
+    tcase_add_test(cases, a_kernel_alone_has_the_counters_of_no_policy);
     tcase_add_loop_test(cases, no_policy_changes_a_result, 0, LENGTH(policies));
     tcase_add_loop_test(cases, a_kernel_that_waits_for_another_ends_under_every_policy, 0,
                         LENGTH(policies));

@@ -73,10 +73,11 @@ static const struct {
     double checksum;
 } products[] = {
     {BANNER "real general\n2 3 4\n1 3 2\n2 1 -1.5\n2 2 4\n1 3 1\n", "", 5, 9 + 2 * 6.5},
-    {BANNER "integer general\n3 3 2\n1 2 5\n3 1 7\n", "--only tiles", 1, 10 + 3 * 7},
-    {BANNER "real symmetric\n3 3 2\n2 1 5\n3 3 7\n", "--only csr", 1, 10 + 2 * 5 + 3 * 21},
+    {BANNER "integer symmetric\n3 3 2\n2 1 5\n3 3 7\n", "--only tiles", 1, 10 + 2 * 5 + 3 * 21},
     {BANNER "real skew-symmetric\n3 3 2\n3 1 2\n2 1 5\n", "--only csr", 1, -16 + 2 * 5 + 3 * 2},
     {BANNER "pattern general\n3 2 2\n3 2\n1 1\n", "--only expanded", 1, 1 + 3 * 2},
+    /* Names like those of a rectangular matrix, whose vertices in order are c1, r1 and r2. */
+    {"c1 r2 5\nr1 c1 7\n", "--only csr", 1, 15 + 2 * 7},
     {BANNER "real general\n2 3 3\n1 3 3\n2 1 -1.5\n2 2 4\n", "--device opencl --only expanded", 1,
      9 + 2 * 6.5}};
 
@@ -90,17 +91,20 @@ END_TEST
 /* `ushers` holds she, he and hers, and 40 a's hold `aaa` 38 times, some across the cuts. */
 START_TEST(matches_that_overlap_or_cross_a_cut_count_once) {
     write_file("words", "\xef\xbb\xbfhe\r\nshe\r\n\r\nhis\r\nhers\r\naaa");
+    write_file("again", "he\naa\nhe \na\nhe\n");
     write_file("text", "ushers\n\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\nhi\ns");
     expect_in_each_row("match text --patterns words", 4, "matches", 3 + 38);
-    ASSERT_CONTAINS(shell_output("echo 'he ' | weir study match text --patterns - --only lines"),
-                    "end in a blank");
+    json_t *result = study("match text --patterns - --only lines < again");
+    ck_assert_double_eq(of_row(result, 0, "matches"), 2 + 40 + 39);
+    ASSERT_CONTAINS(json_string_value(json_at(result, "rows.0.input")), "end in a blank");
+    json_decref(result);
 }
 END_TEST
 
 /* R is (5 4; 0 3). */
 START_TEST(a_small_matrix_has_the_known_factor) {
     write_file("a.mtx", BANNER "real general\n2 2 3\n1 1 3\n2 1 4\n2 2 5\n");
-    expect_in_each_row("qr a.mtx", 2, "checksum", 5 + 3);
+    expect_in_each_row("qr a.mtx --only pipelined", 1, "checksum", 5 + 3);
 }
 END_TEST
 
@@ -111,6 +115,27 @@ START_TEST(a_pipeline_runs_each_column_one_block_behind) {
     ck_assert_double_eq(of_row(result, 0, "launches"), 3);
     ck_assert_double_eq(of_row(result, 1, "launches"), 5);
     json_decref(result);
+}
+END_TEST
+
+/* Each kernel is spoilt on its way to the compiler. The product's first row overflows. */
+static const struct {
+    const char *arguments, *edit;
+} spoilt[] = {{"taskpool --only plain", "s/UNREACHED, job->setting/UNREACHED, 9/"},
+              {"spmv --only csr", "s/y.row. = sum/y[row] = row ? sum : 0/"},
+              {"match --patterns '<i>' --only partitioned", "s/own.start + step/own.start/"},
+              {"qr --only pipelined", "s/lower - sine/lower + sine/"}};
+
+START_TEST(a_wrong_result_fails_and_is_still_reported) {
+    write_file("<i>", BANNER "real general\n2 2 3\n1 1 1e308\n1 2 1e308\n2 1 1e307\n");
+    write_file("spoil", test_format("#!/bin/sh\nsed '%s' | clang \"$@\"\n", spoilt[_i].edit));
+    shell_expect(test_format("chmod +x spoil && WEIR_SIM_CLANG=./spoil weir study %s '<i>' "
+                             "-o text --report page.html",
+                             spoilt[_i].arguments),
+                 1, "did not give the CPU's result");
+    ASSERT_CONTAINS(read_file("text", NULL), " no\n");
+    ASSERT_CONTAINS(read_file("text", NULL), "memory stall");
+    ASSERT_CONTAINS(read_file("page.html", NULL), ": &lt;i&gt;, ");
 }
 END_TEST
 
@@ -143,9 +168,13 @@ START_TEST(a_real_device_gives_the_results_of_the_cpu) {
 END_TEST
 
 START_TEST(states_covers_weir_and_the_other_studies) {
-    shell_output("cp $SAMPLE '<i>.txt'");
-    json_t *result = study("states '<i>.txt' --only pagerank --only bfs --only frontier");
+    json_t *result = study("states $SAMPLE --only pagerank --only bfs --only steady "
+                           "--set l2_sharing=stream");
     ck_assert_uint_eq(json_array_size(json_at(result, "rows")), 3);
+    ck_assert_str_eq(json_string_value(json_at(result, "rows.2.config.parameters.l2_sharing")),
+                     "stream");
+    ck_assert_str_eq(json_string_value(json_at(result, "rows.2.config.parameters.sm_sharing")),
+                     "mixed");
     for (size_t row = 0; row < 3; row++) {
         double cycles = 0;
         const char *key;
@@ -156,9 +185,6 @@ START_TEST(states_covers_weir_and_the_other_studies) {
         ck_assert_double_eq(cycles, of_row(result, row, "cycles") * 14 * 2);
     }
     json_decref(result);
-    ASSERT_CONTAINS(shell_output("weir study spmv '<i>.txt' --only csr --report page.html"),
-                    "memory stall");
-    ASSERT_CONTAINS(read_file("page.html", NULL), "product: &lt;i&gt;.txt");
 }
 END_TEST
 
@@ -168,9 +194,12 @@ START_TEST(wrong_usage_and_input_are_named) {
                        "a");
     write_file("none.mtx", BANNER "real general\n2 2 0\n");
     ASSERT_CONTAINS(shell_output("weir study"), "taskpool");
+    shell_expect("weir study --only csr", 2, "--only needs a study's NAME");
     shell_expect("weir study pool", 2, "no study \"pool\"");
     shell_expect("weir study qr --only fast", 2, "no variant or workload \"fast\"");
     shell_expect("weir study qr --set colour=red", 2, "colour");
+    shell_expect("weir study qr --size 0.001 --set sm_warps=2", 1, "have at most 64");
+    shell_expect("echo 1 2 -1 | weir study states - --only sssp", 1, "no chosen workload");
     shell_expect("weir study qr --device cpu", 2, "sim or opencl");
     shell_expect("weir study qr --device opencl --gpu a100", 2, "for a simulated GPU");
     shell_expect("weir study states --device opencl", 2, "runs on a simulated GPU");
@@ -193,6 +222,7 @@ Suite *test_suite(void) {
     tcase_add_test(all, matches_that_overlap_or_cross_a_cut_count_once);
     tcase_add_test(all, a_small_matrix_has_the_known_factor);
     tcase_add_test(all, a_pipeline_runs_each_column_one_block_behind);
+    tcase_add_loop_test(long_ones, a_wrong_result_fails_and_is_still_reported, 0, LENGTH(spoilt));
     tcase_add_loop_test(long_ones, a_technique_helps_only_where_it_should, 0, LENGTH(gains));
     tcase_add_loop_test(long_ones, a_real_device_gives_the_results_of_the_cpu, 0, LENGTH(on_pocl));
     tcase_add_test(all, states_covers_weir_and_the_other_studies);
