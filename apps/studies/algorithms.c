@@ -22,7 +22,8 @@ uint32_t longest_row(const matrix *matrix) {
 
 const double *plain_distances(trial *trial, const matrix *arcs, uint32_t source) {
     double *distances = trial_take(trial, arcs->rows, sizeof *distances);
-    uint32_t *ring = trial_take(trial, arcs->rows, sizeof *ring);
+    uint64_t room = arcs->rows + 1ULL;
+    uint32_t *ring = trial_take(trial, room, sizeof *ring);
     bool *is_queued = trial_take(trial, arcs->rows, sizeof *is_queued);
     if (trial->status != WEIR_OK)
         return NULL;
@@ -30,9 +31,9 @@ const double *plain_distances(trial *trial, const matrix *arcs, uint32_t source)
         distances[vertex] = vertex == source ? 0 : INFINITY;
     *ring = source;
     for (uint64_t next = 0, end = 1; next < end; next++) {
-        if (next % arcs->rows == 0 && !trial_goes_on(trial))
+        if (next % room == 0 && !trial_goes_on(trial))
             return NULL;
-        uint32_t vertex = ring[next % arcs->rows];
+        uint32_t vertex = ring[next % room];
         is_queued[vertex] = false;
         for (uint32_t at = arcs->starts[vertex]; at < arcs->starts[vertex + 1]; at++) {
             uint32_t target = arcs->indexes[at];
@@ -41,7 +42,7 @@ const double *plain_distances(trial *trial, const matrix *arcs, uint32_t source)
                 continue;
             distances[target] = offer;
             if (!is_queued[target])
-                ring[end++ % arcs->rows] = target;
+                ring[end++ % room] = target;
             is_queued[target] = true;
         }
     }
