@@ -5,7 +5,7 @@
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define PATTERN_FLAGS (REG_EXTENDED | REG_NEWLINE)
 
@@ -308,7 +308,8 @@ weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
     *peer = (struct peer){.home = equals && equals[1] ? equals + 1 : NULL, .here = {"."}};
     if (slash)
         snprintf(peer->here.text, sizeof peer->here.text, "%.*s", (int)(slash - file), file);
-    if (!text && access(file, F_OK) != 0)
+    struct stat facts; /* a folder would open, and read as an empty file */
+    if (!text && (stat(file, &facts) != 0 || S_ISDIR(facts.st_mode)))
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "--peer takes gap=FOLDER, gridgraph=FOLDER, igraph, networkit, scipy or a "
                          "description's file, and \"%s\" is none of them",

@@ -270,6 +270,7 @@ START_TEST(a_bad_description_is_refused_with_its_place) {
     }
     shell_expect(BENCH "$SAMPLE --peer gap", 2, "--peer gap=FOLDER");
     shell_expect(BENCH "$SAMPLE --peer ligra", 2, "\"ligra\" is none");
+    shell_expect(BENCH "$SAMPLE --peer .", 2, "\".\" is none");
     shell_expect(BENCH "$SAMPLE --algorithm sort", 2, "not \"sort\"");
     shell_expect(BENCH "$SAMPLE --source nobody --quiet", 1, "\"nobody\" is not in the graph");
 }
