@@ -128,7 +128,7 @@ void context_count_device(weir_context *context, unsigned number, const weir_dev
     pthread_mutex_unlock(&context->device_lock);
 }
 
-weir_status context_check(const weir_context *context, weir_error *error) {
+weir_status weir_check_cancelled(const weir_context *context, weir_error *error) {
     return context->cancelled ? weir_fail(error, WEIR_CANCELLED, "cancelled") : WEIR_OK;
 }
 
@@ -138,7 +138,7 @@ weir_status context_enter(weir_context *context, weir_error *error) {
     const long second = 1000000000;
     struct timespec until;
     do {
-        TRY(context_check(context, error));
+        TRY(weir_check_cancelled(context, error));
         clock_gettime(CLOCK_REALTIME, &until);
         until.tv_sec += (until.tv_nsec + pause) / second;
         until.tv_nsec = (until.tv_nsec + pause) % second;

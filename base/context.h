@@ -39,9 +39,6 @@ weir_status context_enter(weir_context *context, weir_error *error);
 /* Gives the turn back, and returns `status`. */
 weir_status context_leave(weir_context *context, weir_status status);
 
-/* Fails if the context is cancelled. */
-weir_status context_check(const weir_context *context, weir_error *error);
-
 /* Whether one device is to do every dense round. */
 static inline bool context_names_device(const weir_context *context) {
     return context->options.device >= WEIR_DEVICE_OPENCL;

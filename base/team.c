@@ -178,7 +178,7 @@ bool team_claim_near(team *team, unsigned worker, uint64_t count, uint64_t *tick
 weir_status team_check(team *team, weir_error *error) {
     if (team->failed)
         return weir_fail(error, WEIR_CANCELLED, "another worker failed");
-    return context_check(team->context, error);
+    return weir_check_cancelled(team->context, error);
 }
 
 weir_status team_await_turn(team *team, uint64_t ticket, weir_error *error) {

@@ -50,7 +50,7 @@ static weir_status hash_graph(const weir_graph *graph, uint64_t *hash, weir_erro
         uint8_t bytes[15 * PAGE_PAYLOAD];
         for (uint64_t offset = 0; offset < store_bytes(graph, *at); offset += sizeof bytes) {
             uint64_t count = MIN(store_bytes(graph, *at) - offset, sizeof bytes);
-            TRY(context_check(graph->context, error));
+            TRY(weir_check_cancelled(graph->context, error));
             TRY(store_read(graph, *at, offset, bytes, count, error));
             *hash = store_checksum(bytes, count, *hash);
         }
@@ -106,7 +106,7 @@ static weir_status move_span(transfer *transfer, run_array array, uint32_t span,
     uint32_t count = MIN(run->graph->header.vertices - first, SPAN_VERTICES);
     uint8_t *bytes = run->arrays[array]->bytes + first * bits / 8;
     uint64_t size = divide_up(count * bits, 8);
-    TRY(context_check(run->arena.context, error));
+    TRY(weir_check_cancelled(run->arena.context, error));
     TRY(transfer->saves ? file_write(&transfer->file, transfer->offset, bytes, size, error)
                         : file_read(&transfer->file, transfer->offset, bytes, size, error));
     transfer->offset += size;

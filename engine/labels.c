@@ -65,7 +65,7 @@ static weir_status send_places(const journal *labels, weir_context *context, wei
         uint64_t bytes = MIN(size - offset, sizeof text);
         uint64_t at = 0;
         size_t count = 0;
-        TRY(context_check(context, error));
+        TRY(weir_check_cancelled(context, error));
         TRY(journal_read(labels, offset, text, bytes, error));
         for (head head; at + sizeof head <= bytes; at += head.length) {
             memcpy(&head, text + at, sizeof head);

@@ -54,7 +54,7 @@ weir_status output_check(const weir_output *output, weir_error *error) {
     if (output->failed || output->committed)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the output %s, and can only be freed",
                          output->file.name, output->committed ? "was committed" : "has failed");
-    return context_check(output->file.context, error);
+    return weir_check_cancelled(output->file.context, error);
 }
 
 weir_status output_outcome(weir_output *output, weir_status status) {

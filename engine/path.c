@@ -43,7 +43,7 @@ static weir_status follow(tracer *tracer, step at, uint64_t *rows, weir_error *e
         uint32_t parent = 0;
         if (tracer->steps)
             weir_relay_send(tracer->steps, &at, 1);
-        TRY(context_check(graph->context, error));
+        TRY(weir_check_cancelled(graph->context, error));
         TRY(read_parent(tracer, at.index, &parent, error));
         if (parent >= vertices || parent == at.position)
             return WEIR_OK;

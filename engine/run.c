@@ -105,7 +105,7 @@ static weir_status run_rounds(run *run, uint64_t *asked, weir_result **result, w
         TRY(run_vertex_phase(run, error));
     }
     TRY(run_reclaim_state(run, error));
-    return context_check(context, error);
+    return weir_check_cancelled(context, error);
 }
 
 static weir_status attempt(run run, uint64_t *asked, weir_result **result, weir_error *error) {

@@ -119,7 +119,7 @@ static weir_status finish_oldest(walker *walker, weir_error *error) {
     size_t slot = walker->oldest++ % PREFETCH_DEPTH;
     page_read *read = &walker->reads[slot];
     const uint8_t *buffer = walker->buffers + slot * READ_BYTES;
-    TRY(context_check(scan->arena.context, error));
+    TRY(weir_check_cancelled(scan->arena.context, error));
     TRY(prefetcher_claim(walker->prefetcher, error));
     for (uint32_t wanted = read->wanted; wanted; wanted &= wanted - 1) {
         uint32_t page = read->first_page + (uint32_t)__builtin_ctz(wanted);

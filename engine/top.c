@@ -82,7 +82,7 @@ static weir_status rank_all(const weir_result *result, ranking *ranking, weir_er
         count = (uint32_t)MIN(vertices - first, LENGTH(details));
         if (ranking->count + count > ranking->capacity)
             TRY(keep_best(ranking, error));
-        TRY(context_check(ranking->arena.context, error));
+        TRY(weir_check_cancelled(ranking->arena.context, error));
         TRY(ranking->sizes ? weir_array_read(ranking->sizes, first, count, details, error)
                            : ids_read_indexes(result->graph, first, count, details, error));
         for (uint32_t i = 0; !ranking->sizes && i < count; i += COLUMN_ROWS)

@@ -145,6 +145,9 @@ void weir_context_free(weir_context *context);
 void weir_cancel(weir_context *context);
 void weir_resume(weir_context *context);
 
+/* Fails as those calls would, so that long work of the caller's own can stop too. */
+weir_status weir_check_cancelled(const weir_context *context, weir_error *error);
+
 struct weir_sim;
 struct weir_sim_options;
 

@@ -67,7 +67,7 @@ static weir_status use(weir_builder *builder, weir_error *error) {
     if (builder->spent)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "the builder has finished or failed");
     builder->spent = true;
-    return context_check(builder->arena.context, error);
+    return weir_check_cancelled(builder->arena.context, error);
 }
 
 /* Readies the batch for edges, or without `edges` for vertices. */
@@ -95,7 +95,7 @@ static weir_status add(weir_builder *builder, const uint64_t *sources, const uin
         weir_arc edge = {sources[i], targets ? targets[i] : 0, weights ? weights[i] : 1};
         TRY(spool_put(&builder->spool, &builder->batch, edge, error));
         if (builder->batch.count == 0)
-            TRY(context_check(builder->arena.context, error));
+            TRY(weir_check_cancelled(builder->arena.context, error));
     }
     builder->spent = false;
     return WEIR_OK;
@@ -125,7 +125,7 @@ weir_status weir_builder_add_named(weir_builder *builder, const char *const *sou
         TRY(spool_put_named(&builder->spool, &builder->batch, source, target,
                             weights ? weights[i] : 1, error));
         if (builder->batch.count == 0)
-            TRY(context_check(builder->arena.context, error));
+            TRY(weir_check_cancelled(builder->arena.context, error));
     }
     builder->spent = false;
     return WEIR_OK;

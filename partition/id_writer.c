@@ -19,7 +19,7 @@ void id_writer_start(id_writer *writer, store_writer *store, const spool *spool)
 
 static weir_status flush(id_writer *writer, weir_error *error) {
     store_writer *store = writer->store;
-    TRY(context_check(store->parts->context, error));
+    TRY(weir_check_cancelled(store->parts->context, error));
     TRY(store_writer_append(store, store->header.named ? SECTION_NAME_ENDS : SECTION_IDS,
                             writer->numbers, writer->number_bytes, error));
     TRY(store_writer_append(store, SECTION_NAMES, writer->names, writer->name_bytes, error));

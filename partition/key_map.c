@@ -45,7 +45,7 @@ static weir_status revise_answers(questions asked, reviser *revise, void *data, 
     uint32_t answers[ANSWERS_AT_ONCE];
     for (uint64_t first = 0; first < asked.spool->ids; first += LENGTH(answers)) {
         size_t count = MIN(asked.spool->ids - first, LENGTH(answers));
-        TRY(context_check(asked.answers->context, error));
+        TRY(weir_check_cancelled(asked.answers->context, error));
         TRY(read_answers(asked, first, answers, count, error));
         TRY(revise(data, answers, count, error));
         TRY(write_answers(asked, first, answers, count, error));

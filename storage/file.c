@@ -22,7 +22,7 @@ static weir_status adopt(file *file, weir_context *context, int descriptor, cons
                          const char *action, weir_error *error) {
     if (descriptor < 0) {
         int number = errno;
-        TRY(context_check(context, error));
+        TRY(weir_check_cancelled(context, error));
         return fail_system(error, number, name, action);
     }
     file->context = context;
@@ -156,7 +156,7 @@ weir_status file_draft(file *file, weir_context *context, const char *path, weir
 weir_status file_publish(file *file, weir_error *error) {
     if (fsync(file->descriptor) != 0)
         return fail_system(error, errno, file->name, "write");
-    TRY(context_check(file->context, error));
+    TRY(weir_check_cancelled(file->context, error));
     char folder[PATH_MAX];
     char link[64];
     folder_of(file->destination, folder);
@@ -219,7 +219,7 @@ weir_status file_write(const file *file, uint64_t offset, const void *buffer, si
 static weir_status await_ready(const file *file, short events, weir_error *error) {
     struct pollfd wanted = {.fd = file->descriptor, .events = events};
     for (;;) {
-        TRY(context_check(file->context, error));
+        TRY(weir_check_cancelled(file->context, error));
         int ready = poll(&wanted, 1, CANCEL_CHECK_MILLISECONDS);
         if (ready > 0)
             return WEIR_OK;

@@ -65,7 +65,7 @@ weir_status merger_add(merger *merger, const uint64_t *records, size_t count, we
 
 static weir_status refill(merger *merger, way *way, weir_error *error) {
     uint64_t words = MIN(way->unread, BUFFER_WORDS);
-    TRY(context_check(merger->file.context, error));
+    TRY(weir_check_cancelled(merger->file.context, error));
     TRY(file_read(&merger->file, way->offset, way->buffer, 8 * words, error));
     way->offset += 8 * words;
     way->unread -= words;

@@ -200,7 +200,7 @@ weir_status pager_hold(pager *pager, weir_error *error) {
         return WEIR_OK;
     if (pager->contested)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "an array is in two walks or flushes at once");
-    TRY(context_check(pager->arena.context, error));
+    TRY(weir_check_cancelled(pager->arena.context, error));
     const frame *end = pager->wanted + pager->wanted_count;
     uint64_t missing = 0;
     for (const frame *frame = pager->wanted; frame < end; frame++)

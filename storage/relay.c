@@ -223,7 +223,7 @@ static weir_status deliver_bin(weir_relay *relay, pager *pager, uint64_t number,
         if (bin.last_block == 0)
             return WEIR_OK;
         uint64_t offset = (bin.last_block - 1) * layout->block_bytes;
-        TRY(context_check(relay->arena.context, error));
+        TRY(weir_check_cancelled(relay->arena.context, error));
         TRY(file_read(&relay->file, offset, block, layout->block_bytes, error));
         file_punch(&relay->file, offset, layout->block_bytes);
         memcpy(&bin.last_block, block, sizeof bin.last_block);

@@ -250,7 +250,7 @@ static weir_status sweep_task(team *team, unsigned worker, void *data, weir_erro
         const claim *claim = &reader->claims[reader->first % CLAIMS];
         if (reader->first == reader->end || claim->ticket >= end_ticket)
             return WEIR_OK;
-        TRY(team ? team_check(team, error) : context_check(stream->arena.context, error));
+        TRY(team ? team_check(team, error) : weir_check_cancelled(stream->arena.context, error));
         TRY(finish_reads(stream, reader, claim, error));
         TRY(sweep->visitor(sweep->data, &claim->shard, error));
         reader->first++;

@@ -49,7 +49,7 @@ weir_status store_read(const weir_graph *graph, section section, uint64_t offset
     uint64_t skip = offset % PAGE_PAYLOAD;
     while (bytes > 0) {
         uint64_t count = clamp(divide_up(skip + bytes, PAGE_PAYLOAD), 1, LENGTH(pages));
-        TRY(context_check(graph->context, error));
+        TRY(weir_check_cancelled(graph->context, error));
         TRY(file_read(&graph->file, number * PAGE_BYTES, pages, count * PAGE_BYTES, error));
         graph->context->bytes_read += count * PAGE_BYTES;
         for (uint64_t i = 0; i < count; i++, skip = 0) {
@@ -224,7 +224,7 @@ weir_status weir_graph_open(weir_context *context, const char *path, weir_graph 
                             weir_error *error) {
     *graph = NULL;
     file file;
-    TRY(context_check(context, error));
+    TRY(weir_check_cancelled(context, error));
     /* Opening a named pipe would otherwise wait for a writer. */
     TRY(file_open(&file, context, path, O_RDONLY | O_NONBLOCK, error));
     return store_open(&file, graph, error);

@@ -65,7 +65,7 @@ static weir_status copy_section(store_writer *writer, section section, uint8_t *
         uint64_t bytes = MIN(entry->bytes - done, COPY_PAGES * PAGE_PAYLOAD);
         uint64_t count = store_pages(section, bytes);
         uint64_t number = entry->first_page + done / PAGE_PAYLOAD;
-        TRY(context_check(part->context, error));
+        TRY(weir_check_cancelled(part->context, error));
         TRY(file_read(part, done, buffer, bytes, error));
         uint64_t freed = done / PAGE_BYTES * PAGE_BYTES;
         file_punch(part, freed, (done + bytes) / PAGE_BYTES * PAGE_BYTES - freed);

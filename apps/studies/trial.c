@@ -22,12 +22,8 @@ bool trial_passes(trial *trial, weir_status status) {
     return trial->status == WEIR_OK;
 }
 
-/* Any call on a cancelled context fails, and this is the least. */
 bool trial_goes_on(trial *trial) {
-    void *memory = NULL;
-    if (TRIAL_CALL(trial, weir_allocate, trial->request->context, 1, &memory))
-        weir_free(trial->request->context, memory);
-    return trial->status == WEIR_OK;
+    return TRIAL_CALL(trial, weir_check_cancelled, trial->request->context);
 }
 
 static void lack_memory(trial *trial) {

@@ -130,7 +130,7 @@ static void give_pool(weir_context *context, struct device_pool *pool) {
 }
 
 static bool is_cancelled(void *context) {
-    return context_check(context, NULL) != WEIR_OK;
+    return weir_check_cancelled(context, NULL) != WEIR_OK;
 }
 
 static weir_status simulate(weir_context *context, weir_sim_options options, weir_sim **sim,

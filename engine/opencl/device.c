@@ -28,7 +28,7 @@ weir_status device_check(device *device, cl_int code, const char *call, weir_err
     weir_error said;
     bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
     if (device->sim && !lacks_memory && weir_sim_failure(device->sim, &said) != WEIR_OK) {
-        TRY(context_check(device->context, error));
+        TRY(weir_check_cancelled(device->context, error));
         return device_fail(device, error, "%s", said.message);
     }
     const char *hint = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES

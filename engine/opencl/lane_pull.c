@@ -219,7 +219,7 @@ static weir_status pull_window(lane *lane, stretch window, stretch bands, timed_
                                weir_error *error) {
     const tiling *tiling = lane->tiling;
     double start = machine_seconds();
-    TRY(context_check(lane->arena.context, error));
+    TRY(weir_check_cancelled(lane->arena.context, error));
     if (!lane->holds_state)
         TRY(send_inboxes(lane, window, bands, error));
     bool kept = lane->kept[window.first];

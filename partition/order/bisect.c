@@ -120,7 +120,7 @@ static uint32_t separate(bisector *bisector, uint32_t first, uint32_t count) {
 static weir_status bisect(bisector *bisector, uint32_t first, uint32_t count, weir_error *error) {
     if (count < 2)
         return WEIR_OK;
-    TRY(context_check(bisector->arena.context, error));
+    TRY(weir_check_cancelled(bisector->arena.context, error));
     extract(bisector, first, count);
     TRY(halve(bisector, count, error));
     uint32_t leading = separate(bisector, first, count);

@@ -16,7 +16,7 @@ TEMPLATE weir_status read_pairs(reader_job *job, size_t id_bytes, weir_error *er
     TRY(arena_check(&text->arena, error));
     uint64_t total = 0;
     for (size_t bytes = capacity; bytes == capacity; total += bytes) {
-        TRY(context_check(text->arena.context, error));
+        TRY(weir_check_cancelled(text->arena.context, error));
         TRY(text_read_bytes(text, pairs, capacity, &bytes, error));
         batch->count = (uint32_t)(bytes / pair_bytes);
         for (size_t i = 0; i < batch->count; i++) {

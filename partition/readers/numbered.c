@@ -44,7 +44,7 @@ weir_status numbered_add_vertices(const reader_job *job, edge_batch *batch, char
     batch->vertices_only = true;
     for (uint64_t number = 1; number <= count; number++) {
         if (batch->count == 0)
-            TRY(context_check(job->text->arena.context, error));
+            TRY(weir_check_cancelled(job->text->arena.context, error));
         if (side) {
             char letters[1 + DECIMAL_BYTES];
             text_span name = side_name(side, number, letters);

@@ -67,7 +67,7 @@ void source_close(source *top, const source *kept) {
 
 static size_t produce(source *source, char *buffer, size_t capacity) {
     size_t bytes = 0;
-    if (context_check(source->arena.context, &source->failure) != WEIR_OK ||
+    if (weir_check_cancelled(source->arena.context, &source->failure) != WEIR_OK ||
         source->type->produce(source, buffer, capacity, &bytes, &source->failure) != WEIR_OK ||
         bytes == 0)
         source->ended = true;

@@ -177,7 +177,7 @@ weir_status text_opening(text_file *text, text_chunk *chunk, weir_error *error) 
 }
 
 weir_status text_peek(text_file *text, text_chunk *chunk, weir_error *error) {
-    TRY(context_check(text->arena.context, error));
+    TRY(weir_check_cancelled(text->arena.context, error));
     TRY(fill(text, text->pending, &text->pending_bytes, error));
     return cut_chunk(text, text->pending, text->pending_bytes, chunk, error);
 }

@@ -44,7 +44,9 @@ static void check_cancelled(endless_run *run, bool (*done)(void *, weir_round *)
     weir_result *result = (weir_result *)run;
     ASSERT_FAILS(weir_run(run->graph, &program, &result, &error), WEIR_CANCELLED, "cancel");
     ck_assert_ptr_null(result);
+    ASSERT_FAILS(weir_check_cancelled(run->context, &error), WEIR_CANCELLED, "cancel");
     weir_resume(run->context);
+    ASSERT_OK(weir_check_cancelled(run->context, &error));
     ASSERT_OK(job_digest(run->graph, JOB_PAGERANK, 0, &after, &error));
     ck_assert_uint_eq(after, before);
     weir_graph_close(run->graph);
