@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define PATTERN_FLAGS (REG_EXTENDED | REG_NEWLINE)
 
