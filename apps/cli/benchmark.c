@@ -122,9 +122,7 @@ static weir_status write_report(report_medium medium, const json_t *results, wei
     if (!output)
         return WEIR_OK;
     TRY(bench_write(medium, results, &text, error));
-    weir_status status = weir_output_text(output, text, strlen(text), error);
-    free(text);
-    return status;
+    return output_and_free(output, text, error);
 }
 
 static weir_status write_reports(struct job *job, json_t *results, weir_error *error) {

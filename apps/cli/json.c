@@ -30,13 +30,17 @@ json_t *list_add(json_t *list, json_t *element) {
     return NULL;
 }
 
+weir_status output_and_free(weir_output *output, char *text, weir_error *error) {
+    weir_status status = weir_output_text(output, text, strlen(text), error);
+    free(text);
+    return status;
+}
+
 weir_status output_json(weir_output *output, json_t *object, weir_error *error) {
     char *text = json_dumps(object, JSON_INDENT(2));
     json_decref(object);
     if (!text)
         return weir_fail(error, WEIR_SYSTEM, "out of memory while writing JSON");
-    weir_status status = weir_output_text(output, text, strlen(text), error);
-    free(text);
-    TRY(status);
+    TRY(output_and_free(output, text, error));
     return weir_output_text(output, "\n", 1, error);
 }

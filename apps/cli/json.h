@@ -23,6 +23,9 @@ json_t *members_add(json_t *object, const member *members);
 /* Likewise for one more element of an array. */
 json_t *list_add(json_t *list, json_t *element);
 
+/* For the text of a report, which came from malloc. */
+weir_status output_and_free(weir_output *output, char *text, weir_error *error);
+
 /* Writes `object` and frees it. */
 weir_status output_json(weir_output *output, json_t *object, weir_error *error);
 

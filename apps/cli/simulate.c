@@ -1,6 +1,7 @@
 /* `weir sim`, and --device sim in the algorithms' own commands. */
 #include "simulate.h"
 
+#include "json.h"
 #include "paths.h"
 #include "simulation.h"
 #include "weir_sim.h"
@@ -52,9 +53,7 @@ static weir_status write_report(struct job *job, report_medium medium, weir_outp
              weir_graph_describe(job->graph)->name);
     TRY(simulation_write(medium, subject, job->measured.simulation, &text, error));
     console_clear(&job->console);
-    weir_status status = weir_output_text(output, text, strlen(text), error);
-    free(text);
-    return status;
+    return output_and_free(output, text, error);
 }
 
 /* The job's own output may be the result's file. */

@@ -45,9 +45,7 @@ static weir_status write_for_people(const json_t *result, report_medium medium, 
                                     weir_error *error) {
     char *text;
     TRY(study_write(medium, result, &text, error));
-    weir_status status = weir_output_text(output, text, strlen(text), error);
-    free(text);
-    return status;
+    return output_and_free(output, text, error);
 }
 
 static weir_status write_result(struct job *job, json_t *result, weir_error *error) {
