@@ -147,7 +147,7 @@ add_executable(weir-example apps/examples/main.c)
 target_link_libraries(weir-example PRIVATE weir_examples weir)
 
 add_executable(check-bfs apps/experiments/check_bfs.c)
-target_link_libraries(check-bfs PRIVATE weir_graphs Threads::Threads)
+target_link_libraries(check-bfs PRIVATE weir_static Threads::Threads)
 add_executable(compare-sdam apps/experiments/sdam/compare.c)
 target_link_libraries(compare-sdam PRIVATE weir_sim weir_base PkgConfig::OPENCL)
 

@@ -12,7 +12,13 @@
 
 #define PROGRESS_INTERVAL 0.1 /* seconds */
 
+const char *weir_version(void) {
+    return WEIR_VERSION;
+}
+
 static weir_status resolve(weir_context_options *options, weir_error *error) {
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_context_options",
+                            error));
     if (options->threads > WEIR_MAX_THREADS)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "%u threads are more than the limit of %d",
                          options->threads, WEIR_MAX_THREADS);
@@ -128,8 +134,12 @@ void context_count_device(weir_context *context, unsigned number, const weir_dev
     pthread_mutex_unlock(&context->device_lock);
 }
 
+static weir_status fail_cancelled(weir_error *error) {
+    return weir_fail(error, WEIR_CANCELLED, "cancelled");
+}
+
 weir_status weir_check_cancelled(const weir_context *context, weir_error *error) {
-    return context->cancelled ? weir_fail(error, WEIR_CANCELLED, "cancelled") : WEIR_OK;
+    return context->cancelled ? fail_cancelled(error) : WEIR_OK;
 }
 
 weir_status context_enter(weir_context *context, weir_error *error) {
@@ -162,13 +172,15 @@ void context_note(const weir_context *context, const char *format, ...) {
     context->options.note(context->options.data, text);
 }
 
-void weir_report_progress(weir_context *context, const char *stage, double fraction) {
+weir_status weir_report_progress(weir_context *context, const char *stage, double fraction,
+                                 weir_error *error) {
     if (!context->options.progress || pthread_mutex_trylock(&context->turn) != 0)
-        return;
+        return WEIR_OK;
     double now = machine_seconds();
+    bool stop = false;
     if (now - context->progress_time >= PROGRESS_INTERVAL) {
         context->progress_time = now;
-        context->options.progress(context->options.data, stage, MIN(fraction, 1));
+        stop = context->options.progress(context->options.data, stage, MIN(fraction, 1));
     }
-    pthread_mutex_unlock(&context->turn);
+    return context_leave(context, stop ? fail_cancelled(error) : WEIR_OK);
 }

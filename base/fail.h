@@ -10,12 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        weir_status tried = (call);                                                                \
-        if (tried != WEIR_OK)                                                                      \
-            return tried;                                                                          \
-    } while (0)
+#define TRY WEIR_TRY
 
 /* "NAME: cannot ACTION: REASON", for the errno value `number`. */
 static inline weir_status fail_system(weir_error *error, int number, const char *name,

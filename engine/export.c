@@ -250,8 +250,8 @@ static weir_status scan_all(exporter *exporter, weir_error *error) {
     for (uint32_t first = 0, count = 0; first < vertices; first += count) {
         /* Few at first, where hubs lie. */
         count = (uint32_t)MIN(vertices - first, clamp(first, 64, LENGTH(indexes)));
-        weir_report_progress(graph->context, "exporting",
-                             (double)exporter->arcs / ((double)graph->header.arcs + 1));
+        TRY(weir_report_progress(graph->context, "exporting",
+                                 (double)exporter->arcs / ((double)graph->header.arcs + 1), error));
         for (uint32_t i = 0; i < count; i++)
             indexes[i] = first + i;
         if (exporter->format->by_position)
@@ -393,8 +393,4 @@ weir_status weir_export(weir_graph *graph, weir_export_format format, weir_outpu
     arena_release(&exporter.arena);
     weir_scan_close(exporter.scan);
     return output_outcome(output, vertices ? output_outcome(vertices, status) : status);
-}
-
-weir_status weir_output_graph(weir_output *output, weir_graph *graph, weir_error *error) {
-    return weir_export(graph, WEIR_EXPORT_EDGES, output, NULL, error);
 }

@@ -87,8 +87,9 @@ static weir_status listing_task(team *team, unsigned worker, void *data, weir_er
         TRY(pen_flush(pen));
         team_pass_turn(team);
         if (worker == 0)
-            weir_report_progress(listing->arena.context, "writing",
-                                 (listing->first + done) / (double)listing->result->info.rows);
+            TRY(weir_report_progress(listing->arena.context, "writing",
+                                     (listing->first + done) / (double)listing->result->info.rows,
+                                     error));
     }
     return WEIR_OK;
 }

@@ -14,6 +14,8 @@ static weir_status check_program(run *run, weir_error *error) {
     const weir_phase *phase = program->vertex_phase;
     if (!phase)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "%s has no vertex phase", program->name);
+    TRY(weir_check_reserved(program->reserved, sizeof program->reserved, "weir_program", error));
+    TRY(weir_check_reserved(phase->reserved, sizeof phase->reserved, "weir_phase", error));
     run->message = (phase->real_messages ? MESSAGE_F32 : MESSAGE_U32) + (phase->message_size == 8);
     const char *fault = NULL;
     if (!edge_kernels_for(run->message, program->combine, program->reduce, &run->kernels) ||
@@ -98,7 +100,7 @@ static weir_status run_rounds(run *run, uint64_t *asked, weir_result **result, w
             return weir_fail(error, WEIR_NOT_CONVERGED, "%s has not ended after %u rounds",
                              program->name, UINT32_MAX);
         TRY(checkpoint_save_if_due(&checkpoint, run, error));
-        weir_report_progress(context, program->name, run_progress(run));
+        TRY(weir_report_progress(context, program->name, run_progress(run), error));
         TRY(run_edge_phase(run, error));
         run->mark.sent += round->active;
         round->number++;

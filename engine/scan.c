@@ -301,6 +301,7 @@ const list_index *scan_index(const weir_scan *scan) {
 static weir_status open_scan(weir_graph *graph, weir_scan_options options, weir_scan **scan,
                              weir_error *error) {
     weir_context *context = graph->context;
+    TRY(weir_check_reserved(options.reserved, sizeof options.reserved, "weir_scan_options", error));
     TRY(budget_require(context,
                        scan_bytes(graph, 1) + array_least_workspace(graph->header.vertices),
                        "scanning this graph", error));

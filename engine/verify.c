@@ -234,8 +234,9 @@ static weir_status verify_lists(verifier *verifier, unsigned workers, weir_error
     TRY(scan_create(graph, true, workers, 0, &verifier->scan, error));
     for (uint32_t first = 0, count = 0; first < vertices; first += count) {
         count = MIN(vertices - first, LISTS_AT_ONCE);
-        weir_report_progress(graph->context, "verifying out-lists",
-                             (double)verifier->lists.count / ((double)graph->header.arcs + 1));
+        TRY(weir_report_progress(graph->context, "verifying out-lists",
+                                 (double)verifier->lists.count / ((double)graph->header.arcs + 1),
+                                 error));
         TRY(verify_some_lists(verifier, first, count, error));
     }
     return WEIR_OK;

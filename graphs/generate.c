@@ -84,7 +84,9 @@ static edge grid_edge(uint32_t scale, uint64_t number) {
 
 uint64_t weir_generator_edges(const weir_generator *generator) {
     uint32_t scale = generator->scale;
-    if (scale > WEIR_MAX_SCALE)
+    if (scale > WEIR_MAX_SCALE || generator->shape > WEIR_GRID ||
+        weir_check_reserved(generator->reserved, sizeof generator->reserved, "weir_generator",
+                            NULL) != WEIR_OK)
         return 0;
     if (generator->shape == WEIR_GRID)
         return (UINT64_C(2) << scale) - grid_rows(scale) - grid_columns(scale);

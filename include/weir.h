@@ -37,7 +37,13 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define WEIR_VERSION "0.1.0"
+#define WEIR_VERSION "1.0.0"
+
+/* The WEIR_VERSION of the library that is loaded, which may be later than this header's. */
+const char *weir_version(void);
+
+/* Zero itself, for an option that says so, since 0 asks for its default. */
+#define WEIR_ZERO (-1)
 
 /* ---- Errors ---- */
 
@@ -59,11 +65,24 @@ typedef struct weir_error {
     uint64_t least_memory; /* with WEIR_OVER_BUDGET, the least budget that would do, in bytes */
     int system_error;      /* with WEIR_SYSTEM, the errno value if there is one */
     char message[1024];    /* one line: where, what happened and what to do */
+    uint64_t reserved[8];
 } weir_error;
 
 /* Fills `error`, which may be NULL, and returns `status`: for algorithms built on this header. */
 weir_status weir_fail(weir_error *error, weir_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* WEIR_BAD_ARGUMENT unless the `reserved` of a struct, whose type is named, is zero. */
+weir_status weir_check_reserved(const uint64_t *reserved, size_t bytes, const char *type,
+                                weir_error *error);
+
+/* Returns from a function of your own if the call fails. */
+#define WEIR_TRY(call)                                                                             \
+    do {                                                                                           \
+        weir_status weir_tried = (call);                                                           \
+        if (weir_tried != WEIR_OK)                                                                 \
+            return weir_tried;                                                                     \
+    } while (0)
 
 /* ---- Contexts ---- */
 
@@ -103,6 +122,7 @@ typedef struct weir_device_info {
     bool accelerator;     /* it is not the CPU itself */
     bool shares_memory;   /* with the host */
     const char *unusable; /* why weir cannot use it, or NULL; the library owns the text */
+    uint64_t reserved[8];
 } weir_device_info;
 
 /* The OpenCL devices. It is no failure that there are none. */
@@ -131,9 +151,11 @@ typedef struct weir_context_options {
     /* Told what was assumed or worked around, a line at a time. */
     void (*note)(void *data, const char *text);
     /* Called about ten times a second during a long call, on the caller's thread. `fraction` is
-     * the estimated share of `stage` that is done, or negative when that is unknown. */
-    void (*progress)(void *data, const char *stage, double fraction);
+     * the estimated share of `stage` that is done, or negative when that is unknown. Returning true
+     * cancels that call alone. */
+    bool (*progress)(void *data, const char *stage, double fraction);
     void *data; /* passed to both */
+    uint64_t reserved[8];
 } weir_context_options;
 
 weir_status weir_context_create(const weir_context_options *options, weir_context **context,
@@ -180,6 +202,7 @@ typedef struct weir_device_stats {
     uint64_t vertex_phases;
     uint64_t bytes_sent; /* to it */
     double seconds;      /* of wall time, in edge phases */
+    uint64_t reserved[8];
 } weir_device_stats;
 
 /* Totals since the context was made. */
@@ -197,6 +220,7 @@ typedef struct weir_stats {
     weir_simd simd; /* likewise */
     bool direct_io; /* whether the store opened last bypasses the page cache */
     weir_device_stats devices[WEIR_MAX_DEVICES]; /* by number */
+    uint64_t reserved[8];
 } weir_stats;
 
 weir_stats weir_context_stats(weir_context *context);
@@ -242,6 +266,7 @@ typedef struct weir_energy {
     const char *note;       /* why a part is estimated and how to measure it, or NULL; a constant */
     uint32_t part_count;
     weir_energy_part parts[WEIR_MAX_ENERGY_PARTS];
+    uint64_t reserved[8];
 } weir_energy;
 
 /* Adds a part to a total, which may start zeroed. With no room left it adds only to the total. */
@@ -250,17 +275,19 @@ void weir_energy_add(weir_energy *energy, const char *name, double joules,
 
 typedef struct weir_meter weir_meter;
 
-/* Start from WEIR_METER_DEFAULTS, since zero means zero here. */
+#define WEIR_DEFAULT_CPU_WATTS 10
+#define WEIR_DEFAULT_GPU_WATTS 250
+#define WEIR_DEFAULT_READ_JOULES_PER_GB 2
+
 typedef struct weir_meter_options {
-    double cpu_watts;          /* for the estimate: of one busy thread, with its share of memory */
+    /* These three are for the estimate, and may be WEIR_ZERO. */
+    double cpu_watts;          /* of one busy thread, with its share of memory */
     double gpu_watts;          /* of one busy GPU */
     double read_joules_per_gb; /* to read 10^9 bytes */
     bool gpus;                 /* read the GPUs from the start, which loads NVML and is slow */
-    const char *sysfs;         /* where that is mounted; NULL is "/sys" */
+    const char *sysfs;         /* where that is mounted; by default "/sys" */
+    uint64_t reserved[8];
 } weir_meter_options;
-
-#define WEIR_METER_DEFAULTS                                                                        \
-    { 10, 250, 2, false, NULL }
 
 /* Makes a meter, and starts it. With a context, which may be NULL, it reads the GPUs once that has
  * opened one. It is no failure that there are no sensors. */
@@ -373,6 +400,27 @@ weir_status weir_graph_name(weir_graph *graph, uint64_t id, char *text, size_t s
 weir_status weir_graph_ids(weir_graph *graph, uint32_t first, uint32_t count, uint64_t *ids,
                            weir_error *error);
 
+/* ---- Neighbours ---- */
+
+typedef struct weir_lookup weir_lookup;
+
+typedef struct weir_neighbour {
+    uint64_t id;
+    double weight; /* of the arc to it; 1 in an unweighted graph */
+} weir_neighbour;
+
+/* Prepares to look up neighbours, in O(vertices) time. Until it is freed, a lookup keeps about 3 MB
+ * of the budget and 4 to 12 bytes a vertex, which go to disk if the budget is short. */
+weir_status weir_lookup_create(weir_graph *graph, weir_lookup **lookup, weir_error *error);
+void weir_lookup_free(weir_lookup *lookup);
+
+/* The targets of a vertex's out-arcs, in rising id order, or WEIR_NOT_FOUND. The lookup owns the
+ * array until its next call. It costs weir_graph_find, a read for each 4 KiB of the vertex's list,
+ * and 32 bytes of the budget for each neighbour. For in-arcs, build a store with `reverse`. */
+weir_status weir_lookup_neighbours(weir_lookup *lookup, uint64_t id,
+                                   const weir_neighbour **neighbours, size_t *count,
+                                   weir_error *error);
+
 /* ---- Arrays and relays: vertex state that need not fit in memory ----
  *
  * An array has an entry for each vertex. If the budget has no room for it, it is *paged*: it lives
@@ -442,6 +490,7 @@ typedef struct weir_relay_options {
     void *data;
     bool waits;         /* for a flush, even when no array is paged */
     bool whole_windows; /* hold all of a window, not only the entries that have records */
+    uint64_t reserved[8];
 } weir_relay_options;
 
 /* One whose records wait takes an eighth of the free budget, and half while it is flushed. */
@@ -476,6 +525,7 @@ typedef struct weir_build_options {
     weir_order order;
     uint64_t shard_size; /* roughly the most bytes in a shard; by default from the graph's size */
     bool for_run;        /* a refusal names a budget that the built-in algorithms run in too */
+    uint64_t reserved[8];
 } weir_build_options;
 
 typedef struct weir_builder weir_builder;
@@ -510,6 +560,11 @@ weir_status weir_builder_add_named(weir_builder *builder, const char *const *sou
 weir_status weir_builder_finish(weir_builder *builder, weir_graph **graph, weir_error *error);
 void weir_builder_free(weir_builder *builder);
 
+/* All that in one call, for edges that are in arrays already. */
+weir_status weir_build(weir_context *context, const uint64_t *sources, const uint64_t *targets,
+                       const double *weights, size_t count, const char *path,
+                       const weir_build_options *options, weir_graph **graph, weir_error *error);
+
 /* Files, folders of part files, or "-" for standard input. Each may be compressed or archived. */
 typedef struct weir_paths {
     const char *const *paths;
@@ -529,6 +584,7 @@ typedef struct weir_import_options {
     bool skip_missing;    /* skip a row with an empty or \N end, which is otherwise an error */
     bool unweighted;      /* ignore any weights */
     bool refuse_negative; /* a negative weight is an error, which can then name its line */
+    uint64_t reserved[8];
 } weir_import_options;
 
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
@@ -568,9 +624,10 @@ typedef struct weir_generator {
     uint32_t scale;  /* ids are below 2^scale */
     uint32_t degree; /* there are degree * 2^scale edges; a grid ignores it */
     uint64_t seed;
+    uint64_t reserved[8];
 } weir_generator;
 
-/* How many edges a generator makes: 0 if its scale is past WEIR_MAX_SCALE. */
+/* How many edges a generator makes: 0 if it is wrong, as with a scale past WEIR_MAX_SCALE. */
 uint64_t weir_generator_edges(const weir_generator *generator);
 
 /* Makes `count` of those edges from number `first`; each depends only on the generator and its
@@ -633,19 +690,21 @@ void weir_result_free(weir_result *result);
 
 /* ---- Algorithms ---- */
 
-/* Start from WEIR_PAGERANK_DEFAULTS, since zero means zero here. */
+#define WEIR_DEFAULT_DAMPING 0.85
+#define WEIR_DEFAULT_TOLERANCE 1e-6
+#define WEIR_DEFAULT_MAX_ITERATIONS 1000
+
 typedef struct weir_pagerank_options {
-    double damping;          /* from 0 to 1 */
-    double tolerance;        /* stop when a step's L1 change is under this; 0 for no test */
-    uint32_t max_iterations; /* with a tolerance, reaching it fails; without, take exactly these */
+    double damping;          /* up to 1, or WEIR_ZERO */
+    double tolerance;        /* stop when a step's L1 change is under this */
+    uint32_t max_iterations; /* reaching these first is WEIR_NOT_CONVERGED */
+    int64_t iterations;      /* in place of those two: exactly so many, under 2^32, or WEIR_ZERO */
     bool weighted;
     bool single_precision;       /* send floats along the arcs, which is faster */
     const weir_input *teleports; /* personalises: where to jump, in proportion to the values */
     size_t teleport_count;
+    uint64_t reserved[8];
 } weir_pagerank_options;
-
-#define WEIR_PAGERANK_DEFAULTS                                                                     \
-    { 0.85, 1e-6, 1000, false, false, NULL, 0 }
 
 /* WEIR_SCORES that sum to 1, as LDBC Graphalytics defines them. Unless NULL, `residual` gets the
  * last step's L1 change. */
@@ -662,6 +721,7 @@ typedef struct weir_search_options {
      * an unreached target. */
     bool has_target;
     uint64_t target;
+    uint64_t reserved[8];
 } weir_search_options;
 
 /* WEIR_HOPS along out-edges. */
@@ -740,9 +800,6 @@ typedef enum weir_export_format {
 weir_status weir_export(weir_graph *graph, weir_export_format format, weir_output *output,
                         weir_output *vertices, weir_error *error);
 
-/* As weir_export, for an edge list alone. */
-weir_status weir_output_graph(weir_output *output, weir_graph *graph, weir_error *error);
-
 /* Fails if any call on the output has. Nothing can be written afterwards. */
 weir_status weir_output_commit(weir_output *output, weir_error *error);
 
@@ -794,6 +851,7 @@ typedef struct weir_vertex {
     const void *parameters;
     double totals[WEIR_SUMS]; /* the previous vertex phase's sums over all vertices */
     double sums[WEIR_SUMS];   /* add to these */
+    uint64_t reserved[8];
 } weir_vertex;
 
 /* Vertices on their way through WEIR_VERTEX_PHASE. Programs have no need to look inside. */
@@ -814,6 +872,7 @@ typedef struct weir_phase {
     const char *parameters_type, *state_type, *start, *apply, *send;
     size_t parameters_size, state_size, message_size;
     bool real_messages;
+    uint64_t reserved[8];
 } weir_phase;
 
 /* Compiles the code for the host, and keeps its text in the string `name` for devices. The code
@@ -854,12 +913,10 @@ typedef struct weir_phase {
         shared->vertex = batch.vertex;                                                             \
         shared->count = active;                                                                    \
     }                                                                                              \
-    static const weir_phase name = {name##_on_host,  source,                                       \
-                                    #Parameters,     #State,                                       \
-                                    #start,          #apply,                                       \
-                                    #send,           sizeof(Parameters),                           \
-                                    sizeof(State),   sizeof(Message),                              \
-                                    (Message)0.5 > 0};
+    static const weir_phase name =                                                                 \
+        {name##_on_host,   source, #Parameters,        #State,        #start,                      \
+         #apply,           #send,  sizeof(Parameters), sizeof(State), sizeof(Message),             \
+         (Message)0.5 > 0, {0}};
 
 /* The run after a vertex phase. */
 typedef struct weir_round {
@@ -890,6 +947,7 @@ typedef struct weir_program {
     bool (*done)(void *data, weir_round *round);
     void *data;
     const uint32_t *watched; /* the index of a vertex whose state `done` is shown, or NULL */
+    uint64_t reserved[8];
 } weir_program;
 
 weir_status weir_program_needs(weir_graph *graph, const weir_program *program,
@@ -907,6 +965,7 @@ typedef struct weir_scan_options {
     bool weights;  /* deliver weights too */
     bool in_order; /* visit on the caller's thread, in the order of the vertices given */
     bool revisits; /* many visits will follow, so keep out-lists in memory */
+    uint64_t reserved[8];
 } weir_scan_options;
 
 typedef struct weir_arcs {
@@ -931,8 +990,10 @@ void weir_scan_close(weir_scan *scan);
 /* The budgets for one pass of a scan, with arrays of `vertex_bytes` a vertex in all. */
 weir_memory_needs weir_scan_needs(const weir_graph *graph, size_t vertex_bytes);
 
-/* Passes a progress report to the context's callback, if one is due. */
-void weir_report_progress(weir_context *context, const char *stage, double fraction);
+/* Passes a progress report to the context's callback, if one is due. It is WEIR_CANCELLED if the
+ * callback says so. */
+weir_status weir_report_progress(weir_context *context, const char *stage, double fraction,
+                                 weir_error *error);
 
 /* A result with a zeroed value for each vertex, paged as weir_array_create decides. */
 weir_status weir_result_create(weir_graph *graph, weir_kind kind, weir_result **result,

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 static weir_status check_options(const weir_build_options *options, weir_error *error) {
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_build_options",
+                            error));
     if (options->direction > WEIR_UNDIRECTED || options->duplicates > WEIR_DUPLICATES_KEEP ||
         options->order > WEIR_ORDER_AUTO)
         return weir_fail(error, WEIR_BAD_ARGUMENT,
@@ -158,4 +160,19 @@ weir_status weir_builder_finish(weir_builder *builder, weir_graph **graph, weir_
         *graph = NULL;
     TRY(context_enter(builder->arena.context, error));
     return context_leave(builder->arena.context, finish(builder, graph, error));
+}
+
+weir_status weir_build(weir_context *context, const uint64_t *sources, const uint64_t *targets,
+                       const double *weights, size_t count, const char *path,
+                       const weir_build_options *options, weir_graph **graph, weir_error *error) {
+    weir_builder *builder = NULL;
+    if (graph)
+        *graph = NULL;
+    TRY(weir_builder_create(context, path, options, &builder, error));
+    weir_builder_expect(builder, count, 0);
+    weir_status status = weir_builder_add_edges(builder, sources, targets, weights, count, error);
+    if (status == WEIR_OK)
+        status = weir_builder_finish(builder, graph, error);
+    weir_builder_free(builder);
+    return status;
 }

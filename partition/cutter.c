@@ -318,8 +318,8 @@ static weir_status cut_task(team *team, unsigned worker, void *data, weir_error 
         cutter->bucket = &group->buckets[group->first + cutter->ticket];
         TRY(cut_bucket(cutter, error));
         if (worker == 0)
-            weir_report_progress(cutter->job->arena.context, "cutting shards",
-                                 (double)cutter->ticket / group->count);
+            TRY(weir_report_progress(cutter->job->arena.context, "cutting shards",
+                                     (double)cutter->ticket / group->count, error));
     }
     return WEIR_OK;
 }

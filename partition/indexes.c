@@ -112,14 +112,14 @@ static weir_status relabel(relabeller *relabeller, arena *arena, weir_error *err
     TRY(job_replay_positions(job, spool_workers(job->spool, 0), "renumbering the edges", send_batch,
                              relabeller, error));
     spool_close(job->spool);
-    weir_report_progress(arena->context, "renumbering the sources", -1);
+    TRY(weir_report_progress(arena->context, "renumbering the sources", -1, error));
     TRY(weir_relay_flush(relabeller->sources, error));
 
     relabeller->batch = arena_take(arena, 1, sizeof(edge_batch));
     TRY(arena_check(arena, error));
     relabeller->batch->weighted = job->spool->weighted;
     TRY(spool_open(&relabeller->fresh, arena->context, job->scratch_folder, error));
-    weir_report_progress(arena->context, "renumbering the targets", -1);
+    TRY(weir_report_progress(arena->context, "renumbering the targets", -1, error));
     TRY(weir_relay_flush(relabeller->targets, error));
     return spool_add(&relabeller->fresh, relabeller->batch, error);
 }

@@ -107,7 +107,7 @@ static weir_status rank_keys(const mapper *mapper, numberer *numberer, arena *ar
     arena_drop(arena, (void *)table->slots);
     uint64_t *spare = arena_take(arena, count, 16);
     TRY(arena_check(arena, error));
-    weir_report_progress(arena->context, "sorting the ids", -1);
+    TRY(weir_report_progress(arena->context, "sorting the ids", -1, error));
     key_table_sort(table->heap, records, spare, count);
     arena_drop(arena, spare);
 

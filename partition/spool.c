@@ -256,8 +256,8 @@ static weir_status replay_task(team *team, unsigned worker, void *data, weir_err
         TRY(read_block(replay, worker, error));
         TRY(replay->visitor(replay->data, worker, &replay->batches[worker], error));
         if (worker == 0)
-            weir_report_progress(spool->file.context, replay->stage,
-                                 (double)block / (double)spool->blocks);
+            TRY(weir_report_progress(spool->file.context, replay->stage,
+                                     (double)block / (double)spool->blocks, error));
     }
     return WEIR_OK;
 }

@@ -65,6 +65,8 @@ static weir_status set_up(weir_sim *sim, const weir_sim_options *options, weir_e
     sim->platform.object = (object){.dispatch = &sim_dispatch, .kind = KIND_PLATFORM, .sim = sim};
     sim->device.object = (object){.dispatch = &sim_dispatch, .kind = KIND_DEVICE, .sim = sim};
     sim->setup = (timing_setup){&sim->gpu, &sim->record, *options};
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_sim_options",
+                            error));
     TRY(gpu_load(&sim->gpu, options->gpu ? options->gpu : "a100", error));
     for (size_t i = 0; i < options->setting_count; i++)
         TRY(gpu_set(&sim->gpu, options->settings[i], error));

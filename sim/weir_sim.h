@@ -43,6 +43,7 @@ typedef struct weir_sim_options {
     bool (*cancelled)(void *data); /* asked often while a kernel runs; true fails the kernel */
     void (*on_failure)(void *data, const char *message);
     void *data;
+    uint64_t reserved[8];
 } weir_sim_options;
 
 /* The names of the built-in GPU models, from 0, and then NULL. */

@@ -257,8 +257,8 @@ static weir_status sweep_task(team *team, unsigned worker, void *data, weir_erro
         reader->ring_used -= claim->ring_bytes;
         double done = (double)(claim->ticket - stream->first_ticket) / sweep->count;
         if (worker == 0)
-            weir_report_progress(stream->arena.context, sweep->stage,
-                                 sweep->progress + sweep->share * done);
+            TRY(weir_report_progress(stream->arena.context, sweep->stage,
+                                     sweep->progress + sweep->share * done, error));
     }
 }
 

@@ -73,8 +73,8 @@ static weir_status copy_section(store_writer *writer, section section, uint8_t *
             seal(pages + i * PAGE_BYTES, buffer + i * PAGE_PAYLOAD,
                  MIN(bytes - i * PAGE_PAYLOAD, PAGE_PAYLOAD), number + i);
         TRY(write_through(writer, number * PAGE_BYTES, pages, count * PAGE_BYTES, error));
-        weir_report_progress(part->context, "sealing the store",
-                             (double)done / (double)entry->bytes);
+        TRY(weir_report_progress(part->context, "sealing the store",
+                                 (double)done / (double)entry->bytes, error));
     }
     file_close(part);
     return WEIR_OK;

@@ -4,12 +4,7 @@
 
 #include "weir.h"
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        weir_status outcome = (call);                                                              \
-        if (outcome != WEIR_OK)                                                                    \
-            return outcome;                                                                        \
-    } while (0)
+#define TRY WEIR_TRY
 
 #define RECORDS_AT_ONCE 1024 /* made for a relay */
 

@@ -71,19 +71,40 @@ static bool done(void *data, weir_round *round) {
     return run->converged || is_lost(run) || round->number >= run->options.max_iterations;
 }
 
-static weir_status prepare(weir_graph *graph, pagerank *run, weir_error *error) {
-    const weir_pagerank_options *options = &run->options;
-    const weir_graph_info *info = weir_graph_describe(graph);
+/* Fills in the defaults. A fixed number of steps becomes a most, with no tolerance. */
+static weir_status settle(weir_pagerank_options *options, weir_error *error) {
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_pagerank_options",
+                            error));
+    if (options->damping == 0 || options->damping == WEIR_ZERO)
+        options->damping = options->damping == 0 ? WEIR_DEFAULT_DAMPING : 0;
     if (!(options->damping >= 0 && options->damping <= 1 && options->tolerance >= 0))
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "the damping must be from 0 to 1, and the tolerance not negative");
+    if (options->iterations == 0) {
+        if (options->tolerance == 0)
+            options->tolerance = WEIR_DEFAULT_TOLERANCE;
+        if (options->max_iterations == 0)
+            options->max_iterations = WEIR_DEFAULT_MAX_ITERATIONS;
+        return WEIR_OK;
+    }
+    if (options->iterations < WEIR_ZERO || options->iterations > UINT32_MAX ||
+        options->tolerance > 0 || options->max_iterations > 0)
+        return weir_fail(
+            error, WEIR_BAD_ARGUMENT,
+            "`iterations` must be under 2^32, with no `tolerance` or `max_iterations`");
+    options->max_iterations = options->iterations == WEIR_ZERO ? 0 : (uint32_t)options->iterations;
+    return WEIR_OK;
+}
+
+static weir_status prepare(weir_graph *graph, pagerank *run, weir_error *error) {
+    const weir_pagerank_options *options = &run->options;
+    const weir_graph_info *info = weir_graph_describe(graph);
+    TRY(settle(&run->options, error));
     if (options->weighted && !info->weighted && info->arcs > 0)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: weighted PageRank needs weights, and the graph has none", info->name);
-    weir_status status =
-        options->weighted ? refuse_negative_weights(graph, "weighted PageRank", error) : WEIR_OK;
-    if (status != WEIR_OK)
-        return status;
+    if (options->weighted)
+        TRY(refuse_negative_weights(graph, "weighted PageRank", error));
 
     double total = 0;
     for (size_t i = 0; i < options->teleport_count; i++)
@@ -136,7 +157,7 @@ static weir_program program_for(pagerank *run) {
 
 weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *options,
                           weir_result **ranks, double *residual, weir_error *error) {
-    pagerank run = {.options = WEIR_PAGERANK_DEFAULTS};
+    pagerank run = {0};
     if (options)
         run.options = *options;
     weir_program program = program_for(&run);
@@ -152,7 +173,7 @@ weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *option
 }
 
 weir_status weir_pagerank_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {
-    pagerank run = {.options = WEIR_PAGERANK_DEFAULTS};
+    pagerank run = {0};
     weir_program program = program_for(&run);
     return weir_program_needs(graph, &program, needs, error);
 }

@@ -127,8 +127,8 @@ static weir_status scan_between(tree *tree, double least, double bound, weir_err
             TRY(weir_relay_flush(tree->offers, error));
             tree->waiting = 0;
         }
-        weir_report_progress(weir_graph_context(tree->graph), "finding parents",
-                             (double)first / vertices);
+        TRY(weir_report_progress(weir_graph_context(tree->graph), "finding parents",
+                                 (double)first / vertices, error));
     }
     return weir_relay_flush(tree->offers, error);
 }

@@ -12,12 +12,8 @@ weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, we
         return WEIR_OK;
     char source[200];
     char target[200];
-    weir_status status =
-        weir_graph_name(graph, info->lightest.source, source, sizeof source, error);
-    if (status == WEIR_OK)
-        status = weir_graph_name(graph, info->lightest.target, target, sizeof target, error);
-    if (status != WEIR_OK)
-        return status;
+    TRY(weir_graph_name(graph, info->lightest.source, source, sizeof source, error));
+    TRY(weir_graph_name(graph, info->lightest.target, target, sizeof target, error));
     return weir_fail(error, WEIR_BAD_INPUT,
                      "%s: the edge from %s to %s has the negative weight %g, and %s takes none",
                      info->name, source, target, info->lightest.weight, algorithm);
@@ -85,11 +81,12 @@ weir_status run_search(weir_graph *graph, const weir_search_options *options, we
         program.done = NULL;
 
     *result = NULL;
-    weir_status status = find_end(graph, "source", options->source, &search.source, error);
-    if (status == WEIR_OK && options->has_target)
-        status = find_end(graph, "target", options->target, &search.target, error);
-    if (status == WEIR_OK)
-        status = weir_run(graph, &program, result, error);
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_search_options",
+                            error));
+    TRY(find_end(graph, "source", options->source, &search.source, error));
+    if (options->has_target)
+        TRY(find_end(graph, "target", options->target, &search.target, error));
+    weir_status status = weir_run(graph, &program, result, error);
     if (status == WEIR_OK && options->has_target)
         status = keep_path(graph, options, search, result, error);
     else if (status == WEIR_OK && options->parents)

@@ -99,8 +99,8 @@ static weir_status visit_window(forest *forest, weir_error *error) {
             if (forest->directed || first > 0 || find_root(forest->links, 0, vertex) != 0)
                 forest->chosen[count++] = vertex;
         TRY(weir_scan_visit(forest->scan, forest->chosen, count, join_arcs, forest, error));
-        weir_report_progress(weir_graph_context(forest->graph), "WCC",
-                             1 - (double)forest->unvisited / vertices);
+        TRY(weir_report_progress(weir_graph_context(forest->graph), "WCC",
+                                 1 - (double)forest->unvisited / vertices, error));
     }
     return WEIR_OK;
 }

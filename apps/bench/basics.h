@@ -6,12 +6,7 @@
 
 #include <limits.h>
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        weir_status step = (call);                                                                 \
-        if (step != WEIR_OK)                                                                       \
-            return step;                                                                           \
-    } while (0)
+#define TRY WEIR_TRY
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define NO_MEMORY(error) weir_fail(error, WEIR_SYSTEM, "out of memory in the benchmark")

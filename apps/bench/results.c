@@ -75,9 +75,9 @@ static json_t *describe_machine(const bench *bench, double rate) {
                      "memory_bytes", (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                      "system", system.sysname, " ", system.release, "disk_bytes_per_second",
                      real(rate), "devices", devices, "weir", WEIR_VERSION, "energy_note",
-                     bench->energy_note, "energy_estimate", "cpu_watts", meter->cpu_watts,
-                     "gpu_watts", meter->gpu_watts, "read_joules_per_gb",
-                     meter->read_joules_per_gb);
+                     bench->energy_note, "energy_estimate", "cpu_watts", fmax(meter->cpu_watts, 0),
+                     "gpu_watts", fmax(meter->gpu_watts, 0), "read_joules_per_gb",
+                     fmax(meter->read_joules_per_gb, 0));
 }
 
 /* ---- Rows ---- */

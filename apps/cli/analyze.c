@@ -86,19 +86,15 @@ static weir_status read_teleports(struct job *job, weir_pagerank_options *option
 }
 
 static weir_pagerank_options pagerank_options(const option_value *given) {
-    weir_pagerank_options options = WEIR_PAGERANK_DEFAULTS;
-    options.weighted = given[OPTION_WEIGHTED_RANK].given;
-    options.single_precision = given[OPTION_PRECISION].chosen == 32;
+    weir_pagerank_options options = {.tolerance = given[OPTION_TOLERANCE].real,
+                                     .max_iterations =
+                                         (uint32_t)given[OPTION_MAX_ITERATIONS].integer,
+                                     .weighted = given[OPTION_WEIGHTED_RANK].given,
+                                     .single_precision = given[OPTION_PRECISION].chosen == 32};
     if (given[OPTION_DAMPING].given)
-        options.damping = given[OPTION_DAMPING].real;
-    if (given[OPTION_TOLERANCE].given)
-        options.tolerance = given[OPTION_TOLERANCE].real;
-    if (given[OPTION_MAX_ITERATIONS].given)
-        options.max_iterations = (uint32_t)given[OPTION_MAX_ITERATIONS].integer;
-    if (given[OPTION_ITERATIONS].given) {
-        options.tolerance = 0;
-        options.max_iterations = (uint32_t)given[OPTION_ITERATIONS].integer;
-    }
+        options.damping = literally(given[OPTION_DAMPING].real);
+    if (given[OPTION_ITERATIONS].given)
+        options.iterations = (int64_t)literally((double)given[OPTION_ITERATIONS].integer);
     return options;
 }
 
@@ -112,7 +108,6 @@ static void warn_of_lost_weight(struct job *job) {
 }
 
 weir_status command_pagerank(struct job *job, weir_error *error) {
-    const weir_pagerank_options defaults = WEIR_PAGERANK_DEFAULTS;
     weir_pagerank_options options = pagerank_options(job->options);
     struct measurement *measured = &job->measured;
     TRY(obtain_graph(job, options.weighted, error));
@@ -122,8 +117,8 @@ weir_status command_pagerank(struct job *job, weir_error *error) {
         warn_of_lost_weight(job);
     TRY(weir_pagerank(job->graph, &options, &job->result, &measured->residual, error));
     measured->has_residual = true;
-    measured->converged = options.tolerance > 0 ||
-                          (options.max_iterations > 0 && measured->residual < defaults.tolerance);
+    measured->converged = options.iterations == 0 ||
+                          (options.iterations > 0 && measured->residual < WEIR_DEFAULT_TOLERANCE);
     return write_result(job, error);
 }
 

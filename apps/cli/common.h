@@ -5,12 +5,12 @@
 
 #include "weir.h"
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        weir_status tried = (call);                                                                \
-        if (tried != WEIR_OK)                                                                      \
-            return tried;                                                                          \
-    } while (0)
+#define TRY WEIR_TRY
+
+/* A number that the user gave, for an option of the library in which 0 would be the default. */
+static inline double literally(double given) {
+    return given == 0 ? WEIR_ZERO : given;
+}
 
 /* Fails as wrong usage, which is exit status 2. */
 #define WRONG_USAGE(error, ...) weir_fail(error, WEIR_BAD_ARGUMENT, __VA_ARGS__)

@@ -37,7 +37,8 @@ static weir_status make_edges(struct job *job, weir_error *error) {
         else
             TRY(weir_output_edges(job->output, batch->sources, batch->targets, weights, count,
                                   error));
-        weir_report_progress(job->context, "generating", (double)(first + count) / (double)edges);
+        TRY(weir_report_progress(job->context, "generating",
+                                 (double)(first + count) / (double)edges, error));
     }
     return WEIR_OK;
 }

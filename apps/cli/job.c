@@ -17,8 +17,9 @@ static void on_note(void *console, const char *text) {
     console_note(console, "%s", text);
 }
 
-static void on_progress(void *console, const char *stage, double fraction) {
+static bool on_progress(void *console, const char *stage, double fraction) {
     console_progress(console, stage, fraction);
+    return false;
 }
 
 static weir_status create_context(struct job *job, weir_error *error) {

@@ -321,8 +321,10 @@ static weir_status set_coefficient(weir_meter_options *meter, const char *settin
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
         size_t length = strlen(keys[i].start);
         if (strncmp(setting, keys[i].start, length) == 0 &&
-            value_real(setting + length, keys[i].value))
+            value_real(setting + length, keys[i].value)) {
+            *keys[i].value = literally(*keys[i].value);
             return WEIR_OK;
+        }
     }
     return WRONG_USAGE(error,
                        "--energy takes cpu_watts=N, gpu_watts=N or read_joules_per_gb=N, with a "
@@ -332,8 +334,10 @@ static weir_status set_coefficient(weir_meter_options *meter, const char *settin
 
 static weir_status settle_meter(struct request *request, weir_error *error) {
     weir_paths settings = request_paths(request, OPTION_ENERGY);
-    request->meter = (weir_meter_options)WEIR_METER_DEFAULTS;
-    request->meter.sysfs = getenv("WEIR_SYSFS");
+    request->meter = (weir_meter_options){.cpu_watts = WEIR_DEFAULT_CPU_WATTS,
+                                          .gpu_watts = WEIR_DEFAULT_GPU_WATTS,
+                                          .read_joules_per_gb = WEIR_DEFAULT_READ_JOULES_PER_GB,
+                                          .sysfs = getenv("WEIR_SYSFS")};
     for (size_t i = 0; i < settings.count; i++)
         TRY(set_coefficient(&request->meter, settings.paths[i], error));
     return WEIR_OK;

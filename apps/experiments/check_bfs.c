@@ -132,7 +132,8 @@ static bool read_arguments(char **arguments, weir_generator *generator) {
         if (*end || end == arguments[i + 1])
             return false;
     }
-    *generator = (weir_generator){0, (uint32_t)numbers[0], (uint32_t)numbers[1], numbers[2]};
+    *generator =
+        (weir_generator){0, (uint32_t)numbers[0], (uint32_t)numbers[1], .seed = numbers[2]};
     for (; generator->shape <= WEIR_GRID; generator->shape++)
         if (strcmp(arguments[0], shapes[generator->shape]) == 0)
             return numbers[0] <= WEIR_MAX_SCALE && numbers[1] <= UINT32_MAX;

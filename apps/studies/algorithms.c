@@ -50,7 +50,7 @@ const double *plain_distances(trial *trial, const matrix *arcs, uint32_t source)
 }
 
 bool run_pagerank(trial *trial) {
-    const weir_pagerank_options one_pass = {.damping = 0.85, .max_iterations = 1};
+    const weir_pagerank_options one_pass = {.iterations = 1};
     weir_graph *graph = input_graph(trial);
     weir_result *result = NULL;
     matrix arcs = input_arcs(trial, graph);

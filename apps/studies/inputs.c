@@ -50,7 +50,7 @@ static weir_graph *build(trial *trial, weir_build_options options, uint32_t vert
 static weir_graph *generate(trial *trial) {
     weir_shape shape = trial->workload->shape;
     double vertices = trial_scaled(trial, USUAL_ARCS / (shape == WEIR_GRID ? 4U : 2U * DEGREE));
-    weir_generator generator = {shape, (uint32_t)fmax(round(log2(vertices)), 2), DEGREE, 1};
+    weir_generator generator = {shape, (uint32_t)fmax(round(log2(vertices)), 2), DEGREE, .seed = 1};
     uint64_t edges = weir_generator_edges(&generator);
     uint64_t *ends[] = {trial_take(trial, edges, sizeof **ends),
                         trial_take(trial, edges, sizeof **ends)};

@@ -199,9 +199,10 @@ weir_status study_run(const study_request *request, json_t **result, weir_error 
     weir_status status = *result ? make_plan(request, &plan, error)
                                  : weir_fail(error, WEIR_SYSTEM, "out of memory in a study");
     for (size_t i = 0; i < plan.count && status == WEIR_OK; i++) {
-        weir_report_progress(request->context, request->study->name,
-                             (double)i / (double)plan.count);
-        status = add_row(request, plan.pairings[i], *result, error);
+        status = weir_report_progress(request->context, request->study->name,
+                                      (double)i / (double)plan.count, error);
+        if (status == WEIR_OK)
+            status = add_row(request, plan.pairings[i], *result, error);
     }
     if (status == WEIR_OK && json_array_size(json_object_get(*result, "rows")) == 0)
         status = weir_fail(error, WEIR_BAD_INPUT, "no chosen workload has a meaning on this input");

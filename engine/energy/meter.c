@@ -141,16 +141,23 @@ static weir_status connect_meter(weir_meter *meter, weir_context *context, weir_
     return gpus ? include_gpus(meter, error) : WEIR_OK;
 }
 
+static weir_status settle(double *coefficient, double usual, weir_error *error) {
+    *coefficient = *coefficient == WEIR_ZERO ? 0 : *coefficient == 0 ? usual : *coefficient;
+    if (!isfinite(*coefficient) || *coefficient < 0)
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "the energy coefficient %g is not a finite number from 0 up",
+                         *coefficient);
+    return WEIR_OK;
+}
+
 weir_status weir_meter_create(weir_context *context, const weir_meter_options *options,
                               weir_meter **meter, weir_error *error) {
-    weir_meter_options given = options ? *options : (weir_meter_options)WEIR_METER_DEFAULTS;
-    const double coefficients[] = {given.cpu_watts, given.gpu_watts, given.read_joules_per_gb};
+    weir_meter_options given = options ? *options : (weir_meter_options){0};
     *meter = NULL;
-    for (size_t i = 0; i < LENGTH(coefficients); i++)
-        if (!isfinite(coefficients[i]) || coefficients[i] < 0)
-            return weir_fail(error, WEIR_BAD_ARGUMENT,
-                             "the energy coefficient %g is not a finite number from 0 up",
-                             coefficients[i]);
+    TRY(weir_check_reserved(given.reserved, sizeof given.reserved, "weir_meter_options", error));
+    TRY(settle(&given.cpu_watts, WEIR_DEFAULT_CPU_WATTS, error));
+    TRY(settle(&given.gpu_watts, WEIR_DEFAULT_GPU_WATTS, error));
+    TRY(settle(&given.read_joules_per_gb, WEIR_DEFAULT_READ_JOULES_PER_GB, error));
     const char *sysfs = given.sysfs ? given.sysfs : "/sys";
     weir_meter *made = calloc(1, sizeof *made + strlen(sysfs) + 1);
     if (!made)

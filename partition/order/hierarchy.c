@@ -73,7 +73,7 @@ static weir_status order_by_clusters(level *level, struct level *coarser, weir_e
 static weir_status order(level *level, weir_error *error) {
     arena arena = {.context = level->job->arena.context};
     struct level coarser = {.job = level->job, .room = level->room};
-    weir_report_progress(arena.context, STAGE, -1);
+    TRY(weir_report_progress(arena.context, STAGE, -1, error));
     weir_status status = level->vertices <= BISECT_VERTICES && level->edges <= BISECT_EDGES
                              ? order_last(level, &arena, error)
                              : order_by_clusters(level, &coarser, error);

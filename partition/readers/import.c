@@ -252,6 +252,8 @@ weir_status weir_import(weir_context *context, const char *const *inputs, size_t
     options = options ? options : &defaults;
     if (graph)
         *graph = NULL;
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_import_options",
+                            error));
     TRY(context_enter(context, error));
     weir_builder *builder = NULL;
     weir_status status = weir_builder_create(context, path, &options->build, &builder, error);

@@ -156,9 +156,9 @@ void text_close(text_file *text) {
     arena_release(&text->arena);
 }
 
-static void report_progress(const text_file *text, double fraction) {
-    weir_report_progress(text->arena.context, "reading", fraction);
+static weir_status report_progress(const text_file *text, double fraction, weir_error *error) {
     disk_watch_progress(text->watch, fraction);
+    return weir_report_progress(text->arena.context, "reading", fraction, error);
 }
 
 weir_status text_read_bytes(text_file *text, void *buffer, size_t capacity, size_t *bytes,
@@ -166,8 +166,7 @@ weir_status text_read_bytes(text_file *text, void *buffer, size_t capacity, size
     if (source_read(text->source, buffer, capacity, bytes, NULL) != WEIR_OK)
         return source_fail(text->source, text->name, error);
     text->ended = *bytes < capacity;
-    report_progress(text, source_fraction(text->source));
-    return WEIR_OK;
+    return report_progress(text, source_fraction(text->source), error);
 }
 
 weir_status text_opening(text_file *text, text_chunk *chunk, weir_error *error) {
@@ -245,7 +244,7 @@ static weir_status visit_chunks(team *team, unsigned worker, void *data, weir_er
         if (job->visitor(job->data, worker, chunk, &own->failure) != WEIR_OK)
             return fail_with(error, &own->failure);
         if (worker == 0)
-            report_progress(text, fraction);
+            TRY(report_progress(text, fraction, error));
     }
 }
 

@@ -83,7 +83,7 @@ static void check_components(const fixture *fixture) {
 }
 
 static void check_every_algorithm(const fixture *fixture, uint64_t source) {
-    check_pagerank(fixture, (weir_pagerank_options){.damping = 0.85, .max_iterations = 3});
+    check_pagerank(fixture, (weir_pagerank_options){.iterations = 3});
     check_search(fixture, false, source);
     check_search(fixture, true, source);
     check_components(fixture);
@@ -95,7 +95,7 @@ static void check_pagerank_variants(const fixture *fixture) {
                               {plain->ids[0], 0.5},
                               {plain->ids[1], 0},
                               {plain->ids[0], 3}};
-    weir_pagerank_options options = {.damping = 0.85, .max_iterations = 4};
+    weir_pagerank_options options = {.iterations = 4};
     check_pagerank(fixture, options);
     options.weighted = plain->weighted;
     options.single_precision = true;
@@ -162,14 +162,15 @@ END_TEST
 
 START_TEST(pagerank_stops_at_the_first_step_under_the_tolerance) {
     fixture fixture = fixture_open(sample_make((sample_recipe){.shape = SHAPE_GRID, .size = 400}));
-    check_pagerank(&fixture, (weir_pagerank_options)WEIR_PAGERANK_DEFAULTS);
+    check_pagerank(&fixture, (weir_pagerank_options){0});
     fixture_close(&fixture);
 }
 END_TEST
 
 START_TEST(pagerank_takes_the_ends_of_the_damping_range) {
     fixture fixture = fixture_open(sample_make((sample_recipe){.shape = SHAPE_GRID, .size = 400}));
-    check_pagerank(&fixture, (weir_pagerank_options){.damping = _i, .max_iterations = 4});
+    check_pagerank(&fixture,
+                   (weir_pagerank_options){.damping = _i ? 1 : WEIR_ZERO, .iterations = 4});
     fixture_close(&fixture);
 }
 END_TEST
@@ -311,7 +312,7 @@ START_TEST(an_absent_source_target_or_teleport_is_named) {
     weir_result *result = NULL;
     weir_search_options from = {.source = 987654};
     weir_search_options to = {.source = 11, .has_target = true, .target = 987654};
-    weir_pagerank_options ranking = WEIR_PAGERANK_DEFAULTS;
+    weir_pagerank_options ranking = {0};
     ranking.teleports = &(weir_input){987654, 1};
     ranking.teleport_count = 1;
     ASSERT_FAILS(weir_bfs(fixture.graph, &from, &result, &error), WEIR_NOT_FOUND, "987654");
@@ -326,7 +327,7 @@ END_TEST
 START_TEST(a_negative_weight_out_of_reach_stops_only_weighted_algorithms) {
     fixture fixture = open_two_paths((double[]){1, 2, -2.5});
     weir_result *result = NULL;
-    weir_pagerank_options ranking = {.damping = 0.85, .max_iterations = 2, .weighted = true};
+    weir_pagerank_options ranking = {.iterations = 2, .weighted = true};
     ASSERT_FAILS(weir_sssp(fixture.graph, &(weir_search_options){.source = 11}, &result, &error),
                  WEIR_BAD_INPUT, "-2.5");
     ASSERT_FAILS(weir_pagerank(fixture.graph, &ranking, &result, NULL, &error), WEIR_BAD_INPUT,
@@ -344,8 +345,8 @@ START_TEST(pagerank_refuses_what_it_cannot_do) {
         weir_status status;
         const char *words;
     } cases[] = {
-        {{.damping = 0.85, .tolerance = 1e-12, .max_iterations = 3}, WEIR_NOT_CONVERGED, "3"},
-        {{.damping = 0.85, .max_iterations = 3, .weighted = true}, WEIR_BAD_INPUT, "weight"},
+        {{.tolerance = 1e-12, .max_iterations = 3}, WEIR_NOT_CONVERGED, "3"},
+        {{.iterations = 3, .weighted = true}, WEIR_BAD_INPUT, "weight"},
         {{.damping = 1.5, .max_iterations = 3}, WEIR_BAD_ARGUMENT, "damping"},
         {{.damping = NAN, .max_iterations = 3}, WEIR_BAD_ARGUMENT, "damping"},
         {{.teleports = &(weir_input){11, 0}, .teleport_count = 1}, WEIR_BAD_INPUT, "positive"},
@@ -369,8 +370,7 @@ START_TEST(extreme_weights_give_right_ranks_or_a_refusal) {
                                             .targets = (uint64_t[]){2, 3, 1},
                                             .weights = (double[]){weight, weight, weight},
                                             .options.direction = WEIR_UNDIRECTED});
-    weir_pagerank_options options = {
-        .damping = 0.85, .max_iterations = 5, .weighted = true, .single_precision = _i};
+    weir_pagerank_options options = {.iterations = 5, .weighted = true, .single_precision = _i};
     weir_result *result = NULL;
     weir_status status = weir_pagerank(fixture.graph, &options, &result, NULL, NULL);
     if (status == WEIR_OK) {

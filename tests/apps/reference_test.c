@@ -91,9 +91,8 @@ START_TEST(graphalytics_references_are_matched) {
     const struct validation *validation = &validations[_i];
     weir_context *context = test_context((weir_context_options){0});
     weir_graph *graph = load(context, validation->input, validation->direction);
-    const weir_row *rows =
-        solve(graph, validation->job, validation->source,
-              (weir_pagerank_options){.damping = 0.85, .max_iterations = validation->iterations});
+    const weir_row *rows = solve(graph, validation->job, validation->source,
+                                 (weir_pagerank_options){.iterations = validation->iterations});
     char *text = read_file(data_path(test_format("graphalytics/%s", validation->output)), NULL);
     for (uint32_t vertex = 0; vertex < weir_graph_describe(graph)->vertices; vertex++) {
         char *line = strtok_r(NULL, "\n", &text), *value = NULL;
@@ -174,7 +173,7 @@ static void check_figures(char *const *figures) {
 
     uint64_t source;
     ASSERT_OK(weir_graph_parse_id(graph, figures[SOURCE], &source, &error));
-    weir_pagerank_options ranking = {.damping = 0.85, .tolerance = 1e-12, .max_iterations = 1000};
+    weir_pagerank_options ranking = {.tolerance = 1e-12, .max_iterations = 1000};
     const weir_row *hops = solve(graph, JOB_BFS, source, ranking);
     const weir_row *labels = solve(graph, JOB_WCC, 0, ranking);
     const weir_row *ranks = solve(graph, JOB_PAGERANK, 0, ranking), *top = ranks;

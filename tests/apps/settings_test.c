@@ -114,7 +114,7 @@ END_TEST
 START_TEST(a_graph_that_fits_the_budget_is_read_once) {
     fixture fixture = fixture_open(sample_make(recipes[0]));
     weir_result *ranks = NULL;
-    weir_pagerank_options options = {.damping = 0.85, .max_iterations = 30};
+    weir_pagerank_options options = {.iterations = 30};
     ASSERT_OK(weir_pagerank(fixture.graph, &options, &ranks, NULL, &error));
     const weir_graph_info *info = weir_graph_describe(fixture.graph);
     weir_stats stats = weir_context_stats(fixture.context);

@@ -144,7 +144,7 @@ START_TEST(a_graph_that_fits_crosses_the_link_once) {
     uint64_t sent[2];
     for (uint32_t i = 0; i < LENGTH(sent); i++) {
         weir_result *ranks = NULL;
-        weir_pagerank_options options = {.damping = 0.85, .max_iterations = 1 + 20 * i};
+        weir_pagerank_options options = {.iterations = 1 + 20 * i};
         ASSERT_OK(weir_pagerank(graph, &options, &ranks, NULL, &error));
         sent[i] = on_devices(graph).bytes_sent - (i > 0 ? sent[0] : 0);
         weir_result_free(ranks);

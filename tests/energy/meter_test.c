@@ -54,7 +54,7 @@ static mock_nvml *load_nvml(void) {
 
 static weir_meter *open_meter(weir_context *context, bool gpus) {
     weir_meter *meter;
-    weir_meter_options options = {3, 100, 5, gpus, test_folder()};
+    weir_meter_options options = {3, 100, 5, gpus, .sysfs = test_folder()};
     ASSERT_OK(weir_meter_create(context, &options, &meter, &error));
     return meter;
 }

@@ -197,7 +197,7 @@ START_TEST(an_output_that_failed_cannot_be_committed) {
     weir_cancel(chain.context);
     weir_status status = _i == 0   ? weir_output_text(output, "way", 3, NULL)
                          : _i == 1 ? weir_output_result(output, result, WEIR_TSV, NULL)
-                         : _i == 2 ? weir_output_graph(output, chain.graph, NULL)
+                         : _i == 2 ? weir_export(chain.graph, WEIR_EXPORT_EDGES, output, NULL, NULL)
                                    : weir_output_commit(output, NULL);
     ck_assert_int_eq(status, WEIR_CANCELLED);
     weir_resume(chain.context);

@@ -61,7 +61,7 @@ START_TEST(the_planned_budgets_do_what_they_promise) {
     const uint64_t budgets[] = {needs.least, needs.streaming, needs.cached};
     for (size_t i = 0; i < LENGTH(budgets); i++) {
         weir_result *ranks = NULL;
-        weir_pagerank_options options = {.damping = 0.85, .max_iterations = 10};
+        weir_pagerank_options options = {.iterations = 10};
         graph = open_alone(path, (weir_context_options){.memory = budgets[i]});
         ASSERT_OK(weir_pagerank(graph, &options, &ranks, NULL, &error));
         ck_assert_int_eq(bytes_written(graph) > 0, budgets[i] == needs.least);

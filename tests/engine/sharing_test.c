@@ -69,12 +69,13 @@ START_TEST(the_done_callback_can_cancel) {
 }
 END_TEST
 
-static void cancel_on_progress(void *data, const char *stage, double fraction) {
+static bool cancel_on_progress(void *data, const char *stage, double fraction) {
     const endless_run *run = data;
     ck_assert(pthread_equal(pthread_self(), run->caller));
     ck_assert_double_le(fraction, 1);
     if (strcmp(stage, "endless") == 0)
         weir_cancel(run->context);
+    return false;
 }
 
 START_TEST(the_progress_callback_runs_on_the_calling_thread_and_can_cancel) {

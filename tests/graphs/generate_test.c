@@ -46,17 +46,19 @@ static void assert_share(size_t found, size_t trials, double chance) {
 }
 
 START_TEST(edge_counts_follow_scale_and_degree) {
-    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_KRONECKER, 10, 16, 0}), 16384);
-    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_UNIFORM, 32, 3, 0}), UINT64_C(3)
-                                                                                           << 32);
-    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_GRID, 32, 3, 0}),
+    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_KRONECKER, 10, 16, .seed = 0}),
+                      16384);
+    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_UNIFORM, 32, 3, .seed = 0}),
+                      UINT64_C(3) << 32);
+    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_GRID, 32, 3, .seed = 0}),
                       UINT64_C(2) * 65536 * 65535);
-    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_KRONECKER, 33, 16, 0}), 0);
+    ck_assert_uint_eq(weir_generator_edges(&(weir_generator){WEIR_KRONECKER, 33, 16, .seed = 0}),
+                      0);
 }
 END_TEST
 
 START_TEST(an_edge_is_the_same_in_any_batch_and_without_weights) {
-    weir_generator generator = {(weir_shape)_i, 9, 4, 7};
+    weir_generator generator = {(weir_shape)_i, 9, 4, .seed = 7};
     edges whole = generate_all(generator), part = room_for(37);
     for (size_t first = 0; first + part.count <= whole.count; first += 101) {
         weir_generate(&generator, first, part.count, part.sources, part.targets, part.weights);
@@ -69,8 +71,8 @@ START_TEST(an_edge_is_the_same_in_any_batch_and_without_weights) {
 END_TEST
 
 START_TEST(another_seed_gives_other_edges) {
-    edges one = generate_all((weir_generator){(weir_shape)_i, 9, 4, 1});
-    edges other = generate_all((weir_generator){(weir_shape)_i, 9, 4, 2});
+    edges one = generate_all((weir_generator){(weir_shape)_i, 9, 4, .seed = 1});
+    edges other = generate_all((weir_generator){(weir_shape)_i, 9, 4, .seed = 2});
     ck_assert_mem_ne(one.weights, other.weights, 16 * sizeof(double));
     if (_i != WEIR_GRID)
         ck_assert_mem_ne(one.sources, other.sources, 16 * sizeof(uint64_t));
@@ -78,7 +80,7 @@ START_TEST(another_seed_gives_other_edges) {
 END_TEST
 
 START_TEST(weights_are_spread_evenly_from_1_to_255) {
-    edges made = generate_all((weir_generator){(weir_shape)_i, 15, 2, 3});
+    edges made = generate_all((weir_generator){(weir_shape)_i, 15, 2, .seed = 3});
     size_t counts[256] = {0};
     for (size_t i = 0; i < made.count; i++) {
         double weight = made.weights[i];
@@ -94,7 +96,8 @@ END_TEST
  * level, and a loop took the first or the last quadrant at every level. */
 START_TEST(kronecker_quadrants_have_the_graph500_chances) {
     uint32_t scale = (uint32_t)_i;
-    edges made = generate_all((weir_generator){WEIR_KRONECKER, scale, (1U << 18) >> scale, 5});
+    edges made =
+        generate_all((weir_generator){WEIR_KRONECKER, scale, (1U << 18) >> scale, .seed = 5});
     size_t *out = tally(made.sources, made.count, scale);
     size_t *in = tally(made.targets, made.count, scale);
     size_t hub = commonest(out, scale), loops = 0, hub_loops = 0;
@@ -111,7 +114,8 @@ END_TEST
 
 START_TEST(scrambling_loses_no_id) {
     uint32_t scale = (uint32_t)_i;
-    edges made = generate_all((weir_generator){WEIR_KRONECKER, scale, (1U << 17) >> scale, 9});
+    edges made =
+        generate_all((weir_generator){WEIR_KRONECKER, scale, (1U << 17) >> scale, .seed = 9});
     size_t *counts = tally(made.sources, made.count, scale);
     for (size_t id = 0; id >> scale == 0; id++)
         REQUIRE(counts[id] > 0, "id %zu of scale %u is never a source", id, scale);
@@ -120,7 +124,7 @@ END_TEST
 
 /* Unscrambled, each bit would be set in 24% of the sources. */
 START_TEST(no_bit_of_an_id_gives_away_its_degree) {
-    weir_generator generator = {WEIR_KRONECKER, WEIR_MAX_SCALE, 16, 1};
+    weir_generator generator = {WEIR_KRONECKER, WEIR_MAX_SCALE, 16, .seed = 1};
     edges made = room_for(1 << 14);
     weir_generate(&generator, UINT64_C(1) << 35, made.count, made.sources, made.targets, NULL);
     for (unsigned bit = 0; bit < 64; bit++) {
@@ -133,7 +137,7 @@ START_TEST(no_bit_of_an_id_gives_away_its_degree) {
 END_TEST
 
 START_TEST(uniform_edges_are_spread_evenly_over_all_pairs) {
-    edges made = generate_all((weir_generator){WEIR_UNIFORM, 4, 4096, 1});
+    edges made = generate_all((weir_generator){WEIR_UNIFORM, 4, 4096, .seed = 1});
     for (size_t i = 0; i < made.count; i++)
         made.sources[i] = made.sources[i] * 16 + made.targets[i];
     size_t *counts = tally(made.sources, made.count, 8);
@@ -144,7 +148,7 @@ END_TEST
 
 START_TEST(a_grid_joins_each_pair_of_neighbours_once) {
     size_t vertices = (size_t)1 << _i, columns = (size_t)1 << (_i - _i / 2);
-    edges made = generate_all((weir_generator){WEIR_GRID, (uint32_t)_i, 16, 1});
+    edges made = generate_all((weir_generator){WEIR_GRID, (uint32_t)_i, 16, .seed = 1});
     size_t *right = test_allocate(vertices, sizeof *right);
     size_t *down = test_allocate(vertices, sizeof *down);
     for (size_t i = 0; i < made.count; i++) {

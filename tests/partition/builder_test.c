@@ -55,7 +55,7 @@ static void check_export(const fixture *fixture) {
     const plain_graph *plain = &fixture->plain;
     weir_output *output = NULL;
     ASSERT_OK(weir_output_create(fixture->context, test_path("edges.tsv"), &output, &error));
-    ASSERT_OK(weir_output_graph(output, fixture->graph, &error));
+    ASSERT_OK(weir_export(fixture->graph, WEIR_EXPORT_EDGES, output, NULL, &error));
     ASSERT_OK(weir_output_commit(output, &error));
     weir_output_free(output);
 

@@ -85,8 +85,7 @@ uint32_t *read_positions(weir_graph *graph) {
 weir_status job_run(weir_graph *graph, test_job job, uint64_t source, weir_result **result,
                     weir_error *error) {
     weir_search_options search = {.source = source, .parents = true};
-    weir_pagerank_options ranking = {.damping = 0.85,
-                                     .max_iterations = 3,
+    weir_pagerank_options ranking = {.iterations = 3,
                                      .weighted = job == JOB_WEIGHTED_PAGERANK,
                                      .single_precision = job == JOB_SINGLE_PAGERANK};
     switch (job) {

@@ -137,8 +137,10 @@ double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *op
         out_weights[arc->source] += weight_of(arc, options->weighted);
 
     *residual = INFINITY;
-    for (uint32_t step = 0; step < options->max_iterations && *residual >= options->tolerance;
-         step++) {
+    double damping = options->damping == 0 ? 0.85 : fmax(options->damping, 0);
+    double tolerance = options->tolerance > 0 ? options->tolerance : 1e-6;
+    for (int64_t step = 0;
+         options->iterations ? step < options->iterations : *residual >= tolerance; step++) {
         double dangling = 0;
         for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
             dangling += out_weights[vertex] == 0 ? ranks[vertex] : 0;
@@ -150,8 +152,8 @@ double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *op
                                          out_weights[arc->source];
         *residual = 0;
         for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
-            double rank = (1 - options->damping) * teleports[vertex] +
-                          options->damping * (received[vertex] + dangling * teleports[vertex]);
+            double rank = (1 - damping) * teleports[vertex] +
+                          damping * (received[vertex] + dangling * teleports[vertex]);
             *residual += fabs(rank - ranks[vertex]);
             ranks[vertex] = rank;
         }
