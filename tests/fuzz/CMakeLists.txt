@@ -1,9 +1,9 @@
 # Each NAME_fuzz.c is a libFuzzer target, with its first inputs in seeds/NAME. They are always
 # compiled, so that they keep in step with the library, and with WEIR_FUZZ they are linked.
-add_library(weir_fuzz_harness OBJECT harness.c)
-target_include_directories(weir_fuzz_harness PUBLIC
+add_library(weir_fuzz_harness OBJECT harness.c reading.c ../support/forgery.c)
+target_include_directories(weir_fuzz_harness PUBLIC ../support
                            $<TARGET_PROPERTY:weir_partition,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(weir_fuzz_harness PUBLIC weir_static)
+target_link_libraries(weir_fuzz_harness PUBLIC weir_static PkgConfig::XXHASH)
 
 add_custom_target(fuzzers)
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.c)
@@ -21,7 +21,10 @@ endforeach()
 
 if(WEIR_FUZZ)
   target_compile_definitions(weir_partition PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
-  # Only the readers guide the search; the rest of the library runs at full speed.
+  # Only the code that meets a file's bytes guides the search; the rest runs at full speed.
+  foreach(folder weir_kernels weir_storage weir_engine weir_algorithms)
+    target_compile_options(${folder} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
   file(GLOB readers ${PROJECT_SOURCE_DIR}/partition/readers/*.c)
   set_source_files_properties(${readers} TARGET_DIRECTORY weir_partition
                               PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

@@ -1,5 +1,5 @@
 /* Compression, archives, the choice of members, recognising formats, and binary pairs. */
-#include "harness.h"
+#include "reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const fuzz_variant variants[] = {

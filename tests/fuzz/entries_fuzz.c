@@ -1,5 +1,5 @@
 /* The formats with a header and then an entry a line: Matrix Market, KONECT and DIMACS. */
-#include "harness.h"
+#include "reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const fuzz_variant variants[] = {

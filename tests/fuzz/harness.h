@@ -1,27 +1,20 @@
-/* What the libFuzzer targets share. An input's first byte picks a variant, counting from '0', and
- * the rest is the file. */
+/* What the libFuzzer targets share: a file in memory, a watch for hangs, and a way to fail. */
 #ifndef WEIR_FUZZ_HARNESS_H
 #define WEIR_FUZZ_HARNESS_H
 
 #include "arithmetic.h"
 #include "weir.h"
 
-typedef enum fuzz_use {
-    FUZZ_EDGES,
-    FUZZ_COLUMNS, /* edges, with the first line for --columns too */
-    FUZZ_VERTICES,
-    FUZZ_INPUTS,
-    FUZZ_LABELS
-} fuzz_use;
+extern weir_error last_error;
 
-typedef struct fuzz_variant {
-    weir_import_options options;
-    fuzz_use use;
-    bool named; /* for inputs and labels: whether the graph has text ids */
-} fuzz_variant;
+/* Aborts unless `condition` holds. */
+void require(bool condition, const char *fault);
 
-/* Reads the file, and aborts if the reader hangs, keeps memory, or fails without a fit message. */
-int fuzz_read(const fuzz_variant *variants, size_t count, const uint8_t *data, size_t size);
+/* Replaces the contents of the one file, and returns its path. */
+const char *put_file(const void *bytes, size_t size);
+
+/* Begins an input: the context is cancelled after so much processor time. */
+void start_watch(weir_context *context, int seconds);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* The formats with a line of neighbours for each vertex: METIS and adjacency lists. */
-#include "harness.h"
+#include "reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const fuzz_variant variants[] = {

@@ -1,5 +1,5 @@
 /* Edge lists and CSV, and lists of vertices, inputs and labels. */
-#include "harness.h"
+#include "reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const fuzz_variant variants[] = {
