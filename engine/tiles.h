@@ -5,6 +5,10 @@
 #include "shard_stream.h"
 #include "tile.h"
 
+/* As shard_table_load, and checks that each shard's tiles have rising ranges that exist. */
+weir_status tiles_load_table(const weir_graph *graph, arena *arena, shard_table *table,
+                             weir_error *error);
+
 /* Checks the structure of the tiles that were just read. */
 weir_status tiles_check(const weir_graph *graph, const shard_table *table,
                         const loaded_shard *shard, weir_error *error);

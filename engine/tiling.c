@@ -25,20 +25,15 @@ uint64_t tiling_bytes(const run *run) {
     return take_arrays(&tiling, run, NULL) + shard_table_bytes(run->graph);
 }
 
-static weir_status weigh_ranges(tiling *tiling, weir_error *error) {
+static void weigh_ranges(tiling *tiling) {
     const shard_table *table = &tiling->table;
     for (uint32_t shard = 0; shard < table->count; shard++) {
         shard_request whole = shard_whole(table, shard);
         for (uint32_t i = whole.first_tile; i < whole.end_tile; i++) {
-            const tile_entry *tile = &table->tiles[i];
-            if (tile->range >= ranges_of(tiling->run) ||
-                (i > whole.first_tile && tile->range <= tile[-1].range))
-                return store_malformed(tiling->run->graph, SECTION_TILE_TABLE, error);
-            tiling->loads[tile->range].arcs += tile->arc_count;
-            tiling->loads[tile->range].tiles++;
+            tiling->loads[table->tiles[i].range].arcs += table->tiles[i].arc_count;
+            tiling->loads[table->tiles[i].range].tiles++;
         }
     }
-    return WEIR_OK;
 }
 
 /* A band takes ranges until it has enough arcs to repay a sweep and enough tiles to share out. */
@@ -70,8 +65,8 @@ weir_status tiling_load(tiling *tiling, const run *run, uint64_t band_vertices, 
                         weir_error *error) {
     tiling->run = run;
     take_arrays(tiling, run, arena);
-    TRY(shard_table_load(run->graph, arena, &tiling->table, error));
-    TRY(weigh_ranges(tiling, error));
+    TRY(tiles_load_table(run->graph, arena, &tiling->table, error));
+    weigh_ranges(tiling);
     choose_bands(tiling, band_vertices);
     memset(tiling->active_ranges, true, ranges_of(run));
     for (uint32_t shard = 0; shard < tiling->table.count; shard++)

@@ -10,6 +10,8 @@
 #include "team.h"
 #include "tiles.h"
 
+#include <float.h>
+
 #define VERTICES_AT_ONCE 2044
 #define LISTS_AT_ONCE (4 * VERTICES_AT_ONCE)
 
@@ -28,6 +30,7 @@ typedef struct list_tally {
 /* The arcs into a shard's rows. */
 typedef struct row_tally {
     uint32_t first, largest;
+    uint64_t arcs, cut_arcs;
 } row_tally;
 
 typedef struct verifier {
@@ -36,12 +39,12 @@ typedef struct verifier {
     shard_table table;
     shard_stream *stream;
     weir_scan *scan;
-    fingerprint tiles, lists;
+    fingerprint tiles, lists, reversed_lists;
     list_tally *tally;
     row_tally *rows; /* for each shard */
     uint32_t largest_out_degree;
     uint32_t lightest_source, lightest_target; /* as the header has them */
-    atomic_bool met_lightest, met_lighter, met_fraction;
+    atomic_bool met_lightest, met_lighter, met_heavier, met_fraction;
     _Atomic uint64_t loops;
 } verifier;
 
@@ -65,15 +68,21 @@ static void add_lists(void *data, const weir_arcs *arcs) {
     verifier *verifier = data;
     list_tally *tally = verifier->tally;
     const double lightest = verifier->graph->header.lightest.weight;
+    const double heaviest = verifier->graph->header.weighted ? DBL_MAX : 1;
     bool lighter = false;
+    bool heavier = false;
     uint64_t loops = 0;
     add_arcs(&verifier->lists, arcs);
+    if (!verifier->graph->header.directed)
+        add_arcs(&verifier->reversed_lists,
+                 &(weir_arcs){arcs->count, arcs->targets, arcs->sources, arcs->weights});
     for (size_t start = 0, i = 0; start < arcs->count; start = i) {
         uint32_t source = arcs->sources[start];
         double total = tally->weights[source - tally->first];
         for (; i < arcs->count && arcs->sources[i] == source; i++) {
             total += arcs->weights[i];
             lighter |= !(arcs->weights[i] >= lightest);
+            heavier |= arcs->weights[i] > heaviest;
             loops += arcs->targets[i] == source;
         }
         tally->weights[source - tally->first] = total;
@@ -85,14 +94,37 @@ static void add_lists(void *data, const weir_arcs *arcs) {
     verifier->loops += loops;
     if (lighter)
         verifier->met_lighter = true;
+    if (heavier)
+        verifier->met_heavier = true;
     if (verifier->graph->header.weighted && !verifier->met_fraction &&
         weights_narrowest(arcs->weights, sizeof *arcs->weights, arcs->count) > WEIGHTS_U32)
         verifier->met_fraction = true;
 }
 
-/* Says whether every source is a vertex of the tile's range. */
-static bool add_tile(verifier *verifier, const tile *tile, uint32_t first_row, uint32_t range,
+/* A device adds pieces to their rows all at once, so a row's full pieces must lie together, and it
+ * may have only one short piece. */
+static bool has_rows_apart(const tile *tile, uint32_t rows) {
+    uint32_t full = tile->header.longest == PIECE_ARCS ? tile->longer[PIECE_ARCS - 1] : 0;
+    for (uint32_t piece = 1; piece < full; piece++)
+        if (tile->rows[piece] < tile->rows[piece - 1])
+            return false;
+    bool met[SHARD_ROWS];
+    memset(met, false, rows);
+    for (uint32_t piece = full; piece < tile->header.pieces; piece++) {
+        if (met[tile->rows[piece]])
+            return false;
+        met[tile->rows[piece]] = true;
+    }
+    return true;
+}
+
+/* Says whether the tile has its entry's number of arcs, all from its entry's range. */
+static bool add_tile(verifier *verifier, const tile *tile, uint32_t shard, const tile_entry *entry,
                      uint32_t *in_degrees) {
+    const shard_entry rows = verifier->table.shards[shard];
+    const uint32_t range = entry->range;
+    uint64_t arcs = 0;
+    uint64_t cut_arcs = 0;
     const store_header *header = &verifier->graph->header;
     decoder *decode = decoder_for(verifier->arena.context->options.simd);
     bool in_range = true;
@@ -113,13 +145,17 @@ static bool add_tile(verifier *verifier, const tile *tile, uint32_t first_row, u
                 uint32_t source = packed[count] = sources[step][lane];
                 in_range &=
                     source < header->vertices && range_of(source, header->range_shift) == range;
-                targets[count] = first_row + tile->rows[slice * LANES + lane];
+                cut_arcs += source - rows.first_row >= rows.rows;
+                targets[count] = rows.first_row + tile->rows[slice * LANES + lane];
                 in_degrees[tile->rows[slice * LANES + lane]]++;
                 weights[count] = weights[step * LANES + lane];
             }
         add_arcs(&verifier->tiles, &(weir_arcs){count, packed, targets, weights});
+        arcs += count;
     }
-    return in_range;
+    verifier->rows[shard].arcs += arcs;
+    verifier->rows[shard].cut_arcs += cut_arcs;
+    return in_range && arcs == entry->arc_count;
 }
 
 static weir_status add_shard(void *data, const loaded_shard *shard, weir_error *error) {
@@ -129,9 +165,9 @@ static weir_status add_shard(void *data, const loaded_shard *shard, weir_error *
     TRY(tiles_check(verifier->graph, table, shard, error));
     for (uint32_t number = shard->wanted.first_tile; number < shard->wanted.end_tile; number++) {
         tile tile = tiles_open(table, shard, number, true);
-        if (!add_tile(verifier, &tile, table->shards[shard->wanted.shard].first_row,
-                      table->tiles[number].range, in_degrees))
-            return store_damaged(verifier->graph, "a tile has a source out of its range",
+        if (!add_tile(verifier, &tile, shard->wanted.shard, &table->tiles[number], in_degrees) ||
+            !has_rows_apart(&tile, table->shards[shard->wanted.shard].rows))
+            return store_damaged(verifier->graph, "a tile has arcs out of place",
                                  table->tiles[number].arcs.offset, error);
     }
     row_tally *rows = &verifier->rows[shard->wanted.shard];
@@ -144,7 +180,7 @@ static weir_status add_shard(void *data, const loaded_shard *shard, weir_error *
 static weir_status verify_tiles(verifier *verifier, unsigned workers, weir_error *error) {
     weir_graph *graph = verifier->graph;
     shard_table *table = &verifier->table;
-    TRY(shard_table_load(graph, &verifier->arena, table, error));
+    TRY(tiles_load_table(graph, &verifier->arena, table, error));
     shard_request *requests = arena_take(&verifier->arena, table->count, sizeof *requests);
     verifier->rows = arena_take(&verifier->arena, table->count, sizeof *verifier->rows);
     TRY(arena_check(&verifier->arena, error));
@@ -158,16 +194,7 @@ static weir_status verify_tiles(verifier *verifier, unsigned workers, weir_error
                    .data = verifier,
                    .stage = "verifying tiles",
                    .share = 1};
-    TRY(shard_stream_sweep(verifier->stream, &sweep, error));
-
-    _Alignas(PAGE_BYTES) uint8_t page[PAGE_BYTES];
-    uint64_t end = PAGE_BYTES + store_bytes(graph, SECTION_TILES);
-    TRY(file_read(&graph->file, end / PAGE_BYTES * PAGE_BYTES, page,
-                  end % PAGE_BYTES ? PAGE_BYTES : 0, error));
-    for (; end % PAGE_BYTES != 0; end++)
-        if (page[end % PAGE_BYTES] != 0)
-            return store_damaged(graph, "the padding after the tiles is not zero", end, error);
-    return WEIR_OK;
+    return shard_stream_sweep(verifier->stream, &sweep, error);
 }
 
 static weir_status verify_ids(const verifier *verifier, weir_error *error) {
@@ -254,6 +281,17 @@ static uint64_t largest_in_degree(const verifier *verifier) {
     return largest;
 }
 
+static bool shard_figures_agree(const verifier *verifier) {
+    uint64_t largest = 0;
+    uint64_t cut_arcs = 0;
+    for (uint32_t shard = 0; shard < verifier->table.count; shard++) {
+        largest = MAX(largest, verifier->rows[shard].arcs);
+        cut_arcs += verifier->rows[shard].cut_arcs;
+    }
+    const store_header *header = &verifier->graph->header;
+    return header->largest_shard_arcs == largest && header->cut_arcs == cut_arcs;
+}
+
 /* What in the header does not agree with the arcs, or NULL. */
 static const char *header_fault(const verifier *verifier) {
     const store_header *header = &verifier->graph->header;
@@ -265,6 +303,12 @@ static const char *header_fault(const verifier *verifier) {
         return "a largest degree is wrong";
     if (header->arcs > 0 && (verifier->met_lighter || !verifier->met_lightest))
         return "the lightest arc is wrong";
+    if (verifier->met_heavier)
+        return "a weight is wrong";
+    if (!header->directed && verifier->lists.arcs != verifier->reversed_lists.arcs)
+        return "the mark of an undirected graph is wrong";
+    if (!shard_figures_agree(verifier))
+        return "the count of cut arcs or of a shard's arcs is wrong";
     if (header->integer_weights == verifier->met_fraction)
         return "the mark of integer weights is wrong";
     return NULL;
@@ -276,22 +320,27 @@ static weir_status verify_names(verifier *verifier, weir_error *error) {
     char *kept = arena_take(&verifier->arena, WEIR_MAX_NAME, 1);
     TRY(name_finder_open(&finder, graph, &verifier->arena, 0, error));
     text_span previous = {kept, kept};
+    uint64_t bytes = 0;
     for (uint32_t position = 0; position < graph->header.vertices; position++) {
         text_span name = previous;
         TRY(name_finder_read(&finder, position, &name, error));
-        if (names_compare(previous, name) >= 0)
+        size_t length = (size_t)(name.end - name.start);
+        if (names_compare(previous, name) >= 0 || memchr(name.start, 0, length))
             return store_malformed(graph, SECTION_NAMES, error);
-        previous.end = mempcpy(kept, name.start, (size_t)(name.end - name.start));
+        previous.end = mempcpy(kept, name.start, length);
+        bytes += length;
     }
-    return WEIR_OK;
+    return bytes == store_bytes(graph, SECTION_NAMES)
+               ? WEIR_OK
+               : store_malformed(graph, SECTION_NAME_ENDS, error);
 }
 
 static uint64_t verifier_bytes(const weir_graph *graph, unsigned workers) {
     return (graph->header.named ? NAME_FINDER_BYTES + WEIR_MAX_NAME : 0) +
            shard_table_bytes(graph) +
            graph->info.shards * (sizeof(shard_request) + sizeof(row_tally)) + sizeof(list_tally) +
-           workers * SHARD_ROWS * sizeof(uint32_t) + shard_stream_bytes(graph, true, workers) +
-           scan_bytes(graph, workers);
+           workers * SHARD_ROWS * (sizeof(uint32_t) + sizeof(bool)) +
+           shard_stream_bytes(graph, true, workers) + scan_bytes(graph, workers);
 }
 
 static weir_status verify(verifier *verifier, weir_error *error) {
@@ -302,6 +351,7 @@ static weir_status verify(verifier *verifier, weir_error *error) {
     unsigned workers = team_size(context, budget_spare(context, fixed),
                                  verifier_bytes(graph, 1) - fixed, graph->info.shards);
     TRY(verify_tiles(verifier, workers, error));
+    TRY(store_check_padding(graph, error));
     TRY(verify_ids(verifier, error));
     TRY(verify_lists(verifier, workers, error));
     if (verifier->lists.count != graph->header.arcs ||

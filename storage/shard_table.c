@@ -27,6 +27,7 @@ static bool is_sound(const weir_graph *graph, const shard_table *table) {
     uint64_t next_tile = 0;
     uint64_t next_row = 0;
     uint64_t offset = PAGE_BYTES;
+    uint64_t tile_bytes = 0;
     for (const shard_entry *shard = table->shards; shard < table->shards + table->count; shard++) {
         bool continues = shard > table->shards && shard->first_row == shard[-1].first_row &&
                          shard->rows == 1 && shard[-1].rows == 1;
@@ -42,9 +43,10 @@ static bool is_sound(const weir_graph *graph, const shard_table *table) {
         if (!is_packed(tiles, shard->tiles, false, header->largest_shard, &offset) ||
             !is_packed(tiles, shard->tiles, true, header->largest_shard_weights, &offset))
             return false;
+        tile_bytes += tiles->weights.offset - tiles->arcs.offset;
     }
-    return next_tile == tile_count && tile_count <= UINT32_MAX &&
-           offset == PAGE_BYTES + store_bytes(graph, SECTION_TILES);
+    return tile_bytes == header->tile_bytes && next_tile == tile_count &&
+           tile_count <= UINT32_MAX && offset == PAGE_BYTES + store_bytes(graph, SECTION_TILES);
 }
 
 weir_status shard_table_load(const weir_graph *graph, arena *arena, shard_table *table,

@@ -94,6 +94,28 @@ weir_status store_load(const weir_graph *graph, section section, arena *arena, v
     return store_read(graph, section, 0, taken, store_bytes(graph, section), error);
 }
 
+static weir_status check_padding(const weir_graph *graph, const uint8_t *page, uint64_t number,
+                                 size_t first, size_t end, weir_error *error) {
+    for (size_t at = first; at < end; at++)
+        if (page[at] != 0)
+            return store_damaged(graph, "the padding is not zero", number * PAGE_BYTES + at, error);
+    return WEIR_OK;
+}
+
+weir_status store_check_padding(const weir_graph *graph, weir_error *error) {
+    _Alignas(PAGE_BYTES) uint8_t page[PAGE_BYTES];
+    for (section section = 0; section < SECTIONS; section++) {
+        const section_entry *entry = &graph->header.sections[section];
+        size_t room = section == SECTION_TILES ? PAGE_BYTES : PAGE_PAYLOAD;
+        uint64_t number = entry->first_page + entry->bytes / room;
+        if (entry->bytes % room == 0)
+            continue;
+        TRY(file_read(&graph->file, number * PAGE_BYTES, page, PAGE_BYTES, error));
+        TRY(check_padding(graph, page, number, entry->bytes % room, room, error));
+    }
+    return WEIR_OK;
+}
+
 bool weir_is_store(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -108,18 +130,36 @@ bool weir_is_store(const char *path) {
     return matches;
 }
 
+/* Whether every field has a value that this version defines. */
+static bool is_defined(const store_header *header) {
+    uint8_t marks = header->directed | header->weighted | header->integer_weights | header->named;
+    return header->version == STORE_VERSION && header->vertices <= WEIR_MAX_VERTICES &&
+           marks <= 1 && header->range_shift >= 16 && header->range_shift < 32 &&
+           header->duplicates <= WEIR_DUPLICATES_KEEP && header->order != WEIR_ORDER_DEFAULT &&
+           header->order <= WEIR_ORDER_METIS && header->typical_weight > 0 &&
+           isfinite(header->typical_weight) && isfinite(header->lightest.weight) &&
+           (header->weighted || (header->lightest.weight == 1 && header->integer_weights)) &&
+           (header->id_bytes == 0 || header->id_bytes == 4 || header->id_bytes == 8);
+}
+
+/* Whether the file is large enough for the figures by which memory is set aside. An out-list takes
+ * at least two bytes for 64 arcs. */
+static bool is_in_proportion(const store_header *header) {
+    return header->tile_bytes <= header->sections[SECTION_TILES].bytes &&
+           header->largest_shard <= header->tile_bytes &&
+           header->largest_shard_weights <=
+               header->sections[SECTION_TILES].bytes - header->tile_bytes &&
+           header->arcs / 32 <= header->sections[SECTION_LISTS].bytes &&
+           header->largest_shard_arcs <= header->arcs;
+}
+
 /* Whether the sizes that readers rely on agree with each other. */
 static bool is_consistent(const store_header *header) {
     const section_entry *sections = header->sections;
     uint64_t vertices = header->vertices;
     uint64_t list_pages = sections[SECTION_LISTS].bytes / PAGE_PAYLOAD;
     uint64_t degree_bytes = sections[SECTION_OUT_DEGREES].bytes;
-    return vertices <= WEIR_MAX_VERTICES && header->range_shift >= 16 && header->range_shift < 32 &&
-           header->duplicates <= WEIR_DUPLICATES_KEEP && header->order != WEIR_ORDER_DEFAULT &&
-           header->order <= WEIR_ORDER_METIS && header->typical_weight > 0 &&
-           isfinite(header->typical_weight) &&
-           (header->id_bytes == 0 || header->id_bytes == 4 || header->id_bytes == 8) &&
-           list_pages < UINT32_MAX && sections[SECTION_LISTS].bytes % PAGE_PAYLOAD == 0 &&
+    return list_pages < UINT32_MAX && sections[SECTION_LISTS].bytes % PAGE_PAYLOAD == 0 &&
            sections[SECTION_LIST_TABLE].bytes == list_pages * 8 &&
            sections[SECTION_SHARD_TABLE].bytes % sizeof(shard_entry) == 0 &&
            sections[SECTION_TILE_TABLE].bytes % sizeof(tile_entry) == 0 &&
@@ -145,10 +185,10 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
     if (size < PAGE_BYTES)
         return store_damaged(graph, "the file is cut short", size, error);
     TRY(store_check_page(graph, page, 0, error));
-    if (header->version != STORE_VERSION)
+    if (header->version > STORE_VERSION)
         return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: the store has format version %u, and this weir reads version %d "
-                         "(use a newer weir)",
+                         "%s: the store has format version %u, and this weir reads only version "
+                         "%d (use a newer weir, or import the graph again)",
                          name, header->version, STORE_VERSION);
     uint64_t pages = 1;
     for (section section = 0; section < SECTIONS; section++) {
@@ -161,8 +201,9 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
         return store_damaged(graph, "the file is cut short", size, error);
     if (size > pages * PAGE_BYTES)
         return store_damaged(graph, "the file goes on past its end", pages * PAGE_BYTES, error);
-    return is_consistent(header) ? WEIR_OK
-                                 : store_damaged(graph, "the header is malformed", 0, error);
+    if (!is_defined(header) || !is_consistent(header) || !is_in_proportion(header))
+        return store_damaged(graph, "the header is malformed", 0, error);
+    return check_padding(graph, page, 0, sizeof *header, PAGE_PAYLOAD, error);
 }
 
 static weir_status load(weir_graph *graph, weir_error *error) {

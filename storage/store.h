@@ -33,6 +33,9 @@ uint64_t store_pages(section section, uint64_t bytes);
 weir_status store_check_page(const weir_graph *graph, const uint8_t *page, uint64_t number,
                              weir_error *error);
 
+/* Checks that zeros fill each section's last page. */
+weir_status store_check_padding(const weir_graph *graph, weir_error *error);
+
 /* What store_read needs of the stack. */
 #define STORE_READ_BYTES (64 * KIB)
 

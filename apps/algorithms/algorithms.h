@@ -14,7 +14,7 @@ typedef struct search {
 } search;
 
 /* Runs a program whose states are hops or distances, with the source's index as its parameters,
- * and adds the parents or the path that the options ask for. `done` watches the target, if any. */
+ * and adds the parents or the path that the options ask for. It watches the target, if any. */
 weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_program program,
                        weir_result **result, weir_error *error);
 

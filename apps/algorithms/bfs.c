@@ -29,7 +29,7 @@ WEIR_VERTEX_PHASE(vertex_phase, source, uint32_t, uint32_t, uint32_t, start, app
 
 static bool target_is_reached(void *data, weir_round *round) {
     (void)data;
-    return *(const uint32_t *)round->watched != WEIR_NONE;
+    return round->watched && *(const uint32_t *)round->watched != WEIR_NONE;
 }
 
 static const weir_program program = {.name = "BFS",

@@ -67,7 +67,7 @@ static void make_offers(void *data, const weir_arcs *arcs) {
                 continue;
             if ((from == to) == searching && to < INFINITY) {
                 offers[count++] = (offer){target, tree->source_positions[source - tree->first], to};
-            } else if (from == to && source != last_flat) {
+            } else if (from == to && source != last_flat && tree->frontier) {
                 last_flat = source;
                 weir_relay_send(tree->frontier, &source, 1);
                 __atomic_store_n(&tree->has_frontier, true, __ATOMIC_RELAXED);

@@ -77,8 +77,6 @@ weir_status run_search(weir_graph *graph, const weir_search_options *options, we
     search search = {0};
     program.parameters = &search.source;
     program.watched = options->has_target ? &search.target : NULL;
-    if (!options->has_target)
-        program.done = NULL;
 
     *result = NULL;
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_search_options",

@@ -33,10 +33,19 @@ static inline double send(weir_vertex *vertex, const double *distance) {
 
 WEIR_VERTEX_PHASE(vertex_phase, source, uint32_t, double, double, start, apply, send)
 
-/* Vertices as near as the target must be settled too, since any may be its parent. */
-static bool target_is_settled(void *data, weir_round *round) {
-    (void)data;
-    return *(const double *)round->watched < round->floor;
+typedef struct guard {
+    uint32_t vertices;
+    bool met_negative;
+} guard;
+
+/* Each round settles a vertex, unless the store hides a negative weight, which could keep the run
+ * going round a cycle. Vertices as near as the target must be settled too: any may be its parent.
+ */
+static bool done(void *data, weir_round *round) {
+    guard *guard = data;
+    guard->met_negative = round->floor < 0 || round->number > guard->vertices;
+    return guard->met_negative ||
+           (round->watched && *(const double *)round->watched < round->floor);
 }
 
 static weir_program program_for(const weir_graph *graph) {
@@ -50,14 +59,24 @@ static weir_program program_for(const weir_graph *graph) {
                           .kind = WEIR_DISTANCES,
                           .bucket_width =
                               fmax(DELTA_FACTOR * info->typical_weight / degree, DBL_MIN),
-                          .done = target_is_settled};
+                          .done = done};
 }
 
 weir_status weir_sssp(weir_graph *graph, const weir_search_options *options,
                       weir_result **distances, weir_error *error) {
     *distances = NULL;
     TRY(refuse_negative_weights(graph, "SSSP", error));
-    return run_search(graph, options, program_for(graph), distances, error);
+    const weir_graph_info *info = weir_graph_describe(graph);
+    guard guard = {info->vertices, false};
+    weir_program program = program_for(graph);
+    program.data = &guard;
+    weir_status status = run_search(graph, options, program, distances, error);
+    if (guard.met_negative)
+        status = weir_fail(error, WEIR_DAMAGED,
+                           "%s: the store is damaged: it has a negative weight that its header "
+                           "denies (import the graph again)",
+                           info->name);
+    return keep_if_ok(status, distances);
 }
 
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {

@@ -183,45 +183,12 @@ START_TEST(denied_io_uring_fails_a_run_that_asked_for_it) {
 }
 END_TEST
 
-/* Changes one derived figure, and returns the number of its page. */
-static uint64_t falsify(char *bytes, int figure) {
-    store_header *header = (store_header *)bytes;
-    section_entry column = header->sections[figure ? SECTION_OUT_DEGREES : SECTION_OUT_WEIGHTS];
-    if (figure < 2) {
-        bytes[column.first_page * PAGE_BYTES + 40] ^= 1;
-        return column.first_page;
-    }
-    header->lightest.weight += figure == 2 ? 1 : figure == 3 ? -1 : 0;
-    header->lightest.target += figure == 4;
-    header->integer_weights ^= figure == 5;
-    header->largest_out_degree -= figure == 6;
-    header->largest_in_degree += figure == 7;
-    header->loops += figure == 8;
-    return 0;
-}
-
-START_TEST(verify_catches_a_wrong_figure_under_a_right_checksum) {
-    intact store = build_intact((weir_context_options){0});
-    uint64_t number = falsify(store.bytes, _i);
-    char *page = store.bytes + number * PAGE_BYTES;
-    uint64_t checksum = store_checksum(page, PAGE_PAYLOAD, number);
-    memcpy(page + PAGE_PAYLOAD, &checksum, sizeof checksum);
-    weir_graph *graph = NULL;
-    ASSERT_OK(weir_graph_open(store.context, write_bytes(STORE, store.bytes, store.size), &graph,
-                              &error));
-    ASSERT_FAILS(weir_graph_verify(graph, &error), WEIR_DAMAGED, _i < 2 ? "malformed" : "wrong");
-    weir_graph_close(graph);
-    weir_context_free(store.context);
-}
-END_TEST
-
 Suite *test_suite(void) {
     TCase *tests = tcase_create("damage");
     tcase_add_test(tests, a_flipped_bit_anywhere_is_caught);
     tcase_add_test(tests, a_store_of_the_wrong_length_is_caught);
     tcase_add_test(tests, a_page_written_in_the_wrong_place_is_caught);
     tcase_add_loop_test(tests, a_store_cut_short_while_it_is_open_is_caught, 0, 2);
-    tcase_add_loop_test(tests, verify_catches_a_wrong_figure_under_a_right_checksum, 0, 9);
     tcase_add_test(tests, io_uring_is_used_wherever_it_is_allowed);
     tcase_add_test(tests, denied_io_uring_gives_way_to_pread_with_one_note);
     tcase_add_test(tests, denied_io_uring_fails_a_run_that_asked_for_it);

@@ -1,0 +1,241 @@
+/* Stores whose checksums hold and whose contents this weir did not write: those of a later format,
+ * and those that lie. */
+#include "command.h"
+#include "fixture.h"
+#include "forgery.h"
+
+#include "tile.h"
+
+#include <math.h>
+
+#define STORE "graph.weir"
+
+typedef struct forgery {
+    uint8_t *bytes;
+    size_t size;
+    store_header *header;
+} forgery;
+
+static forgery forge_file(void) {
+    forgery store = {0};
+    store.bytes = (uint8_t *)read_file(STORE, &store.size);
+    store.header = (store_header *)store.bytes;
+    return store;
+}
+
+static forgery forge_text(const char *edges) {
+    write_file("edges.txt", edges);
+    shell_output("weir import edges.txt --order input --no-header -o " STORE);
+    return forge_file();
+}
+
+/* The first shard has two tiles, and the first of those has several rows' full pieces and short
+ * ones. */
+static forgery forge_wide(void) {
+    sample sample = sample_make((sample_recipe){.shape = SHAPE_SKEWED,
+                                                .size = 1000,
+                                                .isolated = HOT_VERTICES,
+                                                .weights = WEIGHTS_16_BITS,
+                                                .options.order = WEIR_ORDER_INPUT});
+    sample.sources[0] = sample.vertices[sample.listed - 1];
+    sample.targets[0] = 0;
+    store_sample(&sample);
+    return forge_file();
+}
+
+static void *at(forgery store, section section, uint64_t offset) {
+    return store.bytes + forgery_place(store.header, section, offset);
+}
+
+static const char *publish(forgery store) {
+    forgery_seal(store.bytes, store.size);
+    return write_bytes(STORE, store.bytes, store.size);
+}
+
+static void check_not_opened(forgery store, weir_status status, const char *words) {
+    weir_context *context = test_context((weir_context_options){0});
+    weir_graph *graph = NULL;
+    ASSERT_FAILS(weir_graph_open(context, publish(store), &graph, &error), status, words);
+    weir_context_free(context);
+}
+
+static void check_not_verified(forgery store, const char *words) {
+    weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
+    ASSERT_FAILS(weir_graph_verify(graph, &error), WEIR_DAMAGED, words);
+    close_alone(graph);
+}
+
+START_TEST(sealing_a_sound_store_changes_nothing) {
+    forgery store = forge_wide();
+    forgery_seal(store.bytes, store.size);
+    ck_assert_int_eq(memcmp(store.bytes, forge_file().bytes, store.size), 0);
+}
+END_TEST
+
+START_TEST(a_newer_format_is_refused_by_name) {
+    static const char refusal[] =
+        STORE ": the store has format version 7, and this weir reads only "
+              "version 1 (use a newer weir, or import the graph again)";
+    static const char *const commands[] = {
+        "info", "verify",       "export",          "pagerank",   "bfs --source 1",
+        "wcc",  "sim pagerank", "sssp --source 1", "study eabp", "bench"};
+    forgery store = forge_text("1 2\n");
+    /* Nothing else of the header need mean what it does now. */
+    memset(&store.header->vertices, 0x5a, 1000);
+    store.header->version = 7;
+    check_not_opened(store, WEIR_BAD_INPUT, refusal);
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        shell_expect(test_format("weir %s " STORE, commands[i]), 1, refusal);
+}
+END_TEST
+
+#define FIELD(name, value)                                                                         \
+    { offsetof(store_header, name), sizeof((store_header *)NULL)->name, value }
+
+static const struct {
+    size_t offset, size;
+    uint64_t value;
+} unfit_fields[] = {
+    FIELD(version, 0),
+    FIELD(directed, 2),
+    FIELD(integer_weights, 0),
+    FIELD(integer_weights, 3),
+    FIELD(duplicates, WEIR_DUPLICATES_KEEP + 1),
+    FIELD(order, WEIR_ORDER_AUTO),
+    FIELD(range_shift, 32),
+    FIELD(lightest.weight, 0),
+    {sizeof(store_header), 1, 1},
+    {PAGE_PAYLOAD - 1, 1, 1},
+    /* These would size memory. */
+    FIELD(arcs, UINT64_C(1) << 40),
+    FIELD(tile_bytes, UINT64_C(1) << 40),
+    FIELD(largest_shard, UINT32_MAX),
+    FIELD(largest_shard_weights, UINT32_MAX),
+    FIELD(largest_shard_arcs, UINT64_C(1) << 40),
+};
+
+START_TEST(a_header_value_that_the_format_does_not_allow_is_refused) {
+    forgery store = forge_text("1 2\n");
+    memcpy(store.bytes + unfit_fields[_i].offset, &unfit_fields[_i].value, unfit_fields[_i].size);
+    check_not_opened(store, WEIR_DAMAGED, "damaged");
+}
+END_TEST
+
+enum { FIGURES = 17 };
+
+/* Returns what verify should say. */
+static const char *falsify(forgery store, int figure) {
+    store_header *header = store.header;
+    tile_entry *entries = at(store, SECTION_TILE_TABLE, 0);
+    tile first;
+    ck_assert(tile_parse(&first, at(store, SECTION_TILES, 0), entries->arcs.bytes));
+    uint16_t *rows = (uint16_t *)first.rows;
+    switch (figure) {
+    case 0:
+    case 1:
+        *(uint8_t *)at(store, figure ? SECTION_OUT_DEGREES : SECTION_OUT_WEIGHTS, 40) ^= 1;
+        return "malformed";
+    case 2:
+        header->tile_bytes -= 8;
+        header->largest_shard = (uint32_t)header->tile_bytes;
+        return "malformed";
+    case 3:
+        entries[1].range = entries[0].range;
+        return "malformed";
+    case 4:
+        entries->arc_count++;
+        return "out of place";
+    case 5:
+        rows[0] = 999;
+        return "out of place";
+    case 6:
+        rows[first.header.pieces - 1] = rows[first.header.pieces - 2];
+        return "out of place";
+    case 7:
+        *(uint8_t *)at(store, SECTION_TILE_TABLE, header->sections[SECTION_TILE_TABLE].bytes) = 1;
+        return "padding";
+    default:
+        header->lightest.weight += figure == 8 ? 1 : figure == 9 ? -1 : 0;
+        header->lightest.target += figure == 10;
+        header->integer_weights ^= figure == 11;
+        header->largest_out_degree -= figure == 12;
+        header->largest_in_degree += figure == 13;
+        header->loops += figure == 14;
+        header->cut_arcs += figure == 15;
+        header->largest_shard_arcs -= figure == 16;
+        return "wrong";
+    }
+}
+
+START_TEST(verify_catches_a_wrong_figure) {
+    forgery store = forge_wide();
+    check_not_verified(store, falsify(store, _i));
+}
+END_TEST
+
+START_TEST(verify_catches_directed_arcs_marked_as_undirected) {
+    forgery store = forge_text("1 2\n3 2\n");
+    store.header->directed = false;
+    store.header->edges = 1;
+    check_not_verified(store, "undirected");
+}
+END_TEST
+
+START_TEST(verify_catches_names_that_the_format_does_not_allow) {
+    forgery store = forge_text("ab cd\n");
+    if (_i == 0)
+        *(char *)at(store, SECTION_NAMES, 1) = 0;
+    else
+        store.header->sections[SECTION_NAMES].bytes++;
+    check_not_verified(store, "malformed");
+}
+END_TEST
+
+START_TEST(verify_catches_an_infinite_weight) {
+    const double heavy = 1e300, infinite = INFINITY;
+    forgery store = forge_text("1 2 0.1\n2 3 1e300\n");
+    for (void *place; (place = memmem(store.bytes, store.size, &heavy, sizeof heavy));)
+        memcpy(place, &infinite, sizeof infinite);
+    check_not_verified(store, "a weight is wrong");
+}
+END_TEST
+
+/* The second would take 10^12 rounds to reach a negative distance. */
+START_TEST(a_negative_cycle_that_the_header_denies_ends_the_search) {
+    forgery store = forge_text(_i ? "1 2 1e6\n2 3 -1e-6\n3 2 0\n" : "1 2 1\n2 1 -2\n");
+    store.header->lightest.weight = 0;
+    weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
+    weir_result *result = NULL;
+    ASSERT_FAILS(job_run(graph, JOB_SSSP, 1, &result, &error), WEIR_DAMAGED, "negative weight");
+    ck_assert_ptr_null(result);
+    close_alone(graph);
+}
+END_TEST
+
+START_TEST(a_zero_weight_that_the_header_denies_does_not_crash_the_parents) {
+    forgery store = forge_text("1 2 0\n");
+    store.header->lightest.weight = 1;
+    weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
+    weir_result *result = NULL;
+    ASSERT_OK(job_run(graph, JOB_SSSP, 1, &result, &error));
+    ck_assert_double_eq(take_rows(result, 2)[1].real, 0);
+    close_alone(graph);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    TCase *tests = tcase_create("forgery");
+    tcase_add_test(tests, sealing_a_sound_store_changes_nothing);
+    tcase_add_test(tests, a_newer_format_is_refused_by_name);
+    tcase_add_loop_test(tests, a_header_value_that_the_format_does_not_allow_is_refused, 0,
+                        LENGTH(unfit_fields));
+    tcase_add_loop_test(tests, verify_catches_a_wrong_figure, 0, FIGURES);
+    tcase_add_test(tests, verify_catches_directed_arcs_marked_as_undirected);
+    tcase_add_loop_test(tests, verify_catches_names_that_the_format_does_not_allow, 0, 2);
+    tcase_add_test(tests, verify_catches_an_infinite_weight);
+    tcase_add_loop_test(tests, a_negative_cycle_that_the_header_denies_ends_the_search, 0, 2);
+    tcase_add_test(tests, a_zero_weight_that_the_header_denies_does_not_crash_the_parents);
+    Suite *suite = suite_create("forgery");
+    suite_add_tcase(suite, tests);
+    return suite;
+}
