@@ -112,8 +112,9 @@ target_include_directories(weir_studies PUBLIC sim) # for weir_sim.h alone
 file(GLOB study_kernels CONFIGURE_DEPENDS apps/studies/*.cl)
 weir_embed_sources(studies ${study_kernels} apps/studies/weir_pool.h)
 weir_folder(bench apps/bench weir_report PkgConfig::XXHASH)
-file(GLOB peer_files CONFIGURE_DEPENDS apps/bench/peers/*.json apps/bench/peers/*.py)
-weir_embed_table(bench bench_files NAME ${peer_files})
+file(GLOB peer_files CONFIGURE_DEPENDS apps/bench/peers/*.json)
+weir_embed_table(bench builtin_peers NAME_WE ${peer_files})
+weir_embed_sources(bench apps/bench/own.json apps/bench/peers/adapter.py)
 weir_folder(cli apps/cli weir_include weir_report weir_studies weir_bench)
 target_include_directories(weir_cli PRIVATE sim ${OPENCL_INCLUDE_DIRS}) # for weir_sim.h alone
 set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_graphs
@@ -155,6 +156,7 @@ install(TARGETS weir weir_command)
 install(TARGETS weir_driver DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES include/weir.h sim/weir_sim.h apps/studies/weir_pool.h TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weir-sim.icd DESTINATION ${CMAKE_INSTALL_DATADIR}/weir/vendors)
+include(cmake/manual.cmake)
 
 if(WEIR_TESTS)
   enable_testing()

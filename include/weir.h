@@ -587,6 +587,9 @@ typedef struct weir_import_options {
     uint64_t reserved[8];
 } weir_import_options;
 
+/* The names that `format` may be, from 0, and then NULL. They are static. */
+const char *weir_import_format_name(size_t number);
+
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
  * a builder. How they were understood goes to the context's `note`. */
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,

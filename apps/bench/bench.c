@@ -12,6 +12,8 @@
 #define MOST_TUNED 65536
 #define PAST_BEST 1.5 /* times the best seconds */
 
+extern const char adapter_source[];
+
 void bench_note(const bench *bench, const char *format, ...) {
     char text[PATH_MAX];
     va_list arguments;
@@ -108,7 +110,7 @@ static weir_status make_folder(bench *bench, weir_error *error) {
     path adapter = path_in(folder.text, "adapter.py");
     FILE *stream = fopen(adapter.text, "we");
     if (stream)
-        fputs(built_in_file("adapter.py"), stream);
+        fputs(adapter_source, stream);
     return stream && fclose(stream) == 0 ? WEIR_OK : fail_on(adapter.text, "write", error);
 }
 

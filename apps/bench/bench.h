@@ -47,6 +47,9 @@ typedef struct bench_options {
     bool (*interrupted)(void);
 } bench_options;
 
+/* The names of the built-in peers, from 0 up to the first NULL. */
+const char *bench_peer_name(size_t number);
+
 /* Reads the peers' descriptions and makes a scratch folder. `options` must outlast the bench,
  * which is to be closed even if this fails. */
 weir_status bench_open(const bench_options *options, bench **opened, weir_error *error);

@@ -1,6 +1,8 @@
 /* Reads and checks a description, fills in its command lines and applies its patterns. */
 #include "peer.h"
 
+#include "bench.h"
+
 #include <math.h>
 #include <regex.h>
 #include <stdlib.h>
@@ -10,7 +12,9 @@
 
 #define PATTERN_FLAGS (REG_EXTENDED | REG_NEWLINE)
 
-extern const char *const bench_files[][2]; /* names and texts, from peers/ */
+/* The name and the text of each description in peers/, and then NULLs. */
+extern const char *const builtin_peers[][2];
+extern const char own_source[];
 
 const char *const figure_names[FIGURES] = {"seconds",    "load_seconds", "vertices",
                                            "edges",      "reached",      "total",
@@ -25,11 +29,8 @@ static const char *const text_variables[] = {"home",       "here",     "adapter"
                                              "iterations", "tuned",    "memory",  "memory_gib"};
 static const char *const truth_variables[] = {"undirected", "weighted", "checking"};
 
-const char *built_in_file(const char *name) {
-    for (size_t i = 0; bench_files[i][0]; i++)
-        if (strcmp(bench_files[i][0], name) == 0)
-            return bench_files[i][1];
-    return NULL;
+const char *bench_peer_name(size_t number) {
+    return builtin_peers[number][0];
 }
 
 /* {name}, or {name:text}, which is the text if the variable is true. */
@@ -301,11 +302,12 @@ static weir_status read_peer(reading *reading) {
 
 weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
     const char *equals = access(choice, F_OK) == 0 ? NULL : strchr(choice, '=');
-    char file[PATH_MAX], built_in_name[PATH_MAX + 8];
+    char file[PATH_MAX];
     snprintf(file, sizeof file, "%.*s", equals ? (int)(equals - choice) : PATH_MAX - 1, choice);
-    snprintf(built_in_name, sizeof built_in_name, "%s.json", file);
-    const char *text = strcmp(file, "own") == 0 ? NULL : built_in_file(built_in_name),
-               *slash = strrchr(file, '/');
+    size_t row = 0;
+    while (builtin_peers[row][0] && strcmp(builtin_peers[row][0], file) != 0)
+        row++;
+    const char *text = builtin_peers[row][1], *slash = strrchr(file, '/');
     *peer = (struct peer){.home = equals && equals[1] ? equals + 1 : NULL, .here = {"."}};
     if (slash)
         snprintf(peer->here.text, sizeof peer->here.text, "%.*s", (int)(slash - file), file);
@@ -326,7 +328,7 @@ weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
 }
 
 weir_status peer_load_own(peer *peer, weir_error *error) {
-    *peer = (struct peer){.description = json_loads(built_in_file("own.json"), 0, NULL)};
+    *peer = (struct peer){.description = json_loads(own_source, 0, NULL)};
     return peer->description ? read_peer(&(reading){"weir", "the description", peer, error, true})
                              : NO_MEMORY(error);
 }

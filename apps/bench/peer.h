@@ -57,9 +57,6 @@ typedef struct peer {
     task tasks[ALGORITHMS];
 } peer;
 
-/* The text of a file in peers/, or NULL. */
-const char *built_in_file(const char *name);
-
 /* `choice` is a built-in name or a file, perhaps with =HOME, and must outlast the peer. Free the
  * description even after a failure. */
 weir_status peer_load(const char *choice, peer *peer, weir_error *error);

@@ -112,6 +112,14 @@ const command_row command_table[] = {
      .run = command_devices},
     {0}};
 
+const choice query_choices[] = {{"help", QUERY_HELP},
+                                {"--help", QUERY_HELP},
+                                {"-h", QUERY_HELP},
+                                {"--version", QUERY_VERSION},
+                                {"--manual", QUERY_MANUAL},
+                                {"--complete", QUERY_COMPLETE},
+                                {0}};
+
 weir_status command_find(const char *name, const command_row **command, weir_error *error) {
     for (const command_row *row = command_table; row->name; row++) {
         if (strcmp(row->name, name) == 0) {
@@ -132,4 +140,27 @@ bool command_takes(const command_row *command, const option_row *option) {
         if ((own->group & command->groups) && strcmp(own->name, option->name) == 0)
             return false;
     return true;
+}
+
+/* Abbreviations do not count: a script that used one would break when an option is added. */
+static bool spells(const char *word, const option_row *option) {
+    if (word[1] != '-')
+        return word[1] == option->letter;
+    size_t length = strcspn(word + 2, "=");
+    return length == strlen(option->name) && memcmp(word + 2, option->name, length) == 0;
+}
+
+const option_row *command_option(const command_row *command, const char *word) {
+    for (const option_row *option = option_table; option < option_table + OPTION_COUNT; option++)
+        if (command_takes(command, option) && spells(word, option))
+            return option;
+    return NULL;
+}
+
+bool command_is_algorithm(const command_row *command) {
+    return (command->groups & GROUP_RESULT) && command->operand != OPERAND_RUN;
+}
+
+bool sim_takes(const command_row *algorithm, const option_row *option) {
+    return (option->group & GROUP_SIM) || command_takes(algorithm, option);
 }

@@ -33,8 +33,20 @@ typedef struct command_row {
 /* It ends with a NULL name. */
 extern const command_row command_table[];
 
+/* What may stand in a command's place, to ask about weir itself. */
+enum { QUERY_HELP, QUERY_VERSION, QUERY_MANUAL, QUERY_COMPLETE };
+extern const choice query_choices[];
+
 weir_status command_find(const char *name, const command_row **command, weir_error *error);
 bool command_takes(const command_row *command, const option_row *option);
+
+/* The command's option that a word such as -o, --top or --top=3 spells, or NULL. */
+const option_row *command_option(const command_row *command, const char *word);
+
+bool command_is_algorithm(const command_row *command);
+
+/* Of the options of `sim`, whether this one goes with the algorithm. */
+bool sim_takes(const command_row *algorithm, const option_row *option);
 
 weir_status command_import(struct job *job, weir_error *error);
 weir_status command_pagerank(struct job *job, weir_error *error);

@@ -12,6 +12,8 @@ static inline double literally(double given) {
     return given == 0 ? WEIR_ZERO : given;
 }
 
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
 /* Fails as wrong usage, which is exit status 2. */
 #define WRONG_USAGE(error, ...) weir_fail(error, WEIR_BAD_ARGUMENT, __VA_ARGS__)
 

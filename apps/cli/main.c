@@ -31,19 +31,36 @@ static weir_status flush_help(weir_error *error) {
     return WEIR_SYSTEM;
 }
 
-static weir_status dispatch(int argc, char **argv, struct request *request, weir_error *error) {
-    if (argc < 2)
-        return WRONG_USAGE(error, "a command is needed, as in `weir pagerank FILE`");
-    if (strcmp(argv[1], "--version") == 0) {
+/* `words` follow the query. */
+static weir_status answer(int query, int count, char **words, weir_error *error) {
+    const command_row *command;
+    if (query == QUERY_COMPLETE) {
+        help_complete(count, words);
+    } else if (count > (query == QUERY_HELP)) {
+        return WRONG_USAGE(error, "\"%s\" is one argument too many", words[count - 1]);
+    } else if (query == QUERY_VERSION) {
         puts("weir " WEIR_VERSION);
-    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+    } else if (query == QUERY_MANUAL) {
+        help_manual();
+    } else if (count == 0) {
         help_overview();
     } else {
-        TRY(request_parse(argc - 1, argv + 1, request, error));
-        if (!request->options[OPTION_HELP].given)
-            return job_run(request, error);
-        help_command(request->command);
+        TRY(command_find(*words, &command, error));
+        help_command(command);
     }
+    return flush_help(error);
+}
+
+static weir_status dispatch(int argc, char **argv, struct request *request, weir_error *error) {
+    int query;
+    if (argc < 2)
+        return WRONG_USAGE(error, "a command is needed, as in `weir pagerank FILE`");
+    if (choice_find(query_choices, argv[1], &query))
+        return answer(query, argc - 2, argv + 2, error);
+    TRY(request_parse(argc - 1, argv + 1, request, error));
+    if (!request->options[OPTION_HELP].given)
+        return job_run(request, error);
+    help_command(request->command);
     return flush_help(error);
 }
 

@@ -4,15 +4,17 @@
 #include "bench.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DEVICE_CHOICES "auto|cpu|opencl[:N]|hybrid|sim[:MODEL]"
 
 const option_row option_table[OPTION_COUNT] = {
-    [OPTION_GPU] = {"gpu", GROUP_SIM | GROUP_STUDY, TAKES_TEXT, "MODEL",
+    [OPTION_GPU] = {"gpu", GROUP_SIM | GROUP_STUDY, TAKES_PATH, "MODEL",
                     .help = "one that `weir devices` lists, or a file"},
-    [OPTION_MODEL] = {"model", GROUP_SIM, TAKES_TEXT, "cycle|sdam",
-                      .help = "simulate every cycle, or estimate sooner (cycle)"},
+    [OPTION_MODEL] = {"model", GROUP_SIM, TAKES_CHOICE,
+                      .help = "simulate every cycle, or estimate sooner (cycle)",
+                      .choices = model_choices},
     [OPTION_SET] = {"set", GROUP_SIM | GROUP_STUDY, TAKES_TEXT, "KEY=VALUE",
                     "change a parameter of the GPU; repeatable", .repeats = true},
     [OPTION_SWEEP] = {"sweep", GROUP_SIM, TAKES_TEXT, "KEY=V1,V2,...",
@@ -26,10 +28,10 @@ const option_row option_table[OPTION_COUNT] = {
 
     [OPTION_CHART] = {"chart", GROUP_BENCH, TAKES_OUTPUT, "FILE.svg",
                       .help = "also draw the throughput as a picture"},
-    [OPTION_PEER] = {"peer", GROUP_BENCH, TAKES_TEXT, "NAME|FILE[=HOME]",
+    [OPTION_PEER] = {"peer", GROUP_BENCH, TAKES_PATH, "NAME|FILE[=HOME]",
                      "another engine to run; repeatable", .repeats = true},
     [OPTION_ALGORITHM] = {"algorithm", GROUP_BENCH, TAKES_TEXT, "NAME",
-                          "repeatable (all, but sssp only with weights)", .repeats = true},
+                          "run this one; repeatable (all that suit the graph)", .repeats = true},
     [OPTION_DEVICES] = {"device", GROUP_BENCH, TAKES_DEVICE, DEVICE_CHOICES,
                         "for weir's rows; repeatable (auto)", .repeats = true},
     [OPTION_BUDGETS] = {"memory", GROUP_BENCH, TAKES_SIZE, "SIZE",
@@ -50,7 +52,7 @@ const option_row option_table[OPTION_COUNT] = {
                         .help = "for each process (3600)"},
     [OPTION_PEER_MEMORY] = {"peer-memory", GROUP_BENCH, TAKES_SIZE, "SIZE",
                             "the most that a peer may allocate", .least = 1, .most = UINT64_MAX},
-    [OPTION_KEEP] = {"keep", GROUP_BENCH, TAKES_TEXT, "FOLDER",
+    [OPTION_KEEP] = {"keep", GROUP_BENCH, TAKES_PATH, "FOLDER",
                      .help = "keep peers' converted inputs there, and reuse them"},
 
     [OPTION_PATTERNS] = {"patterns", GROUP_STUDY, TAKES_INPUT, "FILE",
@@ -84,7 +86,7 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_TARGET] = {"target", GROUP_SEARCH, TAKES_TEXT, "ID",
                        .help = "stop at this vertex and write the path to it"},
 
-    [OPTION_CHECKPOINT] = {"checkpoint", GROUP_RESULT, TAKES_TEXT, "FOLDER",
+    [OPTION_CHECKPOINT] = {"checkpoint", GROUP_RESULT, TAKES_PATH, "FOLDER",
                            .help = "save the run there, and resume it after a kill"},
     [OPTION_CHECKPOINT_EVERY] = {"checkpoint-every", GROUP_RESULT, TAKES_POSITIVE, "SECONDS",
                                  .help = "by default, saving takes 5% of the time at most"},
@@ -151,7 +153,7 @@ const option_row option_table[OPTION_COUNT] = {
                        .most = UINT64_MAX},
     [OPTION_THREADS] = {"threads", GROUP_COMMON, TAKES_INTEGER, "N", "by default one for each CPU",
                         .least = 1, .most = WEIR_MAX_THREADS},
-    [OPTION_SCRATCH] = {"scratch", GROUP_COMMON, TAKES_TEXT, "FOLDER",
+    [OPTION_SCRATCH] = {"scratch", GROUP_COMMON, TAKES_PATH, "FOLDER",
                         .help = "where scratch files go"},
     [OPTION_STATS] = {"stats", GROUP_COMMON, TAKES_OUTPUT, "FILE",
                       .help = "write times and totals as JSON"},
@@ -166,7 +168,8 @@ const option_row option_table[OPTION_COUNT] = {
                    .choices = io_choices},
     [OPTION_SIMD] = {"simd", GROUP_COMMON, TAKES_CHOICE, .help = "the instruction set (auto)",
                      .choices = simd_choices},
-    [OPTION_HELP] = {"help", GROUP_COMMON, .help = "show this", .letter = 'h'},
+    [OPTION_HELP] = {"help", GROUP_COMMON, .help = "show the command's options and examples",
+                     .letter = 'h'},
 };
 
 static bool in_range(const option_row *row, uint64_t integer) {
@@ -203,6 +206,14 @@ bool option_names_files(const option_row *row) {
     return row->kind == TAKES_INPUT || row->kind == TAKES_OUTPUT;
 }
 
+choice_list option_value_form(const option_row *row) {
+    choice_list form;
+    if (row->choices)
+        return choice_join(row->choices);
+    snprintf(form.text, sizeof form.text, "%s", row->placeholder);
+    return form;
+}
+
 weir_status option_parse(const option_row *row, const char *text, option_value *value,
                          weir_error *error) {
     value->given = true;
@@ -211,6 +222,7 @@ weir_status option_parse(const option_row *row, const char *text, option_value *
     case TAKES_NOTHING:
         break;
     case TAKES_TEXT:
+    case TAKES_PATH:
     case TAKES_INPUT:
     case TAKES_OUTPUT:
         if (!*text)

@@ -1,5 +1,5 @@
 /* The table of options: what each is called, what it takes, which commands take it and its help.
- * Both the parser and --help are driven by it. */
+ * The parser, --help, the manual page and completion are all driven by it. */
 #ifndef WEIR_CLI_OPTIONS_H
 #define WEIR_CLI_OPTIONS_H
 
@@ -106,6 +106,7 @@ typedef enum option_id {
 typedef enum option_kind {
     TAKES_NOTHING,
     TAKES_TEXT,
+    TAKES_PATH,   /* of a folder, or of a file in place of a built-in name */
     TAKES_INPUT,  /* the path of a file that is read */
     TAKES_OUTPUT, /* or written */
     TAKES_DELIMITER,
@@ -143,6 +144,9 @@ typedef struct option_value {
 } option_value;
 
 bool option_names_files(const option_row *row);
+
+/* How the value of an option that takes one is shown: its choices, or its placeholder. */
+choice_list option_value_form(const option_row *row);
 
 /* `text` is NULL for an option that takes nothing. */
 weir_status option_parse(const option_row *row, const char *text, option_value *value,

@@ -17,29 +17,18 @@ static const option_id conflicts[][2] = {
     {OPTION_ITERATIONS, OPTION_TOLERANCE},       {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
     {OPTION_SOURCE_COUNT, OPTION_SOURCES_GIVEN}, {OPTION_TARGET, OPTION_TOP}};
 
-/* Abbreviations do not count: a script that used one would break when an option is added. */
-static bool spells(const char *word, const option_row *option) {
-    if (word[1] != '-')
-        return word[1] == option->letter;
-    size_t length = strcspn(word + 2, "=");
-    return length == strlen(option->name) && memcmp(word + 2, option->name, length) == 0;
-}
-
 /* `code` is what getopt_long made of `word`. */
 static weir_status take_option(struct request *request, const char *word, int code,
                                weir_error *error) {
     int length = (int)strcspn(word, "=");
-    for (option_id id = 0; id < OPTION_COUNT; id++) {
-        const option_row *option = &option_table[id];
-        if (!command_takes(request->command, option) || !spells(word, option))
-            continue;
-        if (code == ':')
-            return WRONG_USAGE(error, "%s needs a value", word);
-        if (code == '?')
-            return WRONG_USAGE(error, "%.*s takes no value", length, word);
-        return option_parse(option, optarg, &request->options[id], error);
-    }
-    return WRONG_USAGE(error, "%s has no option %.*s", request->command->name, length, word);
+    const option_row *option = command_option(request->command, word);
+    if (!option)
+        return WRONG_USAGE(error, "%s has no option %.*s", request->command->name, length, word);
+    if (code == ':')
+        return WRONG_USAGE(error, "%s needs a value", word);
+    if (code == '?')
+        return WRONG_USAGE(error, "%.*s takes no value", length, word);
+    return option_parse(option, optarg, &request->options[option - option_table], error);
 }
 
 /* Gathers the operands at the front of `argv`, over words that were read already. */
@@ -74,13 +63,12 @@ static weir_status settle_subject(struct request *request, weir_error *error) {
         return WEIR_OK;
     const char *name = *request->operands++;
     request->operand_count--;
-    if (command_find(name, &request->subject, NULL) != WEIR_OK || request->subject == command ||
-        !(request->subject->groups & GROUP_RESULT))
+    if (command_find(name, &request->subject, NULL) != WEIR_OK ||
+        !command_is_algorithm(request->subject))
         return WRONG_USAGE(error, "sim needs %s, and \"%s\" is no such algorithm", command->usage,
                            name);
     for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (options[id].given && !(option_table[id].group & GROUP_SIM) &&
-            !command_takes(request->subject, &option_table[id]))
+        if (options[id].given && !sim_takes(request->subject, &option_table[id]))
             return WRONG_USAGE(error, "%s has no option --%s", name, option_table[id].name);
     if (device->given && device->chosen != WEIR_DEVICE_SIM)
         return WRONG_USAGE(error, "sim runs on a simulated GPU, not on --device %s", device->text);
@@ -109,7 +97,7 @@ static weir_status check_form(const struct request *request, weir_error *error) 
     if (command->required != OPTION_COUNT && !options[command->required].given)
         return WRONG_USAGE(error, "--%s is missing from %s %s",
                            option_table[command->required].name, command->name, command->usage);
-    for (size_t i = 0; i < sizeof conflicts / sizeof *conflicts; i++)
+    for (size_t i = 0; i < LENGTH(conflicts); i++)
         if (options[conflicts[i][0]].given && options[conflicts[i][1]].given)
             return WRONG_USAGE(error, "--%s and --%s cannot be used together",
                                option_table[conflicts[i][0]].name,
@@ -318,7 +306,7 @@ static weir_status set_coefficient(weir_meter_options *meter, const char *settin
     } keys[] = {{"cpu_watts=", &meter->cpu_watts},
                 {"gpu_watts=", &meter->gpu_watts},
                 {"read_joules_per_gb=", &meter->read_joules_per_gb}};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+    for (size_t i = 0; i < LENGTH(keys); i++) {
         size_t length = strlen(keys[i].start);
         if (strncmp(setting, keys[i].start, length) == 0 &&
             value_real(setting + length, keys[i].value)) {

@@ -16,15 +16,17 @@ weir_status simulate_open(struct job *job, weir_error *error) {
     if (given[OPTION_DEVICE].chosen != WEIR_DEVICE_SIM ||
         !(job->request->command->groups & GROUP_RESULT))
         return WEIR_OK;
-    weir_sim_options options = {.gpu = request_gpu(job->request),
-                                .settings = given[OPTION_SET].paths,
-                                .setting_count = given[OPTION_SET].path_count,
-                                .model = given[OPTION_MODEL].text,
-                                .sample = given[OPTION_SAMPLE].real,
-                                .seed = given[OPTION_SAMPLE_SEED].integer,
-                                .curves = given[OPTION_REPORT].given,
-                                .sweeps = given[OPTION_SWEEP].paths,
-                                .sweep_count = given[OPTION_SWEEP].path_count};
+    weir_sim_options options = {
+        .gpu = request_gpu(job->request),
+        .settings = given[OPTION_SET].paths,
+        .setting_count = given[OPTION_SET].path_count,
+        .model = given[OPTION_MODEL].given ? choice_name(model_choices, given[OPTION_MODEL].chosen)
+                                           : NULL,
+        .sample = given[OPTION_SAMPLE].real,
+        .seed = given[OPTION_SAMPLE_SEED].integer,
+        .curves = given[OPTION_REPORT].given,
+        .sweeps = given[OPTION_SWEEP].paths,
+        .sweep_count = given[OPTION_SWEEP].path_count};
     return weir_context_simulate(job->context, &options, &job->sim, error);
 }
 

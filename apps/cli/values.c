@@ -13,9 +13,9 @@
 
 #define DIGITS "0123456789"
 
-static const choice device_choices[] = {
-    {"auto", WEIR_DEVICE_AUTO},     {"cpu", WEIR_DEVICE_CPU}, {"opencl", WEIR_DEVICE_OPENCL},
-    {"hybrid", WEIR_DEVICE_HYBRID}, {"sim", WEIR_DEVICE_SIM}, {0}};
+const choice device_choices[] = {{"auto", WEIR_DEVICE_AUTO},     {"cpu", WEIR_DEVICE_CPU},
+                                 {"opencl", WEIR_DEVICE_OPENCL}, {"hybrid", WEIR_DEVICE_HYBRID},
+                                 {"sim", WEIR_DEVICE_SIM},       {0}};
 const choice duplicates_choices[] = {{"min", WEIR_DUPLICATES_MIN},
                                      {"sum", WEIR_DUPLICATES_SUM},
                                      {"keep", WEIR_DUPLICATES_KEEP},
@@ -34,6 +34,7 @@ const choice format_choices[] = {
     {"tsv", WEIR_TSV}, {"csv", WEIR_CSV}, {"graphalytics", WEIR_GRAPHALYTICS}, {0}};
 const choice io_choices[] = {
     {"auto", WEIR_IO_AUTO}, {"uring", WEIR_IO_URING}, {"pread", WEIR_IO_PREAD}, {0}};
+const choice model_choices[] = {{"cycle", 0}, {"sdam", 1}, {0}};
 const choice order_choices[] = {{"auto", WEIR_ORDER_AUTO},
                                 {"degree", WEIR_ORDER_DEGREE},
                                 {"metis", WEIR_ORDER_METIS},

@@ -21,6 +21,10 @@ static const struct {
     {"graphalytics", &table_format},
 };
 
+const char *weir_import_format_name(size_t number) {
+    return number < LENGTH(formats) ? formats[number].name : NULL;
+}
+
 void reading_remark(reading *reading, const char *format, ...) {
     char clause[sizeof reading->remarks];
     va_list arguments;

@@ -2,7 +2,8 @@
 #include "command.h"
 
 static const char *const commands[] = {"import", "pagerank", "bfs",    "sssp",     "wcc",
-                                       "info",   "verify",   "export", "generate", "sim"};
+                                       "info",   "verify",   "export", "generate", "sim",
+                                       "study",  "bench",    "devices"};
 
 static const struct {
     const char *arguments, *words;
@@ -10,6 +11,8 @@ static const struct {
     {"", "a command is needed"},
     {"rank g", "no command \"rank\""},
     {"--quiet wcc g", "a command must come before --quiet"},
+    {"help rank", "no command \"rank\""},
+    {"--version wcc", "\"wcc\" is one argument too many"},
     {"wcc", "wcc needs GRAPH"},
     {"verify g h", "\"h\" is one argument too many"},
     {"wcc g --source 1", "wcc has no option --source"},
@@ -76,16 +79,18 @@ END_TEST
 START_TEST(every_command_has_help_with_examples) {
     ASSERT_CONTAINS(shell_output("weir --help"), test_format("\n  %s ", commands[_i]));
     const char *help = shell_output(test_format("weir %s --help", commands[_i]));
-    ASSERT_CONTAINS(help, test_format("Examples:\n  weir %s ", commands[_i]));
+    ASSERT_CONTAINS(help, test_format("Examples:\n  weir %s", commands[_i]));
     ASSERT_CONTAINS(help, "--memory SIZE");
+    ck_assert_str_eq(shell_output(test_format("weir help %s", commands[_i])), help);
 }
 END_TEST
 
-START_TEST(the_manual_names_every_option) {
-    const char *manual = read_file(WEIR_SOURCE_DIR "/docs/command-line.md", NULL);
+START_TEST(the_docs_name_every_option) {
+    const char *docs =
+        shell_output("cd '" WEIR_SOURCE_DIR "/docs' && cat command-line.md bench.md studies.md");
     const char *help = shell_output(test_format("weir %s --help", commands[_i]));
     for (const char *option = help; (option = strstr(option + 1, "\n  --"));)
-        ASSERT_CONTAINS(manual, test_format("`%.*s", (int)strcspn(option + 3, " \n"), option + 3));
+        ASSERT_CONTAINS(docs, test_format("`%.*s", (int)strcspn(option + 3, " \n"), option + 3));
 }
 END_TEST
 
@@ -150,7 +155,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("cli_usage");
     tcase_add_loop_test(tests, wrong_usage_exits_2_with_the_cause, 0, LENGTH(wrong));
     tcase_add_loop_test(tests, every_command_has_help_with_examples, 0, LENGTH(commands));
-    tcase_add_loop_test(tests, the_manual_names_every_option, 0, LENGTH(commands));
+    tcase_add_loop_test(tests, the_docs_name_every_option, 0, LENGTH(commands));
     tcase_add_test(tests, the_version_is_the_headers);
     tcase_add_test(tests, options_go_anywhere_and_two_dashes_end_them);
     tcase_add_test(tests, sizes_are_powers_of_1024_however_they_are_spelled);
