@@ -2,10 +2,11 @@
 #include "run.h"
 
 #include "checkpoint.h"
+#include "devices.h"
 #include "fail.h"
-#include "lane.h"
 #include "pull.h"
 #include "result.h"
+#include "schedule.h"
 
 #include <math.h>
 

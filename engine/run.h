@@ -171,7 +171,7 @@ weir_status run_edge_phase(run *run, weir_error *error);
 /* What the kernels need to know, for an edge phase on `workers` workers. */
 edge_job run_edge_job(const run *run, unsigned workers);
 
-/* ---- crew.c ---- */
+/* ---- opencl/crew.c ---- */
 
 /* Brings the holder's arrays back to the host, if there is a holder. */
 weir_status run_reclaim_state(run *run, weir_error *error);

@@ -2,8 +2,8 @@
 #include "run.h"
 
 #include "context.h"
+#include "devices.h"
 #include "fail.h"
-#include "lane.h"
 #include "machine.h"
 #include "team.h"
 

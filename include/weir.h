@@ -57,7 +57,8 @@ typedef enum weir_status {
     WEIR_SYSTEM,        /* the operating system refused: no such file, a full disk, ... */
     WEIR_NOT_CONVERGED, /* PageRank reached max_iterations */
     WEIR_CANCELLED,
-    WEIR_DEVICE_FAILED /* a device asked for by name is absent or unfit, or has failed */
+    WEIR_DEVICE_FAILED, /* a device asked for by name is absent or unfit, or has failed */
+    WEIR_NOT_BUILT      /* it needs OpenCL, METIS or the simulator, and this build has none */
 } weir_status;
 
 typedef struct weir_error {

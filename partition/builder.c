@@ -1,6 +1,7 @@
 /* Building a store from batches of edges. */
 #include "builder.h"
 
+#include "bisect.h"
 #include "build.h"
 #include "context.h"
 #include "fail.h"
@@ -21,7 +22,7 @@ static weir_status check_options(const weir_build_options *options, weir_error *
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "the shard size must be from %d bytes to %" PRIu64 "M",
                          WEIR_MIN_SHARD_SIZE, WEIR_MAX_SHARD_SIZE / MIB);
-    return WEIR_OK;
+    return options->order == WEIR_ORDER_METIS ? bisect_check_built(error) : WEIR_OK;
 }
 
 static weir_status start(weir_builder **started, weir_context *context, const char *path,

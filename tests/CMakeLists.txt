@@ -1,17 +1,16 @@
 # Each FOLDER/NAME_test.c is a Check suite: the program FOLDER_NAME_test and the test FOLDER/NAME.
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
+# The library unsealed, with its inner headers, for tests that call inside it.
+add_library(weir_internal STATIC)
+target_link_libraries(weir_internal PUBLIC ${library})
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weir_test_support OBJECT ${support_sources})
 target_include_directories(weir_test_support PUBLIC support)
-foreach(folder IN LISTS library)
-  target_include_directories(weir_test_support PUBLIC
-                             $<TARGET_PROPERTY:${folder},INTERFACE_INCLUDE_DIRECTORIES>)
-endforeach()
 target_compile_definitions(weir_test_support PUBLIC WEIR_COMMAND="$<TARGET_FILE:weir_command>"
                                                     WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(weir_test_support PUBLIC weir_static PkgConfig::CHECK PkgConfig::JANSSON
-                                               PkgConfig::XXHASH Threads::Threads m)
+target_link_libraries(weir_test_support PUBLIC weir_internal PkgConfig::CHECK)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 foreach(source IN LISTS suites)

@@ -124,11 +124,26 @@ static weir_status print_device(struct job *job, const weir_device_info *device,
                      size_spell(device->memory).text);
 }
 
+/* What a build lacks is worth a note, and the rest is still worth listing. */
+static weir_status list_devices(struct job *job, weir_device_info *devices, uint32_t *count,
+                                weir_error *error) {
+    weir_status status = weir_list_devices(devices, count, error);
+    if (status == WEIR_NOT_BUILT)
+        console_note(&job->console, "%s", error->message);
+    else if (status != WEIR_OK)
+        return status;
+    else if (*count == 0 && !job->options[OPTION_JSON].given)
+        console_note(&job->console, "no OpenCL device was found");
+    if (!weir_sim_gpu_name(0) && weir_sim_open(NULL, &(weir_sim *){NULL}, error) == WEIR_NOT_BUILT)
+        console_note(&job->console, "%s", error->message);
+    return WEIR_OK;
+}
+
 weir_status command_devices(struct job *job, weir_error *error) {
     weir_device_info devices[WEIR_MAX_DEVICES];
     uint32_t count = 0;
     weir_stats host = weir_context_stats(job->context);
-    TRY(weir_list_devices(devices, &count, error));
+    TRY(list_devices(job, devices, &count, error));
     if (job->options[OPTION_JSON].given)
         return write_json(job, &host, devices, count, error);
     TRY(job_print(job, error, "%-10s%" PRIu64 " %s, %s, a budget of %s\n", "cpu",
@@ -138,7 +153,5 @@ weir_status command_devices(struct job *job, weir_error *error) {
         TRY(print_device(job, &devices[number], number, error));
     for (size_t number = 0; weir_sim_gpu_name(number); number++)
         TRY(print_model(job, weir_sim_gpu_name(number), error));
-    if (count == 0)
-        console_note(&job->console, "no OpenCL device was found");
     return WEIR_OK;
 }

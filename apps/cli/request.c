@@ -180,6 +180,7 @@ static weir_status settle_study_device(struct request *request, weir_error *erro
 /* Takes the study off the operands, which leaves its input. */
 static weir_status settle_study(struct request *request, weir_error *error) {
     option_value *options = request->options;
+    TRY(study_check_built(error));
     for (option_id id = 0; request->operand_count == 0 && id < OPTION_COUNT; id++)
         if (options[id].given && (option_table[id].group & GROUP_STUDY))
             return WRONG_USAGE(error, "--%s needs a study's NAME", option_table[id].name);

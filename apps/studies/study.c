@@ -9,6 +9,11 @@ const study *const study_table[] = {
     &dams_study,     &stream_study, &buddy_study, &states_study, NULL,
 };
 
+weir_status study_check_built(weir_error *error) {
+    (void)error;
+    return WEIR_OK;
+}
+
 const study *study_find(const char *name) {
     const study *const *row = study_table;
     while (*row && strcmp((*row)->name, name) != 0)

@@ -58,6 +58,9 @@ typedef struct study {
 extern const study taskpool_study, spmv_study, match_study, qr_study, states_study;
 extern const study eabp_study, dams_study, stream_study, buddy_study;
 
+/* Fails in a build without OpenCL, which has no studies. */
+weir_status study_check_built(weir_error *error);
+
 /* It ends with NULL. */
 extern const study *const study_table[];
 

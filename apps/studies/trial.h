@@ -6,6 +6,8 @@
 
 #include "study.h"
 
+#include <CL/cl.h>
+
 #define TRIAL_GROUP 128 /* work items in every group */
 #define TRIAL_QUEUES 8
 #define MOST_WAITS 4

@@ -113,8 +113,7 @@ weir_status device_build(device *device, const char **sources, size_t count, cl_
     device->programs = built;
 
     char path[PATH_MAX];
-    /* The simulator's name for itself does not say which compiler it would start. */
-    const char *folder = device->sim ? NULL : device->context->options.kernel_cache;
+    const char *folder = device->keeps_binaries ? device->context->options.kernel_cache : NULL;
     bool cached = folder && snprintf(path, sizeof path, "%s/%016" PRIx64, folder, key) < PATH_MAX;
     if (cached)
         load_binary(device, path, built);

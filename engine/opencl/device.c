@@ -13,12 +13,8 @@ weir_status device_fail(device *device, weir_error *error, const char *format, .
     va_start(arguments, format);
     (void)vsnprintf(clause, sizeof clause, format, arguments);
     va_end(arguments);
-    device->failed = true;
-    if (device->sim)
-        weir_fail(error, WEIR_DEVICE_FAILED, "%s: %s", device->info.name, clause);
-    else
-        weir_fail(error, WEIR_DEVICE_FAILED, "opencl:%u (%s): %s", device->number,
-                  device->info.name, clause);
+    device->state = DEVICE_FAILED;
+    weir_fail(error, WEIR_DEVICE_FAILED, "%s: %s", device->label, clause);
     return WEIR_DEVICE_FAILED;
 }
 
@@ -49,13 +45,25 @@ weir_status device_open(device *device, weir_error *error) {
         return WEIR_OK;
     if (device->info.unusable)
         return device_fail(device, error, "%s", device->info.unusable);
-    if (device->info.accelerator && !device->sim)
+    if (device->draws_power)
         TRY(meters_include_gpus(device->context, error));
     cl_int code = CL_SUCCESS;
     device->opened = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     TRY(device_check(device, code, "clCreateContext", error));
     TRY(create_queue(device, &device->compute, error));
     return create_queue(device, &device->copy, error);
+}
+
+void device_close(device *device) {
+    device_free_programs(device);
+    if (device->compute)
+        clReleaseCommandQueue(device->compute);
+    if (device->copy)
+        clReleaseCommandQueue(device->copy);
+    if (device->opened)
+        clReleaseContext(device->opened);
+    device->compute = device->copy = NULL;
+    device->opened = NULL;
 }
 
 weir_status device_allocate(device *device, cl_mem_flags flags, uint64_t bytes, cl_mem *buffer,

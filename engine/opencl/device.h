@@ -1,41 +1,60 @@
-/* OpenCL devices: finding them, choosing among them, and the calls that all users of one share. A
- * context opens a device when a run first needs it, and keeps it. */
+/* OpenCL devices: finding them, keeping them, and the calls that all users of one share. A context
+ * opens a device when a run first needs it, and keeps it. */
 #ifndef WEIR_DEVICE_H
 #define WEIR_DEVICE_H
 
-#include "context.h"
+#include "devices.h"
 #include "weir_sim.h"
+
+#include <CL/cl.h>
+
+/* In the current call of weir_run. A failed device is dropped, and closed, once its run has ended.
+ */
+typedef enum device_state { DEVICE_FIT, DEVICE_FAILED, DEVICE_DROPPED } device_state;
 
 typedef struct device {
     weir_context *context;
     unsigned number; /* in weir_list_devices */
     weir_device_info info;
     cl_device_id id;
-    weir_sim *sim; /* its own, if it is simulated */
-    size_t group;  /* work items in a group: a power of two */
-    bool failed;   /* in the current call of weir_run */
+    size_t group; /* work items in a group: a power of two */
+    device_state state;
+
+    /* Where a simulated device differs from a real one. */
+    weir_sim *sim;       /* its own, or NULL */
+    char label[160];     /* its name in messages */
+    bool draws_power;    /* so the GPUs' sensors are to be read */
+    bool keeps_binaries; /* its description names its compiler, so they can be cached */
+    bool runs_by_clock;  /* so it may be warmed up, and fed from whatever memory is free */
 
     cl_context opened; /* NULL while it is closed */
     cl_command_queue compute, copy;
     struct built_program *programs;
 } device;
 
-typedef struct device_list {
-    device *devices[WEIR_MAX_DEVICES];
+/* The devices that a context knows of. */
+typedef struct device_pool {
     unsigned count;
-} device_list;
+    device devices[WEIR_MAX_DEVICES];
+} device_pool;
 
-/* Those that the context's options ask for, and that have not failed. */
-weir_status devices_choose(weir_context *context, bool worth_starting, device_list *chosen,
-                           weir_error *error);
+/* ---- discovery.c ---- */
 
-/* Closes those that failed, and says whether any had not been closed for that before. */
-bool devices_drop_failed(weir_context *context);
+/* Fills in a real device's description, from its `id` and `number`. */
+void device_describe(device *device, cl_platform_id platform);
 
-/* Gives them another chance. */
-void devices_forgive(weir_context *context);
+/* No platform, or one with no device, is no failure. */
+weir_status devices_find(device_pool *pool, weir_error *error);
+
+/* ---- pool.c ---- */
+
+/* Gives a context its pool: the machine's devices, or the default simulator if it asks for one. */
+weir_status device_pool_open(weir_context *context, weir_error *error);
+
+/* ---- device.c ---- */
 
 weir_status device_open(device *device, weir_error *error);
+void device_close(device *device);
 
 /* Marks the device as failed, and returns WEIR_DEVICE_FAILED with its name before the clause. */
 weir_status device_fail(device *device, weir_error *error, const char *format, ...)

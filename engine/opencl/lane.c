@@ -229,7 +229,8 @@ static weir_status open_stream(lane *lane, uint64_t cache_bytes, weir_error *err
     cache_bytes = MIN(cache_bytes,
                       MIN(tiles - MIN(tiles, lane->room / 8 * 7), largest - MIN(largest, fixed)));
     /* Cached shards are sent without waiting, so free memory would change a simulation. */
-    lane->cache_bytes = device->sim ? 0 : cache_bytes / BUDGET_ALIGNMENT * BUDGET_ALIGNMENT;
+    lane->cache_bytes =
+        device->runs_by_clock ? cache_bytes / BUDGET_ALIGNMENT * BUDGET_ALIGNMENT : 0;
     uint64_t bytes = fixed + lane->cache_bytes;
     arena_charge(&lane->arena, bytes);
     TRY(arena_check(&lane->arena, error));
@@ -253,7 +254,7 @@ weir_status lane_open(lane *lane, tiling *tiling, uint64_t cache_bytes, weir_err
             TRY(device_allocate(lane->device, CL_MEM_READ_WRITE, lane->bytes[buffer],
                                 &lane->buffers[buffer], error));
     TRY(open_stream(lane, cache_bytes, error));
-    return lane->device->sim ? WEIR_OK : lane_warm_up(lane, error);
+    return lane->device->runs_by_clock ? lane_warm_up(lane, error) : WEIR_OK;
 }
 
 void lane_free(lane *lane) {

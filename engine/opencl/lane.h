@@ -125,17 +125,6 @@ weir_status lane_finish(lane *lane, weir_error *error);
 weir_status lane_take_state(lane *lane, weir_error *error);
 weir_status lane_return_state(lane *lane, weir_error *error);
 
-/* The vertex phase, after a lane_pull of everything. It brings back what the frontier needs, but
- * for the flags, and gives the sums and the number of active vertices. */
-weir_status lane_apply(lane *lane, span_outcome *total, weir_error *error);
-
-/* Those flags, as in vertex_phase.cl, for as many spans from `first` as there is room for. */
-enum { FLAG_ACTIVE = 1, FLAG_HAD_SENT = 2 };
-weir_status lane_read_flags(lane *lane, uint32_t first, uint32_t *end, const uint8_t **flags,
-                            weir_error *error);
-
-weir_status lane_read_state(lane *lane, uint32_t vertex, void *state, weir_error *error);
-
 /* Some entries of the messages or of the inboxes. */
 static inline device_bytes lane_entries(const lane *lane, lane_buffer buffer, uint64_t first,
                                         uint64_t count) {

@@ -10,6 +10,9 @@
 
 #define BISECT_BYTES (3 * MIB) /* of the budget, METIS's own memory included */
 
+/* Fails in a build without METIS. */
+weir_status bisect_check_built(weir_error *error);
+
 /* Sets each vertex's place in the order. An arc is source << 32 | target. They are sorted, with
  * both arcs of every edge and no loops; repeats give an edge weight. */
 weir_status bisect_order(weir_context *context, uint32_t vertices, const uint64_t *arcs,

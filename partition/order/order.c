@@ -3,6 +3,7 @@
  * and crawls, putting neighbours together does that: the ids may do so already, or METIS can. */
 #include "job.h"
 
+#include "bisect.h"
 #include "context.h"
 #include "fail.h"
 #include "hierarchy.h"
@@ -72,7 +73,8 @@ static weir_status number(void *data, uint32_t first, uint32_t end, weir_error *
 }
 
 static bool may_probe(const job *job) {
-    return job->options->order == WEIR_ORDER_AUTO && job->vertices > FEW_VERTICES;
+    return job->options->order == WEIR_ORDER_AUTO && job->vertices > FEW_VERTICES &&
+           bisect_check_built(NULL) == WEIR_OK;
 }
 
 static weir_status choose_by_probe(job *job, weir_order *order, weir_error *error) {
@@ -120,8 +122,9 @@ static weir_status choose(ranking *ranking, const weir_use *degrees, weir_order 
         return choose_by_probe(job, order, error);
     } else {
         context_note(context, "order input: there are no hubs, and %s",
-                     job->vertices > FEW_VERTICES ? "METIS was not asked for"
-                                                  : "too few vertices to repay METIS's time");
+                     job->vertices <= FEW_VERTICES ? "too few vertices to repay METIS's time"
+                     : job->options->order == WEIR_ORDER_AUTO ? "this build has no METIS"
+                                                              : "METIS was not asked for");
     }
     return WEIR_OK;
 }

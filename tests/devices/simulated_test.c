@@ -2,6 +2,7 @@
 #include "fixture.h"
 #include "weir_sim.h"
 
+#include <jansson.h>
 #include <pthread.h>
 #include <time.h>
 

@@ -1,9 +1,8 @@
 # Each NAME_fuzz.c is a libFuzzer target, with its first inputs in seeds/NAME. They are always
 # compiled, so that they keep in step with the library, and with WEIR_FUZZ they are linked.
 add_library(weir_fuzz_harness OBJECT harness.c reading.c ../support/forgery.c)
-target_include_directories(weir_fuzz_harness PUBLIC ../support
-                           $<TARGET_PROPERTY:weir_partition,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(weir_fuzz_harness PUBLIC weir_static PkgConfig::XXHASH)
+target_include_directories(weir_fuzz_harness PUBLIC ../support)
+target_link_libraries(weir_fuzz_harness PUBLIC weir_internal)
 
 add_custom_target(fuzzers)
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.c)

@@ -5,6 +5,9 @@
 #include "support.h"
 #include "weir_sim.h"
 
+#include <CL/cl.h>
+#include <jansson.h>
+
 #define ASSERT_CL(call) ck_assert_int_eq(call, CL_SUCCESS)
 
 #define ASSERT_NEAR(value, expected, share)                                                        \

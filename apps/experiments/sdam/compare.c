@@ -5,6 +5,8 @@
  * from 0, and random integers below n. */
 #include "weir_sim.h"
 
+#include <CL/cl.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,6 +4,10 @@
  * through the loader; no vendor file is needed. Commands run when the host waits for them, on the
  * waiting thread, and event times are simulated. The same calls give the same report.
  *
+ * This header needs no other library's. A program that calls OpenCL, or reads the report with
+ * Jansson, includes and links those itself. In a build without the simulator there are no models,
+ * and opening one fails with WEIR_NOT_BUILT.
+ *
  * Any thread may use a simulator. Release its OpenCL objects before closing it. Its memory is
  * outside any weir budget. docs/simulator.md describes the model, its parameters and the report. */
 #ifndef WEIR_SIM_H
@@ -11,18 +15,13 @@
 
 #include "weir.h"
 
-#ifndef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 120
-#endif
-#include <CL/cl.h>
-#include <jansson.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
 typedef struct weir_sim weir_sim;
+struct json_t;
 
 typedef struct weir_sim_options {
     const char *gpu;             /* a built-in model's name or a model file's path; NULL is a100 */
@@ -53,7 +52,8 @@ const char *weir_sim_gpu_name(size_t number);
 weir_status weir_sim_open(const weir_sim_options *options, weir_sim **sim, weir_error *error);
 void weir_sim_close(weir_sim *sim);
 
-cl_device_id weir_sim_device(weir_sim *sim);
+/* A cl_device_id. */
+struct _cl_device_id *weir_sim_device(weir_sim *sim);
 
 /* What an OpenCL error code cannot say. Gives the latest failure that the simulator described, or
  * WEIR_OK if there was none. A failed kernel is final: every later command fails too. */
@@ -98,7 +98,7 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  *   curves              {l1, l2}, each [{bytes, miss_rate}] in order of rising size
  *   sweep               [{settings: {KEY: number}, l1_miss_rate, l2_miss_rate, memory_cycles,
  *                       cycles}], with the last key changing fastest; only if there are sweeps */
-weir_status weir_sim_report(weir_sim *sim, json_t **report, weir_error *error);
+weir_status weir_sim_report(weir_sim *sim, struct json_t **report, weir_error *error);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -128,6 +128,11 @@ static weir_status bisect(bisector *bisector, uint32_t first, uint32_t count, we
     return bisect(bisector, first + leading, count - leading, error);
 }
 
+weir_status bisect_check_built(weir_error *error) {
+    (void)error;
+    return WEIR_OK;
+}
+
 weir_status bisect_order(weir_context *context, uint32_t vertices, const uint64_t *arcs,
                          size_t count, uint32_t *places, weir_error *error) {
     bisector *bisector = NULL;

@@ -1,0 +1,87 @@
+/* Takes the place of opencl/ in a build without OpenCL. No run gets a device, so none has a crew or
+ * a holder. */
+#include "crew.h"
+#include "devices.h"
+#include "fail.h"
+#include "weir_sim.h"
+
+#define ABSENT "this build of weir was made without OpenCL (-DWEIR_OPENCL=ON brings it back)"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
+
+static weir_status refuse(weir_error *error) {
+    return weir_fail(error, WEIR_NOT_BUILT, ABSENT);
+}
+
+weir_status weir_list_devices(weir_device_info devices[WEIR_MAX_DEVICES], uint32_t *count,
+                              weir_error *error) {
+    *count = 0;
+    return refuse(error);
+}
+
+/* The simulator is absent too, and says so itself. */
+weir_status weir_context_simulate(weir_context *context, const weir_sim_options *options,
+                                  weir_sim **sim, weir_error *error) {
+    return weir_sim_open(options, sim ? sim : &(weir_sim *){NULL}, error);
+}
+
+weir_status weir_context_device(weir_context *context, struct _cl_device_id **device,
+                                weir_error *error) {
+    *device = NULL;
+    if (context->options.device == WEIR_DEVICE_SIM)
+        return weir_context_simulate(context, NULL, NULL, error);
+    return context_names_device(context) ? refuse(error) : WEIR_OK;
+}
+
+weir_status devices_choose(weir_context *context, bool worth_starting, device_list *chosen,
+                           weir_error *error) {
+    chosen->count = 0;
+    if (context->options.device == WEIR_DEVICE_HYBRID)
+        context_note(context, "warning: " ABSENT ", so the CPU works alone");
+    return weir_context_device(context, &(struct _cl_device_id *){NULL}, error);
+}
+
+bool devices_drop_failed(weir_context *context) {
+    return false;
+}
+
+void devices_forgive(weir_context *context) {}
+
+uint64_t crew_bytes(const run *run) {
+    return 0;
+}
+
+weir_status crew_create(run *run, uint64_t *band_vertices, crew **created, weir_error *error) {
+    return refuse(error);
+}
+
+weir_status crew_open(crew *crew, tiling *tiling, uint64_t *cache_bytes, weir_error *error) {
+    return refuse(error);
+}
+
+void crew_free(crew *crew) {}
+
+weir_status crew_pull(crew *crew, stretch shards, stretch bands, cpu_pull *on_cpu, void *data,
+                      weir_error *error) {
+    return refuse(error);
+}
+
+weir_status run_reclaim_state(run *run, weir_error *error) {
+    return WEIR_OK;
+}
+
+weir_status lane_apply(struct lane *lane, span_outcome *total, weir_error *error) {
+    return refuse(error);
+}
+
+weir_status lane_read_flags(struct lane *lane, uint32_t first, uint32_t *end, const uint8_t **flags,
+                            weir_error *error) {
+    return refuse(error);
+}
+
+weir_status lane_read_state(struct lane *lane, uint32_t vertex, void *state, weir_error *error) {
+    return refuse(error);
+}
+
+// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

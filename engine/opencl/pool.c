@@ -1,0 +1,108 @@
+/* A context's devices: the machine's, or one simulated GPU. They last as long as the context. */
+#include "device.h"
+
+#include "fail.h"
+
+#include <stdlib.h>
+
+static void free_pool(device_pool *pool) {
+    for (unsigned number = 0; number < pool->count; number++)
+        device_close(&pool->devices[number]);
+    if (pool->devices->sim)
+        weir_sim_close(pool->devices->sim);
+    free(pool);
+}
+
+static void give_pool(weir_context *context, device_pool *pool) {
+    if (context->device_pool)
+        free_pool(context->device_pool);
+    context->device_pool = pool;
+    context->free_device_pool = free_pool;
+    pthread_mutex_lock(&context->device_lock);
+    for (unsigned number = 0; number < pool->count; number++) {
+        pool->devices[number].context = context;
+        memcpy(context->device_stats[number].name, pool->devices[number].info.name,
+               sizeof context->device_stats->name);
+        context->device_stats[number].simulated = pool->devices[number].sim != NULL;
+        context->device_stats[number].accelerator = pool->devices[number].info.accelerator;
+    }
+    pthread_mutex_unlock(&context->device_lock);
+}
+
+static bool is_cancelled(void *context) {
+    return weir_check_cancelled(context, NULL) != WEIR_OK;
+}
+
+/* Nothing of the host may change a simulation, and its name does not say which clang it starts. */
+static void describe_simulated(device *device) {
+    cl_platform_id platform = NULL;
+    device->id = weir_sim_device(device->sim);
+    (void)clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    device_describe(device, platform);
+    memcpy(device->label, device->info.name, sizeof device->info.name);
+    device->draws_power = device->keeps_binaries = device->runs_by_clock = false;
+}
+
+static weir_status simulate(weir_context *context, weir_sim_options options, weir_sim **sim,
+                            weir_error *error) {
+    if (context->options.device != WEIR_DEVICE_SIM)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "the context's device is not WEIR_DEVICE_SIM");
+    if (context->options.checkpoint)
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "a simulated run cannot have a checkpoint, since saving by the clock "
+                         "would change its figures");
+    options.cancelled = is_cancelled;
+    options.on_failure = NULL;
+    options.data = context;
+    device device = {0};
+    TRY(weir_sim_open(&options, &device.sim, error));
+    device_pool *pool = calloc(1, sizeof *pool);
+    if (!pool) {
+        weir_sim_close(device.sim);
+        return fail_allocation(error);
+    }
+    describe_simulated(&device);
+    pool->devices[pool->count++] = device;
+    give_pool(context, pool);
+    if (sim)
+        *sim = device.sim;
+    return WEIR_OK;
+}
+
+weir_status weir_context_simulate(weir_context *context, const weir_sim_options *options,
+                                  weir_sim **sim, weir_error *error) {
+    if (sim)
+        *sim = NULL;
+    TRY(context_enter(context, error));
+    return context_leave(context,
+                         simulate(context, options ? *options : (weir_sim_options){0}, sim, error));
+}
+
+weir_status device_pool_open(weir_context *context, weir_error *error) {
+    if (context->options.device == WEIR_DEVICE_SIM)
+        return weir_context_simulate(context, NULL, NULL, error);
+    device_pool *pool = calloc(1, sizeof *pool);
+    if (!pool)
+        return fail_allocation(error);
+    weir_status status = devices_find(pool, error);
+    give_pool(context, pool);
+    return status;
+}
+
+bool devices_drop_failed(weir_context *context) {
+    device_pool *pool = context->device_pool;
+    bool any = false;
+    for (unsigned number = 0; pool && number < pool->count; number++)
+        if (pool->devices[number].state == DEVICE_FAILED) {
+            device_close(&pool->devices[number]);
+            pool->devices[number].state = DEVICE_DROPPED;
+            any = true;
+        }
+    return any;
+}
+
+void devices_forgive(weir_context *context) {
+    device_pool *pool = context->device_pool;
+    for (unsigned number = 0; pool && number < pool->count; number++)
+        pool->devices[number].state = DEVICE_FIT;
+}
