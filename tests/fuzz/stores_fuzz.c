@@ -203,7 +203,7 @@ static void run(weir_graph *graph, unsigned job) {
                                   .target = choose_id(graph, variant * variant)};
     weir_input teleport = {search.source, 1};
     weir_pagerank_options ranking = {.damping = 0.85,
-                                     .max_iterations = 2,
+                                     .iterations = 2,
                                      .weighted = variant & 1,
                                      .single_precision = variant & 2,
                                      .teleports = &teleport,

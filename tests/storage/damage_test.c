@@ -8,17 +8,20 @@
 #include <linux/filter.h>
 #include <linux/io_uring.h>
 #include <linux/seccomp.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define STORE "graph.weir"
+#define MOST_ADDED (2 * (size_t)PAGE_BYTES)
 
 typedef struct intact {
     weir_context *context;
     char *bytes;
     size_t size;
     uint64_t source, digests[JOB_COUNT];
+    size_t unopened, unverified, right_runs, refused_runs;
 } intact;
 
 static intact build_intact(weir_context_options options) {
@@ -34,16 +37,18 @@ static intact build_intact(weir_context_options options) {
     for (test_job job = 0; job < JOB_COUNT; job++)
         ASSERT_OK(job_digest(graph, job, store.source, &store.digests[job], &error));
     weir_graph_close(graph);
-    store.bytes = read_file(STORE, &store.size);
+    const char *bytes = read_file(STORE, &store.size);
+    store.bytes = memcpy(test_allocate(store.size + MOST_ADDED, 1), bytes, store.size);
     return store;
 }
 
 static void check_refusal(weir_status status, const weir_error *error, const char *damage) {
-    REQUIRE((status == WEIR_DAMAGED || status == WEIR_BAD_INPUT) && strstr(error->message, STORE),
+    bool unknown = status == WEIR_BAD_INPUT && strstr(error->message, "not a weir store");
+    REQUIRE((status == WEIR_DAMAGED || unknown) && strstr(error->message, STORE),
             "%s gave status %d: %s", damage, status, error->message);
 }
 
-static void check_runs(const intact *store, weir_graph *graph, const char *damage) {
+static void check_runs(intact *store, weir_graph *graph, const char *damage) {
     weir_error error = {0};
     for (test_job job = 0; job < JOB_COUNT; job++) {
         uint64_t digest = 0;
@@ -52,12 +57,13 @@ static void check_runs(const intact *store, weir_graph *graph, const char *damag
             REQUIRE(digest == store->digests[job], "%s changed the answer of job %d", damage, job);
         else
             check_refusal(status, &error, damage);
+        ++*(status == WEIR_OK ? &store->right_runs : &store->refused_runs);
     }
     check_refusal(weir_graph_verify(graph, &error), &error, damage);
 }
 
 /* Writes the first `size` of the store's bytes, as they are now. */
-static void check_caught(const intact *store, size_t size, const char *damage) {
+static void check_caught(intact *store, size_t size, const char *damage) {
     weir_graph *graph = NULL;
     weir_error error = {0};
     weir_status status =
@@ -66,36 +72,60 @@ static void check_caught(const intact *store, size_t size, const char *damage) {
         check_runs(store, graph, damage);
     else
         check_refusal(status, &error, damage);
+    ++*(status == WEIR_OK ? &store->unverified : &store->unopened);
     weir_graph_close(graph);
 }
 
-static void check_flip(const intact *store, size_t offset, uint64_t *random) {
+static void check_change(intact *store, size_t offset, unsigned bits) {
     unsigned char *byte = (unsigned char *)store->bytes + offset, original = *byte;
-    *byte ^= (unsigned char)(1U << random_below(random, 8));
-    check_caught(store, store->size, test_format("a flip at byte %zu of %zu", offset, store->size));
+    *byte ^= (unsigned char)bits;
+    check_caught(store, store->size,
+                 test_format("a change at byte %zu of %zu", offset, store->size));
     *byte = original;
 }
 
-START_TEST(a_flipped_bit_anywhere_is_caught) {
+START_TEST(a_flipped_bit_in_the_header_is_caught) {
     intact store = build_intact((weir_context_options){0});
     uint64_t random = 1;
-    for (size_t offset = 0; offset < 400; offset += 4)
-        check_flip(&store, offset + random_below(&random, 4), &random);
-    for (size_t offset = 400; offset < store.size; offset += 1 + random_below(&random, 1000))
-        check_flip(&store, offset, &random);
-    check_flip(&store, store.size - 1, &random);
+    for (size_t offset = 0; offset < sizeof(store_header); offset += 4)
+        check_change(&store, offset + random_below(&random, 4), 1U << random_below(&random, 8));
+    weir_context_free(store.context);
+}
+END_TEST
+
+/* `_i` of them. The changes go through the pages in turn, so that every section has its share. */
+START_TEST(random_changes_cuts_and_additions_are_caught) {
+    intact store = build_intact((weir_context_options){.threads = _i < 1000 ? 3 : 1});
+    uint64_t random = (uint64_t)_i;
+    size_t changes = 0, cuts = 0, additions = 0;
+    for (int trial = 0; trial < _i; trial++) {
+        if (trial % 10 < 8) {
+            size_t page = changes++ * PAGE_BYTES % store.size;
+            check_change(&store, page + random_below(&random, PAGE_BYTES),
+                         1 + (unsigned)random_below(&random, 255));
+            continue;
+        }
+        bool longer = trial % 20 == 9;
+        size_t size = longer ? store.size + 1 + random_below(&random, MOST_ADDED)
+                             : random_below(&random, store.size);
+        for (size_t at = store.size; at < size; at++)
+            store.bytes[at] = (char)random_next(&random);
+        check_caught(&store, size, test_format("a length of %zu", size));
+        ++*(longer ? &additions : &cuts);
+    }
+    ck_assert_uint_ge(changes, store.size / PAGE_BYTES);
+    printf("%zu changed bytes, %zu cuts and %zu additions to %zu bytes: %zu refused on opening, "
+           "%zu by verify; of the runs on those, %zu were right and %zu refused\n",
+           changes, cuts, additions, store.size, store.unopened, store.unverified, store.right_runs,
+           store.refused_runs);
     weir_context_free(store.context);
 }
 END_TEST
 
 START_TEST(a_store_of_the_wrong_length_is_caught) {
     intact store = build_intact((weir_context_options){0});
-    uint64_t random = 2;
-    for (size_t page = 0; page < store.size; page += 4096) {
-        size_t size = page + random_below(&random, MIN(4096, store.size - page));
+    for (size_t page = 0; page < store.size; page += 4096)
         check_caught(&store, page, test_format("a cut at byte %zu", page));
-        check_caught(&store, size, test_format("a cut at byte %zu", size));
-    }
     check_caught(&store, store.size - 1, "a missing last byte");
     check_caught(&store, store.size + 1, "an extra byte");
     weir_context_free(store.context);
@@ -185,7 +215,8 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests = tcase_create("damage");
-    tcase_add_test(tests, a_flipped_bit_anywhere_is_caught);
+    tcase_add_test(tests, a_flipped_bit_in_the_header_is_caught);
+    tcase_add_loop_test(tests, random_changes_cuts_and_additions_are_caught, 100, 101);
     tcase_add_test(tests, a_store_of_the_wrong_length_is_caught);
     tcase_add_test(tests, a_page_written_in_the_wrong_place_is_caught);
     tcase_add_loop_test(tests, a_store_cut_short_while_it_is_open_is_caught, 0, 2);
@@ -194,5 +225,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, denied_io_uring_fails_a_run_that_asked_for_it);
     Suite *suite = suite_create("damage");
     suite_add_tcase(suite, tests);
+    tcase_add_loop_test(add_exhaustive_case(suite), random_changes_cuts_and_additions_are_caught,
+                        1000, 1001);
     return suite;
 }
