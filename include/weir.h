@@ -1,23 +1,35 @@
-/* weir: graph algorithms streamed from disk within a memory budget.
+/* weir: graph algorithms streamed from disk within a memory budget. For C99 and C++11 or later.
  *
- * Make a context, get a graph (open a store, import a file or build one from batches of edges),
- * run an algorithm, and read or write its result.
+ * Make a context, get a graph (open a store, import a file or build one from arrays), run an
+ * algorithm, and read or write its result. The sections come in that order. Those from "Vertex
+ * programs" up to "Devices" are for algorithms of your own.
  *
  * Errors. A call that can fail returns a weir_status and, unless `error` is NULL, describes the
- * failure there. A failed call leaves its output handles NULL. The library never exits, prints or
- * installs a signal handler.
+ * failure there. Any may give WEIR_BAD_ARGUMENT, WEIR_SYSTEM, WEIR_OVER_BUDGET or WEIR_CANCELLED,
+ * and any that reads a store WEIR_DAMAGED. Each call names its other failures. A failed call leaves
+ * its output handles NULL, no new file behind, and its context and graph fit for use. The library
+ * never exits, prints or installs a signal handler, but see weir_order and weir_device_choice.
  *
- * Ownership. Each handle has one call that frees it, which accepts NULL. Free results and scans
- * before their graph, and everything before its context. Strings and arrays are only borrowed for
- * the call, unless it says otherwise.
+ * Ownership. Each handle has one call that frees it, which accepts NULL. Free what was made from a
+ * graph before the graph, and everything before its context. Strings and arrays are only borrowed
+ * for the call, unless it says otherwise. No pointer may be NULL, unless it says so.
  *
- * Threads. Any thread may use a context, a graph or a result. Calls on one context take turns,
- * and each has all its threads and all the budget that is free. A builder, a scan or an output
- * belongs to one thread at a time. A callback may call nothing here but weir_cancel and
- * weir_output_*.
+ * Threads. Any number of threads may use a context, a graph or a result at once. Their calls take
+ * *turns*, each with all the context's threads and all its free budget. For runs that overlap, open
+ * the store in a context for each. A call that says "no turn", or that cannot fail, does not wait
+ * for one. A builder, a lookup, a scan or an output belongs to one thread at a time, and nothing
+ * may be freed while in use. A callback must return, with no exception or longjmp, and may call
+ * nothing here but weir_cancel and weir_output_text, unless it says otherwise. After fork(), the
+ * child needs a context of its own.
  *
- * Options. A NULL pointer or a zeroed struct asks for the defaults, unless the struct says
- * otherwise.
+ * Options. A NULL pointer, or zero in a field that has a default, asks for that. So start from a
+ * zeroed struct:
+ * `{.threads = 4}` in C, or `{}` in C++.
+ *
+ * Later releases. A program built with this header runs unchanged on every later 1.x library. New
+ * fields take the place of `reserved`, where zero keeps today's meaning, or follow the last in a
+ * struct that weir lends by pointer. No other struct changes, nor does any WEIR_MAX_ array length.
+ * An enum may gain values, so treat an unknown status as a failure.
  *
  * Vertices have three numbers. The *id* is the user's own. The *position* is the id's place among
  * all ids in rising order, from 0. The *index* is the store's private numbering, from 0, which only
@@ -114,22 +126,6 @@ typedef enum weir_device_choice {
     WEIR_DEVICE_SIM       /* a simulated GPU: the default one, or that of weir_context_simulate */
 } weir_device_choice;
 
-#define WEIR_MAX_DEVICES 16
-
-typedef struct weir_device_info {
-    char name[128], platform[128], driver[128];
-    uint64_t memory, largest_buffer; /* bytes */
-    uint32_t compute_units;
-    bool accelerator;     /* it is not the CPU itself */
-    bool shares_memory;   /* with the host */
-    const char *unusable; /* why weir cannot use it, or NULL; the library owns the text */
-    uint64_t reserved[8];
-} weir_device_info;
-
-/* The OpenCL devices. It is no failure that there are none. */
-weir_status weir_list_devices(weir_device_info devices[WEIR_MAX_DEVICES], uint32_t *count,
-                              weir_error *error);
-
 #define WEIR_MAX_THREADS 1024
 
 typedef struct weir_context_options {
@@ -149,7 +145,7 @@ typedef struct weir_context_options {
      * there resumes it, or is WEIR_BAD_INPUT if the graph, the program or its parameters differ. */
     const char *checkpoint;
     double checkpoint_seconds; /* between saves; by default 1, or 20 times what a save takes */
-    /* Told what was assumed or worked around, a line at a time. */
+    /* Told what was assumed or worked around, a line at a time, on any thread. */
     void (*note)(void *data, const char *text);
     /* Called about ten times a second during a long call, on the caller's thread. `fraction` is
      * the estimated share of `stage` that is done, or negative when that is unknown. Returning true
@@ -159,160 +155,28 @@ typedef struct weir_context_options {
     uint64_t reserved[8];
 } weir_context_options;
 
+/* Cheap: threads and devices start when they are first needed. The strings are copied. */
 weir_status weir_context_create(const weir_context_options *options, weir_context **context,
                                 weir_error *error);
 void weir_context_free(weir_context *context);
 
 /* Makes the calls on a context, running or future, fail with WEIR_CANCELLED until weir_resume.
- * They leave no file behind. Safe in a signal handler. */
+ * They return within 200 ms, unless METIS, a driver or the disk holds them up. Both are safe on any
+ * thread and in a signal handler. */
 void weir_cancel(weir_context *context);
 void weir_resume(weir_context *context);
 
-/* Fails as those calls would, so that long work of the caller's own can stop too. */
+/* Fails as those calls would, so that long work of the caller's own can stop too. No turn. */
 weir_status weir_check_cancelled(const weir_context *context, weir_error *error);
-
-struct weir_sim;
-struct weir_sim_options;
-
-/* Gives a context with WEIR_DEVICE_SIM a new simulated GPU, in place of any it had. weir_sim.h has
- * the options, whose callbacks are not used, and the report. The context owns `*sim`; `sim` may be
- * NULL. After a kernel that failed or was cancelled, only a new simulator can run another.
- *
- * The same runs under the same budget give the same report. To that end a run takes one thread, and
- * the context may have no `checkpoint`. */
-weir_status weir_context_simulate(weir_context *context, const struct weir_sim_options *options,
-                                  struct weir_sim **sim, weir_error *error);
-
-struct _cl_device_id; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
-/* The cl_device_id of the one device that the options name, or else NULL. If that device is absent
- * this fails now, as a vertex program would later. */
-weir_status weir_context_device(weir_context *context, struct _cl_device_id **device,
-                                weir_error *error);
 
 #define WEIR_CHECKPOINT_FILE "checkpoint" /* in its folder */
 
-/* A checkpoint outlasts its run. Call this once the result is safe. */
+/* A checkpoint outlasts its run. Call this once the result is safe. No turn. */
 weir_status weir_remove_checkpoint(weir_context *context, weir_error *error);
 
-/* A device's part in the totals below. */
-typedef struct weir_device_stats {
-    char name[128];
-    bool used, simulated, accelerator;
-    uint64_t shards, arcs;
-    uint64_t vertex_phases;
-    uint64_t bytes_sent; /* to it */
-    double seconds;      /* of wall time, in edge phases */
-    uint64_t reserved[8];
-} weir_device_stats;
-
-/* Totals since the context was made. */
-typedef struct weir_stats {
-    uint64_t rounds;        /* of vertex programs, and one for each scan */
-    uint64_t pull_rounds;   /* those that read tiles */
-    uint64_t arcs;          /* in the tiles and out-lists that were processed */
-    uint64_t shards;        /* visits to shards; a round may take one in several parts */
-    uint64_t bytes_read;    /* from stores and paged arrays */
-    uint64_t bytes_written; /* to paged arrays */
-    uint64_t memory;        /* the budget */
-    uint64_t peak_memory;   /* the most of it that was ever set aside */
-    uint32_t threads;
-    weir_io io;     /* what was really used */
-    weir_simd simd; /* likewise */
-    bool direct_io; /* whether the store opened last bypasses the page cache */
-    weir_device_stats devices[WEIR_MAX_DEVICES]; /* by number */
-    uint64_t reserved[8];
-} weir_stats;
-
-weir_stats weir_context_stats(weir_context *context);
-
-/* Zeroed memory that counts against the budget. */
+/* Zeroed memory that counts against the budget, until weir_free or the end of the context. */
 weir_status weir_allocate(weir_context *context, uint64_t bytes, void **memory, weir_error *error);
 void weir_free(weir_context *context, void *memory);
-
-/* ---- Energy ----
- *
- * A meter gives the joules between its start and a reading, around any work: a run, or a child
- * process. It reads RAPL for the CPUs and their memory, and NVML or hwmon for GPUs. Those see the
- * whole machine, other programs and idle power included. What has no readable sensor is estimated
- * from the work alone. Any thread may use a meter, which may run one of its own.
- *
- *     weir_meter_create(context, NULL, &meter, &error);
- *     weir_pagerank(graph, NULL, &ranks, NULL, &error);
- *     weir_energy energy = weir_meter_read(meter, NULL); */
-
-typedef enum weir_energy_source {
-    WEIR_ESTIMATED,
-    WEIR_MEASURED,
-    WEIR_SIMULATED,
-    WEIR_MIXED /* a total whose parts differ */
-} weir_energy_source;
-
-/* "estimated", "measured", "simulated" or "mixed". */
-const char *weir_energy_source_name(weir_energy_source source);
-
-#define WEIR_MAX_ENERGY_PARTS 64
-#define WEIR_ENERGY_NAME 64
-
-typedef struct weir_energy_part {
-    char name[WEIR_ENERGY_NAME];
-    double joules;
-    weir_energy_source source;
-} weir_energy_part;
-
-typedef struct weir_energy {
-    double joules; /* the sum of the parts, which do not overlap */
-    weir_energy_source source;
-    double seconds, window; /* since the start, and weir_meter_window */
-    const char *note;       /* why a part is estimated and how to measure it, or NULL; a constant */
-    uint32_t part_count;
-    weir_energy_part parts[WEIR_MAX_ENERGY_PARTS];
-    uint64_t reserved[8];
-} weir_energy;
-
-/* Adds a part to a total, which may start zeroed. With no room left it adds only to the total. */
-void weir_energy_add(weir_energy *energy, const char *name, double joules,
-                     weir_energy_source source);
-
-typedef struct weir_meter weir_meter;
-
-#define WEIR_DEFAULT_CPU_WATTS 10
-#define WEIR_DEFAULT_GPU_WATTS 250
-#define WEIR_DEFAULT_READ_JOULES_PER_GB 2
-
-typedef struct weir_meter_options {
-    /* These three are for the estimate, and may be WEIR_ZERO. */
-    double cpu_watts;          /* of one busy thread, with its share of memory */
-    double gpu_watts;          /* of one busy GPU */
-    double read_joules_per_gb; /* to read 10^9 bytes */
-    bool gpus;                 /* read the GPUs from the start, which loads NVML and is slow */
-    const char *sysfs;         /* where that is mounted; by default "/sys" */
-    uint64_t reserved[8];
-} weir_meter_options;
-
-/* Makes a meter, and starts it. With a context, which may be NULL, it reads the GPUs once that has
- * opened one. It is no failure that there are no sensors. */
-weir_status weir_meter_create(weir_context *context, const weir_meter_options *options,
-                              weir_meter **meter, weir_error *error);
-void weir_meter_free(weir_meter *meter);
-
-/* Starts again from 0. */
-void weir_meter_start(weir_meter *meter);
-
-/* What an estimate is made from. */
-typedef struct weir_work {
-    double cpu_seconds; /* user and system, of all threads */
-    double gpu_seconds; /* in which a real GPU was busy, summed over GPUs */
-    uint64_t bytes_read;
-} weir_work;
-
-/* The energy since the start. `work` is what was done in that time. If NULL, it is this process's
- * CPU time, and the context's reads and time on GPUs. */
-weir_energy weir_meter_read(weir_meter *meter, const weir_work *work);
-
-/* The seconds that work must last for the slowest sensor to be trusted: repeat shorter work until
- * it does. It is 0 if there are none. */
-double weir_meter_window(weir_meter *meter);
 
 /* ---- Graphs ---- */
 
@@ -372,21 +236,27 @@ typedef struct weir_graph_info {
 /* Whether `path` is a regular file that begins as a store does. Never reads from a pipe. */
 bool weir_is_store(const char *path);
 
-/* Opens a store, reading only its header. */
+/* Opens a store, reading only its header, and keeps one descriptor. No turn. A file that is no
+ * store, or one of a newer format, is WEIR_BAD_INPUT. A store that is replaced meanwhile stays as
+ * it was opened. */
 weir_status weir_graph_open(weir_context *context, const char *path, weir_graph **graph,
                             weir_error *error);
 void weir_graph_close(weir_graph *graph);
 weir_context *weir_graph_context(const weir_graph *graph);
+
+/* The graph owns it. */
 const weir_graph_info *weir_graph_describe(const weir_graph *graph);
 
 /* Reads the whole store, checking every checksum, every structure, that the tiles and the out-lists
- * hold the same arcs, and that the degrees and the header agree with those. */
+ * hold the same arcs, and that the degrees and the header agree with those. It costs about as much
+ * as two passes over the arcs, and needs no memory for each vertex. */
 weir_status weir_graph_verify(weir_graph *graph, weir_error *error);
 
-/* The index of the vertex with an id, in O(log vertices) small reads, or WEIR_NOT_FOUND. */
+/* The index of the vertex with an id, in O(log vertices) small reads, or WEIR_NOT_FOUND. This and
+ * the next three take no turn. */
 weir_status weir_graph_find(weir_graph *graph, uint64_t id, uint32_t *index, weir_error *error);
 
-/* The id of the vertex that a file would write as `text`, or WEIR_NOT_FOUND. */
+/* The id of the vertex that a file would write as `text`, likewise. */
 weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *id,
                                 weir_error *error);
 
@@ -397,113 +267,9 @@ weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *i
 weir_status weir_graph_name(weir_graph *graph, uint64_t id, char *text, size_t size,
                             weir_error *error);
 
-/* The ids at `count` positions from `first`. */
+/* The ids at `count` positions from `first`, in one read. */
 weir_status weir_graph_ids(weir_graph *graph, uint32_t first, uint32_t count, uint64_t *ids,
                            weir_error *error);
-
-/* ---- Neighbours ---- */
-
-typedef struct weir_lookup weir_lookup;
-
-typedef struct weir_neighbour {
-    uint64_t id;
-    double weight; /* of the arc to it; 1 in an unweighted graph */
-} weir_neighbour;
-
-/* Prepares to look up neighbours, in O(vertices) time. Until it is freed, a lookup keeps about 3 MB
- * of the budget and 4 to 12 bytes a vertex, which go to disk if the budget is short. */
-weir_status weir_lookup_create(weir_graph *graph, weir_lookup **lookup, weir_error *error);
-void weir_lookup_free(weir_lookup *lookup);
-
-/* The targets of a vertex's out-arcs, in rising id order, or WEIR_NOT_FOUND. The lookup owns the
- * array until its next call. It costs weir_graph_find, a read for each 4 KiB of the vertex's list,
- * and 32 bytes of the budget for each neighbour. For in-arcs, build a store with `reverse`. */
-weir_status weir_lookup_neighbours(weir_lookup *lookup, uint64_t id,
-                                   const weir_neighbour **neighbours, size_t *count,
-                                   weir_error *error);
-
-/* ---- Arrays and relays: vertex state that need not fit in memory ----
- *
- * An array has an entry for each vertex. If the budget has no room for it, it is *paged*: it lives
- * on disk, and its entries may be touched only while a walk or a relay holds them. Code written
- * that way runs at full speed on arrays in memory. An array can be in one walk or flush at a time,
- * and if one that writes to it fails, its contents are lost. */
-
-typedef struct weir_array weir_array;
-
-#define WEIR_MAX_ENTRY 65536 /* bytes */
-
-/* Zeroed. It is paged unless it leaves 4 MiB and a quarter of the budget free, so make first the
- * array that is used most at random. */
-weir_status weir_array_create(weir_graph *graph, size_t entry_size, weir_array **array,
-                              weir_error *error);
-void weir_array_free(weir_array *array);
-bool weir_array_is_paged(const weir_array *array);
-
-/* A new array, as that makes it, of each index's position as a uint32_t. */
-weir_status weir_graph_positions(weir_graph *graph, weir_array **positions, weir_error *error);
-
-/* The address of entry 0, which never changes. */
-void *weir_array_entries(weir_array *array);
-
-/* Copies `count` entries from `first`, held or not. Several threads may do so at once. */
-weir_status weir_array_read(const weir_array *array, uint32_t first, uint32_t count, void *entries,
-                            weir_error *error);
-
-typedef struct weir_use {
-    weir_array *array;
-    bool writes;
-} weir_use;
-
-#define WEIR_MAX_USES 8
-
-/* Called with the entries from `first` up to `end` held. It may call the library. */
-typedef weir_status weir_range_visitor(void *data, uint32_t first, uint32_t end, weir_error *error);
-
-/* Visits all entries of the arrays in rising ranges, on the caller's thread. */
-weir_status weir_array_walk(const weir_use *uses, size_t use_count, weir_range_visitor *visitor,
-                            void *data, weir_error *error);
-
-/* Sets output[i] to the first bytes, at most 256, of values[keys[i]]. A key is a uint32_t, and one
- * that is past the last entry leaves its output alone. Any of the three may be the same array; a
- * value is then read either before or after it is replaced. */
-weir_status weir_array_gather(weir_array *output, weir_array *keys, weir_array *values,
-                              weir_error *error);
-
-/* A relay turns random access into a few passes. It takes records that begin with a uint32_t, the
- * number of an entry, and hands each to a receiver while that entry of its arrays is held. If none
- * of them is paged it does so at once, on the sender's thread. Otherwise records wait, on disk if
- * need be, and a flush delivers them one window of entries at a time, from the last to the first.
- */
-typedef struct weir_relay weir_relay;
-
-typedef struct weir_delivery {
-    const void *records; /* in no fixed order, and aligned as an array of them is */
-    size_t count;
-    uint32_t first, end; /* the window that they are for */
-} weir_delivery;
-
-typedef struct weir_relay_options {
-    size_t record_size;           /* a multiple of 4, up to 1024 */
-    weir_use uses[WEIR_MAX_USES]; /* at least one; the rest are NULL */
-    /* It may call the library, and send to any relay. */
-    weir_status (*receive)(void *data, const weir_delivery *delivery, weir_error *error);
-    void *data;
-    bool waits;         /* for a flush, even when no array is paged */
-    bool whole_windows; /* hold all of a window, not only the entries that have records */
-    uint64_t reserved[8];
-} weir_relay_options;
-
-/* One whose records wait takes an eighth of the free budget, and half while it is flushed. */
-weir_status weir_relay_create(const weir_relay_options *options, weir_relay **relay,
-                              weir_error *error);
-void weir_relay_free(weir_relay *relay);
-
-/* For any thread, in any callback. The next flush reports a failure. */
-void weir_relay_send(weir_relay *relay, const void *records, size_t count);
-
-/* Delivers every record, those sent meanwhile too, on the caller's thread. */
-weir_status weir_relay_flush(weir_relay *relay, weir_error *error);
 
 /* ---- Making a store ---- */
 
@@ -532,7 +298,8 @@ typedef struct weir_build_options {
 typedef struct weir_builder weir_builder;
 
 /* Starts a store that will replace `path` in one step when it is finished. A NULL `path` makes a
- * scratch store, which lasts until its graph is closed. Edges wait on disk, not in memory. */
+ * scratch store, which lasts until its graph is closed. Edges wait on disk, not in memory. Only
+ * this call and weir_builder_finish take a turn. */
 weir_status weir_builder_create(weir_context *context, const char *path,
                                 const weir_build_options *options, weir_builder **builder,
                                 weir_error *error);
@@ -541,7 +308,8 @@ weir_status weir_builder_create(weir_context *context, const char *path,
  * Say about how many edges and vertices are still to come, and it can do so before the work. */
 void weir_builder_expect(weir_builder *builder, uint64_t edges, uint64_t vertices);
 
-/* `weights` must be finite. Edges given with NULL weigh 1 if any others have weights. */
+/* O(count). A weight that is not finite is WEIR_BAD_INPUT. Edges given with NULL weigh 1 if any
+ * others have weights. */
 weir_status weir_builder_add_edges(weir_builder *builder, const uint64_t *sources,
                                    const uint64_t *targets, const double *weights, size_t count,
                                    weir_error *error);
@@ -556,8 +324,9 @@ weir_status weir_builder_add_named(weir_builder *builder, const char *const *sou
                                    const char *const *targets, const double *weights, size_t count,
                                    weir_error *error);
 
-/* Writes and publishes the store, and opens it unless `graph` is NULL. Only weir_builder_free may
- * follow this call, or any failed one. */
+/* Writes and publishes the store, and opens it unless `graph` is NULL. That takes a few passes over
+ * the edges, in scratch files that weir_builder_expect warns of. Only weir_builder_free may follow
+ * this call, or any failed one. Freeing an unfinished builder leaves `path` as it was. */
 weir_status weir_builder_finish(weir_builder *builder, weir_graph **graph, weir_error *error);
 void weir_builder_free(weir_builder *builder);
 
@@ -592,7 +361,8 @@ typedef struct weir_import_options {
 const char *weir_import_format_name(size_t number);
 
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
- * a builder. How they were understood goes to the context's `note`. */
+ * a builder. How they were understood goes to the context's `note`. A wrong file is WEIR_BAD_INPUT,
+ * with its name and line. */
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error);
@@ -604,7 +374,8 @@ typedef struct weir_input {
 } weir_input;
 
 /* Reads lines of `id` or `id value`, where the id is a vertex of `graph` and the value is 1 by
- * default and never negative. A file with none is refused. Release `*inputs` with weir_free. */
+ * default and never negative. A wrong line, or a file with none, is WEIR_BAD_INPUT, and an unknown
+ * id WEIR_NOT_FOUND. Release `*inputs` with weir_free. */
 weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **inputs,
                              size_t *count, weir_error *error);
 
@@ -617,27 +388,26 @@ typedef weir_status weir_label_visitor(void *data, uint32_t position, const char
 weir_status weir_read_labels(weir_graph *graph, weir_paths files, weir_label_visitor *visitor,
                              void *data, weir_error *error);
 
-/* ---- Generators ---- */
+/* ---- Neighbours ---- */
 
-typedef enum weir_shape { WEIR_KRONECKER, WEIR_UNIFORM, WEIR_GRID } weir_shape;
+typedef struct weir_lookup weir_lookup;
 
-#define WEIR_MAX_SCALE 32
+typedef struct weir_neighbour {
+    uint64_t id;
+    double weight; /* of the arc to it; 1 in an unweighted graph */
+} weir_neighbour;
 
-typedef struct weir_generator {
-    weir_shape shape;
-    uint32_t scale;  /* ids are below 2^scale */
-    uint32_t degree; /* there are degree * 2^scale edges; a grid ignores it */
-    uint64_t seed;
-    uint64_t reserved[8];
-} weir_generator;
+/* Prepares to look up neighbours, in O(vertices) time. Until it is freed, a lookup keeps about 3 MB
+ * of the budget and 4 to 12 bytes a vertex, which go to disk if the budget is short. */
+weir_status weir_lookup_create(weir_graph *graph, weir_lookup **lookup, weir_error *error);
+void weir_lookup_free(weir_lookup *lookup);
 
-/* How many edges a generator makes: 0 if it is wrong, as with a scale past WEIR_MAX_SCALE. */
-uint64_t weir_generator_edges(const weir_generator *generator);
-
-/* Makes `count` of those edges from number `first`; each depends only on the generator and its
- * number. `weights`, unless NULL, gets integers from 1 to 255. */
-void weir_generate(const weir_generator *generator, uint64_t first, size_t count, uint64_t *sources,
-                   uint64_t *targets, double *weights);
+/* The targets of a vertex's out-arcs, in rising id order, or WEIR_NOT_FOUND. The lookup owns the
+ * array until its next call. It costs weir_graph_find, a read for each 4 KiB of the vertex's list,
+ * and 32 bytes of the budget for each neighbour. For in-arcs, build a store with `reverse`. */
+weir_status weir_lookup_neighbours(weir_lookup *lookup, uint64_t id,
+                                   const weir_neighbour **neighbours, size_t *count,
+                                   weir_error *error);
 
 /* ---- Results ---- */
 
@@ -667,6 +437,7 @@ typedef struct weir_result_info {
     bool parents;
 } weir_result_info;
 
+/* The result owns it. */
 const weir_result_info *weir_result_describe(const weir_result *result);
 
 /* Copies `count` rows from row `first`. An algorithm's result has a row for each vertex, in rising
@@ -675,12 +446,13 @@ const weir_result_info *weir_result_describe(const weir_result *result);
 weir_status weir_result_read(weir_result *result, uint64_t first, size_t count, weir_row *rows,
                              weir_error *error);
 
-/* The row of one vertex in an algorithm's result, or WEIR_NOT_FOUND. */
+/* The row of one vertex in an algorithm's result, or WEIR_NOT_FOUND. It costs weir_graph_find. */
 weir_status weir_result_find(weir_result *result, uint64_t id, weir_row *row, weir_error *error);
 
 /* A new result of the best `count` rows, best first, with ties in id order. Unreached vertices are
  * left out. Groups become WEIR_COUNTS: the largest groups and their sizes. Unless NULL, `among`
- * gets the number of candidates: the vertices, those reached, or the groups. */
+ * gets the number of candidates: the vertices, those reached, or the groups. It takes a pass or two
+ * over the vertices. `top` is freed on its own, before or after `result`. */
 weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **top, uint64_t *among,
                             weir_error *error);
 
@@ -692,7 +464,10 @@ weir_status weir_result_set_label(weir_result *result, uint32_t position, const 
 
 void weir_result_free(weir_result *result);
 
-/* ---- Algorithms ---- */
+/* ---- Algorithms ----
+ *
+ * Each makes a result, which the caller frees and which holds its values in the budget, or on disk,
+ * until then. A device that was asked for by name and fails is WEIR_DEVICE_FAILED. */
 
 #define WEIR_DEFAULT_DAMPING 0.85
 #define WEIR_DEFAULT_TOLERANCE 1e-6
@@ -711,7 +486,9 @@ typedef struct weir_pagerank_options {
 } weir_pagerank_options;
 
 /* WEIR_SCORES that sum to 1, as LDBC Graphalytics defines them. Unless NULL, `residual` gets the
- * last step's L1 change. */
+ * last step's L1 change. A step is one pass over the tiles. Weights that are absent or negative,
+ * and teleports with no positive sum, are WEIR_BAD_INPUT; a teleport to no vertex is
+ * WEIR_NOT_FOUND. */
 weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *options,
                           weir_result **ranks, double *residual, weir_error *error);
 
@@ -728,16 +505,18 @@ typedef struct weir_search_options {
     uint64_t reserved[8];
 } weir_search_options;
 
-/* WEIR_HOPS along out-edges. */
+/* WEIR_HOPS along out-edges, in a round for each hop. An absent source or target is WEIR_NOT_FOUND.
+ * Parents, and a path, cost a further scan of the out-lists. */
 weir_status weir_bfs(weir_graph *graph, const weir_search_options *options, weir_result **hops,
                      weir_error *error);
 
-/* WEIR_DISTANCES along out-edges. A negative weight anywhere is WEIR_BAD_INPUT. A distance
- * too great for a double is infinite, or WEIR_BAD_INPUT if it is the target's. */
+/* WEIR_DISTANCES likewise, by delta-stepping. A negative weight anywhere is WEIR_BAD_INPUT. A
+ * distance too great for a double is infinite, or WEIR_BAD_INPUT if it is the target's. */
 weir_status weir_sssp(weir_graph *graph, const weir_search_options *options,
                       weir_result **distances, weir_error *error);
 
-/* WEIR_GROUPS: weakly connected components, each named by its least id. */
+/* WEIR_GROUPS: weakly connected components, each named by its least id. It takes at most one scan
+ * of the out-lists, on the CPU. */
 weir_status weir_wcc(weir_graph *graph, weir_result **components, weir_error *error);
 
 /* Budgets in bytes, for a context that holds nothing else, has these threads and uses no device. */
@@ -747,13 +526,15 @@ typedef struct weir_memory_needs {
     uint64_t cached;    /* with the edges read only once: full speed */
 } weir_memory_needs;
 
-/* Those of the four algorithms with their default options. They read nothing. */
+/* Those of the four algorithms with their default options. They read nothing, and take no turn. */
 weir_status weir_pagerank_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_bfs_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 
-/* ---- Writing text ---- */
+/* ---- Writing text ----
+ *
+ * An output is buffered, and remembers its first failure. Only results and exports take a turn. */
 
 typedef struct weir_output weir_output;
 
@@ -896,26 +677,26 @@ typedef struct weir_phase {
  * code that declares all these. With NULL, or with over 2 KiB in State and Parameters together,
  * devices do only the edge phase. A checkpoint knows a program by its source and its names. */
 #define WEIR_VERTEX_PHASE(name, source, Parameters, State, Message, start, apply, send)            \
-    static void name##_on_host(weir_batch *shared) {                                               \
-        weir_batch batch = *shared;                                                                \
-        weir_vertex *vertex = &batch.vertex;                                                       \
-        uint32_t active = 0;                                                                       \
-        for (uint32_t i = 0; i < batch.count; i++) {                                               \
-            uint32_t index = vertex->index = batch.indexes[i];                                     \
-            vertex->out_weight = batch.out_degrees   ? batch.out_degrees[index]                    \
-                                 : batch.out_weights ? batch.out_weights[index]                    \
-                                                     : 0;                                          \
-            vertex->input = batch.inputs ? batch.inputs[index] : 0;                                \
-            if (vertex->round == 0 ? start(vertex, (State *)batch.states + index)                  \
-                                   : apply(vertex, (State *)batch.states + index,                  \
-                                           ((const Message *)batch.inbox)[index])) {               \
-                ((Message *)batch.messages)[index] =                                               \
-                    (Message)send(vertex, (State *)batch.states + index);                          \
-                batch.indexes[active++] = index;                                                   \
+    static void name##_on_host(weir_batch *weir_given) {                                           \
+        weir_batch weir_own = *weir_given;                                                         \
+        weir_vertex *weir_it = &weir_own.vertex;                                                   \
+        uint32_t weir_active = 0;                                                                  \
+        for (uint32_t weir_i = 0; weir_i < weir_own.count; weir_i++) {                             \
+            uint32_t weir_at = weir_it->index = weir_own.indexes[weir_i];                          \
+            State *weir_state = (State *)weir_own.states + weir_at;                                \
+            weir_it->out_weight = weir_own.out_degrees   ? weir_own.out_degrees[weir_at]           \
+                                  : weir_own.out_weights ? weir_own.out_weights[weir_at]           \
+                                                         : 0;                                      \
+            weir_it->input = weir_own.inputs ? weir_own.inputs[weir_at] : 0;                       \
+            if (weir_it->round == 0                                                                \
+                    ? start(weir_it, weir_state)                                                   \
+                    : apply(weir_it, weir_state, ((const Message *)weir_own.inbox)[weir_at])) {    \
+                ((Message *)weir_own.messages)[weir_at] = (Message)send(weir_it, weir_state);      \
+                weir_own.indexes[weir_active++] = weir_at;                                         \
             }                                                                                      \
         }                                                                                          \
-        shared->vertex = batch.vertex;                                                             \
-        shared->count = active;                                                                    \
+        weir_given->vertex = weir_own.vertex;                                                      \
+        weir_given->count = weir_active;                                                           \
     }                                                                                              \
     static const weir_phase name =                                                                 \
         {name##_on_host,   source, #Parameters,        #State,        #start,                      \
@@ -954,10 +735,14 @@ typedef struct weir_program {
     uint64_t reserved[8];
 } weir_program;
 
+/* As weir_pagerank_needs. */
 weir_status weir_program_needs(weir_graph *graph, const weir_program *program,
                                weir_memory_needs *needs, weir_error *error);
 
-/* Whatever the budget has no room for is paged: states, messages, degrees and frontiers. */
+/* Runs a program as the algorithms above are run. Whatever the budget has no room for is paged:
+ * states, messages, degrees and frontiers. A round costs in proportion to its active vertices'
+ * arcs, and at most a pass over the tiles; sums of reals always take the pass. Weights that integer
+ * messages cannot take are WEIR_BAD_INPUT. */
 weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result **result,
                      weir_error *error);
 
@@ -989,13 +774,100 @@ weir_status weir_scan_open(weir_graph *graph, const weir_scan_options *options, 
  * It costs in proportion to those arcs, and is fastest when the indexes rise. */
 weir_status weir_scan_visit(weir_scan *scan, const uint32_t *indexes, size_t count,
                             weir_visitor *visitor, void *data, weir_error *error);
+
+/* On the thread that opened it. It is all that may follow a failed visit. */
 void weir_scan_close(weir_scan *scan);
 
 /* The budgets for one pass of a scan, with arrays of `vertex_bytes` a vertex in all. */
 weir_memory_needs weir_scan_needs(const weir_graph *graph, size_t vertex_bytes);
 
-/* Passes a progress report to the context's callback, if one is due. It is WEIR_CANCELLED if the
- * callback says so. */
+/* ---- Arrays and relays: vertex state that need not fit in memory ----
+ *
+ * An array has an entry for each vertex. If the budget has no room for it, it is *paged*: it lives
+ * on disk, and its entries may be touched only while a walk or a relay holds them. Code written
+ * that way runs at full speed on arrays in memory. An array can be in one walk or flush at a time,
+ * and if one that writes to it fails, its contents are lost. */
+
+typedef struct weir_array weir_array;
+
+#define WEIR_MAX_ENTRY 65536 /* bytes */
+
+/* Zeroed. It is paged unless it leaves 4 MiB and a quarter of the budget free, so make first the
+ * array that is used most at random. */
+weir_status weir_array_create(weir_graph *graph, size_t entry_size, weir_array **array,
+                              weir_error *error);
+void weir_array_free(weir_array *array);
+bool weir_array_is_paged(const weir_array *array);
+
+/* A new array, as that makes it, of each index's position as a uint32_t. */
+weir_status weir_graph_positions(weir_graph *graph, weir_array **positions, weir_error *error);
+
+/* The address of entry 0, which never changes. */
+void *weir_array_entries(weir_array *array);
+
+/* Copies `count` entries from `first`, held or not. Several threads may do so at once. */
+weir_status weir_array_read(const weir_array *array, uint32_t first, uint32_t count, void *entries,
+                            weir_error *error);
+
+typedef struct weir_use {
+    weir_array *array;
+    bool writes;
+} weir_use;
+
+#define WEIR_MAX_USES 8
+
+/* Called with the entries from `first` up to `end` held. It may call the library. */
+typedef weir_status weir_range_visitor(void *data, uint32_t first, uint32_t end, weir_error *error);
+
+/* Visits all entries of the arrays in rising ranges, on the caller's thread. */
+weir_status weir_array_walk(const weir_use *uses, size_t use_count, weir_range_visitor *visitor,
+                            void *data, weir_error *error);
+
+/* Sets output[i] to the first bytes, at most 256, of values[keys[i]]. A key is a uint32_t, and one
+ * that is past the last entry leaves its output alone. Any of the three may be the same array; a
+ * value is then read either before or after it is replaced. */
+weir_status weir_array_gather(weir_array *output, weir_array *keys, weir_array *values,
+                              weir_error *error);
+
+/* A relay turns random access into a few passes. It takes records that begin with a uint32_t, the
+ * number of an entry, and hands each to a receiver while that entry of its arrays is held. If none
+ * of them is paged it does so at once, on the sender's thread. Otherwise records wait, on disk if
+ * need be, and a flush delivers them one window of entries at a time, from the last to the first.
+ */
+typedef struct weir_relay weir_relay;
+
+typedef struct weir_delivery {
+    const void *records; /* in no fixed order, and aligned as an array of them is */
+    size_t count;
+    uint32_t first, end; /* the window that they are for */
+} weir_delivery;
+
+typedef struct weir_relay_options {
+    size_t record_size;           /* a multiple of 4, up to 1024 */
+    weir_use uses[WEIR_MAX_USES]; /* at least one; the rest are NULL */
+    /* It may call the library, and send to any relay. */
+    weir_status (*receive)(void *data, const weir_delivery *delivery, weir_error *error);
+    void *data;
+    bool waits;         /* for a flush, even when no array is paged */
+    bool whole_windows; /* hold all of a window, not only the entries that have records */
+    uint64_t reserved[8];
+} weir_relay_options;
+
+/* One whose records wait takes an eighth of the free budget, and half while it is flushed. */
+weir_status weir_relay_create(const weir_relay_options *options, weir_relay **relay,
+                              weir_error *error);
+void weir_relay_free(weir_relay *relay);
+
+/* For any thread, in any callback. The next flush reports a failure. */
+void weir_relay_send(weir_relay *relay, const void *records, size_t count);
+
+/* Delivers every record, those sent meanwhile too, on the caller's thread. */
+weir_status weir_relay_flush(weir_relay *relay, weir_error *error);
+
+/* ---- Progress and results of your own ---- */
+
+/* Passes a progress report to the context's callback, if one is due and no other thread has the
+ * turn. It is WEIR_CANCELLED if the callback says so. */
 weir_status weir_report_progress(weir_context *context, const char *stage, double fraction,
                                  weir_error *error);
 
@@ -1015,6 +887,182 @@ weir_status weir_result_add_parents(weir_result *result, weir_array **parents, w
  * no parent. `parents` says whether it keeps that column. */
 weir_status weir_result_path(weir_result *result, uint64_t id, bool parents, weir_result **path,
                              weir_error *error);
+
+/* ---- Devices and totals ---- */
+
+#define WEIR_MAX_DEVICES 16
+
+typedef struct weir_device_info {
+    char name[128], platform[128], driver[128];
+    uint64_t memory, largest_buffer; /* bytes */
+    uint32_t compute_units;
+    bool accelerator;     /* it is not the CPU itself */
+    bool shares_memory;   /* with the host */
+    const char *unusable; /* why weir cannot use it, or NULL; the library owns the text */
+    uint64_t reserved[8];
+} weir_device_info;
+
+/* The OpenCL devices. It is no failure that there are none. It loads their drivers, which can take
+ * a second. */
+weir_status weir_list_devices(weir_device_info devices[WEIR_MAX_DEVICES], uint32_t *count,
+                              weir_error *error);
+
+struct weir_sim;
+struct weir_sim_options;
+
+/* Gives a context with WEIR_DEVICE_SIM a new simulated GPU, in place of any it had. weir_sim.h has
+ * the options, whose callbacks are not used, and the report. The context owns `*sim`; `sim` may be
+ * NULL. After a kernel that failed or was cancelled, only a new simulator can run another.
+ *
+ * The same runs under the same budget give the same report. To that end a run takes one thread, and
+ * the context may have no `checkpoint`. */
+weir_status weir_context_simulate(weir_context *context, const struct weir_sim_options *options,
+                                  struct weir_sim **sim, weir_error *error);
+
+struct _cl_device_id; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+/* The cl_device_id of the one device that the options name, or else NULL. If that device is absent
+ * this is WEIR_DEVICE_FAILED now, as a vertex program would be later. The context owns it. */
+weir_status weir_context_device(weir_context *context, struct _cl_device_id **device,
+                                weir_error *error);
+
+/* A device's part in the totals below. */
+typedef struct weir_device_stats {
+    char name[128];
+    bool used, simulated, accelerator;
+    uint64_t shards, arcs;
+    uint64_t vertex_phases;
+    uint64_t bytes_sent; /* to it */
+    double seconds;      /* of wall time, in edge phases */
+    uint64_t reserved[8];
+} weir_device_stats;
+
+/* Totals since the context was made. */
+typedef struct weir_stats {
+    uint64_t rounds;        /* of vertex programs, and one for each scan */
+    uint64_t pull_rounds;   /* those that read tiles */
+    uint64_t arcs;          /* in the tiles and out-lists that were processed */
+    uint64_t shards;        /* visits to shards; a round may take one in several parts */
+    uint64_t bytes_read;    /* from stores and paged arrays */
+    uint64_t bytes_written; /* to paged arrays */
+    uint64_t memory;        /* the budget */
+    uint64_t peak_memory;   /* the most of it that was ever set aside */
+    uint32_t threads;
+    weir_io io;     /* what was really used */
+    weir_simd simd; /* likewise */
+    bool direct_io; /* whether the store opened last bypasses the page cache */
+    weir_device_stats devices[WEIR_MAX_DEVICES]; /* by number */
+    uint64_t reserved[8];
+} weir_stats;
+
+/* Any thread may ask, during a run too. */
+weir_stats weir_context_stats(weir_context *context);
+
+/* ---- Energy ----
+ *
+ * A meter gives the joules between its start and a reading, around any work: a run, or a child
+ * process. It reads RAPL for the CPUs and their memory, and NVML or hwmon for GPUs. Those see the
+ * whole machine, other programs and idle power included. What has no readable sensor is estimated
+ * from the work alone. Any thread may use a meter, which may run one of its own.
+ *
+ *     weir_meter_create(context, NULL, &meter, &error);
+ *     weir_pagerank(graph, NULL, &ranks, NULL, &error);
+ *     weir_energy energy = weir_meter_read(meter, NULL); */
+
+typedef enum weir_energy_source {
+    WEIR_ESTIMATED,
+    WEIR_MEASURED,
+    WEIR_SIMULATED,
+    WEIR_MIXED /* a total whose parts differ */
+} weir_energy_source;
+
+/* "estimated", "measured", "simulated" or "mixed". */
+const char *weir_energy_source_name(weir_energy_source source);
+
+#define WEIR_MAX_ENERGY_PARTS 64
+#define WEIR_ENERGY_NAME 64
+
+typedef struct weir_energy_part {
+    char name[WEIR_ENERGY_NAME];
+    double joules;
+    weir_energy_source source;
+} weir_energy_part;
+
+typedef struct weir_energy {
+    double joules; /* the sum of the parts, which do not overlap */
+    weir_energy_source source;
+    double seconds, window; /* since the start, and weir_meter_window */
+    const char *note;       /* why a part is estimated and how to measure it, or NULL; a constant */
+    uint32_t part_count;
+    weir_energy_part parts[WEIR_MAX_ENERGY_PARTS];
+    uint64_t reserved[8];
+} weir_energy;
+
+/* Adds a part to a total, which may start zeroed. With no room left it adds only to the total. */
+void weir_energy_add(weir_energy *energy, const char *name, double joules,
+                     weir_energy_source source);
+
+typedef struct weir_meter weir_meter;
+
+#define WEIR_DEFAULT_CPU_WATTS 10
+#define WEIR_DEFAULT_GPU_WATTS 250
+#define WEIR_DEFAULT_READ_JOULES_PER_GB 2
+
+typedef struct weir_meter_options {
+    /* These three are for the estimate, and may be WEIR_ZERO. */
+    double cpu_watts;          /* of one busy thread, with its share of memory */
+    double gpu_watts;          /* of one busy GPU */
+    double read_joules_per_gb; /* to read 10^9 bytes */
+    bool gpus;                 /* read the GPUs from the start, which loads NVML and is slow */
+    const char *sysfs;         /* where that is mounted; by default "/sys" */
+    uint64_t reserved[8];
+} weir_meter_options;
+
+/* Makes a meter, and starts it. With a context, which may be NULL, it reads the GPUs once that has
+ * opened one. It is no failure that there are no sensors. */
+weir_status weir_meter_create(weir_context *context, const weir_meter_options *options,
+                              weir_meter **meter, weir_error *error);
+void weir_meter_free(weir_meter *meter);
+
+/* Starts again from 0. */
+void weir_meter_start(weir_meter *meter);
+
+/* What an estimate is made from. */
+typedef struct weir_work {
+    double cpu_seconds; /* user and system, of all threads */
+    double gpu_seconds; /* in which a real GPU was busy, summed over GPUs */
+    uint64_t bytes_read;
+} weir_work;
+
+/* The energy since the start. `work` is what was done in that time. If NULL, it is this process's
+ * CPU time, and the context's reads and time on GPUs. */
+weir_energy weir_meter_read(weir_meter *meter, const weir_work *work);
+
+/* The seconds that work must last for the slowest sensor to be trusted: repeat shorter work until
+ * it does. It is 0 if there are none. */
+double weir_meter_window(weir_meter *meter);
+
+/* ---- Generators ---- */
+
+typedef enum weir_shape { WEIR_KRONECKER, WEIR_UNIFORM, WEIR_GRID } weir_shape;
+
+#define WEIR_MAX_SCALE 32
+
+typedef struct weir_generator {
+    weir_shape shape;
+    uint32_t scale;  /* ids are below 2^scale */
+    uint32_t degree; /* there are degree * 2^scale edges; a grid ignores it */
+    uint64_t seed;
+    uint64_t reserved[8];
+} weir_generator;
+
+/* How many edges a generator makes: 0 if it is wrong, as with a scale past WEIR_MAX_SCALE. */
+uint64_t weir_generator_edges(const weir_generator *generator);
+
+/* Makes `count` of those edges from number `first`; each depends only on the generator and its
+ * number. `weights`, unless NULL, gets integers from 1 to 255. */
+void weir_generate(const weir_generator *generator, uint64_t first, size_t count, uint64_t *sources,
+                   uint64_t *targets, double *weights);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -29,6 +29,7 @@ static weir_status start(weir_builder **started, weir_context *context, const ch
                          const weir_build_options *options, weir_error *error) {
     TRY(arena_object(context, sizeof **started, started, error));
     weir_builder *builder = *started;
+    builder->name = "the built graph";
     if (options)
         builder->options = *options;
     TRY(check_options(&builder->options, error));

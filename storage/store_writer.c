@@ -105,7 +105,7 @@ weir_status store_writer_finish(store_writer *writer, const char *name, weir_gra
     TRY(status);
     if (store->destination) {
         TRY(file_publish(store, error));
-    } else if (name) {
+    } else {
         char *copy = strdup(name);
         if (!copy)
             return fail_allocation(error);
