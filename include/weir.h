@@ -683,15 +683,15 @@ typedef struct weir_phase {
         uint32_t weir_active = 0;                                                                  \
         for (uint32_t weir_i = 0; weir_i < weir_own.count; weir_i++) {                             \
             uint32_t weir_at = weir_it->index = weir_own.indexes[weir_i];                          \
-            State *weir_state = (State *)weir_own.states + weir_at;                                \
             weir_it->out_weight = weir_own.out_degrees   ? weir_own.out_degrees[weir_at]           \
                                   : weir_own.out_weights ? weir_own.out_weights[weir_at]           \
                                                          : 0;                                      \
             weir_it->input = weir_own.inputs ? weir_own.inputs[weir_at] : 0;                       \
-            if (weir_it->round == 0                                                                \
-                    ? start(weir_it, weir_state)                                                   \
-                    : apply(weir_it, weir_state, ((const Message *)weir_own.inbox)[weir_at])) {    \
-                ((Message *)weir_own.messages)[weir_at] = (Message)send(weir_it, weir_state);      \
+            if (weir_it->round == 0 ? start(weir_it, (State *)weir_own.states + weir_at)           \
+                                    : apply(weir_it, (State *)weir_own.states + weir_at,           \
+                                            ((const Message *)weir_own.inbox)[weir_at])) {         \
+                ((Message *)weir_own.messages)[weir_at] =                                          \
+                    (Message)send(weir_it, (State *)weir_own.states + weir_at);                    \
                 weir_own.indexes[weir_active++] = weir_at;                                         \
             }                                                                                      \
         }                                                                                          \

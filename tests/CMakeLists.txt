@@ -23,6 +23,7 @@ foreach(source IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+add_dependencies(api_host_test weir)
 add_dependencies(sim_sdam_test compare-sdam)
 target_compile_definitions(sim_sdam_test PRIVATE COMPARE_SDAM="$<TARGET_FILE:compare-sdam>")
 add_dependencies(apps_check_bfs_test check-bfs)

@@ -2,8 +2,7 @@
 #include "fixture.h"
 #include "weir_sim.h"
 
-/* The last field of each struct, and the last value of each enum, move if any is put before them.
- */
+/* The last field of a struct, and the last value of an enum, move if any is put before them. */
 #define PLACE(type, field, offset) _Static_assert(offsetof(type, field) == (offset), #type)
 #define FIXED(type, size, field, offset)                                                           \
     PLACE(type, field, offset);                                                                    \
@@ -97,8 +96,8 @@ START_TEST(an_option_of_a_later_release_is_refused_and_not_ignored) {
     ASSERT_REFUSED(weir_sim_open(LATER(weir_sim_options, ), &sim, &error));
     ASSERT_OK(weir_array_create(graph, 4, &array, &error));
     ASSERT_REFUSED(weir_relay_create(
-        LATER(weir_relay_options, .record_size = 4, .uses = {{array}}, .receive = receive), &relay,
-        &error));
+        LATER(weir_relay_options, .record_size = 4, .uses = {{array, true}}, .receive = receive),
+        &relay, &error));
     ck_assert_uint_eq(weir_generator_edges(LATER(weir_generator, .scale = 4, .degree = 4)), 0);
     weir_array_free(array);
     fixture_close(&fixture);

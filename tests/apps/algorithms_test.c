@@ -167,8 +167,10 @@ START_TEST(pagerank_stops_at_the_first_step_under_the_tolerance) {
 }
 END_TEST
 
-START_TEST(pagerank_takes_the_ends_of_the_damping_range) {
+START_TEST(pagerank_tells_an_option_of_zero_from_its_default) {
     fixture fixture = fixture_open(sample_make((sample_recipe){.shape = SHAPE_GRID, .size = 400}));
+    check_pagerank(&fixture, _i ? (weir_pagerank_options){.iterations = WEIR_ZERO}
+                                : (weir_pagerank_options){.damping = 0.5});
     check_pagerank(&fixture,
                    (weir_pagerank_options){.damping = _i ? 1 : WEIR_ZERO, .iterations = 4});
     fixture_close(&fixture);
@@ -348,6 +350,8 @@ START_TEST(pagerank_refuses_what_it_cannot_do) {
         {{.tolerance = 1e-12, .max_iterations = 3}, WEIR_NOT_CONVERGED, "3"},
         {{.iterations = 3, .weighted = true}, WEIR_BAD_INPUT, "weight"},
         {{.damping = 1.5, .max_iterations = 3}, WEIR_BAD_ARGUMENT, "damping"},
+        {{.tolerance = 1e-3, .iterations = 3}, WEIR_BAD_ARGUMENT, "iterations"},
+        {{.iterations = -2}, WEIR_BAD_ARGUMENT, "iterations"},
         {{.damping = NAN, .max_iterations = 3}, WEIR_BAD_ARGUMENT, "damping"},
         {{.teleports = &(weir_input){11, 0}, .teleport_count = 1}, WEIR_BAD_INPUT, "positive"},
     };
@@ -434,7 +438,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_graph_of_vertices_and_no_edges_works);
     tcase_add_test(tests, an_empty_graph_gives_empty_results);
     tcase_add_test(tests, pagerank_stops_at_the_first_step_under_the_tolerance);
-    tcase_add_loop_test(tests, pagerank_takes_the_ends_of_the_damping_range, 0, 2);
+    tcase_add_loop_test(tests, pagerank_tells_an_option_of_zero_from_its_default, 0, 2);
     tcase_add_test(tests, parents_for_a_path_leave_the_lists_beyond_it_unread);
     tcase_add_test(tests, a_long_flat_search_reads_its_lists_once);
     tcase_add_test(tests, a_distance_that_overflows_is_not_taken_for_no_path);

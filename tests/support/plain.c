@@ -136,7 +136,7 @@ double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *op
     for (const plain_arc *arc = graph->arcs; arc < end; arc++)
         out_weights[arc->source] += weight_of(arc, options->weighted);
 
-    *residual = INFINITY;
+    *residual = options->iterations ? 0 : INFINITY;
     double damping = options->damping == 0 ? 0.85 : fmax(options->damping, 0);
     double tolerance = options->tolerance > 0 ? options->tolerance : 1e-6;
     for (int64_t step = 0;
