@@ -24,6 +24,8 @@ if(WEIR_EXAMPLES)
   target_link_libraries(weir_examples PUBLIC weir_include m)
   add_executable(weir-example apps/examples/main.c)
   target_link_libraries(weir-example PRIVATE weir_examples weir::weir)
+  add_executable(weir-embedding apps/examples/embedding.c)
+  target_link_libraries(weir-embedding PRIVATE weir::weir Threads::Threads m)
 
   add_executable(check-bfs apps/experiments/check_bfs.c)
   target_link_libraries(check-bfs PRIVATE weir::static Threads::Threads)
