@@ -16,8 +16,10 @@
 static inline weir_status fail_system(weir_error *error, int number, const char *name,
                                       const char *action) {
     char reason[128];
-    weir_fail(error, WEIR_SYSTEM, "%s: cannot %s: %s", name, action,
-              strerror_r(number, reason, sizeof reason));
+    bool full = number == ENOSPC || number == EDQUOT;
+    weir_fail(error, WEIR_SYSTEM, "%s: cannot %s: %s%s", name, action,
+              strerror_r(number, reason, sizeof reason),
+              full ? " (the disk is full: free some of it, or use another)" : "");
     if (error)
         error->system_error = number;
     return WEIR_SYSTEM;

@@ -152,8 +152,10 @@ static weir_status load(const checkpoint *checkpoint, transfer *transfer, weir_e
     run *run = transfer->run;
     checkpoint_header header = {0};
     TRY(file_open(&transfer->file, run->arena.context, checkpoint->path, O_RDONLY, error));
-    if (file_read(&transfer->file, 0, &header, sizeof header, NULL) != WEIR_OK ||
-        memcmp(header.magic, MAGIC, sizeof MAGIC) != 0)
+    weir_status status = file_read(&transfer->file, 0, &header, sizeof header, error);
+    if (status == WEIR_SYSTEM)
+        return status;
+    if (status != WEIR_OK || memcmp(header.magic, MAGIC, sizeof MAGIC) != 0)
         return refuse(checkpoint, WEIR_BAD_INPUT, "this is not a checkpoint", error);
     if (header.graph_hash != checkpoint->graph_hash)
         return refuse(checkpoint, WEIR_BAD_INPUT, "this checkpoint is of another graph", error);
@@ -162,7 +164,7 @@ static weir_status load(const checkpoint *checkpoint, transfer *transfer, weir_e
                       "this checkpoint is of another algorithm, other parameters or another "
                       "version of weir",
                       error);
-    weir_status status = move_arrays(transfer, &header, error);
+    status = move_arrays(transfer, &header, error);
     if (status != WEIR_OK && status != WEIR_DAMAGED)
         return status;
     if (status == WEIR_DAMAGED || transfer->checksum != header.checksum)
@@ -203,7 +205,9 @@ weir_status checkpoint_resume(checkpoint *checkpoint, run *run, bool *resumed, w
     TRY(prepare_folder(checkpoint, context, error));
     TRY(hash_graph(run->graph, &checkpoint->graph_hash, error));
     checkpoint->program_hash = hash_program(run);
-    *resumed = access(checkpoint->path, F_OK) == 0;
+    mode_t type = 0;
+    TRY(file_look_up(checkpoint->path, &type, error));
+    *resumed = type != 0;
     transfer transfer = {.run = run};
     double start = machine_seconds();
     weir_status status = *resumed ? load(checkpoint, &transfer, error) : WEIR_OK;

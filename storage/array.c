@@ -4,7 +4,6 @@
 #include "context.h"
 #include "fail.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <sys/mman.h>
 
@@ -34,9 +33,7 @@ static weir_status open_file(weir_array *array, const char *folder, uint64_t byt
     TRY(file_scratch(&array->file, array->arena.context, folder, error));
     file_try_direct_io(&array->file);
     /* A full disk shows now, and writes need not wait for the file to grow. */
-    if (fallocate(array->file.descriptor, 0, 0, (off_t)bytes) != 0 && errno != EOPNOTSUPP)
-        return fail_system(error, errno, array->file.name, "write");
-    return WEIR_OK;
+    return file_reserve(&array->file, bytes, error);
 }
 
 weir_status array_create(weir_context *context, const char *scratch_folder, array_shape shape,

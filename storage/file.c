@@ -3,6 +3,7 @@
 
 #include "context.h"
 #include "fail.h"
+#include "temporary.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -37,7 +38,19 @@ static weir_status adopt(file *file, weir_context *context, int descriptor, cons
 weir_status file_open(file *file, weir_context *context, const char *path, int flags,
                       weir_error *error) {
     *file = (struct file){0};
-    return adopt(file, context, open(path, flags | O_CLOEXEC), path, "open", error);
+    int descriptor;
+    do /* a named pipe waits here for its other end */
+        descriptor = open(path, flags | O_CLOEXEC);
+    while (descriptor < 0 && errno == EINTR && !context->cancelled);
+    return adopt(file, context, descriptor, path, "open", error);
+}
+
+weir_status file_look_up(const char *path, mode_t *type, weir_error *error) {
+    struct stat status;
+    *type = stat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
+    if (*type || errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)
+        return WEIR_OK;
+    return fail_system(error, errno, path, "open");
 }
 
 weir_status file_attach(file *file, weir_context *context, int descriptor, const char *name,
@@ -77,27 +90,6 @@ weir_status file_scratch_folder(const weir_context *context, const char *store, 
     return *folder ? WEIR_OK : fail_allocation(error);
 }
 
-/* Gives a file an unused name in `folder`: the nameless one at `link`, or else a new one. Returns
- * the new one's descriptor, 0 for a link, or -1 with errno set. */
-static int take_name(file *file, const char *folder, const char *link, mode_t mode) {
-    for (unsigned attempt = 0;; attempt++) {
-        char *name = NULL;
-        if (asprintf(&name, "%s/.weir-%d-%u.tmp", folder, (int)getpid(), attempt) < 0)
-            return -1;
-        int result = link ? linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
-                          : open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (result >= 0) {
-            file->temporary = name;
-            return result;
-        }
-        int number = errno;
-        free(name);
-        errno = number;
-        if (number != EEXIST)
-            return -1;
-    }
-}
-
 static void drop_name(file *file) {
     if (file->temporary)
         unlink(file->temporary);
@@ -110,7 +102,9 @@ static int create(file *file, const char *folder, mode_t mode) {
     int descriptor = access("/proc/self/fd", X_OK) == 0
                          ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode)
                          : -1;
-    return descriptor >= 0 ? descriptor : take_name(file, folder, NULL, mode);
+    if (descriptor < 0 || file->destination) /* it will have a name, as others may have had */
+        temporary_clear(folder);
+    return descriptor >= 0 ? descriptor : temporary_create(folder, mode, &file->temporary);
 }
 
 weir_status file_scratch(file *file, weir_context *context, const char *folder, weir_error *error) {
@@ -153,25 +147,29 @@ weir_status file_draft(file *file, weir_context *context, const char *path, weir
     return status;
 }
 
+/* So that a rename in it outlasts a power cut. Returns an errno value, or 0. */
+static int sync_folder(const char *folder) {
+    int descriptor = (int)TEMP_FAILURE_RETRY(open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (descriptor < 0) /* a folder may be writable and not readable */
+        return errno == EACCES ? 0 : errno;
+    int number = TEMP_FAILURE_RETRY(fsync(descriptor)) == 0 || errno == EINVAL ? 0 : errno;
+    close(descriptor);
+    return number;
+}
+
 weir_status file_publish(file *file, weir_error *error) {
-    if (fsync(file->descriptor) != 0)
+    if (TEMP_FAILURE_RETRY(fsync(file->descriptor)) != 0)
         return fail_system(error, errno, file->name, "write");
     TRY(weir_check_cancelled(file->context, error));
     char folder[PATH_MAX];
-    char link[64];
     folder_of(file->destination, folder);
-    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", file->descriptor);
-    if ((!file->temporary && take_name(file, folder, link, 0) < 0) ||
+    if ((!file->temporary && temporary_link(folder, file->descriptor, &file->temporary) < 0) ||
         rename(file->temporary, file->destination) != 0)
         return fail_system(error, errno, file->name, "create");
+    temporary_release(file->descriptor);
     free(file->temporary);
     file->temporary = NULL;
-
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor < 0) /* a folder may be writable and not readable */
-        return WEIR_OK;
-    int number = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
-    close(descriptor);
+    int number = sync_folder(folder);
     return number ? fail_system(error, number, folder, "write") : WEIR_OK;
 }
 
@@ -179,10 +177,17 @@ bool file_try_direct_io(const file *file) {
     _Alignas(BUDGET_ALIGNMENT) uint8_t page[BUDGET_ALIGNMENT];
     int flags = fcntl(file->descriptor, F_GETFL) & ~O_NONBLOCK;
     if (fcntl(file->descriptor, F_SETFL, flags | O_DIRECT) == 0 &&
-        pread(file->descriptor, page, sizeof page, 0) >= 0)
+        TEMP_FAILURE_RETRY(pread(file->descriptor, page, sizeof page, 0)) >= 0)
         return true;
     (void)fcntl(file->descriptor, F_SETFL, flags);
     return false;
+}
+
+weir_status file_reserve(const file *file, uint64_t bytes, weir_error *error) {
+    if (TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)bytes)) != 0 &&
+        errno != EOPNOTSUPP)
+        return fail_system(error, errno, file->name, "write");
+    return WEIR_OK;
 }
 
 void file_punch(const file *file, uint64_t offset, uint64_t bytes) {
@@ -190,30 +195,38 @@ void file_punch(const file *file, uint64_t offset, uint64_t bytes) {
                     (off_t)bytes);
 }
 
-weir_status file_read(const file *file, uint64_t offset, void *buffer, size_t bytes,
-                      weir_error *error) {
+/* Direct I/O that passed its trial may still be refused: for writes, or for the odd rest of a short
+ * transfer. The file then goes on without. Another thread may just have seen to that, so a first
+ * EINVAL is always tried again. */
+static weir_status transfer(const file *file, bool writes, uint64_t offset, char *buffer,
+                            size_t bytes, weir_error *error) {
+    bool refused = false;
     for (size_t done = 0; done < bytes;) {
-        ssize_t moved =
-            pread(file->descriptor, (char *)buffer + done, bytes - done, (off_t)(offset + done));
-        if (moved == 0)
+        off_t at = (off_t)(offset + done);
+        ssize_t moved = writes ? pwrite(file->descriptor, buffer + done, bytes - done, at)
+                               : pread(file->descriptor, buffer + done, bytes - done, at);
+        if (moved == 0 && !writes)
             return weir_fail(error, WEIR_DAMAGED, "%s: the file was cut short", file->name);
-        if (moved < 0 && errno != EINTR)
-            return fail_system(error, errno, file->name, "read");
+        if (moved < 0 && errno == EINVAL && !refused) {
+            refused = true;
+            file->context->direct_io = false;
+            (void)fcntl(file->descriptor, F_SETFL, fcntl(file->descriptor, F_GETFL) & ~O_DIRECT);
+        } else if (moved < 0 && errno != EINTR) {
+            return fail_system(error, errno, file->name, writes ? "write" : "read");
+        }
         done += (size_t)MAX(moved, 0);
     }
     return WEIR_OK;
 }
 
+weir_status file_read(const file *file, uint64_t offset, void *buffer, size_t bytes,
+                      weir_error *error) {
+    return transfer(file, false, offset, buffer, bytes, error);
+}
+
 weir_status file_write(const file *file, uint64_t offset, const void *buffer, size_t bytes,
                        weir_error *error) {
-    for (size_t done = 0; done < bytes;) {
-        ssize_t moved = pwrite(file->descriptor, (const char *)buffer + done, bytes - done,
-                               (off_t)(offset + done));
-        if (moved < 0 && errno != EINTR)
-            return fail_system(error, errno, file->name, "write");
-        done += (size_t)MAX(moved, 0);
-    }
-    return WEIR_OK;
+    return transfer(file, true, offset, (char *)buffer, bytes, error);
 }
 
 static weir_status await_ready(const file *file, short events, weir_error *error) {

@@ -5,6 +5,8 @@
 
 #include "weir.h"
 
+#include <sys/types.h>
+
 /* A zeroed file is closed. */
 typedef struct file {
     weir_context *context;
@@ -17,6 +19,10 @@ typedef struct file {
 /* Opens an existing file with open(2)'s flags. */
 weir_status file_open(file *file, weir_context *context, const char *path, int flags,
                       weir_error *error);
+
+/* Sets `*type` to S_IFREG, S_IFDIR and so on, or to 0 if nothing is there. It fails if the system
+ * cannot tell, which must not pass for that. */
+weir_status file_look_up(const char *path, mode_t *type, weir_error *error);
 
 /* Takes a copy of a descriptor. */
 weir_status file_attach(file *file, weir_context *context, int descriptor, const char *name,
@@ -36,6 +42,9 @@ weir_status file_publish(file *file, weir_error *error);
 
 /* Turns direct I/O on where the file system both accepts and honours it, and says whether. */
 bool file_try_direct_io(const file *file);
+
+/* Takes the disk for a file's first bytes, where the file system can. */
+weir_status file_reserve(const file *file, uint64_t bytes, weir_error *error);
 
 /* Gives the disk back under some bytes of a scratch file, where the file system can. */
 void file_punch(const file *file, uint64_t offset, uint64_t bytes);

@@ -5,6 +5,7 @@
 #include "decoders.h"
 #include "fail.h"
 #include "fields.h"
+#include "file.h"
 #include "members.h"
 #include "unpacker.h"
 
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct walk {
     weir_context *context;
@@ -152,37 +152,42 @@ static weir_status visit_file(const walk *walk, const char *path, file_kind kind
     return WEIR_OK;
 }
 
-/* Whether a file lies beside `path` with another ending, and perhaps that of a container. */
-static bool find_sibling(const char *path, const char *ending, file_name *sibling) {
+/* The file beside `path` with another ending, and perhaps that of a container; or an empty name. */
+static weir_status find_sibling(const char *path, const char *ending, file_name *sibling,
+                                weir_error *error) {
     file_name stem = name_stem(path);
-    for (const char *const *packed = container_endings; *packed; packed++)
+    mode_t type = 0;
+    for (const char *const *packed = container_endings; *packed && !type; packed++)
         if (snprintf(sibling->text, sizeof sibling->text, "%s%s%s", stem.text, ending, *packed) <
-                (int)sizeof sibling->text &&
-            access(sibling->text, F_OK) == 0)
-            return true;
-    return false;
+            (int)sizeof sibling->text)
+            TRY(file_look_up(sibling->text, &type, error));
+    if (!type)
+        *sibling->text = '\0';
+    return WEIR_OK;
+}
+
+static weir_status visit_sibling(const walk *walk, const char *path, const char *ending,
+                                 file_kind kind, weir_error *error) {
+    file_name sibling;
+    TRY(find_sibling(path, ending, &sibling, error));
+    return *sibling.text ? visit_file(walk, sibling.text, kind, error) : WEIR_OK;
 }
 
 static weir_status visit_with_companions(const walk *walk, const char *path, weir_error *error) {
     file_kind kind = walk->graph ? name_kind(name_base(path), "") : FILE_OTHER;
-    file_name sibling;
-    if (is_companion(kind) && find_sibling(path, ".e", &sibling))
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: this has no edges (give %s, which brings it along)", path,
-                         sibling.text);
+    if (is_companion(kind)) {
+        file_name edges;
+        TRY(find_sibling(path, ".e", &edges, error));
+        if (*edges.text)
+            return weir_fail(error, WEIR_BAD_INPUT,
+                             "%s: this has no edges (give %s, which brings it along)", path,
+                             edges.text);
+    }
     if (kind != FILE_EDGES)
         return visit_file(walk, path, FILE_OTHER, error);
     TRY(visit_file(walk, path, FILE_EDGES, error));
-    if (find_sibling(path, ".v", &sibling))
-        TRY(visit_file(walk, sibling.text, FILE_VERTICES, error));
-    if (find_sibling(path, ".properties", &sibling))
-        TRY(visit_file(walk, sibling.text, FILE_PROPERTIES, error));
-    return WEIR_OK;
-}
-
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    TRY(visit_sibling(walk, path, ".v", FILE_VERTICES, error));
+    return visit_sibling(walk, path, ".properties", FILE_PROPERTIES, error);
 }
 
 static int is_entry(const struct dirent *entry) {
@@ -218,7 +223,9 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
         }
         if (snprintf(path.text, sizeof path.text, "%s/%s", holder.text, name) >= PATH_MAX)
             return fail_system(error, ENAMETOOLONG, folder, "list");
-        if (is_folder(path.text))
+        mode_t type = 0;
+        TRY(file_look_up(path.text, &type, error));
+        if (S_ISDIR(type))
             return weir_fail(error, WEIR_BAD_INPUT,
                              "%s: this is a folder within a folder (name the folders that hold "
                              "the parts)",
@@ -258,11 +265,13 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
         const char *path = paths.paths[i];
         file_kind kind = name_kind(name_base(path), "");
         bool beside = false; /* if so, it is read with its edges */
-        if (is_folder(path))
+        mode_t type = 0;
+        TRY(strcmp(path, "-") == 0 ? WEIR_OK : file_look_up(path, &type, error));
+        if (S_ISDIR(type))
             TRY(visit_folder(walk, path, error));
         else if (!walk->graph || !is_companion(kind) || !has_edges(paths, path, &beside))
             TRY(visit_with_companions(walk, path, error));
-        else if (!beside || access(path, F_OK) != 0)
+        else if (!beside || !type)
             TRY(visit_file(walk, path, kind, error));
     }
     if (walk->skipped.count > 0)

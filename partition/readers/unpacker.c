@@ -69,10 +69,14 @@ static la_ssize_t feed(struct archive *archive, void *data, const void **block) 
     return (la_ssize_t)bytes;
 }
 
+/* libarchive reports some refused allocations as damage, so errno is cleared before it is called.
+ */
 static weir_status explain(const unpacker *layer, weir_error *error) {
     const source *below = layer->source.below;
     if (below->failure.status != WEIR_OK)
         return fail_with(error, &below->failure);
+    if (errno == ENOMEM)
+        return fail_allocation(error);
     return fail_damaged(&layer->source, archive_error_string(layer->archive), error);
 }
 
@@ -111,6 +115,7 @@ static int enable(struct archive *archive, container container) {
 /* `*entry` is NULL after the last. */
 static weir_status next_entry(unpacker *layer, struct archive_entry **entry, weir_error *error) {
     *entry = NULL;
+    errno = 0;
     if (!layer->started && archive_read_open(layer->archive, layer, NULL, feed, NULL) != ARCHIVE_OK)
         return explain(layer, error);
     layer->started = true;
@@ -135,6 +140,7 @@ static weir_status produce_unpacked(source *source, char *buffer, size_t capacit
         if (!entry)
             return WEIR_OK;
     }
+    errno = 0;
     la_ssize_t result = archive_read_data(layer->archive, buffer, capacity);
     if (result < 0)
         return explain(layer, error);
@@ -159,11 +165,13 @@ weir_status unpacker_push(source **top, container container, weir_error *error) 
     layer->archive = archive_read_new();
     if (!layer->archive)
         return fail_allocation(error);
-    if (enable(layer->archive, container) != ARCHIVE_OK)
-        return weir_fail(error, WEIR_SYSTEM,
-                         "this system's libarchive cannot unpack %s (unpack the file first)",
-                         container_title(container));
-    return WEIR_OK;
+    if (enable(layer->archive, container) == ARCHIVE_OK)
+        return WEIR_OK;
+    if (archive_errno(layer->archive) == ENOMEM)
+        return fail_allocation(error);
+    return weir_fail(error, WEIR_SYSTEM,
+                     "this system's libarchive cannot unpack %s (unpack the file first)",
+                     container_title(container));
 }
 
 const char *unpacker_next(source *layer) {

@@ -1,11 +1,10 @@
 /* Compressed files, archives, folders of parts, and files that are not read. */
 #include "fixture.h"
+#include "packing.h"
 #include "source.h"
 #include "support.h"
 #include "text.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -13,16 +12,6 @@
 
 #define PATH_OF_THREE "1 2\n2 3\n"
 #define MANY_EDGES 40000
-
-typedef struct bytes {
-    char *start;
-    size_t size;
-} bytes;
-
-typedef struct member {
-    const char *path, *text;
-    size_t size; /* 0 for the length of the text */
-} member;
 
 static char notes[4096];
 static weir_context *context;
@@ -43,31 +32,8 @@ static void tear_down(void) {
 
 #define ASSERT_NOTE(words) REQUIRE(strstr(notes, words), "no \"%s\" in: %s", words, notes)
 
-/* `members` ends with one that has no path. */
-static bytes pack(const char *format, const char *filter, const member *members) {
-    bytes packed = {test_allocate(MIB, 1), 0};
-    struct archive *archive = archive_write_new();
-    ck_assert_int_eq(archive_write_set_format_by_name(archive, format), ARCHIVE_OK);
-    if (filter)
-        ck_assert_int_eq(archive_write_add_filter_by_name(archive, filter), ARCHIVE_OK);
-    archive_write_set_bytes_in_last_block(archive, 1);
-    archive_write_open_memory(archive, packed.start, MIB, &packed.size);
-    for (; members->path; members++) {
-        size_t size = members->size ? members->size : strlen(members->text);
-        struct archive_entry *entry = archive_entry_new();
-        archive_entry_set_pathname(entry, members->path);
-        archive_entry_set_filetype(entry, AE_IFREG);
-        archive_entry_set_size(entry, (la_int64_t)size);
-        ck_assert_int_eq(archive_write_header(archive, entry), ARCHIVE_OK);
-        archive_write_data(archive, members->text, size);
-        archive_entry_free(entry);
-    }
-    ck_assert_int_eq(archive_write_free(archive), ARCHIVE_OK);
-    return packed;
-}
-
 static bytes compress(const char *filter, const char *text) {
-    return pack("raw", filter, (member[]){{"edges", text, 0}, {0}});
+    return pack_members("raw", filter, (member[]){{"edges", text, 0}, {0}});
 }
 
 static const char *save(const char *name, bytes content) {
@@ -136,8 +102,8 @@ static const struct {
 #define COMPRESSIONS 4
 
 static bytes pack_as(int packing, const char *text) {
-    return pack(packings[packing].format, packings[packing].filter,
-                (member[]){{"edges", text, 0}, {0}});
+    return pack_members(packings[packing].format, packings[packing].filter,
+                        (member[]){{"edges", text, 0}, {0}});
 }
 
 START_TEST(a_container_is_known_by_content_in_a_file_or_a_pipe) {
@@ -179,10 +145,10 @@ START_TEST(a_wrong_checksum_is_an_error_with_its_line) {
     packed.start[packed.size - 8] ^= 1;
     ASSERT_FAILS(import(save("file", packed), defaults, &error), WEIR_BAD_INPUT,
                  "file:40001: cannot unpack the gzip data: incorrect data check");
-    packed = pack("ustar", "gzip", (member[]){{"out.g", many_edges(), 0}, {0}});
+    packed = pack_members("ustar", "gzip", (member[]){{"out.g", many_edges(), 0}, {0}});
     packed.start[packed.size - 8] ^= 1;
     ASSERT_FAILS(import(save("file", packed), defaults, &error), WEIR_BAD_INPUT, "data check");
-    packed = pack("zip", NULL, (member[]){{"g", PATH_OF_THREE, 0}, {0}});
+    packed = pack_members("zip", NULL, (member[]){{"g", PATH_OF_THREE, 0}, {0}});
     ((char *)memmem(packed.start, packed.size, "PK\7\10", 4))[4] ^= 1;
     ASSERT_FAILS(import(save("file", packed), defaults, &error), WEIR_BAD_INPUT, "CRC");
 }
@@ -203,8 +169,8 @@ START_TEST(a_bad_line_is_blamed_on_damage_that_shows_later) {
 END_TEST
 
 START_TEST(a_tar_cut_between_members_or_with_another_after_it_is_refused) {
-    bytes packed =
-        pack("ustar", NULL, (member[]){{"part-0", "1 2\n", 0}, {"part-1", "2 3\n", 0}, {0}});
+    bytes packed = pack_members("ustar", NULL,
+                                (member[]){{"part-0", "1 2\n", 0}, {"part-1", "2 3\n", 0}, {0}});
     ASSERT_FAILS(import(write_bytes("file", packed.start, 1024), (weir_import_options){0}, &error),
                  WEIR_BAD_INPUT, "file: the tar data is cut short");
     memset(packed.start + packed.size, 'x', 10240 - packed.size); /* as old programs pad it */
@@ -306,7 +272,7 @@ static const struct {
 };
 
 START_TEST(the_member_that_is_plainly_the_graph_is_chosen) {
-    const char *path = save("pack.tar", pack("ustar", NULL, choices[_i].members));
+    const char *path = save("pack.tar", pack_members("ustar", NULL, choices[_i].members));
     weir_import_options options = {.member = choices[_i].wanted};
     if (choices[_i].shape) {
         ck_assert_str_eq(shape_of_all(&path, 1, options), choices[_i].shape);
@@ -318,7 +284,7 @@ START_TEST(the_member_that_is_plainly_the_graph_is_chosen) {
 END_TEST
 
 START_TEST(a_second_candidate_in_a_pipe_is_refused) {
-    bytes packed = pack("zip", NULL, (member[]){{"a", "1 2\n", 0}, {"b", "2 3\n", 0}, {0}});
+    bytes packed = pack_members("zip", NULL, (member[]){{"a", "1 2\n", 0}, {"b", "2 3\n", 0}, {0}});
     ASSERT_FAILS(import(pipe_in(packed, true), (weir_import_options){0}, &error), WEIR_BAD_INPUT,
                  "standard input: cannot tell which member to read, of a, b");
 }
@@ -327,16 +293,17 @@ END_TEST
 START_TEST(a_member_may_be_compressed_but_not_an_archive) {
     bytes inner = compress("gzip", PATH_OF_THREE);
     member members[] = {{"inner", inner.start, inner.size}, {0}};
-    ck_assert_str_eq(shape_of(save("file", pack("zip", NULL, members))), "3 > 2");
-    inner = pack("zip", NULL, members);
+    ck_assert_str_eq(shape_of(save("file", pack_members("zip", NULL, members))), "3 > 2");
+    inner = pack_members("zip", NULL, members);
     members[0] = (member){"inner", inner.start, inner.size};
-    ASSERT_FAILS(import(save("file", pack("zip", NULL, members)), (weir_import_options){0}, &error),
-                 WEIR_BAD_INPUT, "file(inner): this is one archive inside another");
+    ASSERT_FAILS(
+        import(save("file", pack_members("zip", NULL, members)), (weir_import_options){0}, &error),
+        WEIR_BAD_INPUT, "file(inner): this is one archive inside another");
 }
 END_TEST
 
 START_TEST(a_zip_name_with_accents_is_kept_in_any_locale) {
-    bytes packed = pack("zip", NULL, (member[]){{"caf__", PATH_OF_THREE, 0}, {0}});
+    bytes packed = pack_members("zip", NULL, (member[]){{"caf__", PATH_OF_THREE, 0}, {0}});
     packed.start[7] |= 8; /* the flag for UTF-8 */
     packed.start[33] = '\xc3';
     packed.start[34] = '\xa9';
