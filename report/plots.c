@@ -110,7 +110,7 @@ static double top_of(const report_curve *curve) {
     double most = 0;
     for (size_t point = 0; point < json_array_size(curve->points); point++)
         most = fmax(most, coordinate(curve, point, &curve->y));
-    for (size_t i = 0; i < sizeof tops / sizeof *tops; i++)
+    for (size_t i = 0; i < LENGTH(tops); i++)
         if (most <= tops[i])
             return tops[i];
     return 1;

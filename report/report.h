@@ -9,6 +9,9 @@
 
 #include <jansson.h>
 
+/* For the lists of fields and names that the parts take, and any other array. */
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
 typedef struct report report;
 
 typedef enum report_medium {

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
-
 enum { STATES = 5 };
 static const char *const state_keys[STATES] = {"fully_active", "partial_active", "idle",
                                                "memory_stall", "core_stall"};

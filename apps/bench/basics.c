@@ -1,11 +1,10 @@
-/* Names, a clock and paths. */
+/* Names and paths. */
 #include "basics.h"
 
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 const char *const algorithm_names[ALGORITHMS] = {"pagerank", "bfs", "sssp", "wcc"};
 
@@ -14,12 +13,6 @@ size_t find_name(const char *const *names, size_t count, const char *name) {
     while (place < count && strcmp(names[place], name) != 0)
         place++;
     return place;
-}
-
-double clock_seconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 path path_in(const char *folder, const char *name) {

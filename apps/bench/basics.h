@@ -2,13 +2,13 @@
 #ifndef WEIR_BENCH_BASICS_H
 #define WEIR_BENCH_BASICS_H
 
-#include "weir.h"
+#include "../clock.h"
+#include "report.h"
 
 #include <limits.h>
 
 #define TRY WEIR_TRY
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define NO_MEMORY(error) weir_fail(error, WEIR_SYSTEM, "out of memory in the benchmark")
 
 typedef enum algorithm { PAGERANK, BFS, SSSP, WCC, ALGORITHMS } algorithm;
@@ -21,9 +21,6 @@ static inline bool is_search(algorithm algorithm) {
 
 /* The place of `name`, or `count` if it is none of the names. */
 size_t find_name(const char *const *names, size_t count, const char *name);
-
-/* On a clock that never goes back. */
-double clock_seconds(void);
 
 typedef struct path {
     char text[PATH_MAX];

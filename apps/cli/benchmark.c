@@ -12,10 +12,6 @@
 
 enum { DEFAULT_ITERATIONS = 10, DEFAULT_RUNS = 3, DEFAULT_SOURCES = 8, DEFAULT_TIMEOUT = 3600 };
 
-static void on_note(void *console, const char *text) {
-    console_note(console, "%s", text);
-}
-
 static bench_list list_of(const option_value *value) {
     return (bench_list){value->paths, value->path_count};
 }
@@ -81,7 +77,7 @@ static json_t *add_option(json_t *words, const option_value *given, option_id id
 static json_t *common_words(const option_value *given) {
     static const option_id passed[] = {OPTION_SCRATCH, OPTION_IO, OPTION_SIMD};
     json_t *words = json_pack("[s]", "--quiet");
-    for (size_t i = 0; i < sizeof passed / sizeof *passed; i++)
+    for (size_t i = 0; i < LENGTH(passed); i++)
         words = add_option(words, given, passed[i]);
     return words;
 }
@@ -110,7 +106,7 @@ static bool can_reread(weir_paths files) {
 static const char *plain_file(const struct request *request) {
     static const option_id changes[] = {OPTION_INPUT_FORMAT, OPTION_REVERSE, OPTION_VERTICES,
                                         OPTION_COLUMNS, OPTION_DELIMITER};
-    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++)
+    for (size_t i = 0; i < LENGTH(changes); i++)
         if (request->options[changes[i]].given)
             return NULL;
     return request->operand_count == 1 ? request->operands[0] : NULL;
@@ -167,7 +163,7 @@ weir_status command_bench(struct job *job, weir_error *error) {
                              .name = request->operands[0],
                              .program = realpath("/proc/self/exe", program) ? program : "weir",
                              .meter = request->meter,
-                             .note = on_note,
+                             .note = console_take_note,
                              .data = &job->console,
                              .interrupted = signals_caught};
     TRY(list_settings(job, &options, error));

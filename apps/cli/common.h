@@ -3,7 +3,7 @@
 #ifndef WEIR_CLI_COMMON_H
 #define WEIR_CLI_COMMON_H
 
-#include "weir.h"
+#include "report.h"
 
 #define TRY WEIR_TRY
 
@@ -11,8 +11,6 @@
 static inline double literally(double given) {
     return given == 0 ? WEIR_ZERO : given;
 }
-
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* Fails as wrong usage, which is exit status 2. */
 #define WRONG_USAGE(error, ...) weir_fail(error, WEIR_BAD_ARGUMENT, __VA_ARGS__)

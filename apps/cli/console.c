@@ -1,20 +1,14 @@
 /* Writes to standard error. Progress needs only a carriage return, so any terminal can show it. */
 #include "console.h"
 
+#include "../clock.h"
 #include "weir.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 struct console console_open(bool quiet) {
     return (struct console){.quiet = quiet, .shows_progress = !quiet && isatty(STDERR_FILENO)};
@@ -46,6 +40,10 @@ void console_note(struct console *console, const char *format, ...) {
     console_error(text);
 }
 
+void console_take_note(void *console, const char *text) {
+    console_note(console, "%s", text);
+}
+
 /* One short of the width, because a line that wrapped could not be drawn over. */
 static int usable_columns(void) {
     struct winsize size;
@@ -70,7 +68,7 @@ static duration describe_duration(double seconds) {
 void console_progress(struct console *console, const char *stage, double fraction) {
     if (!console->shows_progress)
         return;
-    double now = seconds_now();
+    double now = clock_seconds();
     if (strncmp(stage, console->stage, sizeof console->stage - 1) != 0 ||
         fraction < console->stage_start_fraction ||
         (fraction >= 0 && console->stage_start_fraction < 0)) {

@@ -13,13 +13,13 @@ struct console {
     double stage_start, stage_start_fraction;
 };
 
-/* On a clock that never goes back. */
-double seconds_now(void);
-
 struct console console_open(bool quiet);
 
 void console_note(struct console *console, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* The same, as a `note` callback. */
+void console_take_note(void *console, const char *text);
 
 /* Prints a line even when quiet. Clear the progress first. */
 void console_error(const char *message);

@@ -14,7 +14,7 @@ static const struct {
                   {"bfs", weir_bfs_needs},
                   {"sssp", weir_sssp_needs},
                   {"wcc", weir_wcc_needs}};
-enum { ALGORITHMS = sizeof algorithms / sizeof *algorithms };
+enum { ALGORITHMS = LENGTH(algorithms) };
 
 static const char *direction(const weir_graph_info *info) {
     return info->directed ? "directed" : "undirected";

@@ -13,10 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void on_note(void *console, const char *text) {
-    console_note(console, "%s", text);
-}
-
 static bool on_progress(void *console, const char *stage, double fraction) {
     console_progress(console, stage, fraction);
     return false;
@@ -31,7 +27,7 @@ static weir_status create_context(struct job *job, weir_error *error) {
         .simd = (weir_simd)job->options[OPTION_SIMD].chosen,
         .checkpoint = job->options[OPTION_CHECKPOINT].text,
         .checkpoint_seconds = job->options[OPTION_CHECKPOINT_EVERY].real,
-        .note = on_note,
+        .note = console_take_note,
         .progress = on_progress,
         .data = &job->console,
     };

@@ -27,7 +27,7 @@ void signals_catch(weir_context *context) {
     struct sigaction action = {.sa_handler = on_signal}, before;
     running = context;
     /* One that is ignored already, as under nohup, stays so. */
-    for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++)
+    for (size_t i = 0; i < LENGTH(interrupts); i++)
         if (sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(interrupts[i], &action, NULL);
 }

@@ -1,7 +1,7 @@
 /* Measures a run, and writes the figures as JSON. */
 #include "stats.h"
 
-#include "console.h"
+#include "../clock.h"
 #include "json.h"
 #include "values.h"
 
@@ -14,14 +14,14 @@ void measure_start(struct measurement *measured, weir_context *context) {
     *measured = (struct measurement){.meter = measured->meter,
                                      .running = true,
                                      .before = weir_context_stats(context),
-                                     .start = seconds_now()};
+                                     .start = clock_seconds()};
 }
 
 void measure_stop(struct measurement *measured, weir_context *context) {
     if (!measured->running)
         return;
     measured->running = false;
-    measured->seconds = seconds_now() - measured->start;
+    measured->seconds = clock_seconds() - measured->start;
     measured->energy = weir_meter_read(measured->meter, NULL);
     measured->after = weir_context_stats(context);
 }

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
-
 static const report_field simulated_fields[] = {
     {"cycles", "cycles", UNIT_COUNT},        {"speedup", "speed-up", UNIT_PLAIN},
     {"lane_use", "lane use", UNIT_SHARE},    {"l1_miss_rate", "L1 miss", UNIT_SHARE},

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define SPELLED(number) #number
 #define DEFINITION(name) "#define " #name " " SPELLED(name) "\n"
 

@@ -195,16 +195,6 @@ static double unseen_waits(const survey *survey) {
     return (double)waits / (double)(survey->first_wave * survey->launch->grid.group_warps);
 }
 
-/* A kernel's launches err the same way, so their errors add, and not their squares. */
-static double added_variance(const survey *survey, double error) {
-    const record *record = survey->sampler->setup->record;
-    double before = 0;
-    for (size_t i = 0; i < record->kernel_count; i++)
-        if (strcmp(record->kernels[i].name, survey->launch->grid.kernel->name) == 0)
-            before = sqrt(record->kernels[i].tally.cycle_variance);
-    return error * (error + 2 * before);
-}
-
 /* Each SM is given the course of one of the scale model's, stretched to the launch's cycles. */
 static void record_course(const survey *survey, uint64_t cycles) {
     const gpu *gpu = survey->sampler->setup->gpu;
@@ -249,7 +239,7 @@ static void extrapolate(const survey *survey, const tally *timed) {
     memory_add(&tally->memory, &timed->memory, scale);
     tally->untimed_instructions =
         tally->work.instructions - MIN(timed->work.instructions, tally->work.instructions);
-    tally->cycle_variance = added_variance(survey, error);
+    tally->cycle_error = error;
     record_course(survey, (uint64_t)cycles);
 }
 

@@ -4,6 +4,7 @@
 #include "arithmetic.h"
 #include "fail.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define FIRST_INTERVAL_CYCLES 64
@@ -116,7 +117,6 @@ static void add_events(tally *to, const tally *from) {
     memory_add(&to->memory, &from->memory, 1);
     to->untimed_instructions += from->untimed_instructions;
     to->followed_instructions += from->followed_instructions;
-    to->cycle_variance += from->cycle_variance;
 }
 
 weir_status record_launch(record *record, const grid *grid, const tally *tally, weir_error *error) {
@@ -143,5 +143,11 @@ weir_status record_launch(record *record, const grid *grid, const tally *tally, 
     usage_add(&kernel->tally.usage, &tally->usage, 1);
     add_events(&kernel->tally, tally);
     add_events(&record->run, tally);
+    /* A kernel's launches err the same way, and different kernels independently. */
+    kernel->tally.cycle_error += tally->cycle_error;
+    record->run.cycle_error = 0;
+    for (size_t i = 0; i < record->kernel_count; i++)
+        record->run.cycle_error =
+            hypot(record->run.cycle_error, record->kernels[i].tally.cycle_error);
     return WEIR_OK;
 }

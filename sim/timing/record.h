@@ -43,7 +43,7 @@ typedef struct tally {
     memory_counts memory;
     uint64_t untimed_instructions;
     uint64_t followed_instructions; /* that another SM's front end issued */
-    double cycle_variance;          /* of a sample's estimate */
+    double cycle_error;             /* of a sample's estimate, in cycles */
 } tally;
 
 /* These add `from` times `scale`. */

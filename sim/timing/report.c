@@ -150,7 +150,7 @@ static json_t *with_figures(json_t *figures, const gpu *gpu, const tally *tally,
         {"latency_divergence", ratio(memory->spread_cycles, memory->spread_loads)},
         {"share_followed", ratio(tally->followed_instructions, work->instructions)},
         {"share_timed", 1 - ratio(tally->untimed_instructions, work->instructions)},
-        {"cycles_error", sqrt(tally->cycle_variance) * ratio(1, tally->cycles)}};
+        {"cycles_error", tally->cycle_error * ratio(1, tally->cycles)}};
     figures = with_count(figures, "cycles", tally->cycles);
     figures = with_count(figures, "warp_instructions", work->instructions);
     figures = with_count(figures, "memory_cycles", divide_up(tally->usage.memory_cycles, gpu->sms));
