@@ -320,9 +320,11 @@ static weir_status open_scan(weir_graph *graph, weir_scan_options options, weir_
 
 weir_memory_needs weir_scan_needs(const weir_graph *graph, size_t vertex_bytes) {
     uint64_t least = MAX(result_least_bytes(graph), BUDGET_FLOOR);
-    uint64_t held =
-        vertex_bytes * graph->header.vertices + scan_bytes(graph, graph->context->options.threads);
-    uint64_t resident = held + MAX(held / 3 + MIB, least); /* as array_shape_to_fit decides */
+    uint64_t workers = clamp(list_pages(graph), 1, graph->context->options.threads);
+    uint64_t arrays = vertex_bytes * graph->header.vertices;
+    uint64_t held = arrays + scan_bytes(graph, (unsigned)workers);
+    uint64_t scanning = held + MAX(held / 3 + MIB, ARRAY_WORKSPACE); /* see array_shape_to_fit */
+    uint64_t resident = MAX(MAX(scanning, arrays + result_least_bytes(graph)), least);
     return (weir_memory_needs){least, resident, resident};
 }
 

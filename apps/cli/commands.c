@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-#define GROUPS_ALGORITHM (GROUP_OUTPUT | GROUP_RESULT | GROUPS_IMPORT)
+#define GROUPS_ALGORITHM (GROUP_RESULT | GROUPS_IMPORT)
 
 const command_row command_table[] = {
-    {"import", OPERAND_INPUTS, GROUP_OUTPUT | GROUP_READ | GROUP_BUILD, OPTION_OUTPUT,
-     "INPUT... -o STORE", "turn graph files into a store",
+    {"import", OPERAND_INPUTS, GROUP_READ | GROUP_BUILD, OPTION_OUTPUT, "INPUT... -o STORE",
+     "turn graph files into a store",
      "Builds one store from files, folders of parts, or - for standard input. Edge lists,\n"
      "CSV, Matrix Market, KONECT, DIMACS, PACE, METIS and Graphalytics are recognised, also\n"
      "in gzip, bzip2, xz, zstd, tar and zip. With --format it reads adjacency, binary32 and\n"
@@ -56,7 +56,7 @@ const command_row command_table[] = {
      "  weir sim pagerank links.weir --iterations 1 --sweep l1_bytes=32768,65536,131072\n"
      "  weir sim pagerank large.weir --iterations 1 --sample 0.05 --stats stats.json\n",
      .run = command_sim},
-    {"study", OPERAND_STUDY, GROUP_STUDY | GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT,
+    {"study", OPERAND_STUDY, GROUP_STUDY | GROUP_INFO | GROUPS_IMPORT, OPTION_COUNT,
      "[NAME [INPUT...]]", "measure a technique for irregular work on a GPU",
      "Runs a technique and its baseline on the same work, checks both on the CPU, and shows\n"
      "their figures side by side. Without NAME it lists the studies and what each takes. A\n"
@@ -67,8 +67,8 @@ const command_row command_table[] = {
      "  weir study spmv matrix.mtx --gpu a100 --only csr --only expanded --json\n"
      "  weir study match book.txt --patterns words.txt --device opencl\n",
      .run = command_study},
-    {"bench", OPERAND_GRAPH, GROUP_BENCH | GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT,
-     "GRAPH", "compare time, memory and energy with other engines",
+    {"bench", OPERAND_GRAPH, GROUP_BENCH | GROUP_INFO | GROUPS_IMPORT, OPTION_COUNT, "GRAPH",
+     "compare time, memory and energy with other engines",
      "Runs the algorithms on each device and budget, and on each peer, with the same graph,\n"
      "sources and passes, and checks the answers. The peers are gap=FOLDER, gridgraph=FOLDER,\n"
      "igraph, networkit and scipy (each also as NAME=PYTHON), or a description's file.\n",
@@ -76,8 +76,7 @@ const command_row command_table[] = {
      "  weir bench links.weir --memory 512M --memory 4G --peer gap=gapbs --keep inputs\n"
      "  weir bench links.weir --device cpu --device opencl --algorithm pagerank --json\n",
      .run = command_bench},
-    {"info", OPERAND_GRAPH, GROUP_INFO | GROUP_OUTPUT | GROUPS_IMPORT, OPTION_COUNT, "GRAPH",
-     "describe a graph",
+    {"info", OPERAND_GRAPH, GROUP_INFO | GROUPS_IMPORT, OPTION_COUNT, "GRAPH", "describe a graph",
      "Says what a graph holds, how it was imported, how large its store is, and how much\n"
      "memory each algorithm needs.\n",
      "  weir info links.txt\n"
@@ -86,8 +85,7 @@ const command_row command_table[] = {
     {"verify", OPERAND_STORE, 0, OPTION_COUNT, "STORE", "check a store for damage",
      "Reads a whole store and checks every checksum and structure.\n", "  weir verify links.weir\n",
      .run = command_verify},
-    {"export", OPERAND_STORE, GROUP_EXPORT | GROUP_OUTPUT, OPTION_COUNT, "STORE",
-     "write a store as text",
+    {"export", OPERAND_STORE, GROUP_EXPORT, OPTION_COUNT, "STORE", "write a store as text",
      "Writes an edge list, CSV, Matrix Market or METIS file that imports as the same graph.\n"
      "The first two cannot hold a vertex with no edge, and the last two number the vertices\n"
      "from 1: --save-vertices keeps what would be lost.\n",
@@ -95,15 +93,15 @@ const command_row command_table[] = {
      "  weir export links.weir -o edges.txt --save-vertices ids.txt\n"
      "  weir export links.weir -o links.mtx\n",
      .run = command_export},
-    {"generate", OPERAND_SHAPE, GROUP_GENERATE | GROUP_OUTPUT | GROUP_BUILD, OPTION_SCALE,
+    {"generate", OPERAND_SHAPE, GROUP_GENERATE | GROUP_BUILD, OPTION_SCALE,
      "kronecker|uniform|grid --scale N", "make a synthetic graph",
      "Writes an edge list: Kronecker with the Graph500 parameters, uniformly random, or a\n"
      "grid. With -o FILE.weir it builds an undirected store instead, and only then takes\n"
      "the import options below.\n",
-     "  weir generate kronecker --scale 20 -o kronecker.weir\n"
+     "  weir generate kronecker --scale 16 -o kronecker.weir\n"
      "  weir generate grid --scale 10 --weighted | weir sssp - --undirected --source 0\n",
      .run = command_generate},
-    {"devices", OPERAND_NONE, GROUP_INFO | GROUP_OUTPUT, OPTION_COUNT, "[--json]",
+    {"devices", OPERAND_NONE, GROUP_INFO, OPTION_COUNT, "[--json]",
      "list the CPU, OpenCL devices and simulated GPUs",
      "Lists what --device can name. `auto` uses accelerators when a job is large enough to\n"
      "repay starting them, and `hybrid` uses the CPU and every device.\n",

@@ -6,9 +6,9 @@
 #define HELP_COLUMN 30
 
 const char help_purpose[] = "runs graph algorithms from disk, within a memory budget";
-const char help_usage[] = "weir COMMAND [ARGUMENT...] [OPTION...]\n"
-                          "weir help [COMMAND]\n"
-                          "weir --version | --manual\n";
+const char help_usage[] = "  weir COMMAND [ARGUMENT...] [OPTION...]\n"
+                          "  weir help [COMMAND]\n"
+                          "  weir --version | --manual\n";
 const char help_graph[] =
     "GRAPH is a store, or whatever `weir import` reads: files, a folder of parts, or - for\n"
     "standard input. Those are imported first, and take the import options.\n";
@@ -21,7 +21,7 @@ const char help_statuses[] =
     "The exit status is 0 when done, 1 on failure and 2 for wrong usage.\n";
 
 void help_overview(void) {
-    printf("weir %s.\n\n%s\nCommands:\n", help_purpose, help_usage);
+    printf("weir %s.\n\nUsage:\n%s\nCommands:\n", help_purpose, help_usage);
     for (const command_row *command = command_table; command->name; command++)
         printf("  %-10s%s\n", command->name, command->summary);
     printf("\nExamples:\n"

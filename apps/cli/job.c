@@ -54,8 +54,12 @@ static const char *output_path(const struct job *job) {
     return job->options[OPTION_OUTPUT].given ? job->options[OPTION_OUTPUT].text : "-";
 }
 
-/* Some are read only after hours of work. This opens none of them, since one may be a pipe. */
-static weir_status check_option_inputs(const option_value *options, weir_error *error) {
+/* Some are used only after hours of work. This opens none of them, since one may be a pipe. */
+static weir_status check_option_paths(const option_value *options, weir_error *error) {
+    const char *scratch = options[OPTION_SCRATCH].text;
+    if (scratch && access(scratch, W_OK | X_OK) != 0)
+        return weir_fail(error, WEIR_SYSTEM, "%s: cannot write scratch files there: %s", scratch,
+                         strerror(errno));
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         for (size_t i = 0; option_table[id].kind == TAKES_INPUT && i < options[id].path_count;
              i++) {
@@ -80,7 +84,7 @@ static weir_status prepare_checkpoint(const struct request *request, weir_error 
 
 static weir_status work(struct job *job, weir_error *error) {
     const option_value *options = job->options;
-    TRY(check_option_inputs(options, error));
+    TRY(check_option_paths(options, error));
     TRY(create_context(job, error));
     signals_catch(job->context);
     TRY(simulate_open(job, error));

@@ -1,12 +1,10 @@
-/* Lays out the manual page, in roff. What it says of each command and option is what --help says.
- */
+/* Lays out the manual page in roff, with the same words as --help. */
 #include "help.h"
 
 #include <stdio.h>
 
 /* These are listed once, under OPTIONS, and the others under their commands. */
-static const choice shared_groups[] = {{"Output", GROUP_OUTPUT},
-                                       {"Algorithm options", GROUP_RESULT},
+static const choice shared_groups[] = {{"Algorithm options", GROUP_RESULT},
                                        {"Import options: reading a file", GROUP_READ},
                                        {"Import options: building a store", GROUP_BUILD},
                                        {"Import options: keeping the store", GROUP_SAVE},
@@ -25,8 +23,8 @@ static const char closing_sections[] =
     "The folder in which to look for energy counters, instead of\n.IR /sys .\n"
     ".SH SEE ALSO\n"
     ".I weir.h\n"
-    "describes the C library. The folder\n.I docs\n"
-    "of weir's source describes the file formats, the JSON keys and the simulator.\n";
+    "describes the C library. The pages in\n.I share/doc/weir/docs\n"
+    "describe the file formats, the JSON keys, the devices and the simulator.\n";
 
 /* As roff must have it to be copied into a shell. Words in `backquotes` are bold. */
 static void put_text(const char *text) {

@@ -107,8 +107,6 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_WEIGHTED_EDGES] = {"weighted", GROUP_GENERATE,
                                .help = "add integer weights from 1 to 255"},
 
-    [OPTION_OUTPUT] = {"output", GROUP_OUTPUT, TAKES_OUTPUT, "FILE",
-                       "the file to write; it appears only when complete", .letter = 'o'},
     [OPTION_TOP] = {"top", GROUP_RESULT, TAKES_INTEGER, "N", "write only the best N rows",
                     .least = 1, .most = UINT64_MAX},
     [OPTION_LABELS] = {"labels", GROUP_RESULT, TAKES_INPUT, "PATH",
@@ -148,6 +146,8 @@ const option_row option_table[OPTION_COUNT] = {
                            .most = WEIR_MAX_SHARD_SIZE},
     [OPTION_SAVE] = {"save", GROUP_SAVE, TAKES_OUTPUT, "STORE", .help = "keep the imported store"},
 
+    [OPTION_OUTPUT] = {"output", GROUP_COMMON, TAKES_OUTPUT, "FILE",
+                       "the file to write; it appears only when complete", .letter = 'o'},
     [OPTION_MEMORY] = {"memory", GROUP_COMMON, TAKES_SIZE, "SIZE",
                        "the budget, as 512M or 1.5G (half of what is free)", .least = 1,
                        .most = UINT64_MAX},

@@ -12,15 +12,14 @@ enum {
     GROUP_INFO = 1 << 2,
     GROUP_EXPORT = 1 << 3,
     GROUP_GENERATE = 1 << 4,
-    GROUP_OUTPUT = 1 << 5,
-    GROUP_RESULT = 1 << 6,
-    GROUP_READ = 1 << 7,  /* how a file is understood */
-    GROUP_BUILD = 1 << 8, /* how edges become a store */
-    GROUP_SAVE = 1 << 9,
-    GROUP_COMMON = 1 << 10,
-    GROUP_SIM = 1 << 11,
-    GROUP_STUDY = 1 << 12,
-    GROUP_BENCH = 1 << 13,
+    GROUP_RESULT = 1 << 5,
+    GROUP_READ = 1 << 6,  /* how a file is understood */
+    GROUP_BUILD = 1 << 7, /* how edges become a store */
+    GROUP_SAVE = 1 << 8,
+    GROUP_COMMON = 1 << 9,
+    GROUP_SIM = 1 << 10,
+    GROUP_STUDY = 1 << 11,
+    GROUP_BENCH = 1 << 12,
     GROUPS_IMPORT = GROUP_READ | GROUP_BUILD | GROUP_SAVE
 };
 
@@ -68,7 +67,6 @@ typedef enum option_id {
     OPTION_DEGREE,
     OPTION_SEED,
     OPTION_WEIGHTED_EDGES,
-    OPTION_OUTPUT,
     OPTION_TOP,
     OPTION_LABELS,
     OPTION_OUTPUT_FORMAT,
@@ -89,6 +87,7 @@ typedef enum option_id {
     OPTION_ORDER,
     OPTION_SHARD_SIZE,
     OPTION_SAVE,
+    OPTION_OUTPUT,
     OPTION_MEMORY,
     OPTION_THREADS,
     OPTION_SCRATCH,

@@ -6,6 +6,7 @@
 #include "study.h"
 
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,13 +18,26 @@ static const option_id conflicts[][2] = {
     {OPTION_ITERATIONS, OPTION_TOLERANCE},       {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
     {OPTION_SOURCE_COUNT, OPTION_SOURCES_GIVEN}, {OPTION_TARGET, OPTION_TOP}};
 
+static weir_status refuse_option(const command_row *command, const char *word, int length,
+                                 weir_error *error) {
+    char others[128] = "";
+    for (const command_row *other = command_table; other->name; other++) {
+        size_t used = strlen(others);
+        if (command_option(other, word))
+            snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : " (it is for ",
+                     other->name);
+    }
+    return WRONG_USAGE(error, "%s has no option %.*s%s%s", command->name, length, word, others,
+                       *others ? ")" : "");
+}
+
 /* `code` is what getopt_long made of `word`. */
 static weir_status take_option(struct request *request, const char *word, int code,
                                weir_error *error) {
     int length = (int)strcspn(word, "=");
     const option_row *option = command_option(request->command, word);
     if (!option)
-        return WRONG_USAGE(error, "%s has no option %.*s", request->command->name, length, word);
+        return refuse_option(request->command, word, length, error);
     if (code == ':')
         return WRONG_USAGE(error, "%s needs a value", word);
     if (code == '?')
@@ -273,7 +287,7 @@ static weir_status check_files(const struct request *request, weir_error *error)
     const option_value *options = request->options;
     if (path_is_standard(options[request->writes_store ? OPTION_OUTPUT : OPTION_SAVE].text))
         return WRONG_USAGE(error, "a store must be written to a file, not to standard output");
-    if ((request->command->groups & GROUP_OUTPUT) && !options[OPTION_OUTPUT].given)
+    if (!options[OPTION_OUTPUT].given)
         TRY(request_check_not_written(request, "-", OPTION_OUTPUT, error));
     if (request->command->operand == OPERAND_RUN)
         TRY(request_check_not_written(request, "-", OPTION_GPU, error));

@@ -1,6 +1,8 @@
 /* The signal handler, and the only mutable globals in the command. */
 #include "signals.h"
 
+#include "common.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>

@@ -12,6 +12,7 @@
 typedef struct entry_worker {
     edge_batch batch;
     uint64_t entries;
+    uint64_t row, column; /* of a dense matrix's next cell */
 } entry_worker;
 
 typedef struct entry_reader {
@@ -123,9 +124,55 @@ static weir_status put_skew(const entry_reader *reader, uint64_t line, edge_batc
                      error);
 }
 
+TEMPLATE weir_status put_entry(const entry_reader *reader, entry_worker *own, uint64_t line,
+                               entry entry, weir_error *error) {
+    spool *spool = reader->job->spool;
+    own->batch.weighted |= entry.values > 0 && reader->weights;
+    return reader->layout.bipartite ? numbered_put_bipartite(spool, &own->batch, entry.arc, error)
+           : reader->layout.skew    ? put_skew(reader, line, &own->batch, entry.arc, error)
+                                    : spool_put(spool, &own->batch, entry.arc, error);
+}
+
+/* A cell past the last is only counted, for entries_read to refuse. */
+static weir_status take_cell(const entry_reader *reader, text_line line, const word_list *words,
+                             weir_error *error) {
+    const entry_layout *layout = &reader->layout;
+    entry_worker *own = reader->workers;
+    entry entry = {{own->row, own->column, 1}, words->count};
+    bool present = false;
+    bool fits = words->count == layout->least_values;
+    for (unsigned i = 0; fits && i < words->count; i++) {
+        double value = 0;
+        fits = word_real(reader->job, words->of[i], words->separator, &value);
+        present |= value != 0;
+    }
+    if (!fits)
+        return text_fail(reader->job->text, line.number, error, "expected `%s`, but the line is %s",
+                         layout->shape, field_quote(line.span).text);
+    if (reader->weights)
+        TRY(word_weight(reader->job, line.number, *words->of, words->separator, &entry.arc.weight,
+                        error));
+    if (++own->row > layout->rows) {
+        own->column++;
+        own->row = (layout->triangular ? own->column : 1) + layout->hollow;
+    }
+    bool within = ++own->entries <= layout->entries;
+    return present && within ? put_entry(reader, own, line.number, entry, error) : WEIR_OK;
+}
+
+static weir_status take_dense_chunk(void *data, unsigned worker, text_chunk chunk,
+                                    weir_error *error) {
+    (void)worker;
+    for (text_line line; text_next_line(&chunk, &line);) {
+        const word_list words = words_split(line.span);
+        if (words.count > 0)
+            TRY(take_cell(data, line, &words, error));
+    }
+    return WEIR_OK;
+}
+
 static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, weir_error *error) {
     const entry_reader *reader = data;
-    spool *spool = reader->job->spool;
     entry_worker *own = &reader->workers[worker];
     for (uint64_t number = chunk.line; chunk.next < chunk.end; number++) {
         entry entry = {.arc.weight = 1};
@@ -142,10 +189,7 @@ static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, wei
                 continue;
         }
         own->entries++;
-        own->batch.weighted |= entry.values > 0 && reader->weights;
-        TRY(reader->layout.bipartite ? numbered_put_bipartite(spool, &own->batch, entry.arc, error)
-            : reader->layout.skew    ? put_skew(reader, number, &own->batch, entry.arc, error)
-                                     : spool_put(spool, &own->batch, entry.arc, error));
+        TRY(put_entry(reader, own, number, entry, error));
     }
     return WEIR_OK;
 }
@@ -153,7 +197,7 @@ static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, wei
 weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error *error) {
     text_file *text = job->text;
     bool sized = layout->size_line > 0;
-    unsigned workers = text_workers(text, sizeof(entry_worker));
+    unsigned workers = layout->dense ? 1 : text_workers(text, sizeof(entry_worker));
     entry_reader reader = {.job = job,
                            .layout = *layout,
                            .least_id = sized,
@@ -162,7 +206,9 @@ weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error
                            .weights = !job->options->unweighted,
                            .workers = arena_take(&text->arena, workers, sizeof(entry_worker))};
     TRY(arena_check(&text->arena, error));
-    TRY(text_visit(text, workers, take_chunk, &reader, error));
+    reader.workers->row = 1U + layout->hollow;
+    reader.workers->column = 1;
+    TRY(text_visit(text, workers, layout->dense ? take_dense_chunk : take_chunk, &reader, error));
     uint64_t entries = 0;
     for (entry_worker *own = reader.workers; own < reader.workers + workers; own++) {
         entries += own->entries;

@@ -12,12 +12,16 @@ typedef struct entry_layout {
     unsigned least_values, most_values;
     bool bipartite; /* rows and columns are different vertices: r1, c1, ... */
     bool skew;      /* an entry stands for its mirror too, negated */
+    /* Lines have only values, down each column in turn, and 0 is no edge. Those of a matrix that is
+     * `triangular` start at the diagonal, or below it if the matrix is also `hollow`. */
+    bool dense, triangular, hollow;
     /* Unless this is 0, that line declares the entries, and the vertices from 1. */
     uint64_t size_line;
     uint64_t rows, columns, entries;
 } entry_layout;
 
-/* Reads the rest of the file on all threads. Of the reading, it sets `has_edges` and `weighted`. */
+/* Reads the rest of the file, on all threads unless it is dense. Of the reading, it sets
+ * `has_edges` and `weighted`. */
 weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error *error);
 
 /* Whether a line's first word is one of `letters`, alone or before what is no letter. */

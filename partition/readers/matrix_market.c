@@ -1,5 +1,5 @@
-/* Matrix Market coordinate files: a banner, a size line, and an entry a line. An entry is an edge
- * from its row to its column. */
+/* Matrix Market files: a banner, a size line, and an entry a line. An entry is an edge from its row
+ * to its column. A dense array has a line for every cell, with only its value. */
 #include "entries.h"
 #include "fail.h"
 #include "preamble.h"
@@ -36,6 +36,7 @@ static const struct symmetry {
 typedef struct banner {
     struct field field;
     struct symmetry symmetry;
+    bool dense;
 } banner;
 
 /* A spoilt banner counts too, or the size line would pass for an edge of a table. */
@@ -64,15 +65,12 @@ static weir_status read_banner(preamble *walk, banner *banner, weir_error *error
     for (size_t i = 0; i < LENGTH(symmetries); i++)
         if (word_is(words.of[BANNER_SYMMETRY], symmetries[i].name))
             banner->symmetry = symmetries[i];
-    if (word_is(words.of[BANNER_STORAGE], "array"))
-        return text_fail(walk->text, walk->line.number, error,
-                         "this is a dense `array` matrix, which lists no edges (save it as a "
-                         "sparse `coordinate` matrix)");
+    banner->dense = word_is(words.of[BANNER_STORAGE], "array") && banner->field.values > 0;
     if (walk->ended || !word_is(words.of[BANNER_OBJECT], "matrix") ||
-        !word_is(words.of[BANNER_STORAGE], "coordinate") || !banner->field.name ||
-        !banner->symmetry.name)
+        !(banner->dense || word_is(words.of[BANNER_STORAGE], "coordinate")) ||
+        !banner->field.name || !banner->symmetry.name)
         return text_fail(walk->text, walk->line.number, error,
-                         "expected the banner `%%%%MatrixMarket matrix coordinate "
+                         "expected the banner `%%%%MatrixMarket matrix coordinate|array "
                          "pattern|integer|real|complex general|symmetric|skew-symmetric|"
                          "hermitian`, but the line is %s",
                          field_quote(walk->line.span).text);
@@ -100,6 +98,8 @@ static weir_status take_sizes(const preamble *walk, const word_list *words, entr
     TRY(preamble_size(walk, words->of[SIZE_ROWS], "rows", WEIR_MAX_VERTICES, &layout->rows, error));
     TRY(preamble_size(walk, words->of[SIZE_COLUMNS], "columns", WEIR_MAX_VERTICES, &layout->columns,
                       error));
+    if (layout->dense)
+        return WEIR_OK;
     return preamble_size(walk, words->of[SIZE_ENTRIES], "entries", MOST_DECLARED_EDGES,
                          &layout->entries, error);
 }
@@ -110,15 +110,15 @@ static weir_status read_sizes(preamble *walk, entry_layout *layout, bool *commen
         TRY(preamble_next(walk, error));
         word_list comment = words_of_comment(walk->line.span);
         uint64_t sizes[SIZES];
-        if (words_integers(&comment, SIZES, sizes))
+        if (!layout->dense && words_integers(&comment, SIZES, sizes))
             *commented = take_sizes(walk, &comment, layout, NULL) == WEIR_OK;
     } while (!walk->ended && walk->words.count == 0);
     bool may_be_entry = walk->words.count == 2 + layout->least_values;
     *commented = *commented && may_be_entry && !is_size_line(walk);
-    if (!*commented && walk->words.count != SIZES)
+    if (!*commented && walk->words.count != (layout->dense ? SIZE_ENTRIES : SIZES))
         return text_fail(walk->text, walk->line.number, error,
-                         "expected the size line `rows columns entries`, but %s %s",
-                         walk->ended ? "the file" : "the line is",
+                         "expected the size line `rows columns%s`, but %s %s",
+                         layout->dense ? "" : " entries", walk->ended ? "the file" : "the line is",
                          walk->ended ? "ends" : field_quote(walk->line.span).text);
     if (*commented) {
         preamble_stop_before(walk);
@@ -129,6 +129,12 @@ static weir_status read_sizes(preamble *walk, entry_layout *layout, bool *commen
     return WEIR_OK;
 }
 
+static uint64_t count_cells(const entry_layout *layout) {
+    uint64_t cells = layout->rows * layout->columns;
+    return layout->triangular ? (cells - layout->rows) / 2 + (layout->hollow ? 0 : layout->rows)
+                              : cells;
+}
+
 static weir_status read_matrix(reader_job *job, weir_error *error) {
     const weir_import_options *options = job->options;
     preamble walk = {.text = job->text};
@@ -137,7 +143,10 @@ static weir_status read_matrix(reader_job *job, weir_error *error) {
     if (banner.field.values > 1 && !options->unweighted)
         return text_fail(job->text, walk.line.number, error,
                          "a complex number cannot be a weight (--unweighted ignores the values)");
-    entry_layout layout = {.shape = banner.field.shape,
+    entry_layout layout = {.shape = banner.field.shape + (banner.dense ? strlen("row column ") : 0),
+                           .dense = banner.dense,
+                           .triangular = banner.symmetry.square,
+                           .hollow = banner.symmetry.skew,
                            .least_values = banner.field.values,
                            .most_values = MAX(banner.field.values, (unsigned)options->unweighted),
                            .skew =
@@ -149,8 +158,10 @@ static weir_status read_matrix(reader_job *job, weir_error *error) {
         return text_fail(job->text, layout.size_line, error,
                          "a %s matrix must be square, and this is %" PRIu64 " by %" PRIu64,
                          banner.symmetry.name, layout.rows, layout.columns);
-    TRY(preamble_admit(&walk, layout.rows + (layout.bipartite ? layout.columns : 0), layout.entries,
-                       error));
+    if (layout.dense)
+        layout.entries = count_cells(&layout);
+    TRY(preamble_admit(&walk, layout.rows + (layout.bipartite ? layout.columns : 0),
+                       layout.dense ? 0 : layout.entries, error));
     TRY(entries_read(job, &layout, error));
 
     reading *reading = &job->reading;
@@ -161,6 +172,8 @@ static weir_status read_matrix(reader_job *job, weir_error *error) {
              layout.bipartite ? "; rectangular, so rows are r1, r2, ... and columns c1, c2, ..."
              : layout.skew    ? " and back, negated"
                               : "");
+    if (layout.dense)
+        reading_remark(reading, "it is a dense array, whose zeros are no edges");
     if (commented)
         reading_remark(reading, "the comment on line %" PRIu64 " was taken as the size line",
                        layout.size_line);

@@ -117,12 +117,16 @@ static bool parse_fortran_real(text_span word, locale_t locale, double *value) {
     return number_parse_real((text_span){copy, copy + length}, false, locale, value);
 }
 
+bool word_real(const reader_job *job, text_span word, char separator, double *real) {
+    locale_t locale = job->text->arena.context->c_locale;
+    return number_parse_real(word, separator == ';', locale, real) ||
+           parse_fortran_real(word, locale, real);
+}
+
 weir_status word_weight(const reader_job *job, uint64_t line, text_span word, char separator,
                         double *weight, weir_error *error) {
-    locale_t locale = job->text->arena.context->c_locale;
     const char *fault = NULL;
-    if (!number_parse_real(word, separator == ';', locale, weight) &&
-        !parse_fortran_real(word, locale, weight))
+    if (!word_real(job, word, separator, weight))
         fault = "is not a number";
     else if (!isfinite(*weight))
         fault = "is not finite";

@@ -46,7 +46,10 @@ bool word_integer(text_span word, uint64_t *value);
 /* Whether there are just `count` words, all integers. */
 bool words_integers(const word_list *words, unsigned count, uint64_t *values);
 
-/* A finite real that the options allow. `separator` is that of its line. */
+/* `separator` is that of the word's line. */
+bool word_real(const reader_job *job, text_span word, char separator, double *real);
+
+/* Such a real that is finite, and that the options allow. */
 weir_status word_weight(const reader_job *job, uint64_t line, text_span word, char separator,
                         double *weight, weir_error *error);
 

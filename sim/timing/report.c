@@ -3,8 +3,6 @@
 
 #include "arithmetic.h"
 
-#include <math.h>
-
 enum { FULLY_ACTIVE, PARTIAL_ACTIVE, IDLE, MEMORY_STALL, CORE_STALL, STATES };
 
 static const char *const state_keys[STATES] = {"fully_active", "partial_active", "idle",

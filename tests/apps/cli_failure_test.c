@@ -37,6 +37,12 @@ START_TEST(a_failure_exits_1_with_the_cause_and_leaves_nothing) {
 }
 END_TEST
 
+START_TEST(a_missing_scratch_folder_is_found_before_it_is_needed) {
+    shell_expect("weir import \"$SAMPLE\" -o a.weir && weir wcc a.weir --scratch absent", 1,
+                 "absent: cannot write scratch files there");
+}
+END_TEST
+
 START_TEST(a_store_cannot_come_from_standard_input) {
     shell_expect("weir import \"$SAMPLE\" -o a.weir && weir wcc - <a.weir", 1,
                  "a store cannot come from standard input");
@@ -211,6 +217,7 @@ Suite *test_suite(void) {
                         LENGTH(failures));
     tcase_add_test(tests, a_failure_keeps_the_old_output);
     tcase_add_test(tests, a_bad_path_fails_before_the_work);
+    tcase_add_test(tests, a_missing_scratch_folder_is_found_before_it_is_needed);
     tcase_add_test(tests, a_store_cannot_come_from_standard_input);
     tcase_add_test(tests, a_damaged_store_is_reported);
     tcase_add_loop_test(tests, the_budget_that_a_refusal_names_does_the_whole_command, 0, 3);

@@ -1,18 +1,14 @@
 /* A real peer, through its built-in description and the Python adapter. */
 #include "benching.h"
 
-#include <unistd.h>
-
 START_TEST(igraph_agrees_on_every_algorithm) {
     shell_output("weir generate kronecker --scale 7 --degree 3 --weighted -o graph.txt");
-    expect_right(bench_rows("graph.txt --drop-loops --sources 1 --peer igraph=/usr/bin/python3"),
-                 8);
+    expect_right(bench_rows("graph.txt --drop-loops --sources 1 --peer igraph=" SYSTEM_PYTHON), 8);
 }
 END_TEST
 
 Suite *test_suite(void) {
-    if (access("/usr/lib/python3/dist-packages/igraph", F_OK) != 0)
-        skip_suite("python3-igraph is not installed");
+    require_igraph();
     TCase *tests = tcase_create("igraph");
     tcase_add_test(tests, igraph_agrees_on_every_algorithm);
     Suite *suite = suite_create("igraph");

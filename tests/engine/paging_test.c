@@ -73,12 +73,30 @@ START_TEST(the_planned_budgets_do_what_they_promise) {
 }
 END_TEST
 
+START_TEST(components_stay_in_memory_in_their_planned_budget) {
+    sample sample = sample_make(_i ? recipe : (sample_recipe){.shape = SHAPE_HUBS, .size = 100});
+    const char *path = store_sample(&sample);
+    weir_graph *graph = open_alone(path, (weir_context_options){0});
+    weir_memory_needs needs;
+    ASSERT_OK(weir_wcc_needs(graph, &needs, &error));
+    close_alone(graph);
+    ck_assert_int_eq(needs.streaming > needs.least, _i);
+    weir_result *components = NULL;
+    graph = open_alone(path, (weir_context_options){.memory = needs.streaming});
+    ASSERT_OK(weir_wcc(graph, &components, &error));
+    ck_assert_uint_eq(bytes_written(graph), 0);
+    weir_result_free(components);
+    close_alone(graph);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("paging");
     TCase *tests = tcase_create("paging");
     tcase_add_test(tests, the_planned_budgets_do_what_they_promise);
     suite_add_tcase(suite, tests);
     TCase *exhaustive = add_exhaustive_case(suite);
+    tcase_add_loop_test(exhaustive, components_stay_in_memory_in_their_planned_budget, 0, 2);
     tcase_add_test(exhaustive, a_paged_program_follows_the_documented_rounds);
     tcase_add_test(exhaustive, the_algorithms_give_the_same_bits_when_paged);
     return suite;

@@ -86,6 +86,7 @@ static char *describe_file(const char *path, weir_import_options options) {
 }
 
 #define MATRIX "%%MatrixMarket matrix coordinate "
+#define ARRAY "%%MatrixMarket matrix array "
 #define LISTS .options.format = "adjacency"
 #define METIS .options.format = "metis"
 #define TRIANGLE "3 3\n2 3\n1 3\n1 2\n"
@@ -119,6 +120,14 @@ static const example accepted[] = {
     {"\"" MATRIX "real general\",,\n\"2\",\"2\",\"1\"\n\"1\",\"2\",\"3\"\n", .outcome = "2: 1>2=3"},
     {"\"%%MatrixMarket\",\"matrix\",\"coordinate\",\"pattern\",\"general\"\n2,2,1\n1,2,\n",
      .outcome = "2: 1>2"},
+    {ARRAY "real general\n% 1 2 3\n2 2\n1.5\n0\n\n-2\n3D0", "2: 1>1=1.5 1>2=-2 2>2=3",
+     .note = "zeros are no edges"},
+    {ARRAY "integer general\n2 3\n1\n0\n0\n0\n0\n6\n", .outcome = "5: c1-r1=1 c3-r2=6"},
+    {ARRAY "real symmetric\n3 3\n1\n2\n3\n0\n5\n6\n",
+     .outcome = "3: 1-1=1 1-2=2 1-3=3 2-3=5 3-3=6"},
+    {ARRAY "real skew-symmetric\n3 3\n1\n0\n3\n", .outcome = "3: 1>2=-1 2>1=1 2>3=-3 3>2=3"},
+    {ARRAY "complex general\n2 2\n0 0\n0 -1\n0 0\n2 0\n", "2: 2>1 2>2",
+     .options = {.unweighted = true, .refuse_negative = true}},
     {"2 1\n3 1\n", "3: 2>1 3>1", .name = "bare.mtx"},
 
     {"% asym positive\n% 3 9 9\n1 2\n2 5 3 1082008561\n1 2\n", "3: 1>2=2 2>5=3",
@@ -181,8 +190,15 @@ static const example refused[] = {
     {"%%MatrixMarket\u00a0matrix coordinate real general\n2 2 1\n1 2 3\n",
      .outcome = "in:1: expected the banner"},
     {"?" MATRIX "real general\n2 2 1\n1 2 3\n", .outcome = "in:1: expected the banner"},
-    {"%%MatrixMarket matrix array real general\n1 1\n2\n",
-     .outcome = "in:1: this is a dense `array`"},
+    {ARRAY "pattern general\n1 1\n", .outcome = "in:1: expected the banner"},
+    {ARRAY "real general\n1 1 1\n2\n", .outcome = "in:2: expected the size line `rows columns`"},
+    {ARRAY "real general\n2 1\n1 2\n", .outcome = "in:3: expected `value`"},
+    {ARRAY "real general\n1 1\nx\n", "in:3: expected `value`", .options.unweighted = true},
+    {ARRAY "real general\n1 1\n-2\n", "in:3: weight \"-2\" is negative",
+     .options.refuse_negative = true},
+    {ARRAY "real symmetric\n2 2\n1\n2\n",
+     .outcome = "in:4: the file ends after 2 of the 3 entries"},
+    {ARRAY "real general\n1 1\n1\n2\n", .outcome = "in:2: the header declares 1 entries"},
     {MATRIX "pattern general\n4294967295 4294967295 0\n",
      .outcome = "past the limit of 4294967294"},
     {MATRIX "pattern general\n4000000000 400000000 0\n", .outcome = "declares 4400000000 vertices"},

@@ -2,7 +2,7 @@
 #ifndef WEIR_TEST_RIG_H
 #define WEIR_TEST_RIG_H
 
-#include "support.h"
+#include "json_path.h"
 #include "weir_sim.h"
 
 #include <CL/cl.h>
@@ -49,10 +49,8 @@ double rig_run(const rig *rig, const char *name, cl_uint number, size_t items, s
 
 double event_time(cl_event event, cl_profiling_info which);
 
-/* The caller frees the report. A path is keys and indexes, such as "kernels.0.cycles". */
+/* The caller frees the report. */
 json_t *rig_report(const rig *rig);
-json_t *json_at(json_t *report, const char *path);
-double figure(json_t *report, const char *path);
 
 /* A fixture compiles timing.cl once, before the tests are forked. A rig then starts with it. */
 void rig_compile_timing_kernels(void);

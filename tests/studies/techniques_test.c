@@ -105,6 +105,8 @@ END_TEST
 START_TEST(a_small_matrix_has_the_known_factor) {
     write_file("a.mtx", BANNER "real general\n2 2 3\n1 1 3\n2 1 4\n2 2 5\n");
     expect_in_each_row("qr a.mtx --only pipelined", 1, "checksum", 5 + 3);
+    write_file("a.mtx", "%%MatrixMarket matrix array real general\n2 2\n3\n4\n0\n5\n");
+    expect_in_each_row("qr a.mtx --only pipelined", 1, "checksum", 5 + 3);
 }
 END_TEST
 

@@ -129,6 +129,11 @@ void require_program(const char *name) {
     skip_suite(path);
 }
 
+void require_igraph(void) {
+    if (access("/usr/lib/python3/dist-packages/igraph", F_OK) != 0)
+        skip_suite("python3-igraph is not installed");
+}
+
 TCase *add_exhaustive_case(Suite *suite) {
     TCase *tests = tcase_create("exhaustive");
     tcase_set_tags(tests, "exhaustive");
@@ -150,11 +155,13 @@ int main(void) {
         return EXIT_FAILURE;
     }
     srunner_run_all(runner, CK_ENV);
-    bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
     if (nftw(suite_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0) {
         perror(suite_folder);
         return EXIT_FAILURE;
     }
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (run == 0 && getenv("CK_EXCLUDE_TAGS"))
+        skip_suite("every test is excluded");
+    return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -19,6 +19,10 @@ _Noreturn void skip_suite(const char *reason);
 /* Skips the suite unless a program of this name is on the PATH. */
 void require_program(const char *name);
 
+/* Likewise unless SYSTEM_PYTHON has igraph. Another Python may come first on the PATH. */
+void require_igraph(void);
+#define SYSTEM_PYTHON "/usr/bin/python3"
+
 /* A new case of `suite` for long tests of code that shorter ones reach too. `dev sanitize`, which
  * is slow, leaves it out. */
 TCase *add_exhaustive_case(Suite *suite);
