@@ -117,6 +117,8 @@ static weir_status look_up(weir_lookup *lookup, uint64_t id, weir_error *error) 
     TRY(ids_find(&lookup->finder, id, &index, error));
     TRY(store_read_column(lookup->finder.graph, SECTION_OUT_DEGREES, index, 1, &lookup->degree,
                           sizeof lookup->degree, error));
+    if (lookup->degree > lookup->finder.graph->header.arcs) /* before it sizes the answer */
+        return store_malformed(lookup->finder.graph, SECTION_OUT_DEGREES, error);
     TRY(take_answer(lookup, error));
     TRY(read_list(lookup, index, error));
     TRY(find_ids(lookup, error));

@@ -29,18 +29,27 @@ typedef struct recipe {
 } recipe;
 
 static const recipe recipes[] = {
-    {{WEIR_UNIFORM, 3, 2, 1}, .spread = 1},
-    {{WEIR_KRONECKER, 4, 4, 2}, 1, 0, 3, .options = {.direction = WEIR_UNDIRECTED}},
-    {{WEIR_UNIFORM, 4, 2, 3}, 0.1, 0, UINT64_C(1) << 40, .options = {.shard_size = 64}},
-    {{WEIR_GRID, 4, 0, 4}, 0.25, 0, 1, .named = true},
-    {{WEIR_KRONECKER, 3, 8, 5}, 1e7, -1e7, 1, 12, .options = {.duplicates = WEIR_DUPLICATES_KEEP}},
-    {{WEIR_KRONECKER, 2, 128, 6}, 200, 0, 1, .options = {.duplicates = WEIR_DUPLICATES_KEEP}},
-    {{WEIR_KRONECKER, 6, 8, 7},
+    {{WEIR_UNIFORM, 3, .degree = 2}, .spread = 1},
+    {{WEIR_KRONECKER, 4, .degree = 4}, 1, 0, 3, .options = {.direction = WEIR_UNDIRECTED}},
+    {{WEIR_UNIFORM, 4, .degree = 2}, 0.1, 0, UINT64_C(1) << 40, .options = {.shard_size = 64}},
+    {{WEIR_GRID, 4, .degree = 0}, 0.25, 0, 1, .named = true},
+    {{WEIR_KRONECKER, 3, .degree = 8},
+     1e7,
+     -1e7,
+     1,
+     12,
+     .options = {.duplicates = WEIR_DUPLICATES_KEEP}},
+    {{WEIR_KRONECKER, 2, .degree = 128},
+     200,
+     0,
+     1,
+     .options = {.duplicates = WEIR_DUPLICATES_KEEP}},
+    {{WEIR_KRONECKER, 6, .degree = 8},
      .spread = 1,
      .named = true,
      .options = {.direction = WEIR_UNDIRECTED, .drop_loops = true, .shard_size = 64}},
-    {{WEIR_UNIFORM, 7, 16, 8}, 0.1, 0, 1, .options = {.order = WEIR_ORDER_INPUT}},
-    {{WEIR_UNIFORM, 6, 8, 9}, 0.5, 0, 2200, 140000, .options = {.order = WEIR_ORDER_INPUT}},
+    {{WEIR_UNIFORM, 7, .degree = 16}, 0.1, 0, 1, .options = {.order = WEIR_ORDER_INPUT}},
+    {{WEIR_UNIFORM, 6, .degree = 8}, 0.5, 0, 2200, 140000, .options = {.order = WEIR_ORDER_INPUT}},
 };
 
 typedef struct original {
@@ -180,6 +189,15 @@ static void export(weir_graph *graph, unsigned variant) {
     weir_output_free(output);
 }
 
+static void look_up(weir_graph *graph, uint64_t id) {
+    weir_lookup *lookup = NULL;
+    const weir_neighbour *neighbours = NULL;
+    size_t count = 0;
+    if (SUCCEEDS(weir_lookup_open, graph, &lookup))
+        SUCCEEDS(weir_lookup_neighbours, lookup, id, &neighbours, &count);
+    weir_lookup_close(lookup);
+}
+
 /* An id of the graph, looked up every way. */
 static uint64_t choose_id(weir_graph *graph, uint32_t position) {
     uint64_t id = 0, found = 0;
@@ -222,6 +240,7 @@ static void run(weir_graph *graph, unsigned job) {
         break;
     case WCC:
         SUCCEEDS(weir_wcc, graph, &result);
+        look_up(graph, search.target);
         break;
     default:
         export(graph, variant);

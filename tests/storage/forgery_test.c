@@ -223,6 +223,21 @@ START_TEST(a_zero_weight_that_the_header_denies_does_not_crash_the_parents) {
 }
 END_TEST
 
+START_TEST(a_wrong_degree_does_not_size_a_lookup) {
+    forgery store = forge_text("1 2\n");
+    store.header->sections[SECTION_OUT_DEGREES].bytes *= 4;
+    *(uint32_t *)at(store, SECTION_OUT_DEGREES, 0) = UINT32_MAX;
+    weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
+    weir_lookup *lookup = NULL;
+    const weir_neighbour *neighbours = NULL;
+    ASSERT_OK(weir_lookup_open(graph, &lookup, &error));
+    ASSERT_FAILS(weir_lookup_neighbours(lookup, 1, &neighbours, &(size_t){0}, &error), WEIR_DAMAGED,
+                 "malformed");
+    weir_lookup_close(lookup);
+    close_alone(graph);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("forgery");
     tcase_add_test(tests, sealing_a_sound_store_changes_nothing);
@@ -235,6 +250,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, verify_catches_an_infinite_weight);
     tcase_add_loop_test(tests, a_negative_cycle_that_the_header_denies_ends_the_search, 0, 2);
     tcase_add_test(tests, a_zero_weight_that_the_header_denies_does_not_crash_the_parents);
+    tcase_add_test(tests, a_wrong_degree_does_not_size_a_lookup);
     Suite *suite = suite_create("forgery");
     suite_add_tcase(suite, tests);
     return suite;
