@@ -193,9 +193,9 @@ static void look_up(weir_graph *graph, uint64_t id) {
     weir_lookup *lookup = NULL;
     const weir_neighbour *neighbours = NULL;
     size_t count = 0;
-    if (SUCCEEDS(weir_lookup_open, graph, &lookup))
+    if (SUCCEEDS(weir_lookup_create, graph, &lookup))
         SUCCEEDS(weir_lookup_neighbours, lookup, id, &neighbours, &count);
-    weir_lookup_close(lookup);
+    weir_lookup_free(lookup);
 }
 
 /* An id of the graph, looked up every way. */

@@ -230,10 +230,10 @@ START_TEST(a_wrong_degree_does_not_size_a_lookup) {
     weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
     weir_lookup *lookup = NULL;
     const weir_neighbour *neighbours = NULL;
-    ASSERT_OK(weir_lookup_open(graph, &lookup, &error));
+    ASSERT_OK(weir_lookup_create(graph, &lookup, &error));
     ASSERT_FAILS(weir_lookup_neighbours(lookup, 1, &neighbours, &(size_t){0}, &error), WEIR_DAMAGED,
                  "malformed");
-    weir_lookup_close(lookup);
+    weir_lookup_free(lookup);
     close_alone(graph);
 }
 END_TEST
