@@ -2,7 +2,8 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-install(TARGETS weir weir_static EXPORT weir INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS weir_shared weir_static EXPORT weir
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/weir.h include/weir_sim.h apps/studies/weir_pool.h TYPE INCLUDE)
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/weir)
 install(FILES README.md DESTINATION ${manual})

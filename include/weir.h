@@ -919,7 +919,7 @@ struct weir_sim_options;
 weir_status weir_context_simulate(weir_context *context, const struct weir_sim_options *options,
                                   struct weir_sim **sim, weir_error *error);
 
-struct _cl_device_id; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+struct _cl_device_id; // NOLINT(bugprone-reserved-identifier)
 
 /* The cl_device_id of the one device that the options name, or else NULL. If that device is absent
  * this is WEIR_DEVICE_FAILED now, as a vertex program would be later. The context owns it. */

@@ -1,9 +1,14 @@
-# Each FOLDER/NAME_test.c is a Check suite: the program FOLDER_NAME_test and the test FOLDER/NAME.
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
-
 # The library unsealed, with its inner headers, for tests that call inside it.
 add_library(weir_internal STATIC)
 target_link_libraries(weir_internal PUBLIC ${library})
+
+add_subdirectory(fuzz)
+if(NOT WEIR_TESTS)
+  return()
+endif()
+
+# Each FOLDER/NAME_test.c is a Check suite: the program FOLDER_NAME_test and the test FOLDER/NAME.
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weir_test_support OBJECT ${support_sources})
@@ -23,7 +28,7 @@ foreach(source IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-add_dependencies(api_host_test weir)
+add_dependencies(api_host_test weir_shared)
 add_dependencies(sim_sdam_test compare-sdam)
 target_compile_definitions(sim_sdam_test PRIVATE COMPARE_SDAM="$<TARGET_FILE:compare-sdam>")
 add_dependencies(apps_check_bfs_test check-bfs)
@@ -60,5 +65,3 @@ foreach(suite apps/settings engine/program engine/paging engine/scan engine/shar
   add_dependencies(threaded_tests ${program})
   set_tests_properties(${suite} PROPERTIES LABELS threaded)
 endforeach()
-
-add_subdirectory(fuzz)

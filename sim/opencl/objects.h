@@ -39,7 +39,7 @@ typedef struct object {
     void (*destroy)(void *object); /* frees what else it has, or is NULL */
 } object;
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): OpenCL names them
+// NOLINTBEGIN(bugprone-reserved-identifier): OpenCL names them
 struct _cl_platform_id {
     object object;
 };
@@ -118,7 +118,7 @@ struct _cl_event {
     void **held;
     size_t wait_count, held_count;
 };
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 struct weir_sim {
     struct _cl_platform_id platform;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* PoCL leaks whenever it compiles a kernel that is not in its cache. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's name
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's name
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
     return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n";
 }
