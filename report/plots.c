@@ -94,7 +94,7 @@ void report_strips(report *report, const char *title, report_axis x, const json_
 }
 
 static double coordinate(const report_curve *curve, size_t point, const report_field *field) {
-    return json_number_value(json_object_get(json_array_get(curve->points, point), field->key));
+    return number_at(json_array_get(curve->points, point), field->key);
 }
 
 /* From 0 at the first point to 1 at the last. */

@@ -161,6 +161,15 @@ report_number report_spell(double number, report_unit unit) {
     }
 }
 
+double number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 const char *report_cell(const report_field *field, const json_t *object, report_number *room) {
     const json_t *value = json_object_get(object, field->key);
     if (json_is_string(value))

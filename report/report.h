@@ -54,6 +54,10 @@ typedef struct report_number {
 
 report_number report_spell(double number, report_unit unit);
 
+/* A member of a JSON object, or 0 or "" if it has no such number or string. */
+double number_at(const json_t *object, const char *key);
+const char *text_at(const json_t *object, const char *key);
+
 /* A member of a JSON object: a string, a truth value, or a number in `unit`. */
 typedef struct report_field {
     const char *key, *label;

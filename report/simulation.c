@@ -5,11 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STATES = 5 };
 static const char *const state_keys[STATES] = {"fully_active", "partial_active", "idle",
                                                "memory_stall", "core_stall"};
-static const char *const state_names[STATES] = {"fully active", "partial active", "idle",
-                                                "memory stall", "core stall"};
+const char *const state_names[STATES] = {"fully active", "partial active", "idle", "memory stall",
+                                         "core stall"};
 
 static const char *const state_meanings[STATES] = {
     "A scheduler issued an instruction for all 32 lanes.", "It issued one for fewer lanes.",
@@ -52,15 +51,6 @@ static const struct {
 } components[] = {{"front_end", "front end"}, {"lanes", "lanes"}, {"registers", "registers"},
                   {"caches", "caches"},       {"dram", "DRAM"},   {"link", "link"},
                   {"static", "static"}};
-
-static double number_at(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
 
 static report_number spell_at(const json_t *object, const char *key, report_unit unit) {
     return report_spell(number_at(object, key), unit);

@@ -4,6 +4,11 @@
 
 #include "report.h"
 
+enum { STATES = 5 };
+
+/* For people, in the order of the report's `states`. */
+extern const char *const state_names[STATES];
+
 /* `subject` is what ran, for the title. The caller frees `*text`. */
 weir_status simulation_write(report_medium medium, const char *subject, const json_t *simulation,
                              char **text, weir_error *error);

@@ -87,6 +87,14 @@ static inline uint32_t questions_of(const bench *bench, algorithm algorithm) {
     return is_search(algorithm) ? bench->source_count : 1;
 }
 
+/* ---- platforms.c ---- */
+
+/* Loads the peers' descriptions too. */
+weir_status platforms_list(bench *bench, weir_error *error);
+
+/* Whether a command line has a variable for the budget. */
+bool takes_budget(const json_t *words);
+
 /* ---- trial.c: single processes ---- */
 
 weir_status trial_prepare(bench *bench, preparation *preparation, weir_error *error);

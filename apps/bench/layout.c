@@ -36,14 +36,10 @@ static const report_field setting_columns[] = {{"platform", "platform", UNIT_PLA
                                                {"budget_bytes", "budget", UNIT_BYTES},
                                                {"threads", "threads offered", UNIT_COUNT}};
 
-static double number_at(const json_t *object, const char *key) {
+/* NaN if it is not known. */
+static double figure_at(const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
 }
 
 static bool is_at(const json_t *object, const char *key, const char *text) {
@@ -66,7 +62,7 @@ static json_t *rows_of(const json_t *results, algorithm algorithm) {
 /* Half the range of the runs follows the median, unless it is under one per cent. */
 static void add_spreads(json_t *shown, const report_field *fields, size_t count) {
     for (const report_field *field = fields; field < fields + count; field++) {
-        double least = 0, most = 0, median = number_at(shown, field->key);
+        double least = 0, most = 0, median = figure_at(shown, field->key);
         json_unpack(shown, "{s:{s:[FF]}}", "spread", field->key, &least, &most);
         double spread = 50 * (most - least) / median;
         if (spread >= 1 && isfinite(spread))
@@ -82,12 +78,12 @@ static bool is_simulated(const json_t *row) {
 
 static json_t *show_row(json_t *row, const json_t *first) {
     json_t *shown = json_copy(row);
-    double seconds = number_at(row, "seconds"), ratio = seconds / number_at(first, "seconds");
+    double seconds = figure_at(row, "seconds"), ratio = seconds / figure_at(first, "seconds");
     const char *answer = !is_at(row, "status", "ok")                     ? text_at(row, "status")
                          : json_is_true(json_object_get(row, "correct")) ? "right"
                                                                          : "unchecked";
     json_object_set_new(shown, "answer", json_string(answer));
-    json_object_set_new(shown, "disk_share", json_real(number_at(row, "disk_seconds") / seconds));
+    json_object_set_new(shown, "disk_share", json_real(figure_at(row, "disk_seconds") / seconds));
     if (seconds == 0) /* for its clock */
         json_object_set_new(shown, "seconds", json_string("too short"));
     else if (isfinite(ratio) && is_simulated(row) == is_simulated(first))
@@ -137,9 +133,9 @@ static void add_remarks(report *report, const json_t *rows) {
         const char *name = text_at(row, "platform");
         if (*text_at(row, "note"))
             report_paragraph(report, "%s: %s", name, text_at(row, "note"));
-        if (is_at(row, "status", "ok") && number_at(row, "tuned") > 0)
+        if (is_at(row, "status", "ok") && figure_at(row, "tuned") > 0)
             report_paragraph(report, "%s: fastest with its parameter at %.0f", name,
-                             number_at(row, "tuned"));
+                             figure_at(row, "tuned"));
         if (is_at(row, "status", "ok") && is_at(row, "input", "list"))
             append(listed, ", ", name);
         if (json_is_true(json_object_get(row, "correct")) && !*text_at(row, "device"))
@@ -163,7 +159,7 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
     }
     if (algorithm == PAGERANK)
         snprintf(heading, sizeof heading, "PageRank, passes: %.0f",
-                 number_at(results, "iterations"));
+                 figure_at(results, "iterations"));
     else if (is_search(algorithm))
         snprintf(heading, sizeof heading, "%s, mean over sources: %zu", titles[algorithm], sources);
     else
@@ -184,7 +180,7 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
 /* ---- Charts ---- */
 
 static void add_bar(report *report, const chart *chart, const json_t *row, double most) {
-    double value = number_at(row, chart->field.key);
+    double value = figure_at(row, chart->field.key);
     bool simulated = is_simulated(row) && chart->field.unit == UNIT_RATE;
     bool names_source = simulated || strcmp(chart->field.key, "edges_per_joule") == 0;
     char figure[96];
@@ -209,7 +205,7 @@ static void add_chart(report *report, const json_t *results, const chart *chart)
         json_t *rows = rows_of(results, algorithm), *row;
         double most = 0;
         size_t place;
-        json_array_foreach(rows, place, row) most = fmax(most, number_at(row, chart->field.key));
+        json_array_foreach(rows, place, row) most = fmax(most, figure_at(row, chart->field.key));
         if (json_array_size(rows) > 0)
             report_paragraph(report, "%s", titles[algorithm]);
         json_array_foreach(rows, place, row) add_bar(report, chart, row, most);
@@ -225,14 +221,14 @@ static void add_setting(report *report, const json_t *results) {
     const json_t *machine = json_object_get(results, "machine");
     const json_t *graph = json_object_get(results, "graph"),
                  *devices = json_object_get(machine, "devices");
-    double rate = number_at(machine, "disk_bytes_per_second");
+    double rate = figure_at(machine, "disk_bytes_per_second");
     report_paragraph(report, "The graph is %s, with %s vertices and %s edges.",
                      json_is_true(json_object_get(graph, "directed")) ? "directed" : "undirected",
-                     report_spell(number_at(graph, "vertices"), UNIT_COUNT).text,
-                     report_spell(number_at(graph, "edges"), UNIT_COUNT).text);
+                     report_spell(figure_at(graph, "vertices"), UNIT_COUNT).text,
+                     report_spell(figure_at(graph, "edges"), UNIT_COUNT).text);
     report_paragraph(report, "The machine has %.0f CPUs (%s), %s of memory and %s.",
-                     number_at(machine, "cpus"), text_at(machine, "processor"),
-                     report_spell(number_at(machine, "memory_bytes"), UNIT_BYTES).text,
+                     figure_at(machine, "cpus"), text_at(machine, "processor"),
+                     report_spell(figure_at(machine, "memory_bytes"), UNIT_BYTES).text,
                      text_at(machine, "system"));
     if (!isnan(rate))
         report_paragraph(report, "Its disk reads %s a second.",
@@ -263,20 +259,20 @@ static void add_method(report *report, const json_t *results) {
         "at the disk's rate. Memory, bytes read from disk and energy are those of a "
         "whole process, start-up and loading included. weir's answers are checked at every vertex "
         "against a run of its library on the CPU.",
-        number_at(results, "runs"), number_at(results, "runs") == 1 ? "" : "s",
+        figure_at(results, "runs"), figure_at(results, "runs") == 1 ? "" : "s",
         text_at(machine, "weir"));
     report_paragraph(report, "All are credited with the same edges: the arcs for each pass of "
                              "PageRank, the edges that a search reaches, and every edge for WCC.");
-    if (number_at(graph, "peer_vertices") > number_at(graph, "vertices"))
+    if (figure_at(graph, "peer_vertices") > figure_at(graph, "vertices"))
         report_paragraph(report, "Peers get the graph's own ids, and so see %s vertices.",
-                         report_spell(number_at(graph, "peer_vertices"), UNIT_COUNT).text);
+                         report_spell(figure_at(graph, "peer_vertices"), UNIT_COUNT).text);
     if (*text_at(machine, "energy_note"))
         report_paragraph(report,
                          "Here %s. An estimate takes %g W for a busy thread, %g W for a busy GPU "
                          "and %g J for a GB read (--energy).",
-                         text_at(machine, "energy_note"), number_at(estimate, "cpu_watts"),
-                         number_at(estimate, "gpu_watts"),
-                         number_at(estimate, "read_joules_per_gb"));
+                         text_at(machine, "energy_note"), figure_at(estimate, "cpu_watts"),
+                         figure_at(estimate, "gpu_watts"),
+                         figure_at(estimate, "read_joules_per_gb"));
 }
 
 static void compose_whole(report *report, const void *results) {

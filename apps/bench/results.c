@@ -111,8 +111,7 @@ static void add_rate(json_t *row, const char *key, double edges, measure measure
     json_t *spread = json_object_get(row, "spread");
     double least = 0, most = 0;
     json_unpack(spread, "{s:[FF]}", measure_names[measure], &least, &most);
-    json_object_set_new(
-        row, key, real(edges / json_number_value(json_object_get(row, measure_names[measure]))));
+    json_object_set_new(row, key, real(edges / number_at(row, measure_names[measure])));
     if (least > 0)
         json_object_set_new(spread, key, json_pack("[f, f]", edges / most, edges / least));
 }

@@ -170,7 +170,7 @@ static void read_own_times(bench *bench, row *row, double figures[MEASURES], wei
         if (json_number_value(seconds) == 0)
             verdict_set(&row->verdict, UNSUPPORTED,
                         "all its work stays on the CPU, which is not simulated");
-        figures[MEASURE_JOULES] += json_number_value(json_object_get(simulation, "joules"));
+        figures[MEASURE_JOULES] += number_at(simulation, "joules");
         row->energy_source = WEIR_SIMULATED;
     }
     json_array_foreach(json_object_get(stats, "devices"), place, device) {

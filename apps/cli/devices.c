@@ -69,8 +69,8 @@ static weir_status describe_model(const char *name, weir_device_info *info, weir
     weir_status status = weir_sim_report(sim, &report, error);
     weir_sim_close(sim);
     const json_t *model = json_object_get(json_object_get(report, "config"), "parameters");
-    info->compute_units = (uint32_t)json_number_value(json_object_get(model, "sms"));
-    info->memory = (uint64_t)json_number_value(json_object_get(model, "dram_bytes"));
+    info->compute_units = (uint32_t)number_at(model, "sms");
+    info->memory = (uint64_t)number_at(model, "dram_bytes");
     json_decref(report);
     return status;
 }

@@ -1,5 +1,6 @@
 /* A study's result for people: a table and the five states of each workload's variants, or for a
  * survey, of all its workloads together. */
+#include "simulation.h"
 #include "study.h"
 
 #include <math.h>
@@ -22,11 +23,6 @@ typedef struct section {
     report_field label; /* what tells its rows apart */
     json_t *rows;
 } section;
-
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
 
 static bool any_has(const json_t *rows, const char *key) {
     for (size_t i = 0; i < json_array_size(rows); i++)
@@ -58,20 +54,17 @@ static void add_tables(report *report, const section *section) {
 
 /* Variants' bars are as long as their cycles, so that a gain shows as a shorter one. */
 static void add_states(report *report, const section *section) {
-    static const char *const names[] = {"fully active", "partial active", "idle", "memory stall",
-                                        "core stall"};
     double longest = 1;
     size_t index;
     json_t *row;
     json_array_foreach(section->rows, index, row) {
-        double cycles = json_number_value(json_object_get(row, "cycles"));
+        double cycles = number_at(row, "cycles");
         longest = cycles > longest ? cycles : longest;
     }
-    report_legend(report, names, LENGTH(names));
+    report_legend(report, state_names, STATES);
     json_array_foreach(section->rows, index, row) {
-        double cycles = json_number_value(json_object_get(row, "cycles"));
-        double whole = json_number_value(json_object_get(row, "sms")) *
-                       json_number_value(json_object_get(row, "schedulers")) *
+        double cycles = number_at(row, "cycles");
+        double whole = number_at(row, "sms") * number_at(row, "schedulers") *
                        (section->study->surveys && cycles > 0 ? cycles : longest);
         report_number figure = report_spell(cycles, UNIT_COUNT);
         report_bar bar = {text_at(row, section->label.key), .figure = figure.text};

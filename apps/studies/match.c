@@ -14,6 +14,9 @@
 #define UNIT_PIECES 1024             /* for each compute unit */
 #define MOST_PATTERN_BYTES (1 << 22) /* each may be a state, of 1 KiB */
 
+/* The last two ways may be combined. */
+enum { MATCH_LINES, MATCH_PARTITIONED, MATCH_REORDERED };
+
 extern const char match_source[];
 
 /* As in match.cl. */
@@ -229,7 +232,7 @@ static void describe(trial *trial, const study_file *text, const lines *patterns
                    blank ? " (some end in a blank, which must match too)" : "");
 }
 
-bool run_match(trial *trial) {
+static bool run_match(trial *trial) {
     study_file text = trial->request->text, list = trial->request->patterns;
     if (!text.name) {
         bool even = trial->workload->shape != WEIR_KRONECKER;

@@ -12,6 +12,8 @@
 #define BLOCK_ROWS 8
 #define MOST_CELLS (1 << 26)
 
+enum { QR_COLUMNS, QR_PIPELINED };
+
 extern const char qr_source[];
 
 /* By rows, times 2^-exponent, so that no square overflows. */
@@ -140,7 +142,7 @@ static bool are_close(const dense *a, const dense *b) {
     return true;
 }
 
-bool run_qr(trial *trial) {
+static bool run_qr(trial *trial) {
     const study_request *request = trial->request;
     dense a = request->graph && request->study->input == INPUT_DENSE ? read_dense(trial)
                                                                      : random_dense(trial);

@@ -90,10 +90,6 @@ static weir_status make_plan(const study_request *request, plan *chosen, weir_er
     return WEIR_OK;
 }
 
-static double number_at(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
 /* Copying the input would swamp the kernels' energy, so only theirs is kept. Kernels that overlap
  * each count the static power, which therefore comes from the run. */
 static void keep_energy_of_kernels(trial *trial) {

@@ -9,6 +9,8 @@
 #define POOL_ITEMS 512 /* for each compute unit */
 #define MEAN_SCATTERINGS 16
 
+enum { TASKS_PLAIN, TASKS_LAUNCH_POOL, TASKS_GROUP_POOL };
+
 extern const char taskpool_source[];
 
 /* The kernels' arguments from `results` on, and the totals of the launches so far. */
@@ -46,7 +48,7 @@ static void run_tasks(trial *trial, job *job, uint32_t tasks) {
     trial_note(trial, "imbalance", job->held_steps / job->steps);
 }
 
-bool run_frontier(trial *trial) {
+static bool run_frontier(trial *trial) {
     matrix arcs = input_arcs(trial, input_graph(trial));
     uint32_t *hops = trial_take(trial, arcs.rows, sizeof *hops);
     uint32_t *queue = trial_take(trial, arcs.rows, sizeof *queue);
@@ -104,7 +106,7 @@ static uint32_t photon_depth(uint32_t task, uint32_t fixed_steps) {
     }
 }
 
-bool run_photons(trial *trial) {
+static bool run_photons(trial *trial) {
     bool even = trial->workload->shape != WEIR_KRONECKER;
     return run_numbered(trial, (job){"photon", .setting = even ? MEAN_SCATTERINGS : 0},
                         photon_depth);
@@ -118,7 +120,7 @@ static uint32_t collatz_steps(uint32_t task, uint32_t setting) {
     return steps;
 }
 
-bool run_collatz(trial *trial) {
+static bool run_collatz(trial *trial) {
     return run_numbered(trial, (job){.name = "collatz"}, collatz_steps);
 }
 

@@ -22,7 +22,7 @@ void usage_add(sm_usage *to, const sm_usage *from, double scale) {
     add_counts(to, from, sizeof *to, scale);
 }
 
-void work_add(work_counts *to, const work_counts *from, double scale) {
+static void work_add(work_counts *to, const work_counts *from, double scale) {
     add_counts(to, from, sizeof *to, scale);
 }
 

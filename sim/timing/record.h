@@ -48,7 +48,6 @@ typedef struct tally {
 
 /* These add `from` times `scale`. */
 void usage_add(sm_usage *to, const sm_usage *from, double scale);
-void work_add(work_counts *to, const work_counts *from, double scale);
 void memory_add(memory_counts *to, const memory_counts *from, double scale);
 
 /* Scales `usage` so that its causes sum to exactly `slots`. */

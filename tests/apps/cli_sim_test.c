@@ -1,24 +1,11 @@
 /* `weir sim` and --device sim: their options, what they print and write, and how they fail. */
 #include "command.h"
+#include "json_path.h"
 
 #include <jansson.h>
 
-/* The member at a path such as "sim.kernels.0.name". */
-static json_t *at(json_t *value, const char *path) {
-    char *rest = test_format("%s", path);
-    for (const char *key; (key = strsep(&rest, "."));)
-        value = json_is_array(value) ? json_array_get(value, (size_t)(*key - '0'))
-                                     : json_object_get(value, key);
-    REQUIRE(value, "there is no %s", path);
-    return value;
-}
-
-static double number_at(json_t *value, const char *path) {
-    return json_number_value(at(value, path));
-}
-
 static const char *text_at(json_t *value, const char *path) {
-    return json_string_value(at(value, path));
+    return json_string_value(json_at(value, path));
 }
 
 static json_t *stats_of(const char *arguments) {
@@ -38,11 +25,11 @@ START_TEST(stats_hold_the_simulation_and_its_energy) {
     ck_assert_str_eq(text_at(stats, "devices.1.kind"), "sim");
     ck_assert_str_eq(text_at(stats, "sim.gpu"), "v100");
     ck_assert_str_eq(text_at(stats, "energy.source"), "simulated");
-    ck_assert_double_eq(number_at(stats, "sim.share_simulated"), 1);
+    ck_assert_double_eq(figure(stats, "sim.share_simulated"), 1);
     double joules = 0;
-    for (size_t part = 0; part < json_array_size(at(stats, "energy.parts")); part++)
-        joules += number_at(stats, test_format("energy.parts.%zu.joules", part));
-    ck_assert_double_eq_tol(joules / number_at(stats, "energy.joules"), 1, 1e-9);
+    for (size_t part = 0; part < json_array_size(json_at(stats, "energy.parts")); part++)
+        joules += figure(stats, test_format("energy.parts.%zu.joules", part));
+    ck_assert_double_eq_tol(joules / figure(stats, "energy.joules"), 1, 1e-9);
     json_decref(stats);
 }
 END_TEST
@@ -51,10 +38,10 @@ START_TEST(a_search_gives_the_cpus_answer_and_says_how_much_was_simulated) {
     json_t *stats = stats_of("sim --gpu c2050 sssp g.weir --source $(weir export g.weir | "
                              "awk '!/^#/ { print $1; exit }' | tee source) -o distances");
     shell_output("weir sssp g.weir --source $(cat source) | cmp - distances");
-    double share = number_at(stats, "sim.share_simulated");
+    double share = figure(stats, "sim.share_simulated");
     ck_assert(share > 0 && share < 1);
     ck_assert_double_eq_tol(
-        share, number_at(stats, "devices.1.edges") / number_at(stats, "edges_processed"), 1e-12);
+        share, figure(stats, "devices.1.edges") / figure(stats, "edges_processed"), 1e-12);
     ASSERT_CONTAINS(shell_output("weir sim sssp g.weir --gpu c2050 --source $(cat source)"),
                     test_format("cover %.1f%% of the run's arcs", 100 * share));
     json_decref(stats);
@@ -64,11 +51,11 @@ END_TEST
 START_TEST(the_terminal_gets_the_states_of_the_run_and_of_each_kernel) {
     json_t *stats = stats_of(PAGERANK);
     const char *shown = shell_output("weir " PAGERANK "-o ranks.tsv");
-    double slots = number_at(stats, "sim.cycles") * number_at(stats, "sim.sms") *
-                   number_at(stats, "sim.schedulers");
+    double slots =
+        figure(stats, "sim.cycles") * figure(stats, "sim.sms") * figure(stats, "sim.schedulers");
     ASSERT_CONTAINS(shown, "pagerank of g.weir on a simulated a100\n");
     ASSERT_CONTAINS(shown, test_format("| %.1f%%\n  memory stall ",
-                                       100 * number_at(stats, "sim.states.idle") / slots));
+                                       100 * figure(stats, "sim.states.idle") / slots));
     ASSERT_CONTAINS(shown, test_format("Main cause: %.30s", text_at(stats, "sim.main_cause")));
     ASSERT_CONTAINS(shown, test_format("  %-16s |", text_at(stats, "sim.kernels.0.name")));
     ck_assert_str_eq(shell_output("weir " PAGERANK "-o -"), read_file("ranks.tsv", NULL));
@@ -86,15 +73,15 @@ END_TEST
 
 START_TEST(the_config_repeats_a_run) {
     json_t *first = stats_of(PAGERANK "--set sms=1 --set l2_ways=4 --sample 0.5 --seed 7");
-    ck_assert_double_eq(number_at(first, "sim.sms"), 1);
-    ck_assert_double_eq(number_at(first, "sim.config.parameters.l2_ways"), 4);
-    ck_assert_double_eq(number_at(first, "sim.config.sample"), 0.5);
-    ck_assert_double_eq(number_at(first, "sim.config.seed"), 7);
-    ck_assert_int_eq(json_dump_file(at(first, "sim.config.parameters"), test_path("mine.json"), 0),
-                     0);
+    ck_assert_double_eq(figure(first, "sim.sms"), 1);
+    ck_assert_double_eq(figure(first, "sim.config.parameters.l2_ways"), 4);
+    ck_assert_double_eq(figure(first, "sim.config.sample"), 0.5);
+    ck_assert_double_eq(figure(first, "sim.config.seed"), 7);
+    ck_assert_int_eq(
+        json_dump_file(json_at(first, "sim.config.parameters"), test_path("mine.json"), 0), 0);
     json_t *second = stats_of(PAGERANK "--gpu mine.json --sample 0.5 --seed 7 --report page.html");
     ASSERT_CONTAINS(read_file("page.html", NULL), "a sample does not give");
-    ck_assert(json_equal(at(first, "sim"), at(second, "sim")));
+    ck_assert(json_equal(json_at(first, "sim"), json_at(second, "sim")));
     json_decref(first);
     json_decref(second);
 }
@@ -106,8 +93,8 @@ START_TEST(the_figures_do_not_depend_on_the_threads_or_the_reading) {
     const char *run = PAGERANK "--gpu c2050 --sample 0.02 --memory 8M";
     json_t *first = stats_of(test_format("%s --threads 1 --io pread", run));
     json_t *second = stats_of(test_format("%s --threads 8", run));
-    ck_assert_double_gt(number_at(first, "bytes_written"), 0);
-    ck_assert(json_equal(at(first, "sim"), at(second, "sim")));
+    ck_assert_double_gt(figure(first, "bytes_written"), 0);
+    ck_assert(json_equal(json_at(first, "sim"), json_at(second, "sim")));
     json_decref(first);
     json_decref(second);
 }
@@ -128,11 +115,11 @@ START_TEST(a_page_changes_nothing_else) {
                              "--report page.html");
     json_t *sdam = stats_of("sim pagerank $SAMPLE --iterations 2 --model sdam");
     shell_output("cmp plain paged");
-    ck_assert(json_equal(at(paged, "sim.curves"), at(sdam, "sim.curves")));
+    ck_assert(json_equal(json_at(paged, "sim.curves"), json_at(sdam, "sim.curves")));
     json_decref(sdam);
-    json_object_del(at(paged, "sim"), "curves");
-    ck_assert(json_equal(at(stats, "sim"), at(paged, "sim")));
-    ck_assert(json_equal(at(stats, "edges_processed"), at(paged, "edges_processed")));
+    json_object_del(json_at(paged, "sim"), "curves");
+    ck_assert(json_equal(json_at(stats, "sim"), json_at(paged, "sim")));
+    ck_assert(json_equal(json_at(stats, "edges_processed"), json_at(paged, "edges_processed")));
     json_decref(stats);
     json_decref(paged);
 }

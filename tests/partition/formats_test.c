@@ -1,31 +1,19 @@
 /* Matrix Market, KONECT, DIMACS, METIS, adjacency lists and binary pairs, through the public API.
  */
 #include "fixture.h"
+#include "tables.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static weir_context *context;
-static char notes[4096];
-
-static void keep_note(void *data, const char *text) {
-    (void)data;
-    size_t used = strlen(notes);
-    snprintf(notes + used, sizeof notes - used, "%s\n", text);
-}
-
 static void set_up(void) {
-    context = test_context((weir_context_options){.memory = 64 * MIB, .note = keep_note});
-}
-
-static void tear_down(void) {
-    weir_context_free(context);
+    tables_use_context(0, 64 * MIB);
 }
 
 static weir_status import(const char *path, weir_import_options options, weir_graph **graph,
                           weir_error *error) {
-    return weir_import(context, &path, 1, NULL, &options, graph, error);
+    return tables_import(path, &options, graph, error);
 }
 
 typedef struct listing {
@@ -45,14 +33,6 @@ static void list_arcs(void *data, const weir_arcs *arcs) {
     }
 }
 
-static char *name_at(weir_graph *graph, uint32_t position) {
-    char name[64];
-    uint64_t id;
-    ASSERT_OK(weir_graph_ids(graph, position, 1, &id, &error));
-    ASSERT_OK(weir_graph_name(graph, id, name, sizeof name, &error));
-    return test_format("%s", name);
-}
-
 /* "3: 1>2 2>3", the number of vertices and then the edges: "1-2" if undirected, "1>2=0.5" with a
  * weight. Closes the graph. */
 static char *describe(weir_graph *graph) {
@@ -70,8 +50,8 @@ static char *describe(weir_graph *graph) {
     char *text = test_allocate(list.count + 1, 160);
     char *end = text + sprintf(text, "%u:", info->vertices);
     for (const plain_arc *arc = list.arcs; arc < list.arcs + list.count; arc++) {
-        end += sprintf(end, " %s%c%s", name_at(graph, arc->source), info->directed ? '>' : '-',
-                       name_at(graph, arc->target));
+        end += sprintf(end, " %s%c%s", tables_name(graph, arc->source), info->directed ? '>' : '-',
+                       tables_name(graph, arc->target));
         if (info->weighted)
             end += sprintf(end, "=%g", arc->weight);
     }
@@ -167,7 +147,8 @@ START_TEST(a_file_gives_the_graph_that_its_format_defines) {
     const example *example = &accepted[_i];
     const char *graph = describe_file(write_example(example), example->options);
     ck_assert_str_eq(graph, example->outcome);
-    REQUIRE(!example->note || strstr(notes, example->note), "the notes are: %s", notes);
+    REQUIRE(!example->note || strstr(tables_notes, example->note), "the notes are: %s",
+            tables_notes);
 }
 END_TEST
 
@@ -251,11 +232,11 @@ START_TEST(declared_sizes_too_large_for_the_disk_bring_a_warning_before_any_edge
                              "p tw 9 200000000000000\njunk\n", "9 200000000000000\njunk\n"};
     const char *formats[] = {"mtx", "dimacs", "metis"};
     for (size_t i = 0; i < LENGTH(headers); i++) {
-        notes[0] = 0;
+        tables_notes[0] = 0;
         ASSERT_FAILS(import(write_file("in", headers[i]),
                             (weir_import_options){.format = formats[i]}, NULL, &error),
                      WEIR_BAD_INPUT, "junk");
-        ck_assert_ptr_nonnull(strstr(notes, "of disk"));
+        ck_assert_ptr_nonnull(strstr(tables_notes, "of disk"));
     }
 }
 END_TEST
@@ -306,9 +287,9 @@ START_TEST(a_long_ring_is_metis_only_when_its_lists_are_symmetric) {
         for (int i = 0; i < MANY; i++)
             fprintf(file, "%d %d\n", (i + MANY - metis) % MANY + 1, (i + 1) % MANY + 1);
         ck_assert_int_eq(fclose(file), 0);
-        notes[0] = '\0';
+        tables_notes[0] = '\0';
         ASSERT_OK(import(test_path("in"), (weir_import_options){0}, NULL, &error));
-        ck_assert_int_eq(strstr(notes, "METIS") != NULL, metis);
+        ck_assert_int_eq(strstr(tables_notes, "METIS") != NULL, metis);
     }
 }
 END_TEST
@@ -469,7 +450,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests = tcase_create("formats");
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_checked_fixture(tests, set_up, tables_tear_down);
     tcase_add_loop_test(tests, a_file_gives_the_graph_that_its_format_defines, 0, LENGTH(accepted));
     tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_line_and_cause, 0, LENGTH(refused));
     tcase_add_test(tests,

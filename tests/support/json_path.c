@@ -1,3 +1,4 @@
+/* Follows a path one key or index at a time. */
 #include "json_path.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Keeps the notes of a context, and spells a graph's arcs. */
 #include "tables.h"
 
 #include "fixture.h"
