@@ -1,16 +1,10 @@
-/* Works out the expected answers and compares what platforms give with them. */
+/* Puts the questions, by choosing sources, and works out their answers. */
 #include "answer.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #define DAMPING 0.85
-#define CONVERGED 1e-9      /* the L1 change of a pass */
-#define OWN_TOLERANCE 1e-10 /* relative, for weir's reals */
+#define CONVERGED 1e-9 /* the L1 change of a pass */
 
 enum { ROWS_AT_ONCE = 8192 };
 
@@ -222,125 +216,4 @@ weir_status source_find(const census *census, const char *text, source *source, 
     TRY(weir_graph_find(census->graph, source->id, &index, error));
     source->number = census->numbers[index];
     return WEIR_OK;
-}
-
-/* ---- Checks ---- */
-
-static bool is_near(double found, double expected, double tolerance) {
-    return fabs(found - expected) <= tolerance * fabs(expected);
-}
-
-/* NaN unless the rest of the line is one real. */
-static double read_real(const char *text) {
-    char *end = NULL;
-    double real = strtod(text, &end);
-    return *end == '\n' ? real : NAN;
-}
-
-/* Only a real may differ, and only in its last digits. */
-static bool lines_agree(const char *expected, const char *found, bool reals) {
-    size_t id = strcspn(expected, "\t") + 1;
-    return strcmp(expected, found) == 0 ||
-           (reals && strncmp(expected, found, id) == 0 && isfinite(read_real(expected + id)) &&
-            is_near(read_real(found + id), read_real(expected + id), OWN_TOLERANCE));
-}
-
-void answer_check_file(const char *expected, const char *found, bool reals, verdict *verdict) {
-    FILE *streams[] = {fopen(expected, "re"), fopen(found, "re")};
-    char *lines[2] = {0};
-    size_t sizes[2] = {0};
-    for (bool more = true; more && verdict->outcome == DONE;) {
-        const char *texts[2];
-        for (size_t i = 0; i < 2; i++)
-            texts[i] = streams[i] && getline(&lines[i], &sizes[i], streams[i]) > 0 ? lines[i] : "";
-        more = *texts[0];
-        if (!streams[0] || !lines_agree(texts[0], texts[1], reals))
-            verdict_set(verdict, WRONG, "it wrote \"%.*s\" for \"%.*s\"",
-                        (int)strcspn(texts[1], "\n"), texts[1], (int)strcspn(texts[0], "\n"),
-                        texts[0]);
-    }
-    for (size_t i = 0; i < 2; i++) {
-        free(lines[i]);
-        if (streams[i])
-            fclose(streams[i]);
-    }
-}
-
-/* Returns how many it found. A file holds a float for every number. */
-static size_t read_ranks(const answer *expected, const evidence *evidence, ranked *found) {
-    size_t count = 0;
-    if (evidence->ranks_file) {
-        int file = open(evidence->ranks_file, O_RDONLY | O_CLOEXEC);
-        for (float rank; file >= 0 && count < expected->top_count; count++) {
-            double number = expected->top[count].number;
-            if (pread(file, &rank, sizeof rank, (off_t)number * (off_t)sizeof rank) != sizeof rank)
-                break;
-            found[count] = (ranked){number, rank};
-        }
-        if (file >= 0)
-            close(file);
-        return count;
-    }
-    double pair[2];
-    for (const char *rest = evidence->output;
-         count < expected->top_count &&
-         (rest = pattern_read(evidence->task->patterns[FIGURE_RANKS], rest, 2, pair));)
-        found[count++] = (ranked){pair[0], pair[1]};
-    return count;
-}
-
-/* Peers scale ranks in many ways, so only their proportions count. Ties may come in any order. */
-static void check_ranks(const answer *expected, const evidence *evidence, verdict *verdict) {
-    ranked found[TOP_RANKS];
-    size_t count = read_ranks(expected, evidence, found);
-    double tolerance = evidence->task->tolerance;
-    if (count == 0)
-        verdict_set(verdict, FAILED, "it gave no ranks");
-    for (size_t place = 0; place < count; place++) {
-        double rank = found[place].rank / found->rank * expected->top->rank;
-        size_t own = 0;
-        while (own + 1 < expected->top_count && expected->top[own].number != found[place].number)
-            own++;
-        if (!is_near(rank, expected->top[place].rank, tolerance) ||
-            !is_near(rank, expected->top[own].rank, tolerance))
-            verdict_set(verdict, WRONG,
-                        "in place %zu it has vertex %.0f with %.7g of the highest rank, not vertex "
-                        "%.0f with %.7g",
-                        place + 1, found[place].number, found[place].rank / found->rank,
-                        expected->top[place].number,
-                        expected->top[place].rank / expected->top->rank);
-    }
-}
-
-unsigned answer_check_peer(const census *census, const answer *expected, const evidence *evidence,
-                           verdict *verdict) {
-    const weir_graph_info *info = weir_graph_describe(census->graph);
-    const char *const *patterns = evidence->task->patterns;
-    uint64_t lost_loops = evidence->peer->simplifies ? info->loops : 0;
-    double wanted[FIGURES], vertices = census->span;
-    unsigned checked = 0;
-    if (patterns[FIGURE_VERTICES] &&
-        !pattern_read(patterns[FIGURE_VERTICES], evidence->output, 1, &vertices))
-        verdict_set(verdict, FAILED, "its output has no \"vertices\"");
-    memcpy(wanted, expected->figures, sizeof wanted);
-    wanted[FIGURE_EDGES] = (double)(info->edges - lost_loops);
-    wanted[FIGURE_COMPONENTS] += vertices - info->vertices;
-    for (figure figure = FIGURE_EDGES; figure < FIGURE_RANKS; figure++) {
-        double found = 0;
-        if (!patterns[figure] || isnan(wanted[figure]))
-            continue;
-        bool real = figure == FIGURE_TOTAL && wanted[figure] != floor(wanted[figure]);
-        if (!pattern_read(patterns[figure], evidence->output, 1, &found))
-            verdict_set(verdict, FAILED, "its output has no \"%s\"", figure_names[figure]);
-        else if (!is_near(found, wanted[figure], real ? evidence->task->tolerance : 1e-12))
-            verdict_set(verdict, WRONG, "its \"%s\" is %.15g, not %.15g", figure_names[figure],
-                        found, wanted[figure]);
-        checked |= 1U << figure;
-    }
-    if (expected->top_count > 0 && lost_loops == 0 &&
-        (patterns[FIGURE_RANKS] || evidence->ranks_file)) {
-        check_ranks(expected, evidence, verdict);
-        checked |= 1U << FIGURE_RANKS;
-    }
-    return checked;
 }

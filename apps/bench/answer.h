@@ -1,9 +1,8 @@
-/* The answers that runs are checked against, worked out on the CPU beforehand, and the checks. */
+/* The answers that runs are checked against, worked out on the CPU beforehand. */
 #ifndef WEIR_BENCH_ANSWER_H
 #define WEIR_BENCH_ANSWER_H
 
 #include "census.h"
-#include "process.h"
 
 #define TOP_RANKS 10
 
@@ -41,19 +40,5 @@ weir_status sources_draw(const census *census, source *sources, uint32_t *count,
 
 /* The source that a file would write as `text`. */
 weir_status source_find(const census *census, const char *text, source *source, weir_error *error);
-
-/* Compares two files of weir's, line by line. Their values are `reals`, or else hops or labels. */
-void answer_check_file(const char *expected, const char *found, bool reals, verdict *verdict);
-
-typedef struct evidence {
-    const peer *peer;
-    const task *task;
-    const char *output;
-    const char *ranks_file; /* with its variables filled in, or NULL */
-} evidence;
-
-/* Checks what a peer revealed, and returns a bit for each figure that was checked. */
-unsigned answer_check_peer(const census *census, const answer *expected, const evidence *evidence,
-                           verdict *verdict);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef WEIR_BENCH_CONTEST_H
 #define WEIR_BENCH_CONTEST_H
 
-#include "answer.h"
 #include "bench.h"
+#include "checks.h"
 
 /* A number from each run, or NaN. */
 typedef struct series {

@@ -2,7 +2,7 @@
 #include "benching.h"
 
 #undef LENGTH
-#include "answer.h"
+#include "checks.h"
 
 #define FIGURES_OF_PLAIN                                                                           \
     "`figures`: {`edges`: `^edges (.*)`, `reached`: `^reached (.*)`, `total`: `^total (.*)`, "     \
