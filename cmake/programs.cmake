@@ -29,6 +29,9 @@ if(WEIR_EXAMPLES)
 
   add_executable(check-bfs apps/experiments/check_bfs.c)
   target_link_libraries(check-bfs PRIVATE weir::static Threads::Threads)
+  add_executable(cancel-latency apps/experiments/cancel_latency.c)
+  target_link_libraries(cancel-latency PRIVATE ${library})
+  target_link_options(cancel-latency PRIVATE LINKER:--wrap=weir_check_cancelled)
 endif()
 
 if(WEIR_EXAMPLES AND WEIR_SIM)
