@@ -39,6 +39,16 @@ weir_status context_enter(weir_context *context, weir_error *error);
 /* Gives the turn back, and returns `status`. */
 weir_status context_leave(weir_context *context, weir_status status);
 
+/* Steps of a loop, of a cache miss or so each, that may pass between checks for cancellation. */
+#define CANCEL_STEPS ((uint64_t)1 << 18)
+
+/* For a loop whose `step` counts from 0. `context` may be NULL. */
+static inline weir_status context_check_at(const weir_context *context, uint64_t step,
+                                           weir_error *error) {
+    return step % CANCEL_STEPS == 0 && step > 0 && context ? weir_check_cancelled(context, error)
+                                                           : WEIR_OK;
+}
+
 /* Whether one device is to do every dense round. */
 static inline bool context_names_device(const weir_context *context) {
     return context->options.device >= WEIR_DEVICE_OPENCL;

@@ -1,11 +1,11 @@
 /* A run's arrays: making them, and having the pager hold their parts. */
 #include "run.h"
 
+#include "context.h"
 #include "fail.h"
 #include "ids.h"
 #include "result.h"
-
-#include <stdlib.h>
+#include "sort.h"
 
 static uint64_t identity_word(const run *run) {
     any_message none = run->kernels.identity;
@@ -55,33 +55,32 @@ weir_status run_hold_spans(const run *run, const vertex_set *set, run_access acc
     return pager_hold(run->pager, error);
 }
 
-static int compare_inputs(const void *first, const void *second) {
-    const weir_input *a = first;
-    const weir_input *b = second;
-    return a->id != b->id ? (a->id > b->id) - (a->id < b->id)
-                          : (a->value > b->value) - (a->value < b->value);
-}
-
 /* In order of id the store is read once, and in order of index the array is written once. */
 static weir_status load_inputs(run *run, weir_error *error) {
     size_t count = run->program->input_count;
-    weir_input *sorted = arena_take(&run->arena, count, sizeof *sorted);
+    weir_context *context = run->arena.context;
+    uint64_t *sorted = arena_take(&run->arena, count, sizeof(weir_input));
+    uint64_t *spare = arena_take(&run->arena, count, sizeof(weir_input));
     TRY(arena_check(&run->arena, error));
-    qsort(memcpy(sorted, run->program->inputs, count * sizeof *sorted), count, sizeof *sorted,
-          compare_inputs);
+    memcpy(sorted, run->program->inputs, count * sizeof(weir_input));
+    TRY(sort_records(context, &sorted, &spare, count, 2, error));
     id_finder finder = {.graph = run->graph};
     for (size_t i = 0; i < count; i++) {
         uint32_t index = 0;
-        TRY(ids_find(&finder, sorted[i].id, &index, error));
-        sorted[i].id = index;
+        TRY(ids_find(&finder, sorted[2 * i], &index, error));
+        sorted[2 * i] = index;
     }
-    qsort(sorted, count, sizeof *sorted, compare_inputs);
+    TRY(sort_records(context, &sorted, &spare, count, 2, error));
     for (size_t i = 0; i < count; i++) {
+        weir_input input;
+        memcpy(&input, sorted + 2 * i, sizeof input);
+        TRY(context_check_at(context, i, error));
         TRY(pager_hold_range(run->pager, &(weir_use){run->arrays[RUN_INPUTS], true}, 1,
-                             (uint32_t)sorted[i].id, 1, error));
-        *(double *)run_entry(run, RUN_INPUTS, sorted[i].id) += sorted[i].value;
+                             (uint32_t)input.id, 1, error));
+        *(double *)run_entry(run, RUN_INPUTS, input.id) += input.value;
     }
     arena_drop(&run->arena, sorted);
+    arena_drop(&run->arena, spare);
     return WEIR_OK;
 }
 
@@ -114,7 +113,7 @@ weir_status run_open_arrays(run *run, weir_result **result, weir_error *error) {
     /* Those in memory are cleared by the first vertex phase, on all workers. */
     for (run_array array = RUN_INBOX; array <= RUN_MESSAGES; array++)
         if (run_is_paged(run, array))
-            array_fill(run->arrays[array], identity_word(run));
+            array_blank(run->arrays[array], identity_word(run));
     if (!run_is_paged(run, RUN_MESSAGES))
         run_clear(run, RUN_MESSAGES, run->graph->header.vertices, 1);
     if (run->plan.pager_bytes > 0)

@@ -122,7 +122,8 @@ static weir_status look_up(weir_lookup *lookup, uint64_t id, weir_error *error) 
     TRY(take_answer(lookup, error));
     TRY(read_list(lookup, index, error));
     TRY(find_ids(lookup, error));
-    sort_by_key(&lookup->neighbours->id, (uint64_t *)(void *)lookup->targets, lookup->degree);
+    TRY(sort_by_key(lookup->arena.context, &lookup->neighbours->id,
+                    (uint64_t *)(void *)lookup->targets, lookup->degree, error));
     return WEIR_OK;
 }
 

@@ -56,7 +56,7 @@ static uint64_t worker_bytes(const run *run, unsigned workers) {
     uint64_t reading =
         puller_bytes(run, workers) + (run->pushes ? scan_bytes(run->graph, workers) : 0);
     return run_take_buffers(&copy, NULL, workers) +
-           MAX(reading, run->program->input_count * sizeof(weir_input));
+           MAX(reading, 2 * run->program->input_count * sizeof(weir_input));
 }
 
 static uint64_t arrays_bytes(const run_plan *plan) {

@@ -98,8 +98,10 @@ static inline weir_status decode(walker *walker, stop stop, const uint8_t *page,
             for (size_t j = 0; j < 4; j++)
                 walker->sources[at + i + j] = vertex;
         walker->count += count;
-        if (sound && walker->count >= SCAN_BATCH - RUN_ARCS)
+        if (sound && walker->count >= SCAN_BATCH - RUN_ARCS) {
             flush(walker);
+            TRY(weir_check_cancelled(scan->arena.context, error));
+        }
     }
     return sound ? WEIR_OK
                  : store_damaged(scan->graph, "an out-list is malformed",

@@ -93,11 +93,11 @@ typedef struct settling {
 
 static weir_status settle_task(team *team, unsigned worker, void *data, weir_error *error) {
     (void)worker;
-    (void)error;
     const settling *job = data;
     const tiling *tiling = job->tiling;
     for (uint64_t shard; (shard = job->shards.first + team_claim(team)) < job->shards.end;) {
         const shard_entry *entry = &tiling->table.shards[shard];
+        TRY(team_check(team, error));
         uint32_t settled = tiling->settled_rows[shard];
         while (settled < entry->rows &&
                run_has_message(tiling->run, RUN_INBOX, entry->first_row + settled))

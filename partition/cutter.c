@@ -127,7 +127,7 @@ static uint32_t encode_tiles(cutter *cutter, sorted_arcs arcs) {
     uint64_t *pieces = cutter->pieces;
     uint64_t *spare = cutter->spare;
     size_t count = tile_list_pieces(arcs, cutter->job->writer->header.range_shift, pieces);
-    sort_records(&pieces, &spare, count, 1);
+    (void)sort_records(NULL, &pieces, &spare, count, 1, NULL);
     if (pieces != cutter->pieces)
         pieces = memcpy(cutter->pieces, pieces, count * sizeof *pieces);
     weight_type type = arcs_weight_type(arcs, 0, arcs.count);
@@ -218,7 +218,8 @@ static weir_status read_sorted(cutter *cutter, size_t *count, weir_error *error)
     TRY(team_check(cutter->team, error));
     TRY(job_read_bucket(job, cutter->group, cutter->bucket, cutter->records, cutter->spare, count,
                         error));
-    sort_records(&cutter->records, &cutter->spare, *count, job->width);
+    TRY(sort_records(job->arena.context, &cutter->records, &cutter->spare, *count, job->width,
+                     error));
     return WEIR_OK;
 }
 

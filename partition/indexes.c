@@ -33,6 +33,7 @@ weir_status job_find_position(const job *job, uint32_t index, uint64_t *position
                               weir_error *error) {
     uint32_t indexes[4 * AT_ONCE];
     for (*position = 0;; ++*position) {
+        TRY(context_check_at(job->arena.context, *position, error));
         if (*position % LENGTH(indexes) == 0)
             TRY(read_saved(job, *position, MIN(job->vertices - *position, LENGTH(indexes)), indexes,
                            error));

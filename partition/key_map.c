@@ -103,12 +103,12 @@ static weir_status rank_keys(const mapper *mapper, numberer *numberer, arena *ar
     size_t count = table->keys;
     uint64_t *records = arena_take(arena, count, 16);
     TRY(arena_check(arena, error));
-    key_table_list(table, records);
+    TRY(key_table_list(arena->context, table, records, error));
     arena_drop(arena, (void *)table->slots);
     uint64_t *spare = arena_take(arena, count, 16);
     TRY(arena_check(arena, error));
     TRY(weir_report_progress(arena->context, "sorting the ids", -1, error));
-    key_table_sort(table->heap, records, spare, count);
+    TRY(key_table_sort(arena->context, table->heap, records, spare, count, error));
     arena_drop(arena, spare);
 
     uint32_t *positions = arena_take(arena, key_slots(table->room), sizeof *positions);

@@ -36,10 +36,10 @@ static void halve(sampler *sampler) {
     key_table *fresh = sampler->other;
     uint64_t *records = sampler->records;
     size_t count = full->keys;
-    key_table_list(full, records);
+    (void)key_table_list(NULL, full, records, NULL);
     for (size_t i = 0; i < count; i++)
         records[2 * i] = lot_of(listed_key(full, records, i));
-    sort_by_key(records, sampler->spare, count);
+    (void)sort_by_key(NULL, records, sampler->spare, count, NULL);
     sampler->bound = records[count / 2 * 2];
     for (size_t i = 0; i < count / 2; i++)
         add(fresh, listed_key(full, records, i));
@@ -96,8 +96,8 @@ weir_status key_sample_take(key_sample *sample, spool *spool, bool text, arena *
     sample->estimate = (key_room){(uint64_t)(scale * (double)table->keys) + WEIR_MAX_THREADS,
                                   (uint64_t)(scale * (double)table->words) + WEIR_MAX_THREADS};
     sample->count = table->keys;
-    key_table_list(table, sampler.records);
-    key_table_sort(table->heap, sampler.records, sampler.spare, sample->count);
+    (void)key_table_list(NULL, table, sampler.records, NULL);
+    (void)key_table_sort(NULL, table->heap, sampler.records, sampler.spare, sample->count, NULL);
     for (size_t i = 0; i < sample->count; i++)
         sample->keys[i] = listed_key(table, sampler.records, i);
     arena_drop(arena, sampler.other->heap);

@@ -1,6 +1,8 @@
 /* Linear probing over a heap of keys, and sorting them eight bytes at a time. */
 #include "key_table.h"
 
+#include "context.h"
+#include "fail.h"
 #include "sort.h"
 
 #include <string.h>
@@ -67,27 +69,32 @@ bool key_table_add(key_table *table, const text_span *keys, size_t count, uint64
     return true;
 }
 
-void key_table_list(const key_table *table, uint64_t *records) {
+weir_status key_table_list(const weir_context *context, const key_table *table, uint64_t *records,
+                           weir_error *error) {
     for (uint64_t slot = 0, count = 0; slot < key_slots(table->room); slot++) {
+        TRY(context_check_at(context, slot, error));
         uint64_t held = atomic_load_explicit(&table->slots[slot], memory_order_relaxed);
         if (held)
             records[2 * count++ + 1] = key_place(held);
     }
+    return WEIR_OK;
 }
 
 /* The keys agree before word `depth`. They are distinct, and either all as long or free of NULs, so
  * they part in the end. The largest group is left to the loop, which keeps the recursion shallow.
  */
 // NOLINTNEXTLINE(misc-no-recursion)
-static void sort_from(const uint64_t *heap, uint64_t *records, uint64_t *spare, size_t count,
-                      uint64_t depth) {
+static weir_status sort_from(const weir_context *context, const uint64_t *heap, uint64_t *records,
+                             uint64_t *spare, size_t count, uint64_t depth, weir_error *error) {
     for (; count > 1; depth++) {
+        TRY(context ? weir_check_cancelled(context, error) : WEIR_OK);
         for (size_t i = 0; i < count; i++) {
+            TRY(context_check_at(context, i, error));
             const uint64_t *entry = heap + records[2 * i + 1];
             records[2 * i] =
                 depth < key_words(key_in_heap(entry)) ? __builtin_bswap64(entry[depth]) : 0;
         }
-        sort_by_key(records, spare, count);
+        TRY(sort_by_key(context, records, spare, count, error));
         uint64_t *majority = records;
         size_t majority_count = 0;
         for (size_t start = 0, end = 1; start < count; start = end++) {
@@ -97,14 +104,17 @@ static void sort_from(const uint64_t *heap, uint64_t *records, uint64_t *spare, 
                 majority = records + 2 * start;
                 majority_count = end - start;
             } else {
-                sort_from(heap, records + 2 * start, spare, end - start, depth + 1);
+                TRY(sort_from(context, heap, records + 2 * start, spare, end - start, depth + 1,
+                              error));
             }
         }
         records = majority;
         count = majority_count;
     }
+    return WEIR_OK;
 }
 
-void key_table_sort(const uint64_t *heap, uint64_t *records, uint64_t *spare, size_t count) {
-    sort_from(heap, records, spare, count, 1);
+weir_status key_table_sort(const weir_context *context, const uint64_t *heap, uint64_t *records,
+                           uint64_t *spare, size_t count, weir_error *error) {
+    return sort_from(context, heap, records, spare, count, 1, error);
 }

@@ -47,10 +47,12 @@ void key_table_take(key_table *table, key_room room, arena *arena);
 /* Finds or adds up to KEYS_AT_ONCE keys, overlapping their cache misses. False if it is full. */
 bool key_table_add(key_table *table, const text_span *keys, size_t count, uint64_t *slots);
 
-/* Sets the second word of a record to each key's place. */
-void key_table_list(const key_table *table, uint64_t *records);
+/* Sets the second word of a record to each key's place. This and the next fail as a sort does. */
+weir_status key_table_list(const weir_context *context, const key_table *table, uint64_t *records,
+                           weir_error *error);
 
 /* Sorts records of a spare word and a key's place, into the keys' byte order. */
-void key_table_sort(const uint64_t *heap, uint64_t *records, uint64_t *spare, size_t count);
+weir_status key_table_sort(const weir_context *context, const uint64_t *heap, uint64_t *records,
+                           uint64_t *spare, size_t count, weir_error *error);
 
 #endif

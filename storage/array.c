@@ -98,12 +98,21 @@ void array_fill_bytes(uint8_t *bytes, uint64_t size, uint64_t word) {
         memcpy(bytes + at, &word, sizeof word);
 }
 
-void array_fill(weir_array *array, uint64_t word) {
+void array_blank(weir_array *array, uint64_t word) {
     array->blank = word;
+    memset(array->pages, 0, pages_of(array->count, array->entry_bits));
+}
+
+weir_status array_fill(weir_array *array, uint64_t word, weir_error *error) {
+    const uint64_t step = CANCEL_STEPS * sizeof word;
+    uint64_t bytes = array_entry_bytes(array->count, array->entry_bits);
     if (array->pages)
-        memset(array->pages, 0, pages_of(array->count, array->entry_bits));
-    else
-        array_fill_bytes(array->bytes, array_entry_bytes(array->count, array->entry_bits), word);
+        array_blank(array, word);
+    for (uint64_t done = 0; !array->pages && done < bytes; done += step) {
+        TRY(weir_check_cancelled(array->arena.context, error));
+        array_fill_bytes(array->bytes + done, MIN(bytes - done, step), word);
+    }
+    return WEIR_OK;
 }
 
 static weir_status copy_pages(const weir_array *array, uint64_t offset, uint64_t bytes,

@@ -84,9 +84,12 @@ weir_status array_fetch(weir_array *values, const uint32_t *keys, uint32_t count
                         weir_error *error);
 
 /* Makes every 8 bytes `word`. No pager may have the array's pages: see pager_discard. */
-void array_fill(weir_array *array, uint64_t word);
+weir_status array_fill(weir_array *array, uint64_t word, weir_error *error);
 
-/* The same for some of its bytes that are in memory, from a multiple of 8. */
+/* The same for a paged array, where it costs nothing. */
+void array_blank(weir_array *array, uint64_t word);
+
+/* Likewise for some of its bytes that are in memory, from a multiple of 8. */
 void array_fill_bytes(uint8_t *bytes, uint64_t size, uint64_t word);
 
 #endif

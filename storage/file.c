@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #define CANCEL_CHECK_MILLISECONDS 50
+#define SYNC_STEP ((off_t)(4 * MIB))
 
 /* Makes `file` own a descriptor, or explains from errno why there is none. */
 static weir_status adopt(file *file, weir_context *context, int descriptor, const char *name,
@@ -35,13 +37,26 @@ static weir_status adopt(file *file, weir_context *context, int descriptor, cons
     return fail_allocation(error);
 }
 
+static bool is_pipe(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* A plain open would wait for a named pipe's other end, deaf to cancelling. So a writer tries again
+ * and again, and a reader waits at its first read. */
 weir_status file_open(file *file, weir_context *context, const char *path, int flags,
                       weir_error *error) {
     *file = (struct file){0};
-    int descriptor;
-    do /* a named pipe waits here for its other end */
-        descriptor = open(path, flags | O_CLOEXEC);
-    while (descriptor < 0 && errno == EINTR && !context->cancelled);
+    int descriptor = -1;
+    while ((descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK)) < 0) {
+        int number = errno;
+        TRY(weir_check_cancelled(context, error));
+        if (number == ENXIO && is_pipe(path))
+            (void)poll(NULL, 0, CANCEL_CHECK_MILLISECONDS);
+        else if (number != EINTR)
+            return fail_system(error, number, path, "open");
+    }
+    (void)fcntl(descriptor, F_SETFL, flags);
     return adopt(file, context, descriptor, path, "open", error);
 }
 
@@ -157,9 +172,28 @@ static int sync_folder(const char *folder) {
     return number;
 }
 
-weir_status file_publish(file *file, weir_error *error) {
+/* fsync cannot be cancelled, so most of a file goes to the disk before it, a step at a time with
+ * the next under way. A failed write is reported only once, so one that shows here must be passed
+ * on. */
+static weir_status sync_file(const file *file, weir_error *error) {
+    off_t size = lseek(file->descriptor, 0, SEEK_END);
+    for (off_t at = 0; at + SYNC_STEP < size; at += SYNC_STEP) {
+        TRY(weir_check_cancelled(file->context, error));
+        (void)sync_file_range(file->descriptor, at, 2 * SYNC_STEP, SYNC_FILE_RANGE_WRITE);
+        if (sync_file_range(file->descriptor, at, SYNC_STEP, SYNC_FILE_RANGE_WAIT_AFTER) == 0)
+            continue;
+        if (errno == ENOSYS || errno == EINVAL || errno == EPERM) /* the call is not to be had */
+            break;
+        if (errno != EINTR)
+            return fail_system(error, errno, file->name, "write");
+    }
     if (TEMP_FAILURE_RETRY(fsync(file->descriptor)) != 0)
         return fail_system(error, errno, file->name, "write");
+    return WEIR_OK;
+}
+
+weir_status file_publish(file *file, weir_error *error) {
+    TRY(sync_file(file, error));
     TRY(weir_check_cancelled(file->context, error));
     char folder[PATH_MAX];
     folder_of(file->destination, folder);
@@ -175,7 +209,7 @@ weir_status file_publish(file *file, weir_error *error) {
 
 bool file_try_direct_io(const file *file) {
     _Alignas(BUDGET_ALIGNMENT) uint8_t page[BUDGET_ALIGNMENT];
-    int flags = fcntl(file->descriptor, F_GETFL) & ~O_NONBLOCK;
+    int flags = fcntl(file->descriptor, F_GETFL);
     if (fcntl(file->descriptor, F_SETFL, flags | O_DIRECT) == 0 &&
         TEMP_FAILURE_RETRY(pread(file->descriptor, page, sizeof page, 0)) >= 0)
         return true;
@@ -183,11 +217,36 @@ bool file_try_direct_io(const file *file) {
     return false;
 }
 
+/* A write to a closed pipe, or past the limit on a file's size, sends its thread a signal that
+ * would end the host. So those two are held back meanwhile, and taken away if the write fails. */
+typedef struct held_signals {
+    sigset_t held, before;
+} held_signals;
+
+static void hold_signals(held_signals *signals) {
+    sigemptyset(&signals->held);
+    sigaddset(&signals->held, SIGPIPE);
+    sigaddset(&signals->held, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals->held, &signals->before);
+}
+
+static weir_status release_signals(const held_signals *signals, weir_status status) {
+    if (status == WEIR_SYSTEM)
+        (void)sigtimedwait(&signals->held, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &signals->before, NULL);
+    return status;
+}
+
+/* Even with no disk set aside the file gets its size, so io_uring's writes meet no limit on that.
+ */
 weir_status file_reserve(const file *file, uint64_t bytes, weir_error *error) {
-    if (TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)bytes)) != 0 &&
-        errno != EOPNOTSUPP)
-        return fail_system(error, errno, file->name, "write");
-    return WEIR_OK;
+    held_signals signals;
+    hold_signals(&signals);
+    bool sized =
+        TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)bytes)) == 0 ||
+        (errno == EOPNOTSUPP && TEMP_FAILURE_RETRY(ftruncate(file->descriptor, (off_t)bytes)) == 0);
+    return release_signals(&signals,
+                           sized ? WEIR_OK : fail_system(error, errno, file->name, "write"));
 }
 
 void file_punch(const file *file, uint64_t offset, uint64_t bytes) {
@@ -226,7 +285,11 @@ weir_status file_read(const file *file, uint64_t offset, void *buffer, size_t by
 
 weir_status file_write(const file *file, uint64_t offset, const void *buffer, size_t bytes,
                        weir_error *error) {
-    return transfer(file, true, offset, (char *)buffer, bytes, error);
+    if (bytes == 0)
+        return WEIR_OK;
+    held_signals signals;
+    hold_signals(&signals);
+    return release_signals(&signals, transfer(file, true, offset, (char *)buffer, bytes, error));
 }
 
 static weir_status await_ready(const file *file, short events, weir_error *error) {
@@ -255,7 +318,8 @@ weir_status file_read_next(const file *file, void *buffer, size_t capacity, size
     return WEIR_OK;
 }
 
-weir_status file_write_next(const file *file, const void *buffer, size_t bytes, weir_error *error) {
+static weir_status write_next(const file *file, const void *buffer, size_t bytes,
+                              weir_error *error) {
     /* A pipe that is ready takes PIPE_BUF bytes without blocking, but perhaps no more. */
     size_t most = lseek(file->descriptor, 0, SEEK_CUR) < 0 ? PIPE_BUF : bytes;
     for (size_t done = 0; done < bytes;) {
@@ -267,6 +331,12 @@ weir_status file_write_next(const file *file, const void *buffer, size_t bytes, 
         done += (size_t)MAX(moved, 0);
     }
     return WEIR_OK;
+}
+
+weir_status file_write_next(const file *file, const void *buffer, size_t bytes, weir_error *error) {
+    held_signals signals;
+    hold_signals(&signals);
+    return release_signals(&signals, write_next(file, buffer, bytes, error));
 }
 
 void file_close(file *file) {

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #define TRANSFER_PAGES (512 * KIB / ARRAY_PAGE)
+#define WALK_ENTRIES (8 * CANCEL_STEPS) /* the most in one visit, which cannot be cancelled */
 
 typedef struct frame {
     weir_array *array;
@@ -139,6 +140,7 @@ static weir_status transfer(pager *pager, uint64_t count, bool writes, weir_erro
     unsigned flag = writes ? PAGE_DIRTY : PAGE_STORED;
     for (uint64_t i = 0, length; i < count; i += length) {
         frame first = pager->moving[i];
+        TRY(weir_check_cancelled(pager->arena.context, error));
         length = run_length(pager->moving + i, count - i, flag);
         if (*known_of(first) & flag) {
             TRY(await_transfers(pager, PREFETCH_DEPTH - 1, error));
@@ -236,7 +238,7 @@ void pager_discard(pager *pager, weir_array *array) {
             add_newest(pager, oldest);
     }
     release(pager, count);
-    array_fill(array, array->blank);
+    array_blank(array, array->blank);
 }
 
 weir_status pager_close(pager *pager, weir_status status, weir_error *error) {
@@ -263,9 +265,11 @@ weir_status pager_walk(pager *pager, const weir_use *uses, size_t use_count,
                        weir_range_visitor *visitor, void *data, weir_error *error) {
     uint32_t entries = uses->array->count;
     uint32_t step = uses_fit(uses, use_count, pager ? pager->capacity * ARRAY_PAGE : 0);
+    step = (uint32_t)MIN(step, WALK_ENTRIES);
     step = step < 64 ? step : step / 64 * 64; /* whole words of a bitmap */
     for (uint32_t first = 0, count = 0; first < entries; first += count) {
         count = MIN(entries - first, step);
+        TRY(weir_check_cancelled(uses->array->arena.context, error));
         TRY(pager_hold_range(pager, uses, use_count, first, count, error));
         TRY(visitor(data, first, first + count, error));
     }

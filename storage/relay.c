@@ -126,6 +126,7 @@ static size_t full_bytes(const weir_relay *relay) {
 static weir_status spill(weir_relay *relay, uint64_t number, weir_error *error) {
     bin *bin = &relay->bins[number];
     uint64_t bytes = relay->layout.block_bytes;
+    TRY(weir_check_cancelled(relay->arena.context, error));
     if (!relay->file.name)
         TRY(file_scratch(&relay->file, relay->arena.context, relay->plan.scratch_folder, error));
     memcpy(block_of(relay, number), &bin->last_block, sizeof bin->last_block);

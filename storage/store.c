@@ -266,8 +266,7 @@ weir_status weir_graph_open(weir_context *context, const char *path, weir_graph 
     *graph = NULL;
     file file;
     TRY(weir_check_cancelled(context, error));
-    /* Opening a named pipe would otherwise wait for a writer. */
-    TRY(file_open(&file, context, path, O_RDONLY | O_NONBLOCK, error));
+    TRY(file_open(&file, context, path, O_RDONLY, error));
     return store_open(&file, graph, error);
 }
 

@@ -55,12 +55,17 @@ string(COMPARE NOTEQUAL "${WEIR_SANITIZE}" "" sanitized)
 target_compile_definitions(sim_driver_test PRIVATE SIMULATOR_VENDORS="${PROJECT_BINARY_DIR}/vendors"
                                                    SANITIZED=${sanitized})
 
+foreach(suite cycles moments signals threads)
+  target_sources(guest_${suite}_test PRIVATE guest/checks.c)
+  target_link_options(guest_${suite}_test PRIVATE LINKER:--wrap=weir_check_cancelled)
+endforeach()
+
 # SIMDe passes wide vectors by value, which makes GCC remark on a change in its ABI of long ago.
 target_compile_options(kernels_decode_test PRIVATE -Wno-psabi)
 
 # The suites that work the threads hardest, which are worth the time under ThreadSanitizer.
 add_custom_target(threaded_tests)
-foreach(suite apps/settings engine/program engine/paging engine/scan engine/sharing partition/builder partition/scale partition/order)
+foreach(suite apps/settings engine/program engine/paging engine/scan guest/cancel guest/threads partition/builder partition/scale partition/order)
   string(REPLACE "/" "_" program ${suite}_test)
   add_dependencies(threaded_tests ${program})
   set_tests_properties(${suite} PROPERTIES LABELS threaded)

@@ -89,8 +89,11 @@ static void join_arcs(void *forest, const weir_arcs *arcs) {
 static weir_status visit_window(forest *forest, weir_error *error) {
     const uint32_t first = forest->first;
     uint32_t vertices = weir_graph_describe(forest->graph)->vertices;
-    for (uint32_t vertex = first; vertex < forest->end; vertex++)
+    for (uint32_t vertex = first; vertex < forest->end; vertex++) {
+        if (vertex % VERTICES_AT_ONCE == 0)
+            TRY(weir_check_cancelled(weir_graph_context(forest->graph), error));
         forest->links[vertex] = vertex;
+    }
     while (forest->unvisited > first) {
         uint32_t end = forest->unvisited, half = (end - first + 1) / 2;
         forest->unvisited -= half < VERTICES_AT_ONCE ? half : VERTICES_AT_ONCE;
@@ -144,12 +147,13 @@ static weir_status shorten_links(void *data, uint32_t first, uint32_t end, weir_
     (void)error;
     forest *forest = data;
     uint32_t *links = forest->links;
+    uint32_t held = weir_array_is_paged(forest->array) ? first : 0; /* the first entry that is */
     for (uint32_t vertex = first; vertex < end; vertex++) {
-        if (links[vertex] >= first)
+        if (links[vertex] >= held)
             links[vertex] = links[links[vertex]];
         forest->total += links[vertex];
     }
-    forest->whole = first == 0;
+    forest->whole = held == 0;
     return WEIR_OK;
 }
 

@@ -191,12 +191,12 @@ static weir_status write_batch(exporter *exporter, uint32_t stride, arc_writer *
                                bool needs_ids, weir_error *error) {
     if (needs_ids && exporter->ids)
         TRY(array_fetch(exporter->ids, exporter->ends, exporter->count, exporter->end_ids, error));
-    for (uint32_t end = 0; end < exporter->count;) {
+    for (uint32_t end = 0; end < exporter->count && exporter->pen->status == WEIR_OK;) {
         uint32_t count = exporter->count - end;
         if (needs_ids)
             TRY(texts_fetch(&exporter->names, exporter->ends + end, &count, error));
         exporter->first_named = end;
-        for (; count >= stride; count -= stride, end += stride)
+        for (; count >= stride && exporter->pen->status == WEIR_OK; count -= stride, end += stride)
             writer(exporter, end, exporter->weights ? &exporter->weights[end / 2] : NULL);
     }
     exporter->count = 0;

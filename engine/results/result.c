@@ -114,9 +114,11 @@ weir_status weir_result_add_parents(weir_result *result, weir_array **parents, w
     column_free(column);
     *column = (struct column){.width = column->width, .by_index = true};
     weir_status status = add_column(result, column, error);
+    if (status == WEIR_OK)
+        status = array_fill(column->entries, UINT64_MAX, error);
     result->info.parents = status == WEIR_OK;
     if (status == WEIR_OK) {
-        array_fill(*parents = column->entries, UINT64_MAX);
+        *parents = column->entries;
     } else {
         weir_array_free(column->entries);
         column->entries = NULL;

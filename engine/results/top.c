@@ -29,7 +29,8 @@ typedef struct ranking {
 } ranking;
 
 static weir_status keep_best(ranking *ranking, weir_error *error) {
-    sort_records(&ranking->candidates, &ranking->spare, ranking->count, 2);
+    TRY(sort_records(ranking->arena.context, &ranking->candidates, &ranking->spare, ranking->count,
+                     2, error));
     if (ranking->count > ranking->wanted) {
         ranking->count = ranking->wanted;
         ranking->has_bar = true;

@@ -65,7 +65,7 @@ static weir_status find(forest *forest, weir_error *error) {
 
     TRY(level_create_array(level, sizeof(uint32_t), &forest->further, error));
     weir_array *further = forest->further;
-    array_fill(further, UINT64_MAX); /* NO_CLUSTER, which a gather leaves alone */
+    TRY(array_fill(further, UINT64_MAX, error)); /* NO_CLUSTER, which a gather leaves alone */
     do {
         forest->moved = false;
         TRY(weir_array_gather(further, labels, labels, error));

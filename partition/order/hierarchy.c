@@ -48,7 +48,7 @@ static weir_status order_last(level *level, arena *arena, weir_error *error) {
     level_close(level);
     uint64_t *spare = arena_take(arena, level->arc_count, sizeof *spare);
     TRY(arena_check(arena, error));
-    sort_records(&level->arcs, &spare, level->arc_count, 1);
+    (void)sort_records(NULL, &level->arcs, &spare, level->arc_count, 1, NULL);
     TRY(bisect_order(arena->context, level->vertices, level->arcs, level->arc_count, places,
                      error));
     return weir_array_walk(&(weir_use){level->labels, true}, 1, copy_range,

@@ -30,7 +30,8 @@ static weir_status write_runs(void *data, uint32_t first, uint32_t end, weir_err
     for (uint32_t vertex = first; vertex < end; vertex++) {
         placer->records[placer->count++] = (uint64_t)labels[vertex] << 32 | vertex;
         if (placer->count == placer->capacity || vertex + 1 == placer->level->vertices) {
-            sort_records(&placer->records, &placer->spare, placer->count, 1);
+            TRY(sort_records(placer->arena.context, &placer->records, &placer->spare, placer->count,
+                             1, error));
             TRY(merger_add(placer->merger, placer->records, placer->count, error));
             placer->count = 0;
         }

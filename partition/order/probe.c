@@ -69,7 +69,7 @@ static weir_status follow_batch(void *data, unsigned worker, edge_batch *batch, 
 static void advance(probe *probe, probe_result *result) {
     uint64_t *arcs = probe->arcs[0];
     uint64_t *spare = probe->arcs[1];
-    sort_records(&arcs, &spare, probe->count, 1);
+    (void)sort_records(NULL, &arcs, &spare, probe->count, 1, NULL);
     probe->ahead.count = 0;
     for (size_t i = 0, count = probe->count; i < count; i++) {
         uint64_t target = arcs[i] >> 32;

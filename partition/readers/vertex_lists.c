@@ -277,9 +277,9 @@ static weir_status read_inputs(input_list *list, const char *path, void **inputs
     if (bytes == 0)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: the file lists no ids (write lines of `id` or `id<TAB>value`)", path);
-    /* A run sorts a copy of them. */
-    uint64_t for_run = bytes + run_allowance(graph->info.vertices, graph->info.arcs,
-                                             graph->info.largest_shard_bytes);
+    /* A run sorts a copy of them, with as much to spare. */
+    uint64_t for_run = 2 * bytes + run_allowance(graph->info.vertices, graph->info.arcs,
+                                                 graph->info.largest_shard_bytes);
     if (bytes > budget_spare(graph->context, 0))
         return budget_require(graph->context, bytes + for_run, "a run with this list of vertices",
                               error);

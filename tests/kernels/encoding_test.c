@@ -27,7 +27,7 @@ static sorted_arcs random_arcs(uint64_t *state, uint32_t vertices) {
         records[2 * i] = row << 32 | column;
         memcpy(&records[2 * i + 1], &weight, sizeof weight);
     }
-    sort_records(&records, &spare, count, 2);
+    (void)sort_records(NULL, &records, &spare, count, 2, NULL);
     return (sorted_arcs){records, count, 2};
 }
 
@@ -38,7 +38,7 @@ static void append(sorted_arcs *arcs, uint32_t row, uint32_t column, double weig
 
 static void require_same(sorted_arcs decoded, sorted_arcs arcs) {
     uint64_t *spare = test_allocate(decoded.count, 16);
-    sort_records(&decoded.records, &spare, decoded.count, 2);
+    (void)sort_records(NULL, &decoded.records, &spare, decoded.count, 2, NULL);
     ck_assert_uint_eq(decoded.count, arcs.count);
     ck_assert(memcmp(decoded.records, arcs.records, 16 * arcs.count) == 0);
 }
@@ -66,7 +66,7 @@ static size_t sorted_pieces(sorted_arcs arcs, uint64_t **pieces) {
     uint64_t *spare = test_allocate(arcs.count, 8);
     *pieces = test_allocate(arcs.count, 8);
     size_t count = tile_list_pieces(arcs, RANGE_SHIFT, *pieces);
-    sort_records(pieces, &spare, count, 1);
+    (void)sort_records(NULL, pieces, &spare, count, 1, NULL);
     return count;
 }
 

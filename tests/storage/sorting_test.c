@@ -32,7 +32,7 @@ static void check_sorting(uint64_t *state, unsigned width, size_t runs, size_t l
         size_t count = random_below(state, longest);
         for (size_t word = 0; word < count * width; word++)
             run[word] = all[total * width + word] = (random_next(state) & mask) + offset;
-        sort_records(&run, &spare, count, width);
+        (void)sort_records(NULL, &run, &spare, count, width, NULL);
         ASSERT_OK(merger_add(merger, run, count, &error));
         total += count;
     }

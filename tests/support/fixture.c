@@ -1,6 +1,8 @@
 /* Everything here goes through the public API. */
 #include "fixture.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -115,4 +117,41 @@ weir_status job_digest(weir_graph *graph, test_job job, uint64_t source, uint64_
     }
     weir_result_free(result);
     return status;
+}
+
+uint64_t hash_file(const char *path) {
+    static char bytes[64 * KIB];
+    FILE *stream = fopen(path, "rb");
+    uint64_t hash = 0;
+    for (size_t count = sizeof bytes; stream && count == sizeof bytes;) {
+        count = fread(bytes, 1, sizeof bytes, stream);
+        hash = XXH3_64bits_withSeed(bytes, count, hash);
+    }
+    if (stream)
+        fclose(stream);
+    return hash;
+}
+
+uint64_t check_job(weir_graph *graph, const plain_graph *plain, test_job job) {
+    double tolerance = job == JOB_SINGLE_PAGERANK ? 1e-5 : 1e-10;
+    bool searches = job == JOB_BFS || job == JOB_SSSP;
+    weir_pagerank_options ranking = {.iterations = 3, .weighted = job == JOB_WEIGHTED_PAGERANK};
+    const double *reals = searches ? (job == JOB_BFS ? plain_hops : plain_distances)(plain, 0)
+                                   : plain_pagerank(plain, &ranking, &(double){0});
+    const uint32_t *others =
+        searches ? plain_parents(plain, 0, reals, job == JOB_SSSP) : plain_components(plain);
+    weir_result *result = NULL;
+    ASSERT_OK(job_run(graph, job, plain->ids[0], &result, &error));
+    const weir_row *rows = take_rows(result, plain->vertices);
+    for (uint32_t at = 0; at < plain->vertices; at++) {
+        weir_row row = rows[at];
+        bool right = job == JOB_WCC ? row.integer == plain->ids[others[at]]
+                     : searches     ? row.real == reals[at] &&
+                                      (isinf(row.real) || row.parent == plain->ids[others[at]])
+                                : fabs(row.real - reals[at]) <= tolerance * reals[at];
+        REQUIRE(right && row.id == plain->ids[at], "job %d is wrong at position %u", job, at);
+    }
+    uint64_t digest = 0;
+    ASSERT_OK(job_digest(graph, job, plain->ids[0], &digest, &error));
+    return digest;
 }

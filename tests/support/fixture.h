@@ -56,4 +56,10 @@ weir_status job_run(weir_graph *graph, test_job job, uint64_t source, weir_resul
 weir_status job_digest(weir_graph *graph, test_job job, uint64_t source, uint64_t *digest,
                        weir_error *error);
 
+/* Compares a job, from the first id, with the textbook. Returns its digest. */
+uint64_t check_job(weir_graph *graph, const plain_graph *plain, test_job job);
+
+/* A hash of a file's bytes, or 0 if there is no such file. */
+uint64_t hash_file(const char *path);
+
 #endif

@@ -1,5 +1,4 @@
-/* One context under several threads and callbacks: calls take turns, and any of them can be
- * cancelled without harm to the next. */
+/* Who can cancel a call: a callback or another thread, without harm to the next call. */
 #include "fixture.h"
 
 #include <pthread.h>
@@ -124,68 +123,13 @@ START_TEST(cancellation_holds_for_later_calls_until_resumed) {
 }
 END_TEST
 
-typedef struct client {
-    pthread_t thread;
-    const sample *own_sample; /* if it builds a graph for itself */
-    weir_graph *shared;
-    weir_error error;
-    uint64_t digests[JOB_COUNT];
-} client;
-
-static void *run_every_job(void *data) {
-    client *self = data;
-    weir_graph *own = NULL;
-    weir_status status = WEIR_OK;
-    if (self->own_sample)
-        status = sample_build(self->own_sample, weir_graph_context(self->shared), NULL, &own,
-                              &self->error);
-    for (test_job job = 0; status == WEIR_OK && job < JOB_COUNT; job++)
-        status = job_digest(own ? own : self->shared, job, 0, &self->digests[job], &self->error);
-    weir_graph_close(own);
-    return NULL;
-}
-
-START_TEST(threads_that_share_a_context_get_the_answers_they_would_alone) {
-    sample sample = sample_make(recipe);
-    fixture fixture = fixture_open(sample);
-    client alone = {.shared = fixture.graph}, clients[4];
-    run_every_job(&alone);
-    for (size_t i = 0; i < LENGTH(clients); i++) {
-        clients[i] = (client){.own_sample = i % 2 ? &sample : NULL, .shared = fixture.graph};
-        ck_assert_int_eq(pthread_create(&clients[i].thread, NULL, run_every_job, &clients[i]), 0);
-    }
-    for (size_t i = 0; i < LENGTH(clients); i++) {
-        pthread_join(clients[i].thread, NULL);
-        ck_assert_msg(clients[i].error.status == WEIR_OK, "%s", clients[i].error.message);
-        ck_assert_mem_eq(clients[i].digests, alone.digests, sizeof alone.digests);
-    }
-    fixture_close(&fixture);
-}
-END_TEST
-
-/* A search along a list for each would take minutes. */
-START_TEST(many_allocations_are_freed_oldest_first) {
-    enum { BLOCKS = 200000 };
-    weir_context *context = test_context((weir_context_options){.memory = 16 * MIB});
-    void **blocks = test_allocate(BLOCKS, sizeof *blocks);
-    for (size_t i = 0; i < BLOCKS; i++)
-        ASSERT_OK(weir_allocate(context, 64, &blocks[i], &error));
-    for (size_t i = 0; i < BLOCKS; i++)
-        weir_free(context, blocks[i]);
-    ASSERT_OK(weir_allocate(context, 16 * MIB, blocks, &error));
-    weir_context_free(context);
-}
-END_TEST
-
 Suite *test_suite(void) {
-    TCase *tests = tcase_create("sharing");
+    TCase *tests = tcase_create("cancel");
     tcase_add_test(tests, the_done_callback_can_cancel);
     tcase_add_test(tests, the_progress_callback_runs_on_the_calling_thread_and_can_cancel);
     tcase_add_test(tests, another_thread_can_cancel);
     tcase_add_test(tests, cancellation_holds_for_later_calls_until_resumed);
-    tcase_add_test(tests, many_allocations_are_freed_oldest_first);
-    tcase_add_test(tests, threads_that_share_a_context_get_the_answers_they_would_alone);
-    Suite *suite = suite_create("sharing");
+    Suite *suite = suite_create("cancel");
     suite_add_tcase(suite, tests);
     return suite;
 }
