@@ -23,8 +23,7 @@
  * child needs a context of its own.
  *
  * Options. A NULL pointer, or zero in a field that has a default, asks for that. So start from a
- * zeroed struct:
- * `{.threads = 4}` in C, or `{}` in C++.
+ * zeroed struct: `{.threads = 4}` in C, or `{}` in C++.
  *
  * Later releases. A program built with this header runs unchanged on every later 1.x library. New
  * fields take the place of `reserved`, where zero keeps today's meaning, or follow the last in a

@@ -70,3 +70,5 @@ foreach(suite apps/settings engine/program engine/paging engine/scan guest/cance
   add_dependencies(threaded_tests ${program})
   set_tests_properties(${suite} PROPERTIES LABELS threaded)
 endforeach()
+
+add_subdirectory(faults)
