@@ -31,6 +31,7 @@ endif()
 
 set(release ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 file(CONFIGURE OUTPUT debian/shlibs CONTENT "libweir ${PROJECT_VERSION_MAJOR} weir (>= ${release})\n")
+# CPack runs ldconfig only for /usr/lib itself, and not for a multiarch folder.
 file(CONFIGURE OUTPUT debian/triggers CONTENT "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs
                                        ${PROJECT_BINARY_DIR}/debian/triggers)

@@ -8,6 +8,12 @@
 #define PULL_AHEAD 1024    /* bytes of a tile between fetching and decoding */
 #define PUSH_AHEAD 16      /* arcs between fetching a target's inbox and using it */
 
+/* With a sanitizer's checks, a copy for each rule would take most of a minute to compile. */
+#ifdef SANITIZED
+#undef TEMPLATE
+#define TEMPLATE static
+#endif
+
 #define JOIN(a, b) a##_##b
 #define JOINED(a, b) JOIN(a, b)
 #define TYPED(name) JOINED(name, FIELD)
