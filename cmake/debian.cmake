@@ -3,8 +3,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT
-    "Weir maintainers <maintainers@users.noreply.weir.example>")
+set(CPACK_PACKAGE_CONTACT "The weir authors" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION
     "weir runs PageRank, BFS, shortest paths and connected components, streaming a
 compressed store from disk within a memory budget. This package has the

@@ -48,6 +48,7 @@ else()
   weir_folder(sim sim/absent weir_base)
 endif()
 
+# It calls the simulator only through weir_sim.h, and so is not given its headers.
 weir_folder(engine engine weir_storage weir_kernels needs::csv ${CMAKE_DL_LIBS})
 weir_subfolders(engine engine/energy engine/results)
 target_include_directories(weir_engine PUBLIC engine/energy engine/results)
@@ -63,7 +64,10 @@ endif()
 set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_graphs
             weir_algorithms)
 
-# The rest are the command's.
+if(NOT WEIR_COMMAND)
+  return()
+endif()
+
 weir_folder(report report weir_include needs::jansson m)
 
 if(WEIR_OPENCL)

@@ -9,6 +9,7 @@ set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/weir)
 install(FILES README.md DESTINATION ${manual})
 install(FILES LICENSE DESTINATION ${manual} RENAME copyright)
 install(DIRECTORY docs DESTINATION ${manual})
+install(DIRECTORY apps/examples apps/algorithms DESTINATION ${manual}/apps)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/weir)
 write_basic_package_version_file(weir-config-version.cmake COMPATIBILITY SameMajorVersion)

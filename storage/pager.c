@@ -254,7 +254,8 @@ weir_status pager_close(pager *pager, weir_status status, weir_error *error) {
     return status == WEIR_OK ? saved : status;
 }
 
-uint32_t uses_fit(const weir_use *uses, size_t use_count, uint64_t room) {
+/* How many entries of these arrays, from anywhere, surely fit in `room`; at least 1. */
+static uint32_t uses_fit(const weir_use *uses, size_t use_count, uint64_t room) {
     uint64_t bits = uses_paged_bits(uses, use_count);
     uint64_t ragged = 2 * use_count * ARRAY_PAGE;
     return (uint32_t)clamp(bits ? 8 * (MAX(room, ragged) - ragged) / bits : UINT32_MAX, 1,

@@ -19,9 +19,6 @@ uint64_t pager_room(uint64_t bytes);
 /* The reverse: the least pager with this much room. */
 uint64_t pager_bytes_for(uint64_t room);
 
-/* How many entries of these arrays, from anywhere, surely fit in `room`; at least 1. */
-uint32_t uses_fit(const weir_use *uses, size_t use_count, uint64_t room);
-
 /* Adds `count` entries from `first` of each array to the next step, or nothing if they do not all
  * fit. Arrays that are NULL or not paged are always there, and need no pager. */
 bool pager_want(pager *pager, const weir_use *uses, size_t use_count, uint32_t first,

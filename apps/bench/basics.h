@@ -2,7 +2,7 @@
 #ifndef WEIR_BENCH_BASICS_H
 #define WEIR_BENCH_BASICS_H
 
-#include "../clock.h"
+#include "clock.h"
 #include "report.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Writes to standard error. Progress needs only a carriage return, so any terminal can show it. */
 #include "console.h"
 
-#include "../clock.h"
+#include "clock.h"
 #include "weir.h"
 
 #include <stdarg.h>

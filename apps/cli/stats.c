@@ -1,7 +1,7 @@
 /* Measures a run, and writes the figures as JSON. */
 #include "stats.h"
 
-#include "../clock.h"
+#include "clock.h"
 #include "json.h"
 #include "values.h"
 

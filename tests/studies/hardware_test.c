@@ -1,10 +1,10 @@
 /* The studies of hardware policies, each on the workload that its policy is meant for. The command
  * itself fails if a result is not the CPU's. */
-#include "json_path.h"
 #include "command.h"
+#include "json_path.h"
 
-    /* Each has two rows, of which the second must have under `share` of the first's figure. */
-    static const struct {
+/* Each has two rows, of which the second must have under `share` of the first's figure. */
+static const struct {
     const char *arguments, *key;
     double share;
 } gains[] = {

@@ -1,6 +1,6 @@
 /* The clock by which the command and its benchmark time things. */
-#ifndef WEIR_APPS_CLOCK_H
-#define WEIR_APPS_CLOCK_H
+#ifndef WEIR_CLOCK_H
+#define WEIR_CLOCK_H
 
 #include <time.h>
 
