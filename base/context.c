@@ -45,8 +45,12 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
     TRY(resolve(&resolved, error));
     const char **folders[] = {&resolved.scratch, &resolved.kernel_cache, &resolved.checkpoint};
     size_t bytes = sizeof **context;
-    for (size_t i = 0; i < LENGTH(folders); i++)
+    for (size_t i = 0; i < LENGTH(folders); i++) {
+        if (*folders[i] && !**folders[i])
+            return weir_fail(error, WEIR_BAD_ARGUMENT,
+                             "`scratch`, `kernel_cache` or `checkpoint` is empty (NULL is none)");
         bytes += *folders[i] ? strlen(*folders[i]) + 1 : 0;
+    }
     weir_context *made = calloc(1, bytes);
     if (!made)
         return fail_allocation(error);

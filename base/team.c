@@ -94,7 +94,13 @@ weir_status team_start_thread(pthread_t *thread, void *(*routine)(void *), void 
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int number = pthread_create(thread, NULL, routine, argument);
+    pthread_attr_t attributes;
+    size_t stack = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &stack);
+    pthread_attr_setstacksize(&attributes, MAX(stack, WEIR_MIN_STACK));
+    int number = pthread_create(thread, &attributes, routine, argument);
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return number ? fail_system(error, number, "weir", "start a thread") : WEIR_OK;
 }

@@ -9,7 +9,7 @@
 
 struct weir_lookup {
     arena arena;
-    id_finder finder;
+    weir_graph *graph;
     weir_array *positions, *ids;
     weir_scan *scan; /* NULL after a failure, which leaves a scan unfit */
 
@@ -23,14 +23,14 @@ struct weir_lookup {
 _Static_assert(sizeof(weir_neighbour) == 2 * sizeof(uint64_t), "they are sorted as records");
 
 static weir_status start_scan(weir_lookup *lookup, weir_error *error) {
-    return scan_create(lookup->finder.graph, true, 1, 0, &lookup->scan, error);
+    return scan_create(lookup->graph, true, 1, 0, &lookup->scan, error);
 }
 
 static weir_status start(weir_graph *graph, weir_lookup **started, weir_error *error) {
     TRY(budget_require(graph->context, result_least_bytes(graph), "looking up neighbours", error));
     TRY(arena_object(graph->context, sizeof **started, started, error));
     weir_lookup *lookup = *started;
-    lookup->finder.graph = graph;
+    lookup->graph = graph;
     lookup->answer.context = graph->context;
     TRY(start_scan(lookup, error));
     TRY(ids_load_positions(graph, &lookup->positions, error));
@@ -79,11 +79,11 @@ static weir_status read_list(weir_lookup *lookup, uint32_t index, weir_error *er
     }
     return lookup->found == lookup->degree
                ? WEIR_OK
-               : store_malformed(lookup->finder.graph, SECTION_OUT_DEGREES, error);
+               : store_malformed(lookup->graph, SECTION_OUT_DEGREES, error);
 }
 
 static weir_status find_ids(weir_lookup *lookup, weir_error *error) {
-    const store_header *header = &lookup->finder.graph->header;
+    const store_header *header = &lookup->graph->header;
     uint32_t *targets = lookup->targets;
     void *stored = (uint64_t *)(void *)targets + lookup->degree; /* the second half of their room */
     TRY(array_fetch(lookup->positions, targets, lookup->degree, targets, error));
@@ -114,11 +114,11 @@ static weir_status take_answer(weir_lookup *lookup, weir_error *error) {
 static weir_status look_up(weir_lookup *lookup, uint64_t id, weir_error *error) {
     uint32_t index = 0;
     arena_release(&lookup->answer);
-    TRY(ids_find(&lookup->finder, id, &index, error));
-    TRY(store_read_column(lookup->finder.graph, SECTION_OUT_DEGREES, index, 1, &lookup->degree,
+    TRY(ids_search(lookup->graph, lookup->ids, id, &index, error));
+    TRY(store_read_column(lookup->graph, SECTION_OUT_DEGREES, index, 1, &lookup->degree,
                           sizeof lookup->degree, error));
-    if (lookup->degree > lookup->finder.graph->header.arcs) /* before it sizes the answer */
-        return store_malformed(lookup->finder.graph, SECTION_OUT_DEGREES, error);
+    if (lookup->degree > lookup->graph->header.arcs) /* before it sizes the answer */
+        return store_malformed(lookup->graph, SECTION_OUT_DEGREES, error);
     TRY(take_answer(lookup, error));
     TRY(read_list(lookup, index, error));
     TRY(find_ids(lookup, error));

@@ -22,6 +22,8 @@ static weir_status check_program(run *run, weir_error *error) {
     if (!edge_kernels_for(run->message, program->combine, program->reduce, &run->kernels) ||
         run->kernels.size != phase->message_size)
         fault = "its message type, weight rule and reduction do not go together";
+    else if (phase->signed_messages && !phase->real_messages)
+        fault = "integer messages must be unsigned";
     else if (program->watched && *program->watched >= run->graph->header.vertices)
         fault = "no vertex has the index that it watches";
     else if (program->trigger > WEIR_ON_FIRST_MESSAGE ||

@@ -90,11 +90,13 @@ uint64_t weir_generator_edges(const weir_generator *generator) {
         return 0;
     if (generator->shape == WEIR_GRID)
         return (UINT64_C(2) << scale) - grid_rows(scale) - grid_columns(scale);
-    return (uint64_t)generator->degree << scale;
+    return (uint64_t)(generator->degree ? generator->degree : WEIR_DEFAULT_DEGREE) << scale;
 }
 
-void weir_generate(const weir_generator *generator, uint64_t first, size_t count, uint64_t *sources,
-                   uint64_t *targets, double *weights) {
+size_t weir_generate(const weir_generator *generator, uint64_t first, size_t count,
+                     uint64_t *sources, uint64_t *targets, double *weights) {
+    uint64_t edges = weir_generator_edges(generator), left = first < edges ? edges - first : 0;
+    count = count < left ? count : (size_t)left;
     weir_shape shape = generator->shape;
     uint32_t scale = generator->scale;
     uint64_t edges_key = draw(generator->seed, 0), scramble_key = draw(generator->seed, 1);
@@ -108,4 +110,5 @@ void weir_generate(const weir_generator *generator, uint64_t first, size_t count
         if (weights)
             weights[i] = (double)(1 + (((key >> 32) * 255) >> 32));
     }
+    return count;
 }

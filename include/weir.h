@@ -5,10 +5,12 @@
  * programs" up to "Devices" are for algorithms of your own.
  *
  * Errors. A call that can fail returns a weir_status and, unless `error` is NULL, describes the
- * failure there. Any may give WEIR_BAD_ARGUMENT, WEIR_SYSTEM, WEIR_OVER_BUDGET or WEIR_CANCELLED,
- * and any that reads a store WEIR_DAMAGED. Each call names its other failures. A failed call leaves
- * its output handles NULL, no new file behind, and its context and graph fit for use. The library
- * never exits, prints or installs a signal handler, but see weir_order and weir_device_choice.
+ * failure there; after a success it means nothing. Any may give WEIR_BAD_ARGUMENT, WEIR_SYSTEM,
+ * WEIR_OVER_BUDGET or WEIR_CANCELLED, and any that reads a store WEIR_DAMAGED. Each call names its
+ * other failures. A failed call leaves its output handles NULL, and its context and graph fit for
+ * use. It leaves no new file, unless only the last step, the sync of the file's folder, has failed.
+ * The library never exits, prints or installs a signal handler, but see weir_order,
+ * weir_device_choice and weir_import.
  *
  * Ownership. Each handle has one call that frees it, which accepts NULL. Free what was made from a
  * graph before the graph, and everything before its context. Strings and arrays are only borrowed
@@ -20,7 +22,8 @@
  * for one. A builder, a lookup, a scan or an output belongs to one thread at a time, and nothing
  * may be freed while in use. A callback must return, with no exception or longjmp, and may call
  * nothing here but weir_cancel and weir_output_text, unless it says otherwise. After fork(), the
- * child needs a context of its own.
+ * child needs a context of its own. A calling thread needs WEIR_MIN_STACK bytes of stack, and the
+ * default rounding of reals.
  *
  * Options. A NULL pointer, or zero in a field that has a default, asks for that. So start from a
  * zeroed struct: `{.threads = 4}` in C, or `{}` in C++.
@@ -126,6 +129,7 @@ typedef enum weir_device_choice {
 } weir_device_choice;
 
 #define WEIR_MAX_THREADS 1024
+#define WEIR_MIN_STACK 1048576
 
 typedef struct weir_context_options {
     uint64_t memory;     /* the budget in bytes; by default half of what is available */
@@ -146,9 +150,9 @@ typedef struct weir_context_options {
     double checkpoint_seconds; /* between saves; by default 1, or 20 times what a save takes */
     /* Told what was assumed or worked around, a line at a time, on any thread. */
     void (*note)(void *data, const char *text);
-    /* Called about ten times a second during a long call, on the caller's thread. `fraction` is
-     * the estimated share of `stage` that is done, or negative when that is unknown. Returning true
-     * cancels that call alone. */
+    /* Called about ten times a second while a long call has the turn, on the caller's thread.
+     * `fraction` is the estimated share of `stage` that is done, or negative when that is unknown.
+     * Returning true cancels that call alone. */
     bool (*progress)(void *data, const char *stage, double fraction);
     void *data; /* passed to both */
     uint64_t reserved[8];
@@ -160,8 +164,8 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
 void weir_context_free(weir_context *context);
 
 /* Makes the calls on a context, running or future, fail with WEIR_CANCELLED until weir_resume.
- * They return within 200 ms, unless METIS, a driver or the disk holds them up. Both are safe on any
- * thread and in a signal handler. */
+ * They return within 200 ms, unless METIS, a driver or the disk holds them up. Resume only when
+ * they have, or some may go on. Both are safe on any thread and in a signal handler. */
 void weir_cancel(weir_context *context);
 void weir_resume(weir_context *context);
 
@@ -261,8 +265,8 @@ weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *i
 
 #define WEIR_MAX_NAME 65535 /* bytes */
 
-/* The reverse: a vertex's name, or its id in decimal. As snprintf does, it cuts the text to fit
- * `size` bytes with their terminator. */
+/* The reverse: a vertex's name, or WEIR_NOT_FOUND; in a graph without names, any id in decimal. It
+ * cuts the text to fit `size` bytes with their terminator. WEIR_MAX_NAME + 1 are always enough. */
 weir_status weir_graph_name(weir_graph *graph, uint64_t id, char *text, size_t size,
                             weir_error *error);
 
@@ -361,7 +365,8 @@ const char *weir_import_format_name(size_t number);
 
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
  * a builder. How they were understood goes to the context's `note`. A wrong file is WEIR_BAD_INPUT,
- * with its name and line. */
+ * with its name and line. Archives, and compression other than gzip, go through libarchive, which
+ * ends the process if the system refuses it a few bytes of memory. */
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error);
@@ -402,8 +407,9 @@ weir_status weir_lookup_create(weir_graph *graph, weir_lookup **lookup, weir_err
 void weir_lookup_free(weir_lookup *lookup);
 
 /* The targets of a vertex's out-arcs, in rising id order, or WEIR_NOT_FOUND. The lookup owns the
- * array until its next call. It costs weir_graph_find, a read for each 4 KiB of the vertex's list,
- * and 32 bytes of the budget for each neighbour. For in-arcs, build a store with `reverse`. */
+ * array until its next call. It costs two small reads, one for each 4 KiB of the vertex's list, and
+ * 32 bytes of the budget for each neighbour. A lookup that went to disk adds O(log vertices) reads,
+ * and up to two for each neighbour. For in-arcs, build a store with `reverse`. */
 weir_status weir_lookup_neighbours(weir_lookup *lookup, uint64_t id,
                                    const weir_neighbour **neighbours, size_t *count,
                                    weir_error *error);
@@ -427,7 +433,7 @@ typedef struct weir_row {
     uint64_t id;
     double real;      /* a score, count, distance or number of hops; infinite if unreached */
     uint64_t integer; /* a count, a number of hops or the id that names a group, exactly */
-    uint64_t parent;  /* an id, if the result has parents and the vertex was reached */
+    uint64_t parent;  /* an id, if the result has parents; its own for a root or if unreached */
 } weir_row;
 
 typedef struct weir_result_info {
@@ -445,7 +451,8 @@ const weir_result_info *weir_result_describe(const weir_result *result);
 weir_status weir_result_read(weir_result *result, uint64_t first, size_t count, weir_row *rows,
                              weir_error *error);
 
-/* The row of one vertex in an algorithm's result, or WEIR_NOT_FOUND. It costs weir_graph_find. */
+/* The row of one vertex in an algorithm's result, or WEIR_NOT_FOUND. It costs a turn, and the reads
+ * of weir_graph_find. */
 weir_status weir_result_find(weir_result *result, uint64_t id, weir_row *row, weir_error *error);
 
 /* A new result of the best `count` rows, best first, with ties in id order. Unreached vertices are
@@ -533,7 +540,8 @@ weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_err
 
 /* ---- Writing text ----
  *
- * An output is buffered, and remembers its first failure. Only results and exports take a turn. */
+ * An output gives its first failure again in every later call. Each call writes at once, so pass
+ * text in large pieces. Only results and exports take a turn. */
 
 typedef struct weir_output weir_output;
 
@@ -655,7 +663,7 @@ typedef struct weir_phase {
     const char *source;
     const char *parameters_type, *state_type, *start, *apply, *send;
     size_t parameters_size, state_size, message_size;
-    bool real_messages;
+    bool real_messages, signed_messages;
     uint64_t reserved[8];
 } weir_phase;
 
@@ -697,10 +705,19 @@ typedef struct weir_phase {
         weir_given->vertex = weir_own.vertex;                                                      \
         weir_given->count = weir_active;                                                           \
     }                                                                                              \
-    static const weir_phase name =                                                                 \
-        {name##_on_host,   source, #Parameters,        #State,        #start,                      \
-         #apply,           #send,  sizeof(Parameters), sizeof(State), sizeof(Message),             \
-         (Message)0.5 > 0, {0}};
+    static const weir_phase name = {name##_on_host,                                                \
+                                    source,                                                        \
+                                    #Parameters,                                                   \
+                                    #State,                                                        \
+                                    #start,                                                        \
+                                    #apply,                                                        \
+                                    #send,                                                         \
+                                    sizeof(Parameters),                                            \
+                                    sizeof(State),                                                 \
+                                    sizeof(Message),                                               \
+                                    (Message)0.5 > 0,                                              \
+                                    (Message)-1 < 1,                                               \
+                                    {0}};
 
 /* The run after a vertex phase. */
 typedef struct weir_round {
@@ -879,7 +896,8 @@ weir_status weir_result_create(weir_graph *graph, weir_kind kind, weir_result **
 weir_array *weir_result_values(weir_result *result);
 
 /* Adds an array, which the result owns, to be filled by index with each parent's position as a
- * uint32_t. They are WEIR_NONE until then. */
+ * uint32_t. They are WEIR_NONE until then. A result can have only one. Reading a parent or a group
+ * that is no vertex's position is WEIR_BAD_ARGUMENT. */
 weir_status weir_result_add_parents(weir_result *result, weir_array **parents, weir_error *error);
 
 /* A new result of the rows along the parents from the root to `id`, or of its row alone if it has
@@ -901,8 +919,8 @@ typedef struct weir_device_info {
     uint64_t reserved[8];
 } weir_device_info;
 
-/* The OpenCL devices. It is no failure that there are none. It loads their drivers, which can take
- * a second. */
+/* The OpenCL devices. It is no failure that there are none, but a build without OpenCL gives
+ * WEIR_NOT_BUILT. It loads their drivers, which can take a second. */
 weir_status weir_list_devices(weir_device_info devices[WEIR_MAX_DEVICES], uint32_t *count,
                               weir_error *error);
 
@@ -949,7 +967,7 @@ typedef struct weir_stats {
     uint32_t threads;
     weir_io io;     /* what was really used */
     weir_simd simd; /* likewise */
-    bool direct_io; /* whether the store opened last bypasses the page cache */
+    bool direct_io; /* the store opened last bypasses the page cache; false after any refusal */
     weir_device_stats devices[WEIR_MAX_DEVICES]; /* by number */
     uint64_t reserved[8];
 } weir_stats;
@@ -1046,6 +1064,7 @@ double weir_meter_window(weir_meter *meter);
 typedef enum weir_shape { WEIR_KRONECKER, WEIR_UNIFORM, WEIR_GRID } weir_shape;
 
 #define WEIR_MAX_SCALE 32
+#define WEIR_DEFAULT_DEGREE 16
 
 typedef struct weir_generator {
     weir_shape shape;
@@ -1058,10 +1077,11 @@ typedef struct weir_generator {
 /* How many edges a generator makes: 0 if it is wrong, as with a scale past WEIR_MAX_SCALE. */
 uint64_t weir_generator_edges(const weir_generator *generator);
 
-/* Makes `count` of those edges from number `first`; each depends only on the generator and its
- * number. `weights`, unless NULL, gets integers from 1 to 255. */
-void weir_generate(const weir_generator *generator, uint64_t first, size_t count, uint64_t *sources,
-                   uint64_t *targets, double *weights);
+/* Makes `count` of those edges from number `first`, or as many as are left, and returns how many.
+ * Each depends only on the generator and its number. `weights`, unless NULL, gets integers from 1
+ * to 255. */
+size_t weir_generate(const weir_generator *generator, uint64_t first, size_t count,
+                     uint64_t *sources, uint64_t *targets, double *weights);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -112,13 +112,13 @@ static void drop_name(file *file) {
     file->temporary = NULL;
 }
 
-static int create(file *file, const char *folder, mode_t mode) {
+static int create(file *file, weir_context *context, const char *folder, mode_t mode) {
     /* A nameless file can get a name later only through /proc. */
     int descriptor = access("/proc/self/fd", X_OK) == 0
                          ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode)
                          : -1;
     if (descriptor < 0 || file->destination) /* it will have a name, as others may have had */
-        temporary_clear(folder);
+        temporary_clear(context, folder);
     return descriptor >= 0 ? descriptor : temporary_create(folder, mode, &file->temporary);
 }
 
@@ -127,9 +127,18 @@ weir_status file_scratch(file *file, weir_context *context, const char *folder, 
     folder = folder ? folder : usual_scratch_folder(context);
     char name[PATH_MAX];
     (void)snprintf(name, sizeof name, "scratch file in %s", folder);
-    weir_status status = adopt(file, context, create(file, folder, 0600), name, "create", error);
+    weir_status status =
+        adopt(file, context, create(file, context, folder, 0600), name, "create", error);
     drop_name(file);
     return status;
+}
+
+/* For the caller to free. The host may change its working folder before a draft is published. */
+static char *absolute(const char *path) {
+    char here[PATH_MAX] = "", *whole = NULL;
+    if (*path != '/' && !getcwd(here, sizeof here))
+        return NULL;
+    return asprintf(&whole, "%s%s%s", here, *here ? "/" : "", path) < 0 ? NULL : whole;
 }
 
 static weir_status start_draft(file *file, weir_context *context, const char *path,
@@ -143,12 +152,12 @@ static weir_status start_draft(file *file, weir_context *context, const char *pa
                          S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
     if (replaces && access(path, W_OK) != 0)
         return fail_system(error, errno, path, "replace");
-    file->destination = replaces ? realpath(path, NULL) : strdup(path);
+    file->destination = replaces ? realpath(path, NULL) : absolute(path);
     if (!file->destination)
         return fail_system(error, errno, path, "create");
     char folder[PATH_MAX];
     folder_of(file->destination, folder);
-    TRY(adopt(file, context, create(file, folder, 0666), path, "create", error));
+    TRY(adopt(file, context, create(file, context, folder, 0666), path, "create", error));
     if (replaces) /* some file systems have no modes to keep */
         (void)fchmod(file->descriptor, old.st_mode & 0777);
     return WEIR_OK;
@@ -160,16 +169,6 @@ weir_status file_draft(file *file, weir_context *context, const char *path, weir
     if (status != WEIR_OK)
         file_close(file);
     return status;
-}
-
-/* So that a rename in it outlasts a power cut. Returns an errno value, or 0. */
-static int sync_folder(const char *folder) {
-    int descriptor = (int)TEMP_FAILURE_RETRY(open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (descriptor < 0) /* a folder may be writable and not readable */
-        return errno == EACCES ? 0 : errno;
-    int number = TEMP_FAILURE_RETRY(fsync(descriptor)) == 0 || errno == EINVAL ? 0 : errno;
-    close(descriptor);
-    return number;
 }
 
 /* fsync cannot be cancelled, so most of a file goes to the disk before it, a step at a time with
@@ -192,19 +191,32 @@ static weir_status sync_file(const file *file, weir_error *error) {
     return WEIR_OK;
 }
 
-weir_status file_publish(file *file, weir_error *error) {
-    TRY(sync_file(file, error));
-    TRY(weir_check_cancelled(file->context, error));
-    char folder[PATH_MAX];
-    folder_of(file->destination, folder);
+static weir_status put_in_place(file *file, const char *folder, int listing, weir_error *error) {
     if ((!file->temporary && temporary_link(folder, file->descriptor, &file->temporary) < 0) ||
         rename(file->temporary, file->destination) != 0)
         return fail_system(error, errno, file->name, "create");
     temporary_release(file->descriptor);
     free(file->temporary);
     file->temporary = NULL;
-    int number = sync_folder(folder);
-    return number ? fail_system(error, number, folder, "write") : WEIR_OK;
+    if (listing >= 0 && TEMP_FAILURE_RETRY(fsync(listing)) != 0 && errno != EINVAL)
+        return fail_system(error, errno, file->name,
+                           "sync its folder, so the new file may not outlast a power cut");
+    return WEIR_OK;
+}
+
+/* The folder is opened first, so that only its sync can fail once the old file is gone. */
+weir_status file_publish(file *file, weir_error *error) {
+    TRY(sync_file(file, error));
+    TRY(weir_check_cancelled(file->context, error));
+    char folder[PATH_MAX];
+    folder_of(file->destination, folder);
+    int listing = (int)TEMP_FAILURE_RETRY(open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (listing < 0 && errno != EACCES) /* a folder may be writable and not readable */
+        return fail_system(error, errno, folder, "open");
+    weir_status status = put_in_place(file, folder, listing, error);
+    if (listing >= 0)
+        close(listing);
+    return status;
 }
 
 bool file_try_direct_io(const file *file) {
@@ -220,25 +232,31 @@ bool file_try_direct_io(const file *file) {
 /* A write to a closed pipe, or past the limit on a file's size, sends its thread a signal that
  * would end the host. So those two are held back meanwhile, and taken away if the write fails. */
 typedef struct held_signals {
-    sigset_t held, before;
+    sigset_t ours; /* those of the two that were not pending already */
+    sigset_t before;
 } held_signals;
 
 static void hold_signals(held_signals *signals) {
-    sigemptyset(&signals->held);
-    sigaddset(&signals->held, SIGPIPE);
-    sigaddset(&signals->held, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &signals->held, &signals->before);
+    static const int numbers[] = {SIGPIPE, SIGXFSZ};
+    sigemptyset(&signals->ours);
+    for (size_t i = 0; i < LENGTH(numbers); i++)
+        sigaddset(&signals->ours, numbers[i]);
+    pthread_sigmask(SIG_BLOCK, &signals->ours, &signals->before);
+    sigset_t pending;
+    for (size_t i = 0; i < LENGTH(numbers); i++)
+        if (sigismember(&signals->before, numbers[i]) && sigpending(&pending) == 0 &&
+            sigismember(&pending, numbers[i]))
+            sigdelset(&signals->ours, numbers[i]);
 }
 
 static weir_status release_signals(const held_signals *signals, weir_status status) {
     if (status == WEIR_SYSTEM)
-        (void)sigtimedwait(&signals->held, NULL, &(struct timespec){0});
+        (void)sigtimedwait(&signals->ours, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &signals->before, NULL);
     return status;
 }
 
-/* Even with no disk set aside the file gets its size, so io_uring's writes meet no limit on that.
- */
+/* The file gets its size even with no disk set aside, so io_uring's writes meet no size limit. */
 weir_status file_reserve(const file *file, uint64_t bytes, weir_error *error) {
     held_signals signals;
     hold_signals(&signals);

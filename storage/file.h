@@ -36,7 +36,7 @@ weir_status file_scratch_folder(const weir_context *context, const char *store, 
 weir_status file_scratch(file *file, weir_context *context, const char *folder, weir_error *error);
 
 /* Starts the file that file_publish will put at `path`, which must be a regular file if it exists.
- * A symbolic link there is followed. */
+ * A symbolic link to such a file is followed. */
 weir_status file_draft(file *file, weir_context *context, const char *path, weir_error *error);
 weir_status file_publish(file *file, weir_error *error);
 

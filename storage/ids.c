@@ -90,6 +90,29 @@ weir_status ids_load(const weir_graph *graph, weir_array **ids, weir_error *erro
     return array_load(graph, SECTION_IDS, shape, ids, error);
 }
 
+static weir_status fail_absent(const weir_graph *graph, uint64_t id, weir_error *error) {
+    return weir_fail(error, WEIR_NOT_FOUND, "%s: vertex %" PRIu64 " is not in the graph",
+                     graph->info.name, id);
+}
+
+weir_status ids_search(const weir_graph *graph, const weir_array *ids, uint64_t id, uint32_t *index,
+                       weir_error *error) {
+    for (uint32_t low = 0, high = graph->header.vertices; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        uint64_t offset = ids ? 0 : middle; /* from the least id; an entry fills its low bytes */
+        if (ids)
+            TRY(weir_array_read(ids, middle, 1, &offset, error));
+        uint64_t found = graph->header.least_id + offset;
+        if (found == id)
+            return ids_read_indexes(graph, middle, 1, index, error);
+        if (found < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return fail_absent(graph, id, error);
+}
+
 /* Reads the only window that could hold `id`, galloping on from the last one if it lies beyond. */
 static weir_status seek(id_finder *finder, uint64_t id, weir_error *error) {
     weir_graph *graph = finder->graph;
@@ -121,8 +144,7 @@ weir_status ids_find(id_finder *finder, uint64_t id, uint32_t *index, weir_error
         *(finder->ids[middle] <= id ? &low : &high) = middle;
     }
     if (!finder->count || finder->ids[low] != id)
-        return weir_fail(error, WEIR_NOT_FOUND, "%s: vertex %" PRIu64 " is not in the graph",
-                         finder->graph->info.name, id);
+        return fail_absent(finder->graph, id, error);
     finder->position = finder->first + low;
     *index = finder->indexes[low];
     return WEIR_OK;

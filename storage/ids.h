@@ -31,6 +31,10 @@ static inline bool ids_follow_indexes(const weir_graph *graph) {
 weir_status ids_load_positions(const weir_graph *graph, weir_array **positions, weir_error *error);
 weir_status ids_load(const weir_graph *graph, weir_array **ids, weir_error *error);
 
+/* As ids_find, in what ids_load gave. If that is in memory, it reads only the index. */
+weir_status ids_search(const weir_graph *graph, const weir_array *ids, uint64_t id, uint32_t *index,
+                       weir_error *error);
+
 /* An id, from entries as SECTION_IDS has them; with consecutive ids, from its position. */
 static inline uint64_t ids_at(const store_header *header, const void *ids, uint32_t entry) {
     return header->least_id + (header->id_bytes == 0   ? entry

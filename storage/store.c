@@ -142,15 +142,14 @@ static bool is_defined(const store_header *header) {
            (header->id_bytes == 0 || header->id_bytes == 4 || header->id_bytes == 8);
 }
 
-/* Whether the file is large enough for the figures by which memory is set aside. An out-list takes
- * at least two bytes for 64 arcs. */
+/* Whether the file is large enough for the figures by which memory is set aside. A tile takes at
+ * least a byte for 32 arcs. */
 static bool is_in_proportion(const store_header *header) {
     return header->tile_bytes <= header->sections[SECTION_TILES].bytes &&
            header->largest_shard <= header->tile_bytes &&
            header->largest_shard_weights <=
                header->sections[SECTION_TILES].bytes - header->tile_bytes &&
-           header->arcs / 32 <= header->sections[SECTION_LISTS].bytes &&
-           header->largest_shard_arcs <= header->arcs;
+           header->arcs / 32 <= header->tile_bytes && header->largest_shard_arcs <= header->arcs;
 }
 
 /* Whether the sizes that readers rely on agree with each other. */
@@ -212,7 +211,7 @@ static weir_status load(weir_graph *graph, weir_error *error) {
         return fail_system(error, errno, graph->file.name, "read");
     uint64_t size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     /* A small scratch store need never reach the disk, and a direct read would send it there. */
-    bool fleeting = status.st_nlink == 0 && size <= MIB;
+    bool fleeting = status.st_nlink == 0 && !graph->file.destination && size <= MIB;
     graph->context->direct_io = size >= PAGE_BYTES && !fleeting && file_try_direct_io(&graph->file);
     TRY(read_header(graph, size, error));
     const store_header *header = &graph->header;

@@ -96,6 +96,17 @@ static weir_status complete(store_writer *writer, arena *arena, weir_error *erro
     return write_through(writer, 0, buffer, PAGE_BYTES, error);
 }
 
+/* In that order, so that a store which cannot be opened replaces none. */
+static weir_status open_and_publish(file *store, weir_graph **graph, weir_error *error) {
+    TRY(store_open(store, graph, error));
+    weir_status status = file_publish(&(*graph)->file, error);
+    if (status != WEIR_OK) {
+        weir_graph_close(*graph);
+        *graph = NULL;
+    }
+    return status;
+}
+
 weir_status store_writer_finish(store_writer *writer, const char *name, weir_graph **graph,
                                 weir_error *error) {
     file *store = &writer->parts[SECTION_TILES];
@@ -103,15 +114,13 @@ weir_status store_writer_finish(store_writer *writer, const char *name, weir_gra
     weir_status status = complete(writer, &arena, error);
     arena_release(&arena);
     TRY(status);
-    if (store->destination) {
-        TRY(file_publish(store, error));
-    } else {
-        char *copy = strdup(name);
-        if (!copy)
-            return fail_allocation(error);
-        free(store->name);
-        store->name = copy;
-    }
+    if (store->destination)
+        return graph ? open_and_publish(store, graph, error) : file_publish(store, error);
+    char *copy = strdup(name);
+    if (!copy)
+        return fail_allocation(error);
+    free(store->name);
+    store->name = copy;
     return graph ? store_open(store, graph, error) : WEIR_OK;
 }
 

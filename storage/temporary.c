@@ -3,6 +3,8 @@
  * in nanoseconds, and so is never used again for another file. */
 #include "temporary.h"
 
+#include "context.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +17,7 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #define PREFIX ".weir-"
 #define DIGITS 16
@@ -91,12 +94,15 @@ static void remove_if_dead(int folder, const char *name) {
     close(descriptor);
 }
 
-void temporary_clear(const char *folder) {
-    DIR *listing = opendir(folder);
+void temporary_clear(weir_context *context, const char *folder) {
+    uint64_t hash = XXH3_64bits(folder, strlen(folder));
+    DIR *listing = context->cleared_folder == hash ? NULL : opendir(folder);
     if (!listing)
         return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
+    for (const struct dirent *entry; !context->cancelled && (entry = readdir(listing));)
         if (is_temporary(entry->d_name))
             remove_if_dead(dirfd(listing), entry->d_name);
     closedir(listing);
+    if (!context->cancelled)
+        context->cleared_folder = hash;
 }

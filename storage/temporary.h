@@ -4,6 +4,8 @@
 #ifndef WEIR_TEMPORARY_H
 #define WEIR_TEMPORARY_H
 
+#include "weir.h"
+
 #include <sys/types.h>
 
 /* Both set `*name`, for the caller to free, or return -1 and set errno. The name is safe from
@@ -14,7 +16,8 @@ int temporary_link(const char *folder, int nameless, char **name);
 /* For a file that now has its lasting name. */
 void temporary_release(int descriptor);
 
-/* Removes, as far as it can, the names that dead processes left in `folder`. */
-void temporary_clear(const char *folder);
+/* Removes, as far as it can, the names that dead processes left in `folder`. A context that
+ * writes many files in one folder lists it only once. */
+void temporary_clear(weir_context *context, const char *folder);
 
 #endif

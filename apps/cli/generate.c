@@ -1,7 +1,6 @@
 /* The generate command: makes edges a batch at a time, and writes them or builds a store. */
 #include "info.h"
 
-#define DEFAULT_DEGREE 16
 #define DEFAULT_SEED 1
 #define EDGE_BATCH 32768
 
@@ -20,7 +19,7 @@ static weir_status make_edges(struct job *job, weir_error *error) {
     weir_generator generator = {
         .shape = job->request->shape,
         .scale = (uint32_t)options[OPTION_SCALE].integer,
-        .degree = (uint32_t)integer_or(&options[OPTION_DEGREE], DEFAULT_DEGREE),
+        .degree = (uint32_t)integer_or(&options[OPTION_DEGREE], WEIR_DEFAULT_DEGREE),
         .seed = integer_or(&options[OPTION_SEED], DEFAULT_SEED),
     };
     struct edge_batch *batch = job->memory;
@@ -29,8 +28,8 @@ static weir_status make_edges(struct job *job, weir_error *error) {
     if (job->builder)
         weir_builder_expect(job->builder, edges, UINT64_C(1) << generator.scale);
     for (uint64_t first = 0; first < edges; first += EDGE_BATCH) {
-        size_t count = edges - first < EDGE_BATCH ? edges - first : EDGE_BATCH;
-        weir_generate(&generator, first, count, batch->sources, batch->targets, weights);
+        size_t count =
+            weir_generate(&generator, first, EDGE_BATCH, batch->sources, batch->targets, weights);
         if (job->builder)
             TRY(weir_builder_add_edges(job->builder, batch->sources, batch->targets, weights, count,
                                        error));

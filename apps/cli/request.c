@@ -266,6 +266,7 @@ weir_status request_check_not_written(const struct request *request, const char 
 static weir_status check_text_outputs(const struct request *request, weir_error *error) {
     static const choice packed[] = {{"gz", 0},  {"bz2", 0}, {"xz", 0},
                                     {"zst", 0}, {"zip", 0}, {NULL, 0}};
+    static const choice json[] = {{"json", 0}, {NULL, 0}};
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         const char *path = request->options[id].text, *option = option_table[id].name;
         bool store = id == OPTION_SAVE || (id == OPTION_OUTPUT && request->writes_store);
@@ -278,6 +279,11 @@ static weir_status check_text_outputs(const struct request *request, weir_error 
             return WRONG_USAGE(error,
                                "--%s writes plain text, and %s is named like a compressed file "
                                "(pipe the output to a compressor)",
+                               option, path);
+        if (id == OPTION_OUTPUT && request->command->groups & GROUP_RESULT &&
+            choice_find(json, path_extension(path), &(int){0}))
+            return WRONG_USAGE(error,
+                               "--%s writes rows, and %s is named like JSON (try .tsv or .csv)",
                                option, path);
     }
     return WEIR_OK;

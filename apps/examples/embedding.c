@@ -1,6 +1,8 @@
 /* A host program in C99, from weir.h alone. It builds a town's streets from arrays. One thread
  * ranks the crossings, while another runs a program of its own for the way to the nearest depot.
- * It shows progress, gives up on the ranks when they take too long, and stops on Ctrl-C. */
+ * It shows progress, gives up on the ranks when they take too long, and stops on Ctrl-C.
+ *
+ *     cc embedding.c $(pkg-config --cflags --libs weir) -pthread -lm */
 #include <weir.h>
 
 #include <inttypes.h>

@@ -131,17 +131,28 @@ weir_status column_read(const column *column, row_range rows, uint64_t *values, 
     return WEIR_OK;
 }
 
+weir_status column_refuse(uint64_t value, weir_error *error) {
+    return weir_fail(error, WEIR_BAD_ARGUMENT,
+                     "the result has the group or parent %u, and no vertex has that position",
+                     (unsigned)value);
+}
+
 weir_status column_read_ids(const column *column, const weir_graph *graph, const weir_array *ids,
-                            row_range rows, uint64_t *values, weir_error *error) {
+                            row_range rows, const weir_row *own, uint64_t *values,
+                            weir_error *error) {
     const store_header *header = &graph->header;
     uint64_t stored[COLUMN_ROWS];
     TRY(column_read(column, rows, values, error));
     if (column->ids)
         TRY(read_wide(column->ids, rows, stored, error));
     for (uint32_t i = 0; i < rows.count; i++)
-        values[i] = values[i] >= header->vertices ? 0
-                    : column->ids                 ? header->least_id + stored[i]
-                    : ids                         ? ids_at(header, ids->bytes, (uint32_t)values[i])
-                                                  : header->least_id + values[i];
+        if (values[i] < header->vertices)
+            values[i] = column->ids ? header->least_id + stored[i]
+                        : ids       ? ids_at(header, ids->bytes, (uint32_t)values[i])
+                                    : header->least_id + values[i];
+        else if (own && values[i] == WEIR_NONE)
+            values[i] = own[i].id;
+        else
+            return column_refuse(values[i], error);
     return WEIR_OK;
 }

@@ -38,8 +38,13 @@ typedef struct row_range {
 
 weir_status column_read(const column *column, row_range rows, uint64_t *values, weir_error *error);
 
-/* The ids at the positions that the column holds, or 0 where there is no such position. */
+/* The ids at the positions that the column holds. Unless `own` is NULL, WEIR_NONE stands for the id
+ * of that row. */
 weir_status column_read_ids(const column *column, const weir_graph *graph, const weir_array *ids,
-                            row_range rows, uint64_t *values, weir_error *error);
+                            row_range rows, const weir_row *own, uint64_t *values,
+                            weir_error *error);
+
+/* For a value that should be a position and is not. */
+weir_status column_refuse(uint64_t value, weir_error *error);
 
 #endif

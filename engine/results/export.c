@@ -392,5 +392,6 @@ weir_status weir_export(weir_graph *graph, weir_export_format format, weir_outpu
     texts_free(&exporter.names);
     arena_release(&exporter.arena);
     weir_scan_close(exporter.scan);
-    return output_outcome(output, vertices ? output_outcome(vertices, status) : status);
+    return output_outcome(output, vertices ? output_outcome(vertices, status, error) : status,
+                          error);
 }

@@ -210,11 +210,11 @@ static weir_status write_result(listing *listing, weir_format format, weir_error
 weir_status weir_output_result(weir_output *output, weir_result *result, weir_format format,
                                weir_error *error) {
     weir_context *context = result->arena.context;
-    TRY(output_outcome(output, context_enter(context, error)));
+    TRY(output_outcome(output, context_enter(context, error), error));
     listing listing = {.arena.context = context, .output = output, .result = result};
     weir_status status = write_result(&listing, format, error);
     texts_free(&listing.names);
     texts_free(&listing.labels);
     arena_release(&listing.arena);
-    return context_leave(context, output_outcome(output, status));
+    return context_leave(context, output_outcome(output, status, error));
 }

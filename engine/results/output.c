@@ -51,15 +51,21 @@ weir_status weir_output_attach(weir_context *context, int descriptor, const char
 }
 
 weir_status output_check(const weir_output *output, weir_error *error) {
-    if (output->failed || output->committed)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the output %s, and can only be freed",
-                         output->file.name, output->committed ? "was committed" : "has failed");
+    if (output->committed)
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "%s: the output was committed, and can only be freed", output->file.name);
+    if (output->failure.status != WEIR_OK)
+        return fail_with(error, &output->failure);
     return weir_check_cancelled(output->file.context, error);
 }
 
-weir_status output_outcome(weir_output *output, weir_status status) {
-    output->failed = output->failed || status != WEIR_OK;
-    return status;
+weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error) {
+    if (status == WEIR_OK || output->failure.status != WEIR_OK)
+        return status;
+    if (error)
+        return fail_with(&output->failure, error);
+    return weir_fail(&output->failure, status, "%s: an earlier call on this output failed",
+                     output->file.name);
 }
 
 weir_status weir_output_commit(weir_output *output, weir_error *error) {
@@ -67,7 +73,7 @@ weir_status weir_output_commit(weir_output *output, weir_error *error) {
     if (status == WEIR_OK && output->file.destination)
         status = file_publish(&output->file, error);
     output->committed = output->committed || status == WEIR_OK;
-    return output_outcome(output, status);
+    return output_outcome(output, status, error);
 }
 
 void weir_output_free(weir_output *output) {
@@ -78,10 +84,10 @@ void weir_output_free(weir_output *output) {
 
 weir_status weir_output_text(weir_output *output, const char *text, size_t length,
                              weir_error *error) {
-    weir_status status = output_check(output, error);
-    if (status == WEIR_OK)
-        status = file_write_next(&output->file, text, length, error);
-    return output_outcome(output, status);
+    TRY(output_outcome(output, output_check(output, error), error));
+    if (file_write_next(&output->file, text, length, &output->failure) != WEIR_OK)
+        return fail_with(error, &output->failure);
+    return WEIR_OK;
 }
 
 weir_status weir_output_edges(weir_output *output, const uint64_t *sources, const uint64_t *targets,

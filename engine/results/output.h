@@ -11,14 +11,15 @@
 struct weir_output {
     file file;
     bool terminal;
-    bool failed, committed;
+    bool committed;
+    weir_error failure; /* the first */
 };
 
 /* Fails unless more may be written. */
 weir_status output_check(const weir_output *output, weir_error *error);
 
-/* Returns `status`. If that is a failure, the output can no longer be committed. */
-weir_status output_outcome(weir_output *output, weir_status status);
+/* Returns `status`. If that is a failure, which `error` describes, later calls give it again. */
+weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error);
 
 /* Holds the longest name however it is spelled, or thousands of lines of numbers. */
 #define PEN_BYTES (400 * KIB)

@@ -45,8 +45,10 @@ static weir_status follow(tracer *tracer, step at, uint64_t *rows, weir_error *e
             weir_relay_send(tracer->steps, &at, 1);
         TRY(weir_check_cancelled(graph->context, error));
         TRY(read_parent(tracer, at.index, &parent, error));
-        if (parent >= vertices || parent == at.position)
+        if (parent == WEIR_NONE || parent == at.position)
             return WEIR_OK;
+        if (parent >= vertices)
+            return column_refuse(parent, error);
         at.position = parent;
         TRY(section_cache_read(&tracer->index_cache, parent * sizeof at.index, &at.index,
                                sizeof at.index, error));

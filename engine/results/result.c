@@ -110,9 +110,10 @@ weir_status result_enter(weir_result *result, weir_error *error) {
 weir_status weir_result_add_parents(weir_result *result, weir_array **parents, weir_error *error) {
     *parents = NULL;
     TRY(result_enter(result, error));
+    if (result->info.parents)
+        return context_leave(result->arena.context,
+                             weir_fail(error, WEIR_BAD_ARGUMENT, "the result has parents already"));
     column *column = &result->parents;
-    column_free(column);
-    *column = (struct column){.width = column->width, .by_index = true};
     weir_status status = add_column(result, column, error);
     if (status == WEIR_OK)
         status = array_fill(column->entries, UINT64_MAX, error);
@@ -156,16 +157,16 @@ weir_status result_read(const weir_result *result, uint32_t first, uint32_t coun
     if (!list)
         TRY(ids_read_indexes(graph, first, count, indexes, error));
     TRY(result->info.kind == WEIR_GROUPS
-            ? column_read_ids(&result->values, graph, result->ids, range, values, error)
+            ? column_read_ids(&result->values, graph, result->ids, range, NULL, values, error)
             : column_read(&result->values, range, values, error));
     for (uint32_t i = 0; i < count; i++)
         rows[i] = result_row(result->info.kind, values[i]);
-    TRY(list ? column_read_ids(&result->positions, graph, result->ids, range, values, error)
+    TRY(list ? column_read_ids(&result->positions, graph, result->ids, range, NULL, values, error)
              : weir_graph_ids(graph, first, count, values, error));
     for (uint32_t i = 0; i < count; i++)
         rows[i].id = values[i];
     if (result->info.parents)
-        TRY(column_read_ids(&result->parents, graph, result->ids, range, values, error));
+        TRY(column_read_ids(&result->parents, graph, result->ids, range, rows, values, error));
     for (uint32_t i = 0; result->info.parents && i < count; i++)
         rows[i].parent = values[i];
     if (positions && list)
@@ -196,11 +197,12 @@ weir_status weir_result_read(weir_result *result, uint64_t first, size_t count, 
 static weir_status find_id(const weir_result *result, const column *column, uint32_t index,
                            uint64_t *id, weir_error *error) {
     uint64_t position = 0;
-    *id = 0;
     TRY(column_entry(column, index, &position, error));
+    if (column == &result->parents && position == WEIR_NONE)
+        return WEIR_OK;
     return position < result->graph->header.vertices
                ? weir_graph_ids(result->graph, (uint32_t)position, 1, id, error)
-               : WEIR_OK;
+               : column_refuse(position, error);
 }
 
 static weir_status find_row(weir_result *result, uint64_t id, weir_row *row, weir_error *error) {
@@ -211,6 +213,7 @@ static weir_status find_row(weir_result *result, uint64_t id, weir_row *row, wei
                                          : column_entry(&result->values, index, &value, error));
     *row = result_row(result->info.kind, value);
     row->id = id;
+    row->parent = result->info.parents ? id : 0;
     return result->info.parents ? find_id(result, &result->parents, index, &row->parent, error)
                                 : WEIR_OK;
 }

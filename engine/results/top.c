@@ -115,7 +115,6 @@ typedef struct census {
 } census;
 
 static weir_status send_members(void *data, uint32_t first, uint32_t end, weir_error *error) {
-    (void)error;
     const census *census = data;
     const weir_array *groups = census->groups;
     while (first < end) {
@@ -128,6 +127,8 @@ static weir_status send_members(void *data, uint32_t first, uint32_t end, weir_e
                 runs[count - 1].count++;
             else if (group < groups->count)
                 runs[count++] = (members){group, 1};
+            else
+                return column_refuse(group, error);
         }
         weir_relay_send(census->relay, runs, count);
     }

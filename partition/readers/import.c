@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* A part that is remembered for what it showed. */
 typedef struct witness {
@@ -245,6 +246,18 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     return WEIR_OK;
 }
 
+static weir_status refuse_to_replace(weir_paths inputs, const char *path, weir_error *error) {
+    struct stat store, input;
+    if (!path || stat(path, &store) != 0)
+        return WEIR_OK;
+    for (size_t i = 0; i < inputs.count; i++)
+        if (stat(inputs.paths[i], &input) == 0 && input.st_dev == store.st_dev &&
+            input.st_ino == store.st_ino)
+            return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the store would replace its own input",
+                             path);
+    return WEIR_OK;
+}
+
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error) {
@@ -254,6 +267,8 @@ weir_status weir_import(weir_context *context, const char *const *inputs, size_t
         *graph = NULL;
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_import_options",
                             error));
+    TRY(refuse_to_replace((weir_paths){inputs, input_count}, path, error));
+    TRY(refuse_to_replace(options->vertices, path, error));
     TRY(context_enter(context, error));
     weir_builder *builder = NULL;
     weir_status status = weir_builder_create(context, path, &options->build, &builder, error);

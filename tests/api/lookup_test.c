@@ -105,11 +105,26 @@ START_TEST(a_lookup_outlasts_its_failures_and_other_runs) {
 }
 END_TEST
 
+/* It reads the index, the degree and the list. */
+START_TEST(a_lookup_in_memory_does_not_search_the_disk) {
+    fixture fixture = fixture_open(
+        sample_make((sample_recipe){.shape = SHAPE_GRID, .size = 40000, .ids = IDS_SPARSE}));
+    weir_lookup *lookup = NULL;
+    ASSERT_OK(weir_lookup_create(fixture.graph, &lookup, &error));
+    uint64_t before = weir_context_stats(fixture.context).bytes_read;
+    check_vertex(lookup, &fixture.plain, 12345);
+    ck_assert_uint_le(weir_context_stats(fixture.context).bytes_read - before, 16 * KIB);
+    weir_lookup_free(lookup);
+    fixture_close(&fixture);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("lookup");
     TCase *tests = tcase_create("lookup");
     tcase_add_loop_test(tests, neighbours_are_those_of_the_edge_list, 0, 2 * SHAPE_COUNT);
     tcase_add_test(tests, a_lookup_outlasts_its_failures_and_other_runs);
+    tcase_add_test(tests, a_lookup_in_memory_does_not_search_the_disk);
     suite_add_tcase(suite, tests);
     tcase_add_test(add_exhaustive_case(suite),
                    a_short_budget_keeps_the_ids_on_disk_and_names_what_a_hub_needs);

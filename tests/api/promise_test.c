@@ -43,7 +43,7 @@ FIXED(weir_work, 24, bytes_read, 16);
 FIXED(weir_generator, 88, seed, 16);
 FIXED(weir_sim_options, 160, data, 88);
 
-VALUE(WEIR_DEVICE_FAILED, 9);
+VALUE(WEIR_NOT_BUILT, 10);
 VALUE(WEIR_IO_PREAD, 2);
 VALUE(WEIR_SIMD_AVX512, 3);
 VALUE(WEIR_DEVICE_SIM, 5);

@@ -64,6 +64,7 @@ static const struct {
     {"export g -o x.weir", "x.weir is named like a store"},
     {"wcc g --stats x.weir", "x.weir is named like a store"},
     {"export g -o x.txt.gz", "pipe the output to a compressor"},
+    {"pagerank g -o ranks.JSON", "named like JSON"},
     {"generate ring --scale 3", "kronecker|uniform|grid"},
     {"generate grid", "--scale is missing"},
     {"generate grid --scale 33", "from 0 to 32"},

@@ -71,7 +71,7 @@ typedef struct answer {
 static void check_row(answer answer, weir_row row, uint32_t vertex) {
     const uint64_t *ids = answer.graph->ids;
     REQUIRE(row.id == ids[vertex] && row.real == answer.distances[vertex] &&
-                row.parent == (isinf(row.real) ? 0 : ids[answer.parents[vertex]]),
+                row.parent == (isinf(row.real) ? row.id : ids[answer.parents[vertex]]),
             "the row of vertex %u is wrong", vertex);
 }
 

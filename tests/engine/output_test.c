@@ -201,11 +201,22 @@ START_TEST(an_output_that_failed_cannot_be_committed) {
                                    : weir_output_commit(output, NULL);
     ck_assert_int_eq(status, WEIR_CANCELLED);
     weir_resume(chain.context);
-    ASSERT_FAILS(weir_output_commit(output, &error), WEIR_BAD_ARGUMENT, "has failed");
+    ASSERT_FAILS(weir_output_commit(output, &error), WEIR_CANCELLED, "an earlier call");
     weir_output_free(output);
     ck_assert_str_eq(read_file("r", NULL), "old");
     weir_result_free(result);
     fixture_close(&chain);
+}
+END_TEST
+
+START_TEST(a_commit_gives_the_cause_of_a_failure_that_went_unchecked) {
+    weir_context *context = test_context((weir_context_options){0});
+    weir_output *output = NULL;
+    ASSERT_OK(weir_output_create(context, "/dev/full", &output, &error));
+    (void)weir_output_text(output, "text", 4, NULL);
+    ASSERT_FAILS(weir_output_commit(output, &error), WEIR_SYSTEM, "the disk is full");
+    weir_output_free(output);
+    weir_context_free(context);
 }
 END_TEST
 
@@ -233,6 +244,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_budget_that_a_refusal_names_covers_the_names);
     tcase_add_test(tests, labels_may_exceed_the_budget_and_replace_each_other);
     tcase_add_loop_test(tests, an_output_that_failed_cannot_be_committed, 0, 4);
+    tcase_add_test(tests, a_commit_gives_the_cause_of_a_failure_that_went_unchecked);
     tcase_add_test(tests, a_committed_output_takes_no_more);
     suite_add_tcase(suite, tests);
     return suite;

@@ -129,15 +129,18 @@ static void check_error(const sweeper *sweeper, fault fault, weir_status status,
            "\"%s\" does not say that the disk is full", error->message);
 }
 
-/* Each output is whole: the new one, or after a failure perhaps what was there. */
-static void check_files(const sweeper *sweeper, weir_status status) {
+/* Each output is whole. After a failure the last is what was there, unless the message says not. */
+static void check_files(const sweeper *sweeper, weir_status status, const weir_error *error) {
     const swept_job *job = sweeper->job;
+    bool unsynced = strstr(error->message, "may not outlast a power cut");
     uint64_t old = job->fresh ? 0 : XXH3_64bits(OLD_TEXT, strlen(OLD_TEXT));
     size_t files = sweeper->files;
     for (size_t i = 0; i < LENGTH(job->outputs) && job->outputs[i]; i++) {
         uint64_t hash = hash_file(job->outputs[i]);
-        EXPECT(hash == sweeper->outputs[i] || (status != WEIR_OK && hash == old), "%s is wrong",
-               job->outputs[i]);
+        bool last = i + 1 == LENGTH(job->outputs) || !job->outputs[i + 1];
+        EXPECT(hash == sweeper->outputs[i] ? status == WEIR_OK || unsynced || !last
+                                           : status != WEIR_OK && hash == old,
+               "%s is wrong", job->outputs[i]);
         files += hash != 0;
     }
     if (job->options.checkpoint)
@@ -167,7 +170,7 @@ static weir_status attempt(sweeper *sweeper, fault fault, injection *seen) {
     EXPECT(sweeper->context->used == used, "some of the budget leaked");
     EXPECT(count_descriptors() == descriptors, "a descriptor leaked");
     EXPECT(injector_threads() < (int)sweeper->context->options.threads, "a thread leaked");
-    check_files(sweeper, status);
+    check_files(sweeper, status, &error);
     return status;
 }
 

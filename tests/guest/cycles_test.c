@@ -171,6 +171,30 @@ START_TEST(cycles_of_opening_running_and_closing_leave_the_process_as_it_was) {
 END_TEST
 // NOLINTEND(cert-msc30-c,cert-msc50-cpp,cert-msc32-c,cert-msc51-cpp)
 
+static void *do_everything(void *unused) {
+    subject subject = prepare();
+    for (int number = 0; number < 2 * JOB_COUNT; number++)
+        cycle(&subject, number);
+    weir_graph *graph = open_alone(subject.store, subject.options);
+    ASSERT_OK(weir_graph_verify(graph, &error));
+    close_alone(graph);
+    return unused;
+}
+
+/* New threads get the 128 KiB that they would from musl, unless they ask for more. */
+START_TEST(the_least_stack_is_enough_whatever_the_default) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 128 * KIB);
+    ck_assert_int_eq(pthread_setattr_default_np(&attributes), 0);
+    pthread_attr_setstacksize(&attributes, WEIR_MIN_STACK);
+    ck_assert_int_eq(pthread_create(&thread, &attributes, do_everything, NULL), 0);
+    ck_assert_int_eq(pthread_join(thread, NULL), 0);
+    pthread_attr_destroy(&attributes);
+}
+END_TEST
+
 static bool inherited[MOST_DESCRIPTORS];
 static atomic_int most_open;
 
@@ -222,6 +246,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("cycles");
     tcase_add_loop_test(tests, cycles_of_opening_running_and_closing_leave_the_process_as_it_was,
                         WARM_CYCLES, WARM_CYCLES + 1);
+    tcase_add_test(tests, the_least_stack_is_enough_whatever_the_default);
     tcase_add_test(tests, no_descriptor_passes_to_a_program_that_the_host_starts);
     tcase_add_test(tests, many_allocations_are_freed_oldest_first);
     Suite *suite = suite_create("cycles");

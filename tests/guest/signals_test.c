@@ -134,6 +134,21 @@ START_TEST(writing_to_a_closed_pipe_is_an_error_and_no_signal) {
 }
 END_TEST
 
+START_TEST(a_failed_write_leaves_a_signal_that_the_host_had_pending) {
+    weir_context *context = test_context((weir_context_options){0});
+    weir_output *output = NULL;
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGPIPE);
+    ck_assert(pthread_sigmask(SIG_BLOCK, &set, NULL) == 0 && raise(SIGPIPE) == 0);
+    ASSERT_OK(weir_output_create(context, "/dev/full", &output, &error));
+    ASSERT_FAILS(weir_output_text(output, "text", 4, &error), WEIR_SYSTEM, "the disk is full");
+    ck_assert(sigpending(&set) == 0 && sigismember(&set, SIGPIPE));
+    weir_output_free(output);
+    weir_context_free(context);
+}
+END_TEST
+
 START_TEST(passing_the_limit_on_a_file_is_an_error_and_no_signal) {
     sample sample = sample_make(recipe);
     fixture fixture = fixture_open(sample);
@@ -161,6 +176,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, an_import_and_runs_in_a_rain_of_signals_are_right, 0, 2);
     tcase_add_test(tests, no_thread_of_the_library_takes_a_signal);
     tcase_add_test(tests, writing_to_a_closed_pipe_is_an_error_and_no_signal);
+    tcase_add_test(tests, a_failed_write_leaves_a_signal_that_the_host_had_pending);
     tcase_add_loop_test(tests, passing_the_limit_on_a_file_is_an_error_and_no_signal, 0, 3);
     Suite *suite = suite_create("signals");
     suite_add_tcase(suite, tests);

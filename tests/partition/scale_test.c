@@ -92,12 +92,12 @@ END_TEST
 /* Starts the store with a shard that is a hole of nearly 2^32 bytes. */
 static void pad_store(store_writer *writer) {
     uint32_t hole = (uint32_t)(TWO_TO_32 - 3 * (uint64_t)PAGE_BYTES);
-    tile_entry entry = {.arcs = {PAGE_BYTES, 0, 0}, .weights = {PAGE_BYTES, hole, 0}};
+    tile_entry entry = {.arcs = {PAGE_BYTES, hole, 0}, .weights = {PAGE_BYTES + hole, 0, 0}};
     shard_entry shard = {.rows = 1, .tiles = 1};
     ASSERT_OK(store_writer_append(writer, SECTION_SHARD_TABLE, &shard, sizeof shard, &error));
     ASSERT_OK(store_writer_append(writer, SECTION_TILE_TABLE, &entry, sizeof entry, &error));
     writer->header.sections[SECTION_TILES].bytes += hole;
-    writer->header.largest_shard_weights = hole;
+    writer->header.tile_bytes = writer->header.largest_shard = hole;
 }
 
 /* The tiles behind the padding are where the table says, on both sides of 2^32. */
@@ -107,7 +107,7 @@ static void check_tiles(const weir_graph *graph, uint64_t arcs) {
     file store;
     ASSERT_OK(shard_table_load(graph, &arena, &table, &error));
     ASSERT_OK(file_open(&store, graph->context, graph->file.name, O_RDONLY, &error));
-    uint8_t *bytes = test_allocate(graph->header.largest_shard, 1);
+    uint8_t *bytes = test_allocate(graph->header.tile_bytes - table.tiles[0].arcs.bytes, 1);
     const tile_entry *end = table.tiles + store_bytes(graph, SECTION_TILE_TABLE) / sizeof *end;
     ck_assert(table.tiles[1].arcs.offset < TWO_TO_32 && end[-1].arcs.offset > TWO_TO_32);
     for (const tile_entry *tile = table.tiles + 1; tile < end; arcs -= tile++->arc_count) {
@@ -136,7 +136,8 @@ START_TEST(counts_and_offsets_pass_2_to_the_32) {
         weir_builder_create(context, test_path("large.weir"), &sample.options, &builder, &error));
     const uint64_t start = TWO_TO_32 - 1000;
     builder->spool.first = builder->spool.next = start;
-    builder->writer.header.arcs = builder->writer.header.tile_bytes = start;
+    builder->writer.header.arcs = start;
+    builder->writer.header.lightest.weight = 1;
     builder->writer.header.repeats = UINT32_MAX;
     pad_store(&builder->writer);
     ASSERT_OK(weir_builder_add_edges(builder, sample.sources, sample.targets, NULL, sample.edges,

@@ -226,6 +226,6 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("damage");
     suite_add_tcase(suite, tests);
     tcase_add_loop_test(add_exhaustive_case(suite), random_changes_cuts_and_additions_are_caught,
-                        1000, 1001);
+                        1100, 1101);
     return suite;
 }
