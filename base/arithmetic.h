@@ -9,7 +9,7 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* For a template: a function that is compiled anew for the constant arguments of each caller. */
 #define TEMPLATE static inline __attribute__((always_inline))

@@ -160,11 +160,6 @@ weir_status context_enter(weir_context *context, weir_error *error) {
     return WEIR_OK;
 }
 
-weir_status context_leave(weir_context *context, weir_status status) {
-    pthread_mutex_unlock(&context->turn);
-    return status;
-}
-
 void context_note(const weir_context *context, const char *format, ...) {
     if (!context->options.note)
         return;

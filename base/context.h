@@ -38,7 +38,10 @@ struct weir_context {
 weir_status context_enter(weir_context *context, weir_error *error);
 
 /* Gives the turn back, and returns `status`. */
-weir_status context_leave(weir_context *context, weir_status status);
+static inline weir_status context_leave(weir_context *context, weir_status status) {
+    pthread_mutex_unlock(&context->turn);
+    return status;
+}
 
 /* Steps of a loop, of a cache miss or so each, that may pass between checks for cancellation. */
 #define CANCEL_STEPS ((uint64_t)1 << 18)

@@ -10,7 +10,7 @@
 #include <jansson.h>
 
 /* For the lists of fields and names that the parts take, and any other array. */
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef struct report report;
 

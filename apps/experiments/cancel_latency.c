@@ -37,14 +37,14 @@ static void end_gap(void) {
     last_check = time;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 weir_status __real_weir_check_cancelled(const weir_context *context, weir_error *failure);
 
 weir_status __wrap_weir_check_cancelled(const weir_context *context, weir_error *failure) {
     end_gap();
     return __real_weir_check_cancelled(context, failure);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 static void cancel(int number) {
     (void)number;

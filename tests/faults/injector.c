@@ -76,10 +76,21 @@ static bool fails(unsigned kinds) {
     return true;
 }
 
+static _Thread_local volatile bool finding;
+
+static void *find(_Atomic(void *) *real, const char *name) {
+    if (!*real) {
+        finding = true;
+        *real = dlsym(RTLD_NEXT, name);
+        finding = false;
+    }
+    return *real;
+}
+
 #define REAL(call)                                                                                 \
     __extension__({                                                                                \
         static _Atomic(void *) real;                                                               \
-        (__typeof__(&(call)))(real ? real : (real = dlsym(RTLD_NEXT, #call)));                     \
+        (__typeof__(&(call)))find(&real, #call);                                                   \
     })
 
 /* Whether a transfer fails. It may be shortened instead. */
@@ -122,8 +133,8 @@ static void forget(const void *block) {
     pthread_mutex_unlock(&blocks_lock);
 }
 
-#define PASS(kinds, call, ...) return fails(kinds) ? -1 : REAL(call)(__VA_ARGS__)
-#define TAKE(bytes, call, ...) return refused(bytes) ? NULL : remember(REAL(call)(__VA_ARGS__))
+#define PASS(kinds, call, ...) (fails(kinds) ? -1 : REAL(call)(__VA_ARGS__))
+#define TAKE(bytes, call, ...) (refused(bytes) ? NULL : remember(REAL(call)(__VA_ARGS__)))
 #define SHELTERED(call, ...)                                                                       \
     __extension__({                                                                                \
         sheltered = true;                                                                          \
@@ -136,11 +147,11 @@ static void forget(const void *block) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 void *malloc(size_t size) {
-    TAKE(size, malloc, size);
+    return TAKE(size, malloc, size);
 }
 
 void *calloc(size_t count, size_t size) {
-    TAKE(count * size, calloc, count, size);
+    return TAKE(count * size, calloc, count, size);
 }
 
 void *realloc(void *block, size_t size) {
@@ -164,7 +175,7 @@ char *strdup(const char *text) {
 
 void free(void *block) {
     forget(block);
-    if (block)
+    if (block && !finding) /* dlsym frees its last message, and would come back here for ever */
         REAL(free)(block);
 }
 
@@ -203,6 +214,11 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return number;
 }
 
+/* A sanitizer calls this as a thread starts, and cannot do without. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
+    return SHELTERED(pthread_getattr_np, thread, attributes);
+}
+
 int pthread_join(pthread_t thread, void **result) {
     threads--;
     return REAL(pthread_join)(thread, result);
@@ -215,8 +231,8 @@ int open(const char *path, int flags, ...) {
     va_start(rest, flags);
     mode_t mode = creates ? va_arg(rest, mode_t) : 0;
     va_end(rest);
-    PASS(CALL_OPEN | (creates ? CALL_CREATE : 0) | (nameless ? CALL_NAMELESS : 0), open, path,
-         flags, mode);
+    return PASS(CALL_OPEN | (creates ? CALL_CREATE : 0) | (nameless ? CALL_NAMELESS : 0), open,
+                path, flags, mode);
 }
 
 int fcntl(int descriptor, int command, ...) {
@@ -224,10 +240,10 @@ int fcntl(int descriptor, int command, ...) {
     va_start(rest, command);
     uintptr_t argument = va_arg(rest, uintptr_t);
     va_end(rest);
-    PASS(command == F_DUPFD_CLOEXEC                  ? CALL_OPEN
-         : command == F_SETFL && argument & O_DIRECT ? CALL_ASK_DIRECT
-                                                     : 0,
-         fcntl, descriptor, command, argument);
+    return PASS(command == F_DUPFD_CLOEXEC                  ? CALL_OPEN
+                : command == F_SETFL && argument & O_DIRECT ? CALL_ASK_DIRECT
+                                                            : 0,
+                fcntl, descriptor, command, argument);
 }
 
 /* Linux closes the descriptor even when it reports a failure. */
@@ -262,39 +278,39 @@ int fsync(int descriptor) {
 }
 
 int fallocate(int descriptor, int mode, off_t offset, off_t bytes) {
-    PASS(mode ? CALL_PUNCH : CALL_RESERVE, fallocate, descriptor, mode, offset, bytes);
+    return PASS(mode ? CALL_PUNCH : CALL_RESERVE, fallocate, descriptor, mode, offset, bytes);
 }
 
 int rename(const char *from, const char *to) {
-    PASS(CALL_RENAME, rename, from, to);
+    return PASS(CALL_RENAME, rename, from, to);
 }
 
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
-    PASS(CALL_LINK, linkat, from_folder, from, to_folder, to, flags);
+    return PASS(CALL_LINK, linkat, from_folder, from, to_folder, to, flags);
 }
 
 int unlink(const char *path) {
-    PASS(CALL_UNLINK, unlink, path);
+    return PASS(CALL_UNLINK, unlink, path);
 }
 
 int flock(int descriptor, int operation) {
-    PASS(CALL_LOCK, flock, descriptor, operation);
+    return PASS(CALL_LOCK, flock, descriptor, operation);
 }
 
 int stat(const char *path, struct stat *status) {
-    PASS(CALL_LOOK_UP, stat, path, status);
+    return PASS(CALL_LOOK_UP, stat, path, status);
 }
 
 int fstat(int descriptor, struct stat *status) {
-    PASS(CALL_LOOK_UP, fstat, descriptor, status);
+    return PASS(CALL_LOOK_UP, fstat, descriptor, status);
 }
 
 int access(const char *path, int mode) {
-    PASS(CALL_LOOK_UP, access, path, mode);
+    return PASS(CALL_LOOK_UP, access, path, mode);
 }
 
 int poll(struct pollfd *wanted, nfds_t count, int milliseconds) {
-    PASS(CALL_WAIT, poll, wanted, count, milliseconds);
+    return PASS(CALL_WAIT, poll, wanted, count, milliseconds);
 }
 
 int io_uring_queue_init(unsigned depth, struct io_uring *ring, unsigned flags) {
@@ -316,7 +332,7 @@ int io_uring_submit(struct io_uring *ring) {
 }
 
 /* What io_uring_wait_cqe calls when it has to wait. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 int __io_uring_get_cqe(struct io_uring *ring, struct io_uring_cqe **completion, unsigned submit,
                        unsigned count, sigset_t *mask) {
     return fails(CALL_WAIT) ? -errno

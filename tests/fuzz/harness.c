@@ -12,9 +12,7 @@ weir_error last_error;
 
 static weir_context *watched;
 
-void require(bool condition, const char *fault) {
-    if (condition)
-        return;
+void report_fault(const char *fault) {
     fprintf(stderr, "%s (last message: %s)\n", fault, last_error.message);
     abort();
 }

@@ -7,8 +7,13 @@
 
 extern weir_error last_error;
 
-/* Aborts unless `condition` holds. */
-void require(bool condition, const char *fault);
+/* Aborts, showing `last_error`. */
+_Noreturn void report_fault(const char *fault);
+
+static inline void require(bool condition, const char *fault) {
+    if (!condition)
+        report_fault(fault);
+}
 
 /* Replaces the contents of the one file, and returns its path. */
 const char *put_file(const void *bytes, size_t size);

@@ -3,7 +3,7 @@
 
 void (*_Atomic before_check)(weir_context *context);
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 weir_status __real_weir_check_cancelled(const weir_context *context, weir_error *error);
 
 weir_status __wrap_weir_check_cancelled(weir_context *context, weir_error *error) {
@@ -12,7 +12,7 @@ weir_status __wrap_weir_check_cancelled(weir_context *context, weir_error *error
         hook(context);
     return __real_weir_check_cancelled(context, error);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 const char *write_edges(const char *name, const sample *sample) {
     weir_context *context = test_context((weir_context_options){0});
