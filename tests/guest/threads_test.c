@@ -2,12 +2,21 @@
  * order of its own. They share a graph, or only a context, or only a file, or nothing. */
 #include "checks.h"
 
+#include <liburing.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #define THREADS 8
 
 static const sample_recipe recipe = {
     .shape = SHAPE_SKEWED, .size = 3000, .weights = WEIGHTS_REAL, .options.shard_size = 8192};
+
+/* In place of liburing's, which unmaps by a raw system call. ThreadSanitizer does not see that, and
+ * would take the next ring at the same address for the same memory. So here no address is reused.
+ */
+void io_uring_queue_exit(struct io_uring *ring) {
+    close(ring->ring_fd);
+}
 
 typedef struct client {
     pthread_t thread;
