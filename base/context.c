@@ -1,6 +1,7 @@
 /* Making a context, taking turns on it, and passing news to its callbacks. */
 #include "context.h"
 
+#include "errand.h"
 #include "fail.h"
 #include "machine.h"
 #include "team.h"
@@ -70,6 +71,7 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
     pthread_mutexattr_destroy(&recursive);
     pthread_mutex_init(&made->device_lock, NULL);
     pthread_mutex_init(&made->lent_lock, NULL);
+    pthread_mutex_init(&made->errand_lock, NULL);
 
     made->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     weir_status status =
@@ -87,12 +89,14 @@ void weir_context_free(weir_context *context) {
     if (context->device_pool)
         context->free_device_pool(context->device_pool);
     team_free(context->team);
+    errands_finish(context);
     budget_free_lent(context);
     if (context->c_locale)
         freelocale(context->c_locale);
     pthread_mutex_destroy(&context->turn);
     pthread_mutex_destroy(&context->device_lock);
     pthread_mutex_destroy(&context->lent_lock);
+    pthread_mutex_destroy(&context->errand_lock);
     free(context);
 }
 
@@ -136,10 +140,6 @@ void context_count_device(weir_context *context, unsigned number, const weir_dev
     stats->bytes_sent += more->bytes_sent;
     stats->seconds += more->seconds;
     pthread_mutex_unlock(&context->device_lock);
-}
-
-static weir_status fail_cancelled(weir_error *error) {
-    return weir_fail(error, WEIR_CANCELLED, "cancelled");
 }
 
 weir_status weir_check_cancelled(const weir_context *context, weir_error *error) {

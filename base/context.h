@@ -20,6 +20,9 @@ struct weir_context {
     pthread_mutex_t lent_lock;
     void *lent; /* what weir_allocate handed out: blocks in a tree of search.h */
 
+    pthread_mutex_t errand_lock;
+    struct errand *errands; /* that cancelled calls left behind */
+
     _Atomic uint64_t used, peak; /* of the budget */
     _Atomic uint64_t rounds, pull_rounds, arcs, shards, bytes_read, bytes_written;
     atomic_bool uring_denied, direct_io;

@@ -30,6 +30,10 @@ static inline weir_status fail_allocation(weir_error *error) {
     return fail_system(error, ENOMEM, "weir", "get memory");
 }
 
+static inline weir_status fail_cancelled(weir_error *error) {
+    return weir_fail(error, WEIR_CANCELLED, "cancelled");
+}
+
 /* Hands on a failure that was described elsewhere. */
 weir_status fail_with(weir_error *error, const weir_error *failure);
 

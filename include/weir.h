@@ -164,8 +164,9 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
 void weir_context_free(weir_context *context);
 
 /* Makes the calls on a context, running or future, fail with WEIR_CANCELLED until weir_resume.
- * They return within 200 ms, unless METIS, a driver or the disk holds them up. Resume only when
- * they have, or some may go on. Both are safe on any thread and in a signal handler. */
+ * They return within 200 ms, unless METIS, a driver or a stalled disk holds them up. Resume only
+ * when they have, or some may go on. Both are safe on any thread and in a signal handler. A large
+ * file may still be syncing or going away after that, and weir_context_free waits for it. */
 void weir_cancel(weir_context *context);
 void weir_resume(weir_context *context);
 

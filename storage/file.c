@@ -2,6 +2,7 @@
 #include "file.h"
 
 #include "context.h"
+#include "errand.h"
 #include "fail.h"
 #include "temporary.h"
 
@@ -18,7 +19,6 @@
 #include <unistd.h>
 
 #define CANCEL_CHECK_MILLISECONDS 50
-#define SYNC_STEP ((off_t)(4 * MIB))
 
 /* Makes `file` own a descriptor, or explains from errno why there is none. */
 static weir_status adopt(file *file, weir_context *context, int descriptor, const char *name,
@@ -171,24 +171,12 @@ weir_status file_draft(file *file, weir_context *context, const char *path, weir
     return status;
 }
 
-/* fsync cannot be cancelled, so most of a file goes to the disk before it, a step at a time with
- * the next under way. A failed write is reported only once, so one that shows here must be passed
- * on. */
 static weir_status sync_file(const file *file, weir_error *error) {
-    off_t size = lseek(file->descriptor, 0, SEEK_END);
-    for (off_t at = 0; at + SYNC_STEP < size; at += SYNC_STEP) {
-        TRY(weir_check_cancelled(file->context, error));
-        (void)sync_file_range(file->descriptor, at, 2 * SYNC_STEP, SYNC_FILE_RANGE_WRITE);
-        if (sync_file_range(file->descriptor, at, SYNC_STEP, SYNC_FILE_RANGE_WAIT_AFTER) == 0)
-            continue;
-        if (errno == ENOSYS || errno == EINVAL || errno == EPERM) /* the call is not to be had */
-            break;
-        if (errno != EINTR)
-            return fail_system(error, errno, file->name, "write");
-    }
-    if (TEMP_FAILURE_RETRY(fsync(file->descriptor)) != 0)
-        return fail_system(error, errno, file->name, "write");
-    return WEIR_OK;
+    int copy = (int)TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 3));
+    int number = copy < 0 ? errno : errand_close(file->context, copy, true);
+    if (number == ECANCELED) /* whether or not the context has resumed since */
+        return fail_cancelled(error);
+    return number ? fail_system(error, number, file->name, "write") : WEIR_OK;
 }
 
 static weir_status put_in_place(file *file, const char *folder, int listing, weir_error *error) {
@@ -213,7 +201,10 @@ weir_status file_publish(file *file, weir_error *error) {
     int listing = (int)TEMP_FAILURE_RETRY(open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (listing < 0 && errno != EACCES) /* a folder may be writable and not readable */
         return fail_system(error, errno, folder, "open");
+    int old = open(file->destination, O_PATH | O_CLOEXEC); /* or the rename would free its disk */
     weir_status status = put_in_place(file, folder, listing, error);
+    if (old >= 0)
+        errand_close(file->context, old, false);
     if (listing >= 0)
         close(listing);
     return status;
@@ -358,9 +349,9 @@ weir_status file_write_next(const file *file, const void *buffer, size_t bytes, 
 }
 
 void file_close(file *file) {
-    if (file->name)
-        close(file->descriptor);
     drop_name(file);
+    if (file->name)
+        errand_close(file->context, file->descriptor, false);
     free(file->name);
     free(file->destination);
     *file = (struct file){0};

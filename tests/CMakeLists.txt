@@ -65,7 +65,8 @@ target_compile_options(kernels_decode_test PRIVATE -Wno-psabi)
 
 # The suites that work the threads hardest, which are worth the time under ThreadSanitizer.
 add_custom_target(threaded_tests)
-foreach(suite apps/settings engine/program engine/paging engine/scan guest/cancel guest/threads partition/builder partition/scale partition/order)
+foreach(suite apps/settings engine/program engine/paging engine/scan guest/cancel guest/disk
+              guest/threads partition/builder partition/scale partition/order)
   string(REPLACE "/" "_" program ${suite}_test)
   add_dependencies(threaded_tests ${program})
   set_tests_properties(${suite} PROPERTIES LABELS threaded)
