@@ -26,7 +26,7 @@ struct weir_context {
     _Atomic uint64_t used, peak; /* of the budget */
     _Atomic uint64_t rounds, pull_rounds, arcs, shards, bytes_read, bytes_written;
     atomic_bool uring_denied, direct_io;
-    _Atomic uint64_t cleared_folder; /* a hash of the last that temporary_clear went through */
+    _Atomic uint64_t cleared_folder; /* a hash of temporary_clear's last, and when */
 
     struct device_pool *device_pool; /* the engine's, once it has looked for devices */
     void (*free_device_pool)(struct device_pool *pool);

@@ -365,9 +365,10 @@ typedef struct weir_import_options {
 const char *weir_import_format_name(size_t number);
 
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
- * a builder. How they were understood goes to the context's `note`. A wrong file is WEIR_BAD_INPUT,
- * with its name and line. Archives, and compression other than gzip, go through libarchive, which
- * ends the process if the system refuses it a few bytes of memory. */
+ * a builder, but `path` may not be an input. How they were understood goes to the context's `note`.
+ * A wrong file is WEIR_BAD_INPUT, with its name and line. Archives, and compression other than
+ * gzip, go through libarchive, which ends the process if the system refuses it a few bytes of
+ * memory. */
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error);
@@ -547,8 +548,9 @@ weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_err
 typedef struct weir_output weir_output;
 
 typedef enum weir_format {
-    /* Tabs, no header, `inf`, and `-` for no parent. In text, tab, LF and CR are \t, \n and \r, and
-     * a backslash is doubled only before one of those, another backslash, or t, n or r. */
+    /* Tabs, no header, `inf`, and `-` for the parent of a vertex that is unreached. In text, tab,
+     * LF and CR are \t, \n and \r, and a backslash is doubled only before one of those, another
+     * backslash, or t, n or r. */
     WEIR_TSV,
     /* Commas, a header, quotes where needed, and an apostrophe before text that a spreadsheet would
      * run as a formula. */
@@ -897,8 +899,8 @@ weir_status weir_result_create(weir_graph *graph, weir_kind kind, weir_result **
 weir_array *weir_result_values(weir_result *result);
 
 /* Adds an array, which the result owns, to be filled by index with each parent's position as a
- * uint32_t. They are WEIR_NONE until then. A result can have only one. Reading a parent or a group
- * that is no vertex's position is WEIR_BAD_ARGUMENT. */
+ * uint32_t. Until then they are WEIR_NONE, which reads as the vertex itself. A result can have only
+ * one. Reading any other parent, or a group, that is no vertex's position is WEIR_BAD_ARGUMENT. */
 weir_status weir_result_add_parents(weir_result *result, weir_array **parents, weir_error *error);
 
 /* A new result of the rows along the parents from the root to `id`, or of its row alone if it has
@@ -1070,7 +1072,7 @@ typedef enum weir_shape { WEIR_KRONECKER, WEIR_UNIFORM, WEIR_GRID } weir_shape;
 typedef struct weir_generator {
     weir_shape shape;
     uint32_t scale;  /* ids are below 2^scale */
-    uint32_t degree; /* there are degree * 2^scale edges; a grid ignores it */
+    uint32_t degree; /* edges for each id, by default 16; a grid ignores it */
     uint64_t seed;
     uint64_t reserved[8];
 } weir_generator;

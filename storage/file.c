@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define CANCEL_CHECK_MILLISECONDS 50
+#define SYNC_STEP ((off_t)(4 * MIB))
 
 /* Makes `file` own a descriptor, or explains from errno why there is none. */
 static weir_status adopt(file *file, weir_context *context, int descriptor, const char *name,
@@ -133,12 +134,14 @@ weir_status file_scratch(file *file, weir_context *context, const char *folder, 
     return status;
 }
 
-/* For the caller to free. The host may change its working folder before a draft is published. */
+/* For the caller to free. The host may change its working folder before a draft is published. That
+ * folder may also be out of reach by its path, which leaves only the relative one. */
 static char *absolute(const char *path) {
-    char here[PATH_MAX] = "", *whole = NULL;
-    if (*path != '/' && !getcwd(here, sizeof here))
-        return NULL;
-    return asprintf(&whole, "%s%s%s", here, *here ? "/" : "", path) < 0 ? NULL : whole;
+    char here[PATH_MAX], *whole = NULL;
+    if (*path == '/' || !getcwd(here, sizeof here) || eaccess(here, X_OK) != 0 ||
+        strlen(here) + strlen(path) + NAME_MAX >= PATH_MAX)
+        return strdup(path);
+    return asprintf(&whole, "%s/%s", here, path) < 0 ? NULL : whole;
 }
 
 static weir_status start_draft(file *file, weir_context *context, const char *path,
@@ -152,7 +155,8 @@ static weir_status start_draft(file *file, weir_context *context, const char *pa
                          S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
     if (replaces && access(path, W_OK) != 0)
         return fail_system(error, errno, path, "replace");
-    file->destination = replaces ? realpath(path, NULL) : absolute(path);
+    bool linked = replaces && readlink(path, &(char){0}, 1) > 0;
+    file->destination = linked ? realpath(path, NULL) : absolute(path);
     if (!file->destination)
         return fail_system(error, errno, path, "create");
     char folder[PATH_MAX];
@@ -171,7 +175,26 @@ weir_status file_draft(file *file, weir_context *context, const char *path, weir
     return status;
 }
 
+/* Sends most of a file to the disk a step at a time, with the next under way, so that cancelling
+ * saves the rest. A failed write is reported only once, so one that shows here must be passed on.
+ */
+static weir_status write_back(const file *file, weir_error *error) {
+    off_t size = lseek(file->descriptor, 0, SEEK_END);
+    for (off_t at = 0; at + SYNC_STEP < size; at += SYNC_STEP) {
+        TRY(weir_check_cancelled(file->context, error));
+        (void)sync_file_range(file->descriptor, at, 2 * SYNC_STEP, SYNC_FILE_RANGE_WRITE);
+        if (sync_file_range(file->descriptor, at, SYNC_STEP, SYNC_FILE_RANGE_WAIT_AFTER) == 0)
+            continue;
+        if (errno == ENOSYS || errno == EINVAL || errno == EPERM) /* the call is not to be had */
+            break;
+        if (errno != EINTR)
+            return fail_system(error, errno, file->name, "write");
+    }
+    return weir_check_cancelled(file->context, error);
+}
+
 static weir_status sync_file(const file *file, weir_error *error) {
+    TRY(write_back(file, error));
     int copy = (int)TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 3));
     int number = copy < 0 ? errno : errand_close(file->context, copy, true);
     if (number == ECANCELED) /* whether or not the context has resumed since */

@@ -95,7 +95,7 @@ static void remove_if_dead(int folder, const char *name) {
 }
 
 void temporary_clear(weir_context *context, const char *folder) {
-    uint64_t hash = XXH3_64bits(folder, strlen(folder));
+    uint64_t hash = XXH3_64bits_withSeed(folder, strlen(folder), (uint64_t)time(NULL) / 60);
     DIR *listing = context->cleared_folder == hash ? NULL : opendir(folder);
     if (!listing)
         return;

@@ -17,7 +17,7 @@ int temporary_link(const char *folder, int nameless, char **name);
 void temporary_release(int descriptor);
 
 /* Removes, as far as it can, the names that dead processes left in `folder`. A context that
- * writes many files in one folder lists it only once. */
+ * writes many files in one folder lists it only once a minute. */
 void temporary_clear(weir_context *context, const char *folder);
 
 #endif

@@ -357,6 +357,9 @@ static weir_status take_batch(exporter *exporter, weir_error *error) {
 static weir_status write_graph(exporter *exporter, weir_export_format format, weir_output *output,
                                weir_output *vertices, weir_error *error) {
     weir_graph *graph = exporter->graph;
+    TRY(output_check(output, error));
+    if (vertices)
+        TRY(output_check(vertices, error));
     if (format >= LENGTH(formats))
         return weir_fail(error, WEIR_BAD_ARGUMENT, "unknown export format");
     const char *obstacle = format == WEIR_EXPORT_METIS ? metis_obstacle(graph) : NULL;
@@ -384,6 +387,8 @@ static weir_status write_graph(exporter *exporter, weir_export_format format, we
 
 weir_status weir_export(weir_graph *graph, weir_export_format format, weir_output *output,
                         weir_output *vertices, weir_error *error) {
+    weir_error unasked;
+    error = error ? error : &unasked;
     exporter exporter = {.arena.context = graph->context, .graph = graph};
     weir_status status = write_graph(&exporter, format, output, vertices, error);
     weir_array_free(exporter.positions);

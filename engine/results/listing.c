@@ -191,7 +191,6 @@ static weir_status write_result(listing *listing, weir_format format, weir_error
     if (format == WEIR_GRAPHALYTICS && listing->result->labels)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "Graphalytics output has no column for labels");
     listing->style = &styles[format];
-    TRY(output_check(listing->output, error));
     TRY(prepare(listing, error));
     if (format == WEIR_CSV)
         TRY(write_header(listing, error));
@@ -210,6 +209,9 @@ static weir_status write_result(listing *listing, weir_format format, weir_error
 weir_status weir_output_result(weir_output *output, weir_result *result, weir_format format,
                                weir_error *error) {
     weir_context *context = result->arena.context;
+    weir_error unasked;
+    error = error ? error : &unasked;
+    TRY(output_check(output, error));
     TRY(output_outcome(output, context_enter(context, error), error));
     listing listing = {.arena.context = context, .output = output, .result = result};
     weir_status status = write_result(&listing, format, error);

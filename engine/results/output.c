@@ -50,30 +50,28 @@ weir_status weir_output_attach(weir_context *context, int descriptor, const char
     return wrap(&file, output, error);
 }
 
-weir_status output_check(const weir_output *output, weir_error *error) {
+weir_status output_check(weir_output *output, weir_error *error) {
     if (output->committed)
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "%s: the output was committed, and can only be freed", output->file.name);
-    if (output->failure.status != WEIR_OK)
+    if (output->failure.status != WEIR_OK ||
+        weir_check_cancelled(output->file.context, &output->failure) != WEIR_OK)
         return fail_with(error, &output->failure);
-    return weir_check_cancelled(output->file.context, error);
+    return WEIR_OK;
 }
 
 weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error) {
-    if (status == WEIR_OK || output->failure.status != WEIR_OK)
-        return status;
-    if (error)
-        return fail_with(&output->failure, error);
-    return weir_fail(&output->failure, status, "%s: an earlier call on this output failed",
-                     output->file.name);
+    if (status != WEIR_OK && output->failure.status == WEIR_OK)
+        output->failure = *error;
+    return status;
 }
 
 weir_status weir_output_commit(weir_output *output, weir_error *error) {
-    weir_status status = output_check(output, error);
-    if (status == WEIR_OK && output->file.destination)
-        status = file_publish(&output->file, error);
-    output->committed = output->committed || status == WEIR_OK;
-    return output_outcome(output, status, error);
+    TRY(output_check(output, error));
+    if (output->file.destination && file_publish(&output->file, &output->failure) != WEIR_OK)
+        return fail_with(error, &output->failure);
+    output->committed = true;
+    return WEIR_OK;
 }
 
 void weir_output_free(weir_output *output) {
@@ -84,7 +82,7 @@ void weir_output_free(weir_output *output) {
 
 weir_status weir_output_text(weir_output *output, const char *text, size_t length,
                              weir_error *error) {
-    TRY(output_outcome(output, output_check(output, error), error));
+    TRY(output_check(output, error));
     if (file_write_next(&output->file, text, length, &output->failure) != WEIR_OK)
         return fail_with(error, &output->failure);
     return WEIR_OK;
@@ -92,6 +90,7 @@ weir_status weir_output_text(weir_output *output, const char *text, size_t lengt
 
 weir_status weir_output_edges(weir_output *output, const uint64_t *sources, const uint64_t *targets,
                               const double *weights, size_t count, weir_error *error) {
+    TRY(output_check(output, error));
     char text[64 * KIB];
     for (size_t i = 0; i < count;) {
         char *end = text;

@@ -15,10 +15,10 @@ struct weir_output {
     weir_error failure; /* the first */
 };
 
-/* Fails unless more may be written. */
-weir_status output_check(const weir_output *output, weir_error *error);
+/* Fails unless more may be written. Cancelling ends an output too. */
+weir_status output_check(weir_output *output, weir_error *error);
 
-/* Returns `status`. If that is a failure, which `error` describes, later calls give it again. */
+/* Returns `status`. If that is a failure, later calls give `error` again, so it is never NULL. */
 weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error);
 
 /* Holds the longest name however it is spelled, or thousands of lines of numbers. */

@@ -10,8 +10,12 @@
 #include "parts.h"
 
 #include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A part that is remembered for what it showed. */
 typedef struct witness {
@@ -246,15 +250,24 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     return WEIR_OK;
 }
 
+static bool is_same_file(const struct stat *one, const struct stat *other) {
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* An existing file at `path` may be an input, or a part in a folder that is one. */
 static weir_status refuse_to_replace(weir_paths inputs, const char *path, weir_error *error) {
-    struct stat store, input;
-    if (!path || stat(path, &store) != 0)
+    char whole[PATH_MAX];
+    struct stat store, folder, input;
+    if (!path || !realpath(path, whole) || stat(whole, &store) != 0 ||
+        stat(dirname(whole), &folder) != 0)
         return WEIR_OK;
-    for (size_t i = 0; i < inputs.count; i++)
-        if (stat(inputs.paths[i], &input) == 0 && input.st_dev == store.st_dev &&
-            input.st_ino == store.st_ino)
+    for (size_t i = 0; i < inputs.count; i++) {
+        const char *name = inputs.paths[i];
+        if ((strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(name, &input)) == 0 &&
+            (is_same_file(&input, &store) || is_same_file(&input, &folder)))
             return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the store would replace its own input",
                              path);
+    }
     return WEIR_OK;
 }
 

@@ -1,6 +1,7 @@
 /* A programmer's ordinary mistakes and surprises get an error, or what was meant. */
 #include "fixture.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,13 +31,16 @@ START_TEST(an_output_stays_in_the_folder_where_it_was_started) {
 }
 END_TEST
 
+/* As an input, as a list of vertices, as a part in a folder, and as standard input. */
 START_TEST(an_import_does_not_replace_its_input) {
     weir_context *context = test_context((weir_context_options){0});
-    const char *edges = write_file("edges", "1 2\n"), *vertices = write_file("vertices", "3\n");
-    weir_import_options options = {.vertices = {&vertices, 1}};
-    ASSERT_FAILS(weir_import(context, &edges, 1, _i ? vertices : edges, &options, NULL, &error),
+    const char *path = write_file("edges", "1 2\n"), *other = write_file("other", "3 4\n");
+    const char *inputs[] = {path, other, test_folder(), "-"};
+    weir_import_options options = {.vertices = {&path, _i == 1}};
+    ck_assert_ptr_nonnull(freopen(path, "r", stdin));
+    ASSERT_FAILS(weir_import(context, &inputs[_i], 1, path, &options, NULL, &error),
                  WEIR_BAD_ARGUMENT, "its own input");
-    ck_assert_str_eq(read_file(_i ? vertices : edges, NULL), _i ? "3\n" : "1 2\n");
+    ck_assert_str_eq(read_file(path, NULL), "1 2\n");
     weir_context_free(context);
 }
 END_TEST
@@ -118,16 +122,38 @@ START_TEST(a_generator_stops_at_its_last_edge) {
 }
 END_TEST
 
+/* As after a daemon has dropped its privileges. The second replaces the first. */
+START_TEST(an_output_can_be_written_in_a_folder_that_no_path_reaches) {
+    ck_assert(chdir(test_folder()) == 0 && mkdir("outer", 0700) == 0 &&
+              mkdir("outer/inner", 0) == 0);
+    ck_assert(chmod("outer/inner", 0777) == 0 && chdir("outer/inner") == 0 && chmod("..", 0) == 0);
+    uid_t user = geteuid();
+    ck_assert(user != 0 || seteuid(65534) == 0);
+    weir_context *context = test_context((weir_context_options){0});
+    weir_status status = WEIR_OK;
+    for (int i = 0; i < 2 && status == WEIR_OK; i++) {
+        weir_output *output = NULL;
+        status = weir_output_create(context, "file", &output, NULL);
+        status = status == WEIR_OK ? weir_output_commit(output, NULL) : status;
+        weir_output_free(output);
+    }
+    weir_context_free(context);
+    ck_assert(seteuid(user) == 0 && chmod("..", 0700) == 0);
+    ck_assert(status == WEIR_OK && access("file", F_OK) == 0);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("mistakes");
     TCase *tests = tcase_create("mistakes");
     tcase_add_test(tests, an_output_stays_in_the_folder_where_it_was_started);
-    tcase_add_loop_test(tests, an_import_does_not_replace_its_input, 0, 2);
+    tcase_add_loop_test(tests, an_import_does_not_replace_its_input, 0, 4);
     tcase_add_test(tests, an_empty_folder_name_is_not_the_root);
     tcase_add_test(tests, signed_messages_are_not_taken_for_unsigned);
     tcase_add_loop_test(tests, an_id_in_place_of_a_position_is_refused, 0, 2);
     tcase_add_test(tests, parents_are_added_once_and_a_vertex_with_none_is_its_own);
     tcase_add_test(tests, a_generator_stops_at_its_last_edge);
+    tcase_add_test(tests, an_output_can_be_written_in_a_folder_that_no_path_reaches);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -201,7 +201,7 @@ START_TEST(an_output_that_failed_cannot_be_committed) {
                                    : weir_output_commit(output, NULL);
     ck_assert_int_eq(status, WEIR_CANCELLED);
     weir_resume(chain.context);
-    ASSERT_FAILS(weir_output_commit(output, &error), WEIR_CANCELLED, "an earlier call");
+    ASSERT_FAILS(weir_output_commit(output, &error), WEIR_CANCELLED, "cancelled");
     weir_output_free(output);
     ck_assert_str_eq(read_file("r", NULL), "old");
     weir_result_free(result);
@@ -214,6 +214,7 @@ START_TEST(a_commit_gives_the_cause_of_a_failure_that_went_unchecked) {
     weir_output *output = NULL;
     ASSERT_OK(weir_output_create(context, "/dev/full", &output, &error));
     (void)weir_output_text(output, "text", 4, NULL);
+    ASSERT_FAILS(weir_output_edges(output, NULL, NULL, NULL, 0, &error), WEIR_SYSTEM, "is full");
     ASSERT_FAILS(weir_output_commit(output, &error), WEIR_SYSTEM, "the disk is full");
     weir_output_free(output);
     weir_context_free(context);

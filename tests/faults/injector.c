@@ -235,6 +235,11 @@ int open(const char *path, int flags, ...) {
                 path, flags, mode);
 }
 
+/* What _FORTIFY_SOURCE makes of an open that has no mode. */
+int __open64_2(const char *path, int flags) { // NOLINT(bugprone-reserved-identifier)
+    return open(path, flags);
+}
+
 int fcntl(int descriptor, int command, ...) {
     va_list rest;
     va_start(rest, command);

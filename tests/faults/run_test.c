@@ -220,6 +220,34 @@ START_TEST(an_export_is_whole_or_absent) {
 }
 END_TEST
 
+#define LARGE (8 * MIB) /* so that it is synced and deleted on another thread */
+
+static char zeros[LARGE];
+
+static weir_status write_large(const task *task, weir_graph *graph, uint64_t *answer,
+                               weir_error *error) {
+    weir_output *output = NULL;
+    *answer = 0;
+    TRY(weir_output_create(weir_graph_context(graph), task->outputs[0], &output, error));
+    (void)weir_output_text(output, zeros, sizeof zeros, NULL);
+    weir_status status = weir_output_commit(output, error);
+    weir_output_free(output);
+    return status;
+}
+
+static void check_large(const swept_job *job, weir_context *context, uint64_t answer) {
+    (void)context, (void)answer;
+    size_t size = 0;
+    ck_assert(memcmp(read_file(job->outputs[0], &size), zeros, LARGE) == 0 && size == LARGE);
+}
+
+START_TEST(so_is_a_large_file) {
+    sweep_task(small, (task){.work = write_large},
+               (swept_job){"large file", .check = check_large, .outputs = {test_path("large")},
+                           .only = CALL_ALLOCATE | CALL_THREAD | CALL_SYNC});
+}
+END_TEST
+
 #define TOP 3
 
 /* Each vertex counts its position. */
@@ -312,6 +340,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, verify_in_a_new_context_never_takes_a_fault_for_damage);
     tcase_add_test(tests, a_lookup_gives_every_neighbour_or_fails_cleanly);
     tcase_add_test(tests, an_export_is_whole_or_absent);
+    tcase_add_test(tests, so_is_a_large_file);
     tcase_add_loop_test(tests, a_result_with_labels_and_its_top_are_whole_or_absent, 0, 2);
     tcase_add_test(tests, io_uring_asked_for_by_name_is_never_replaced);
     suite_add_tcase(suite, tests);

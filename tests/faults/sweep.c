@@ -32,6 +32,9 @@ typedef enum pattern {
 #define MAY_BLOCK                                                                                  \
     (CALL_READ | CALL_WRITE | CALL_OPEN | CALL_SYNC | CALL_RESERVE | CALL_WAIT | CALL_RING_SUBMIT)
 
+/* If none of these strikes, the job's calls are getting past the injector. */
+#define IN_EVERY_JOB (CALL_ALLOCATE | CALL_OPEN | CALL_READ)
+
 /* A context starts its threads, and learns that io_uring is denied, only once. */
 #define ONCE_A_CONTEXT (CALL_THREAD | CALL_RING_SETUP)
 
@@ -206,6 +209,7 @@ static void sweep_kind(sweeper *sweeper, const struct fault_kind *kind) {
         return;
     for (uint64_t first = 1 + stride / 2;; first += stride) {
         injection seen = inject(sweeper, kind, first, kind->pattern != EACH);
+        EXPECT(seen.calls > 0 || !(kind->calls & IN_EVERY_JOB), "no call was seen");
         if (!seen.struck || kind->pattern == ALL)
             return;
         /* With no later call of the kind, failing those too would be the same attempt. */

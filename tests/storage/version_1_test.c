@@ -3,7 +3,7 @@
  * THE FILES IN version-1/ ARE NEVER REGENERATED OR EDITED. If this fails, the code has broken the
  * stores that users have. A new format version gets a folder of its own beside this one.
  *
- * NAME.weir.xz is the store that weir 0.1 made of NAME.edges. NAME.results has, for each vertex
+ * NAME.weir.xz is the store that weir made of NAME.edges. NAME.results has, for each vertex
  * with an edge, its id, its rank after ten iterations, its hops and distance from the first edge's
  * source, and its component. Text ids begin with their positions. */
 #include "command.h"
