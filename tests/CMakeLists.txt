@@ -23,6 +23,7 @@ foreach(source IN LISTS suites)
   string(REPLACE "/" "_" program ${suite}_test)
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE weir_test_support)
+  target_compile_options(${program} PRIVATE -O1) # more takes longer than it saves
   add_dependencies(${program} weir_command)
   add_test(NAME ${suite} COMMAND ${program})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
@@ -65,8 +66,8 @@ target_compile_options(kernels_decode_test PRIVATE -Wno-psabi)
 
 # The suites that work the threads hardest, which are worth the time under ThreadSanitizer.
 add_custom_target(threaded_tests)
-foreach(suite apps/settings engine/program engine/paging engine/scan guest/cancel guest/disk
-              guest/threads partition/builder partition/scale partition/order)
+foreach(suite engine/program engine/paging engine/scan guest/cancel guest/disk guest/threads
+              partition/builder partition/scale partition/order)
   string(REPLACE "/" "_" program ${suite}_test)
   add_dependencies(threaded_tests ${program})
   set_tests_properties(${suite} PROPERTIES LABELS threaded)

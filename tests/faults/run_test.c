@@ -334,8 +334,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("run");
     tcase_add_loop_test(tests, an_algorithm_in_memory_is_right_or_fails_cleanly, 0,
                         2 * LENGTH(algorithms));
-    tcase_add_loop_test(tests, an_algorithm_with_state_on_disk_is_right_or_fails_cleanly, 0,
-                        LENGTH(algorithms));
+    tcase_add_loop_test(tests, an_algorithm_with_state_on_disk_is_right_or_fails_cleanly, 0, 2);
     tcase_add_test(tests, a_checkpoint_that_a_failure_leaves_resumes_to_the_right_answer);
     tcase_add_test(tests, verify_in_a_new_context_never_takes_a_fault_for_damage);
     tcase_add_test(tests, a_lookup_gives_every_neighbour_or_fails_cleanly);
@@ -344,7 +343,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_result_with_labels_and_its_top_are_whole_or_absent, 0, 2);
     tcase_add_test(tests, io_uring_asked_for_by_name_is_never_replaced);
     suite_add_tcase(suite, tests);
-    tcase_add_loop_test(add_exhaustive_case(suite), so_is_one_whose_state_is_larger_than_the_budget,
-                        0, LENGTH(algorithms));
+    tests = add_exhaustive_case(suite);
+    tcase_add_loop_test(tests, an_algorithm_with_state_on_disk_is_right_or_fails_cleanly, 2,
+                        LENGTH(algorithms));
+    tcase_add_loop_test(tests, so_is_one_whose_state_is_larger_than_the_budget, 0,
+                        LENGTH(algorithms));
     return suite;
 }
