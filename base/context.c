@@ -146,16 +146,20 @@ weir_status weir_check_cancelled(const weir_context *context, weir_error *error)
     return context->cancelled ? fail_cancelled(error) : WEIR_OK;
 }
 
-weir_status context_enter(weir_context *context, weir_error *error) {
-    /* A signal handler cannot wake a waiter, so the wait ends now and then to look. */
+struct timespec context_next_check(void) {
     const long pause = 20000000;
     const long second = 1000000000;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (struct timespec){now.tv_sec + (now.tv_nsec + pause) / second,
+                             (now.tv_nsec + pause) % second};
+}
+
+weir_status context_enter(weir_context *context, weir_error *error) {
     struct timespec until;
     do {
         TRY(weir_check_cancelled(context, error));
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + pause) / second;
-        until.tv_nsec = (until.tv_nsec + pause) % second;
+        until = context_next_check();
     } while (pthread_mutex_timedlock(&context->turn, &until) != 0);
     return WEIR_OK;
 }

@@ -36,6 +36,10 @@ struct weir_context {
     weir_meter *meters; /* a list */
 };
 
+/* The deadline for one timed wait. A signal handler that cancels cannot wake a waiter, so a wait
+ * ends now and then to look. */
+struct timespec context_next_check(void);
+
 /* Waits for the context's turn, which a public call holds while it uses the threads or the budget.
  * A thread that has the turn may enter again. */
 weir_status context_enter(weir_context *context, weir_error *error);

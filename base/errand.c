@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #define LARGE_BYTES ((off_t)(8 * MIB))
-#define CANCEL_CHECK_NANOSECONDS 20000000
 
 typedef struct errand {
     struct errand *next;
@@ -58,12 +57,8 @@ static void leave_behind(weir_context *context, errand *left) {
 
 static int await(weir_context *context, errand *errand) {
     while (weir_check_cancelled(context, NULL) == WEIR_OK) {
-        struct timespec limit;
-        clock_gettime(CLOCK_REALTIME, &limit);
-        limit.tv_nsec += CANCEL_CHECK_NANOSECONDS;
-        limit = (struct timespec){limit.tv_sec + limit.tv_nsec / 1000000000,
-                                  limit.tv_nsec % 1000000000};
-        if (sem_timedwait(&errand->done, &limit) == 0)
+        struct timespec until = context_next_check();
+        if (sem_timedwait(&errand->done, &until) == 0)
             return finish(errand);
     }
     leave_behind(context, errand);
