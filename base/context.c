@@ -164,15 +164,18 @@ weir_status context_enter(weir_context *context, weir_error *error) {
     return WEIR_OK;
 }
 
-void context_note(const weir_context *context, const char *format, ...) {
-    if (!context->options.note)
+void weir_tell(const weir_context *context, weir_severity severity, const char *format, ...) {
+    const weir_context_options *options = &context->options;
+    bool apart = severity == WEIR_WARNING && options->warning;
+    if (!apart && (!options->note || (severity == WEIR_DETAIL && options->brief)))
         return;
-    char text[1024];
+    char text[1024] = "warning: ";
+    size_t used = severity == WEIR_WARNING && !apart ? strlen(text) : 0;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    (void)vsnprintf(text + used, sizeof text - used, format, arguments);
     va_end(arguments);
-    context->options.note(context->options.data, text);
+    (apart ? options->warning : options->note)(options->data, text);
 }
 
 weir_status weir_report_progress(weir_context *context, const char *stage, double fraction,

@@ -68,7 +68,4 @@ static inline bool context_names_device(const weir_context *context) {
 /* Adds to a device's totals, and to the context's. */
 void context_count_device(weir_context *context, unsigned number, const weir_device_stats *more);
 
-void context_note(const weir_context *context, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
 #endif

@@ -26,9 +26,9 @@ weir_folder(storage storage weir_base needs::uring needs::xxhash)
 weir_folder(graphs graphs weir_include)
 weir_folder(algorithms apps/algorithms weir_include)
 
-weir_folder(partition partition weir_storage weir_kernels needs::archive needs::zlib needs::csv)
-weir_subfolders(partition partition/readers partition/order)
-target_include_directories(weir_partition PUBLIC partition/readers PRIVATE partition/order)
+weir_folder(partition partition weir_storage weir_kernels)
+weir_subfolders(partition partition/order)
+target_include_directories(weir_partition PRIVATE partition/order)
 if(WEIR_METIS)
   weir_subfolders(partition partition/metis)
   target_link_libraries(weir_partition PRIVATE needs::metis)
@@ -49,7 +49,7 @@ else()
 endif()
 
 # It calls the simulator only through weir_sim.h, and so is not given its headers.
-weir_folder(engine engine weir_storage weir_kernels needs::csv ${CMAKE_DL_LIBS})
+weir_folder(engine engine weir_storage weir_kernels ${CMAKE_DL_LIBS})
 weir_subfolders(engine engine/energy engine/results)
 target_include_directories(weir_engine PUBLIC engine/energy engine/results)
 if(WEIR_OPENCL)
@@ -61,8 +61,13 @@ else()
   weir_subfolders(engine engine/absent)
 endif()
 
-set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_graphs
-            weir_algorithms)
+set(format_folders formats/bytes formats/graphs formats/tables formats/writers)
+weir_folder(formats formats weir_partition weir_engine needs::archive needs::zlib needs::csv)
+weir_subfolders(formats ${format_folders})
+target_include_directories(weir_formats PUBLIC ${format_folders})
+
+set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_formats
+            weir_graphs weir_algorithms)
 
 if(NOT WEIR_COMMAND)
   return()

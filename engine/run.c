@@ -135,7 +135,7 @@ static weir_status run_to_end(const run *fresh, weir_result **result, weir_error
         bool dropped = devices_drop_failed(context);
         if (status != WEIR_DEVICE_FAILED || !dropped || context_names_device(context))
             return status == WEIR_OK ? WEIR_OK : fail_with(error, &failure);
-        context_note(context, "warning: going on without %s", failure.message);
+        weir_tell(context, WEIR_WARNING, "going on without %s", failure.message);
         weir_result_free(*result);
         *result = NULL;
     }

@@ -154,8 +154,15 @@ typedef struct weir_context_options {
      * `fraction` is the estimated share of `stage` that is done, or negative when that is unknown.
      * Returning true cancels that call alone. */
     bool (*progress)(void *data, const char *stage, double fraction);
-    void *data; /* passed to both */
-    uint64_t reserved[8];
+    void *data; /* passed to the three callbacks */
+    /* Told, as `note` is, of what may make an answer other than the user expects. If this is NULL,
+     * `note` gets those lines, after "warning: ". */
+    void (*warning)(void *data, const char *text);
+    bool brief; /* `note` is not told details, only a line or two for each job */
+    /* Of the text files that are read, as iconv names it. By default they are UTF-8, or UTF-16
+     * after a byte-order mark. */
+    const char *encoding;
+    uint64_t reserved[5];
 } weir_context_options;
 
 /* Cheap: threads and devices start when they are first needed. The strings are copied. */
@@ -884,6 +891,12 @@ void weir_relay_send(weir_relay *relay, const void *records, size_t count);
 weir_status weir_relay_flush(weir_relay *relay, weir_error *error);
 
 /* ---- Progress and results of your own ---- */
+
+typedef enum weir_severity { WEIR_DETAIL, WEIR_SUMMARY, WEIR_WARNING } weir_severity;
+
+/* Passes a line to the context's `note` or `warning`, as its options say. No turn. */
+void weir_tell(const weir_context *context, weir_severity severity, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* Passes a progress report to the context's callback, if one is due and no other thread has the
  * turn. It is WEIR_CANCELLED if the callback says so. */

@@ -55,9 +55,9 @@ static void compare(disk_watch *watch, const file *file, double need, double hel
     double room = held + (double)disk.f_bavail * (double)disk.f_frsize;
     watch->warned = need > room;
     if (watch->warned)
-        context_note(file->context,
-                     "warning: %s: the import needs about %.0fM of disk, and there are %.0fM (%s)",
-                     file->name, need / MIB, room / MIB, advice);
+        weir_tell(file->context, WEIR_WARNING,
+                  "%s: the import needs about %.0fM of disk, and there are %.0fM (%s)", file->name,
+                  need / MIB, room / MIB, advice);
 }
 
 static void check(disk_watch *watch, outlook graph, double held) {

@@ -123,7 +123,7 @@ static weir_status open_ring(prefetcher *prefetcher, weir_error *error) {
         return weir_fail(error, WEIR_SYSTEM,
                          "io_uring is not available: %s (--io auto falls back to pread)", reason);
     context->uring_denied = true;
-    context_note(context, "io_uring is not available (%s): reading with pread", reason);
+    weir_tell(context, WEIR_DETAIL, "io_uring is not available (%s): reading with pread", reason);
     return WEIR_OK;
 }
 

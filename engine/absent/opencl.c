@@ -38,7 +38,7 @@ weir_status devices_choose(weir_context *context, bool worth_starting, device_li
                            weir_error *error) {
     chosen->count = 0;
     if (context->options.device == WEIR_DEVICE_HYBRID)
-        context_note(context, "warning: " ABSENT ", so the CPU works alone");
+        weir_tell(context, WEIR_WARNING, ABSENT ", so the CPU works alone");
     return weir_context_device(context, &(struct _cl_device_id *){NULL}, error);
 }
 

@@ -5,7 +5,7 @@
 #include "context.h"
 #include "fail.h"
 #include "machine.h"
-#include "source.h"
+#include "sensors.h"
 #include "team.h"
 
 #include <math.h>

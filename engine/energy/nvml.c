@@ -1,7 +1,7 @@
 /* NVIDIA's GPUs, through the management library that comes with their driver. Volta and later count
  * millijoules, and older ones give milliwatts. Each call returns 0 if it succeeds. */
 #include "arithmetic.h"
-#include "source.h"
+#include "sensors.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

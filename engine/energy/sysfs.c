@@ -1,6 +1,6 @@
 /* The sensors that Linux shows as files: RAPL under class/powercap, and AMD GPUs under class/hwmon.
  * Both count in millionths. */
-#include "source.h"
+#include "sensors.h"
 
 #include <dirent.h>
 #include <errno.h>

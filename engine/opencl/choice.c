@@ -52,13 +52,13 @@ weir_status devices_choose(weir_context *context, bool worth_starting, device_li
     if (first && device_pool_open(context, &failure) != WEIR_OK) {
         if (failure.status != WEIR_DEVICE_FAILED || context_names_device(context))
             return fail_with(error, &failure);
-        context_note(context, "warning: %s", failure.message);
+        weir_tell(context, WEIR_WARNING, "%s", failure.message);
     }
     if (context_names_device(context))
         return choose_one(context, chosen, error);
     device_pool *pool = context->device_pool;
     if (first && choice == WEIR_DEVICE_HYBRID && pool->count == 0)
-        context_note(context, "no OpenCL device was found, so the CPU works alone");
+        weir_tell(context, WEIR_DETAIL, "no OpenCL device was found, so the CPU works alone");
     for (device *device = pool->devices; device < pool->devices + pool->count; device++)
         if (device->state == DEVICE_FIT &&
             (choice == WEIR_DEVICE_HYBRID || (device->info.accelerator && !device->info.unusable)))

@@ -83,16 +83,18 @@ static weir_status choose_by_probe(job *job, weir_order *order, weir_error *erro
     TRY(probe_graph(job, &found, error));
     *order = found.surroundings == SURROUNDINGS_RANDOM ? WEIR_ORDER_INPUT : WEIR_ORDER_METIS;
     if (found.surroundings == SURROUNDINGS_RANDOM)
-        context_note(context, "order input: there are no hubs, and a sample shows no compact parts "
-                              "that would repay METIS's time");
+        weir_tell(context, WEIR_DETAIL,
+                  "order input: there are no hubs, and a sample shows no compact parts "
+                  "that would repay METIS's time");
     else if (found.surroundings == SURROUNDINGS_CYCLES)
-        context_note(context,
-                     "order metis: neighbours' ids are far apart, but %.0f%% of a sample of edges "
-                     "close short cycles, as in a mesh",
-                     100 * (double)found.closings / (double)found.edges);
+        weir_tell(context, WEIR_DETAIL,
+                  "order metis: neighbours' ids are far apart, but %.0f%% of a sample of edges "
+                  "close short cycles, as in a mesh",
+                  100 * (double)found.closings / (double)found.edges);
     else
-        context_note(context, "order metis: neighbours' ids are far apart, but a sample of "
-                              "vertices have few others within some hops, as on roads");
+        weir_tell(context, WEIR_DETAIL,
+                  "order metis: neighbours' ids are far apart, but a sample of "
+                  "vertices have few others within some hops, as on roads");
     return WEIR_OK;
 }
 
@@ -105,26 +107,26 @@ static weir_status choose(ranking *ranking, const weir_use *degrees, weir_order 
     double gap = (double)job->gap_bits / (double)MAX(job->gaps, 1);
     *order = WEIR_ORDER_INPUT;
     if (job->vertices > FEW_VERTICES && gap <= LOCAL_SHARE * bits) {
-        context_note(context,
-                     "order input: neighbours' ids are already close, %.1f bits apart out of %u",
-                     gap, bits);
+        weir_tell(context, WEIR_DETAIL,
+                  "order input: neighbours' ids are already close, %.1f bits apart out of %u", gap,
+                  bits);
         return WEIR_OK;
     }
     TRY(weir_array_walk(degrees, 2, weigh_hubs, ranking, error));
     double hub_share = (double)ranking->heavy / (double)MAX(ranking->total, 1);
     if (hub_share > HUB_SHARE) {
         *order = WEIR_ORDER_DEGREE;
-        context_note(context,
-                     "order degree: vertices of over four times the mean degree have %.0f%% of "
-                     "the arcs",
-                     100 * hub_share);
+        weir_tell(context, WEIR_DETAIL,
+                  "order degree: vertices of over four times the mean degree have %.0f%% of "
+                  "the arcs",
+                  100 * hub_share);
     } else if (may_probe(job)) {
         return choose_by_probe(job, order, error);
     } else {
-        context_note(context, "order input: there are no hubs, and %s",
-                     job->vertices <= FEW_VERTICES ? "too few vertices to repay METIS's time"
-                     : job->options->order == WEIR_ORDER_AUTO ? "this build has no METIS"
-                                                              : "METIS was not asked for");
+        weir_tell(context, WEIR_DETAIL, "order input: there are no hubs, and %s",
+                  job->vertices <= FEW_VERTICES ? "too few vertices to repay METIS's time"
+                  : job->options->order == WEIR_ORDER_AUTO ? "this build has no METIS"
+                                                           : "METIS was not asked for");
     }
     return WEIR_OK;
 }

@@ -19,12 +19,9 @@ foreach(source IN LISTS targets)
 endforeach()
 
 if(WEIR_FUZZ)
-  target_compile_definitions(weir_partition PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+  target_compile_definitions(weir_formats PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   # Only the code that meets a file's bytes guides the search; the rest runs at full speed.
-  foreach(folder weir_kernels weir_storage weir_engine weir_algorithms)
+  foreach(folder weir_kernels weir_storage weir_engine weir_formats weir_algorithms)
     target_compile_options(${folder} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
-  file(GLOB readers ${PROJECT_SOURCE_DIR}/partition/readers/*.c)
-  set_source_files_properties(${readers} TARGET_DIRECTORY weir_partition
-                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()

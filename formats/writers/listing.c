@@ -148,10 +148,10 @@ static void note_formulas(const listing *listing) {
     for (unsigned worker = 0; worker < listing->workers; worker++)
         met = met || listing->pages[worker].pen.met_formula;
     if (met)
-        context_note(listing->result->arena.context,
-                     "%s: text that a spreadsheet would run as a formula has a leading apostrophe "
-                     "(--output-format tsv is exact)",
-                     listing->output->file.name);
+        weir_tell(listing->result->arena.context, WEIR_DETAIL,
+                  "%s: text that a spreadsheet would run as a formula has a leading apostrophe "
+                  "(--output-format tsv is exact)",
+                  listing->output->file.name);
 }
 
 static weir_status take_batch(listing *listing, text_table *table, uint64_t bytes,

@@ -284,20 +284,20 @@ static weir_status write_vertices(exporter *exporter, weir_output *output, weir_
 static void note_renumbering(const weir_graph *graph) {
     const store_header *header = &graph->header;
     if (header->vertices > 0 && (graph->info.named || header->id_bytes || header->least_id != 1))
-        context_note(graph->context,
-                     "this format numbers the vertices from 1 to %" PRIu32 " in place of their ids "
-                     "(the key is --save-vertices FILE, which lists the ids in that order)",
-                     header->vertices);
+        weir_tell(graph->context, WEIR_DETAIL,
+                  "this format numbers the vertices from 1 to %" PRIu32 " in place of their ids "
+                  "(the key is --save-vertices FILE, which lists the ids in that order)",
+                  header->vertices);
 }
 
 static void note_isolated(const exporter *exporter) {
     const weir_graph *graph = exporter->graph;
     uint32_t lost = graph->header.vertices - exporter->written_count;
     if (lost > 0)
-        context_note(graph->context,
-                     "%" PRIu32 " %s no edge, and an edge list leaves %s out (--save-vertices FILE "
-                     "lists every id, for import's --vertices)",
-                     lost, lost == 1 ? "vertex has" : "vertices have", lost == 1 ? "it" : "them");
+        weir_tell(graph->context, WEIR_DETAIL,
+                  "%" PRIu32 " %s no edge, and an edge list leaves %s out (--save-vertices FILE "
+                  "lists every id, for import's --vertices)",
+                  lost, lost == 1 ? "vertex has" : "vertices have", lost == 1 ? "it" : "them");
 }
 
 static void note_differences(const exporter *exporter) {
@@ -307,12 +307,13 @@ static void note_differences(const exporter *exporter) {
     else if (exporter->written)
         note_isolated(exporter);
     if (graph->info.repeats > 0 && graph->info.duplicates == WEIR_DUPLICATES_KEEP)
-        context_note(graph->context, "the graph has repeated edges (import the export with "
-                                     "--duplicates keep, or they will be merged)");
+        weir_tell(graph->context, WEIR_DETAIL,
+                  "the graph has repeated edges (import the export with "
+                  "--duplicates keep, or they will be merged)");
     if (exporter->format == &formats[WEIR_EXPORT_CSV] && exporter->pen->met_formula)
-        context_note(graph->context,
-                     "warning: a spreadsheet would run some ids as formulas; they have no leading "
-                     "apostrophe, so that the export imports as the same graph");
+        weir_tell(graph->context, WEIR_WARNING,
+                  "a spreadsheet would run some ids as formulas; they have no leading "
+                  "apostrophe, so that the export imports as the same graph");
 }
 
 static weir_status load_tables(exporter *exporter, bool saves_vertices, weir_error *error) {

@@ -1,6 +1,6 @@
 /* Where measured energy comes from. A source finds *sensors*, which the meter then reads. */
-#ifndef WEIR_ENERGY_SOURCE_H
-#define WEIR_ENERGY_SOURCE_H
+#ifndef WEIR_SENSORS_H
+#define WEIR_SENSORS_H
 
 #include "weir.h"
 

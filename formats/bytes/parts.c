@@ -125,8 +125,8 @@ static weir_status visit_content(const walk *walk, source **top, place place, me
         TRY(visit_members(walk, *top, choice, error));
         TRY(member_conclude(choice, again, error));
         if (!*again && choice->passed.count > 0)
-            context_note(walk->context, "%s: skipped %s%s", place.name, choice->passed.text,
-                         walk->graph ? " (--member chooses another)" : "");
+            weir_tell(walk->context, WEIR_DETAIL, "%s: skipped %s%s", place.name,
+                      choice->passed.text, walk->graph ? " (--member chooses another)" : "");
         return WEIR_OK;
     }
     if (choice->wanted && (*top)->failure.status == WEIR_OK)
@@ -275,8 +275,8 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
             TRY(visit_file(walk, path, kind, error));
     }
     if (walk->skipped.count > 0)
-        context_note(walk->context, "skipped %zu file%s in the folder: %s", walk->skipped.count,
-                     plural(walk->skipped.count), walk->skipped.text);
+        weir_tell(walk->context, WEIR_DETAIL, "skipped %zu file%s in the folder: %s",
+                  walk->skipped.count, plural(walk->skipped.count), walk->skipped.text);
     return WEIR_OK;
 }
 

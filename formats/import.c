@@ -129,7 +129,7 @@ static weir_status read_vertices(void *data, text_file *text, weir_error *error)
     TRY(read_vertex_table(&job, error));
     take_counts(importer, &job.reading, text->name);
     if (job.reading.remarks[0] && !importer->listing.name[0])
-        context_note(importer->context, "%s: %s", text->name, job.reading.remarks);
+        weir_tell(importer->context, WEIR_DETAIL, "%s: %s", text->name, job.reading.remarks);
     if (!importer->listing.name[0])
         remember(&importer->listing, text->name);
     return WEIR_OK;
@@ -164,14 +164,14 @@ static weir_status read_part(void *data, graph_part *part, weir_error *error) {
 static void note_direction(const importer *importer) {
     weir_direction asked = importer->options->build.direction, said = importer->direction;
     if (asked && said && asked != said)
-        context_note(importer->context, "%s, as asked, though %s says %s", direction_word(asked),
-                     importer->directing.name, direction_word(said));
+        weir_tell(importer->context, WEIR_DETAIL, "%s, as asked, though %s says %s",
+                  direction_word(asked), importer->directing.name, direction_word(said));
     else if (!asked && said)
-        context_note(importer->context, "%s, as %s says", direction_word(said),
-                     importer->directing.name);
+        weir_tell(importer->context, WEIR_DETAIL, "%s, as %s says", direction_word(said),
+                  importer->directing.name);
     else if (!asked)
-        context_note(importer->context,
-                     "directed, since the input does not say (--undirected changes that)");
+        weir_tell(importer->context, WEIR_DETAIL,
+                  "directed, since the input does not say (--undirected changes that)");
 }
 
 static void note_summary(const importer *importer) {
@@ -182,33 +182,33 @@ static void note_summary(const importer *importer) {
         (void)snprintf(others, sizeof others, " and %zu more part%s", importer->parts - 1,
                        plural(importer->parts - 1));
     if (importer->parts > 0) {
-        context_note(context, "%s%s: %s%s%s%s%s", importer->first.name, others,
-                     importer->format->title, importer->containers[0] ? " in " : "",
-                     importer->containers, reading->layout[0] ? "; " : "", reading->layout);
+        weir_tell(context, WEIR_DETAIL, "%s%s: %s%s%s%s%s", importer->first.name, others,
+                  importer->format->title, importer->containers[0] ? " in " : "",
+                  importer->containers, reading->layout[0] ? "; " : "", reading->layout);
         if (reading->remarks[0])
-            context_note(context, "%s", reading->remarks);
+            weir_tell(context, WEIR_DETAIL, "%s", reading->remarks);
         note_direction(importer);
     }
     if (importer->listing.name[0] && importer->options->vertices.count == 0)
-        context_note(context, "vertices are also taken from %s", importer->listing.name);
+        weir_tell(context, WEIR_DETAIL, "vertices are also taken from %s", importer->listing.name);
     if (importer->title_lines)
-        context_note(context, "skipped %" PRIu64 " line%s of titles or headers",
-                     importer->title_lines, plural(importer->title_lines));
+        weir_tell(context, WEIR_DETAIL, "skipped %" PRIu64 " line%s of titles or headers",
+                  importer->title_lines, plural(importer->title_lines));
     if (importer->missing_rows)
-        context_note(context, "skipped %" PRIu64 " row%s with a missing id", importer->missing_rows,
-                     plural(importer->missing_rows));
+        weir_tell(context, WEIR_DETAIL, "skipped %" PRIu64 " row%s with a missing id",
+                  importer->missing_rows, plural(importer->missing_rows));
     if (importer->named_line)
-        context_note(context,
-                     "ids are text, since %s:%" PRIu64 " has one that is not a plain number",
-                     importer->naming.name, importer->named_line);
+        weir_tell(context, WEIR_DETAIL,
+                  "ids are text, since %s:%" PRIu64 " has one that is not a plain number",
+                  importer->naming.name, importer->named_line);
     /* A count may be of its own part, or of all the parts that a file was split into. */
     uint64_t declared = importer->declared_edges,
              rows = importer->spool->edges + importer->missing_rows;
     if (declared != importer->declaring_rows && declared != rows)
-        context_note(context,
-                     "warning: a comment declares %" PRIu64 " edge%s, but there are %" PRIu64
-                     " (was the download cut short?)",
-                     declared, plural(declared), rows < declared ? rows : importer->declaring_rows);
+        weir_tell(context, WEIR_WARNING,
+                  "a comment declares %" PRIu64 " edge%s, but there are %" PRIu64
+                  " (was the download cut short?)",
+                  declared, plural(declared), rows < declared ? rows : importer->declaring_rows);
 }
 
 weir_status import_read(weir_context *context, weir_paths inputs,
@@ -243,10 +243,10 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     TRY(weir_builder_finish(builder, graph, error));
     if (graph && findings.declared_vertices &&
         findings.declared_vertices != weir_graph_describe(*graph)->vertices)
-        context_note(context,
-                     "warning: a comment declares %" PRIu64 " vertices, but the edges have %" PRIu32
-                     " (--vertices adds those with no edge)",
-                     findings.declared_vertices, weir_graph_describe(*graph)->vertices);
+        weir_tell(context, WEIR_WARNING,
+                  "a comment declares %" PRIu64 " vertices, but the edges have %" PRIu32
+                  " (--vertices adds those with no edge)",
+                  findings.declared_vertices, weir_graph_describe(*graph)->vertices);
     return WEIR_OK;
 }
 

@@ -175,8 +175,8 @@ static void follow_header(list_reader *reader, text_file *text, const table_open
     bool names_both = opening->names_ids && opening->named.of[ROLE_WEIGHT] != NO_COLUMN;
     if (!names_both && try_id(reader, names.of[ROLE_SOURCE].text, &(list_entry){0}))
         return;
-    context_note(text->arena.context, "%s: took line %" PRIu64 ", %s, for a header", text->name,
-                 names.line.number, field_quote(names.line.span).text);
+    weir_tell(text->arena.context, WEIR_DETAIL, "%s: took line %" PRIu64 ", %s, for a header",
+              text->name, names.line.number, field_quote(names.line.span).text);
     unsigned id = opening->ids.of[ROLE_SOURCE], value = opening->named.of[ROLE_WEIGHT];
     reader->columns = NO_COLUMNS;
     reader->columns.of[ROLE_SOURCE] = id;
@@ -338,8 +338,8 @@ weir_status weir_read_labels(weir_graph *graph, weir_paths files, weir_label_vis
     list_reader reader = {.kind = TABLE_LABELS, .take = take_label, .data = &list};
     weir_status status = read_list(graph, files, &reader, error);
     if (status == WEIR_OK && list.skipped > 0)
-        context_note(context,
-                     "skipped %" PRIu64 " label%s whose id is not in the graph; the first is at %s",
-                     list.skipped, plural(list.skipped), list.first_skipped.message);
+        weir_tell(context, WEIR_DETAIL,
+                  "skipped %" PRIu64 " label%s whose id is not in the graph; the first is at %s",
+                  list.skipped, plural(list.skipped), list.first_skipped.message);
     return context_leave(context, status);
 }
