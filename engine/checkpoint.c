@@ -172,7 +172,7 @@ static weir_status load(const checkpoint *checkpoint, transfer *transfer, weir_e
     if (!is_saved(run, RUN_INBOX) && !run_is_paged(run, RUN_INBOX))
         run_clear(run, RUN_INBOX, 0, run->graph->header.vertices);
     run->mark = header.mark;
-    weir_tell(run->arena.context, WEIR_DETAIL, "%s resumes after round %u, from %s",
+    weir_tell(run->arena.context, WEIR_SUMMARY, "%s resumes after round %u, from %s",
               run->program->name, run->mark.round.number, checkpoint->path);
     return WEIR_OK;
 }

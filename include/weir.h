@@ -118,8 +118,8 @@ typedef enum weir_simd {
  */
 typedef enum weir_device_choice {
     WEIR_DEVICE_CPU,
-    /* These two share each round by measured speed. A device that fails is dropped with a note, and
-     * the run starts again from its checkpoint, or its first round. */
+    /* These two share each round by measured speed. A device that fails is dropped with a warning,
+     * and the run starts again from its checkpoint, or its first round. */
     WEIR_DEVICE_AUTO,   /* the CPU, and any accelerators if the job repays starting them */
     WEIR_DEVICE_HYBRID, /* the CPU and every device */
     /* These three use one device, or fail. */
@@ -315,7 +315,7 @@ weir_status weir_builder_create(weir_context *context, const char *path,
                                 const weir_build_options *options, weir_builder **builder,
                                 weir_error *error);
 
-/* A builder warns once, through the context's `note`, if the disk looks too small for the graph.
+/* A builder warns once if the disk looks too small for the graph.
  * Say about how many edges and vertices are still to come, and it can do so before the work. */
 void weir_builder_expect(weir_builder *builder, uint64_t edges, uint64_t vertices);
 
@@ -503,7 +503,8 @@ typedef struct weir_pagerank_options {
 /* WEIR_SCORES that sum to 1, as LDBC Graphalytics defines them. Unless NULL, `residual` gets the
  * last step's L1 change. A step is one pass over the tiles. Weights that are absent or negative,
  * and teleports with no positive sum, are WEIR_BAD_INPUT; a teleport to no vertex is
- * WEIR_NOT_FOUND. */
+ * WEIR_NOT_FOUND. `iterations` start from even ranks. A run to a tolerance starts from the
+ * teleports, so a vertex that they cannot reach gets exactly 0. */
 weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *options,
                           weir_result **ranks, double *residual, weir_error *error);
 

@@ -1,7 +1,11 @@
 /* PageRank by Jacobi steps, as LDBC Graphalytics defines it. Each vertex sends its rank, split over
- * its out-arcs. The rank of vertices that have none is spread as teleports are. */
+ * its out-arcs. The rank of vertices that have none is spread as teleports are.
+ *
+ * A fixed number of steps starts from even ranks, as LDBC's do. A run to a tolerance starts from
+ * the teleport shares, so that a vertex which no teleport leads to never holds any rank. */
 #include "algorithms.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 // clang-format off
@@ -9,21 +13,26 @@ WEIR_SHARED(source,
 enum { DANGLING, CHANGE, TOTAL }; /* the global sums */
 
 typedef struct parameters {
-    double damping, first_rank;
-    double uniform, per_input;        /* a vertex's teleport share is uniform + per_input * input */
-    double tolerance, iterations; /* here so that a checkpoint must agree on them too */
+    double damping, even_rank;
+    double uniform, per_input;    /* the terms of a teleport share */
+    double tolerance, iterations; /* one is 0; a checkpoint must agree on them too */
 } parameters;
+
+static inline double teleport_share(const weir_vertex *vertex) {
+    const parameters *given = vertex->parameters;
+    return given->uniform + given->per_input * vertex->input;
+}
 
 static inline bool start(weir_vertex *vertex, double *rank) {
     const parameters *given = vertex->parameters;
-    *rank = given->first_rank;
+    *rank = given->tolerance > 0 ? teleport_share(vertex) : given->even_rank;
     return true;
 }
 
 static inline bool apply(weir_vertex *vertex, double *rank, double received) {
     const parameters *given = vertex->parameters;
     double damping = given->damping;
-    double teleport = given->uniform + given->per_input * vertex->input;
+    double teleport = teleport_share(vertex);
     double next =
         damping * received + (1 - damping + damping * vertex->totals[DANGLING]) * teleport;
     vertex->sums[CHANGE] += fabs(next - *rank);
@@ -116,12 +125,24 @@ static weir_status prepare(weir_graph *graph, pagerank *run, weir_error *error) 
     double even = info->vertices > 0 ? 1.0 / info->vertices : 0;
     run->parameters =
         (parameters){.damping = options->damping,
-                     .first_rank = even,
+                     .even_rank = even,
                      .uniform = options->teleport_count > 0 ? 0 : even,
                      .per_input = options->teleport_count > 0 ? 1 / total : 0,
                      .tolerance = options->tolerance,
                      .iterations = options->tolerance > 0 ? 0 : options->max_iterations};
     return WEIR_OK;
+}
+
+static void tell_of_weights(weir_graph *graph, bool weighted) {
+    const weir_graph_info *info = weir_graph_describe(graph);
+    if (!weighted && info->weighted)
+        weir_tell(weir_graph_context(graph), WEIR_SUMMARY,
+                  "PageRank ignores the weights (--weighted follows them)");
+    if (weighted && info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_DEFAULT)
+        weir_tell(weir_graph_context(graph), WEIR_WARNING,
+                  "import merged %" PRIu64 " repeated edge%s, keeping the smallest weight "
+                  "(import with --duplicates sum to add the weights)",
+                  info->repeats, info->repeats == 1 ? "" : "s");
 }
 
 static weir_status judge(weir_graph *graph, const pagerank *run, weir_error *error) {
@@ -163,8 +184,10 @@ weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *option
     weir_program program = program_for(&run);
     *ranks = NULL;
     weir_status status = prepare(graph, &run, error);
-    if (status == WEIR_OK)
+    if (status == WEIR_OK) {
+        tell_of_weights(graph, run.options.weighted);
         status = weir_run(graph, &program, ranks, error);
+    }
     if (status == WEIR_OK)
         status = judge(graph, &run, error);
     if (residual)

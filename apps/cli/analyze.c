@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #define ROWS_ON_A_TERMINAL 10
@@ -76,12 +77,27 @@ static weir_status write_result(struct job *job, weir_error *error) {
     return weir_output_result(job->output, shown, (weir_format)format, error);
 }
 
-static weir_status read_teleports(struct job *job, weir_pagerank_options *options,
+/* Adds a file's vertices to those of the files before it. */
+static weir_status read_teleports(struct job *job, const char *path, weir_pagerank_options *options,
                                   weir_error *error) {
-    weir_input *teleports;
-    TRY(weir_read_inputs(job->graph, job->options[OPTION_PERSONALIZE].text, &teleports,
-                         &options->teleport_count, error));
-    options->teleports = job->memory = teleports;
+    weir_input *more;
+    size_t before = options->teleport_count, count;
+    TRY(weir_read_inputs(job->graph, path, &more, &count, error));
+    void *all = more;
+    if (before > 0) {
+        weir_status status =
+            weir_allocate(job->context, (before + count) * sizeof *more, &all, error);
+        if (status == WEIR_OK) {
+            memcpy(all, job->memory, before * sizeof *more);
+            memcpy((weir_input *)all + before, more, count * sizeof *more);
+        }
+        weir_free(job->context, more);
+        weir_free(job->context, job->memory);
+        job->memory = NULL;
+        TRY(status);
+    }
+    options->teleports = job->memory = all;
+    options->teleport_count += count;
     return WEIR_OK;
 }
 
@@ -98,23 +114,13 @@ static weir_pagerank_options pagerank_options(const option_value *given) {
     return options;
 }
 
-static void warn_of_lost_weight(struct job *job) {
-    const weir_graph_info *info = weir_graph_describe(job->graph);
-    if (info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_DEFAULT)
-        console_note(&job->console,
-                     "warning: import merged %" PRIu64 " repeated %s, keeping the smallest weight "
-                     "(import with --duplicates sum to add the weights)",
-                     COUNTED(info->repeats, "edge", "edges"));
-}
-
 weir_status command_pagerank(struct job *job, weir_error *error) {
     weir_pagerank_options options = pagerank_options(job->options);
     struct measurement *measured = &job->measured;
     TRY(obtain_graph(job, options.weighted, error));
-    if (job->options[OPTION_PERSONALIZE].given)
-        TRY(read_teleports(job, &options, error));
-    if (options.weighted)
-        warn_of_lost_weight(job);
+    weir_paths seeds = request_paths(job->request, OPTION_PERSONALIZE);
+    for (size_t i = 0; i < seeds.count; i++)
+        TRY(read_teleports(job, seeds.paths[i], &options, error));
     TRY(weir_pagerank(job->graph, &options, &job->result, &measured->residual, error));
     measured->has_residual = true;
     measured->converged = options.iterations == 0 ||
@@ -142,8 +148,8 @@ static weir_status run_search(struct job *job, search_function *search, weir_err
         weir_row first;
         TRY(weir_result_read(job->result, 0, 1, &first, error));
         if (isinf(first.real))
-            console_note(&job->console, "there is no path from %s to %s",
-                         job->options[OPTION_SOURCE].text, job->options[OPTION_TARGET].text);
+            weir_tell(job->context, WEIR_SUMMARY, "there is no path from %s to %s",
+                      job->options[OPTION_SOURCE].text, job->options[OPTION_TARGET].text);
     }
     return write_result(job, error);
 }
@@ -161,10 +167,11 @@ weir_status command_sssp(struct job *job, weir_error *error) {
 weir_status command_wcc(struct job *job, weir_error *error) {
     TRY(obtain_graph(job, false, error));
     if (job->options[OPTION_DEVICE].chosen >= WEIR_DEVICE_HYBRID)
-        console_note(&job->console, "WCC scans the edges on the CPU, whatever the --device");
+        weir_tell(job->context, WEIR_SUMMARY,
+                  "WCC scans the edges on the CPU, whatever the --device");
     if (job->options[OPTION_CHECKPOINT].given)
-        console_note(&job->console,
-                     "WCC reads the edges once, so it has no rounds to save in a checkpoint");
+        weir_tell(job->context, WEIR_WARNING,
+                  "WCC reads the edges once, so it has no rounds to save in a checkpoint");
     TRY(weir_wcc(job->graph, &job->result, error));
     return write_result(job, error);
 }

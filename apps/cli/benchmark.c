@@ -163,7 +163,7 @@ weir_status command_bench(struct job *job, weir_error *error) {
                              .name = request->operands[0],
                              .program = realpath("/proc/self/exe", program) ? program : "weir",
                              .meter = request->meter,
-                             .note = console_take_note,
+                             .note = console_note,
                              .data = &job->console,
                              .interrupted = signals_caught};
     TRY(list_settings(job, &options, error));

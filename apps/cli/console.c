@@ -4,7 +4,6 @@
 #include "clock.h"
 #include "weir.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,8 +13,8 @@ struct console console_open(bool quiet) {
     return (struct console){.quiet = quiet, .shows_progress = !quiet && isatty(STDERR_FILENO)};
 }
 
-void console_error(const char *message) {
-    fputs("weir: ", stderr);
+static void print_line(const char *label, const char *message) {
+    fprintf(stderr, "weir: %s", label);
     const char *end = message + strlen(message);
     for (const char *text = message; text < end;) {
         size_t length = weir_printable_character(text, (size_t)(end - text));
@@ -28,20 +27,21 @@ void console_error(const char *message) {
     fputc('\n', stderr);
 }
 
-void console_note(struct console *console, const char *format, ...) {
+void console_note(void *data, const char *text) {
+    struct console *console = data;
     if (console->quiet)
         return;
-    char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     console_clear(console);
-    console_error(text);
+    print_line("", text);
 }
 
-void console_take_note(void *console, const char *text) {
-    console_note(console, "%s", text);
+void console_warning(void *console, const char *text) {
+    console_clear(console);
+    print_line("warning: ", text);
+}
+
+void console_error(const char *message) {
+    print_line("", message);
 }
 
 /* One short of the width, because a line that wrapped could not be drawn over. */

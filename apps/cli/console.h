@@ -1,5 +1,6 @@
-/* Standard error: notes, errors, and on a terminal a line of progress that is drawn over itself.
- * Everything that may quote a file or a name goes through here, and is made safe to show. */
+/* Standard error: notes, warnings, errors, and on a terminal a line of progress that is drawn over
+ * itself. Everything that may quote a file or a name goes through here, and is made safe to show.
+ */
 #ifndef WEIR_CLI_CONSOLE_H
 #define WEIR_CLI_CONSOLE_H
 
@@ -15,13 +16,12 @@ struct console {
 
 struct console console_open(bool quiet);
 
-void console_note(struct console *console, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* The context's callbacks, which the command too reaches through weir_tell. Quiet hides only notes.
+ */
+void console_note(void *console, const char *text);
+void console_warning(void *console, const char *text);
 
-/* The same, as a `note` callback. */
-void console_take_note(void *console, const char *text);
-
-/* Prints a line even when quiet. Clear the progress first. */
+/* Clear the progress first. */
 void console_error(const char *message);
 
 /* `fraction` is negative when it is unknown. */

@@ -36,13 +36,14 @@ void devices_note_shares(struct job *job) {
     int choice = job->options[OPTION_DEVICE].chosen;
     if (count == 1 && (choice == WEIR_DEVICE_OPENCL || choice == WEIR_DEVICE_NUMBERED) &&
         !job->request->subject->scans)
-        console_note(&job->console, "the CPU did all the work: no round was dense enough to repay "
-                                    "reading the shards, which is what a device does");
+        weir_tell(job->context, WEIR_SUMMARY,
+                  "the CPU did all the work: no round was dense enough to repay "
+                  "reading the shards, which is what a device does");
     for (const device_share *share = shares; count > 1 && share < shares + count; share++)
-        console_note(&job->console, "%s%s%s: %.1f%% of the arcs; %" PRIu64 " %s", share->id,
-                     share > shares ? ", " : "", share > shares ? share->stats.name : "",
-                     arcs > 0 ? 100 * (double)share->stats.arcs / (double)arcs : 0,
-                     COUNTED(share->stats.shards, "visit to a shard", "visits to shards"));
+        weir_tell(job->context, WEIR_SUMMARY, "%s%s%s: %.1f%% of the arcs; %" PRIu64 " %s",
+                  share->id, share > shares ? ", " : "", share > shares ? share->stats.name : "",
+                  arcs > 0 ? 100 * (double)share->stats.arcs / (double)arcs : 0,
+                  COUNTED(share->stats.shards, "visit to a shard", "visits to shards"));
 }
 
 static json_t *device_to_json(const weir_device_info *device, uint32_t number) {
@@ -129,13 +130,13 @@ static weir_status list_devices(struct job *job, weir_device_info *devices, uint
                                 weir_error *error) {
     weir_status status = weir_list_devices(devices, count, error);
     if (status == WEIR_NOT_BUILT)
-        console_note(&job->console, "%s", error->message);
+        weir_tell(job->context, WEIR_SUMMARY, "%s", error->message);
     else if (status != WEIR_OK)
         return status;
     else if (*count == 0 && !job->options[OPTION_JSON].given)
-        console_note(&job->console, "no OpenCL device was found");
+        weir_tell(job->context, WEIR_SUMMARY, "no OpenCL device was found");
     if (!weir_sim_gpu_name(0) && weir_sim_open(NULL, &(weir_sim *){NULL}, error) == WEIR_NOT_BUILT)
-        console_note(&job->console, "%s", error->message);
+        weir_tell(job->context, WEIR_SUMMARY, "%s", error->message);
     return WEIR_OK;
 }
 

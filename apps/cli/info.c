@@ -57,17 +57,16 @@ static double shard_balance(const weir_graph_info *info) {
 
 void note_graph(struct job *job, const char *verb) {
     const weir_graph_info *info = weir_graph_describe(job->graph);
-    console_note(&job->console,
-                 "%s %" PRIu64 " %s and %" PRIu64 " %s, %s, %s; %" PRIu64
-                 " %s %s (--duplicates %s); %" PRIu64 " %s%s",
-                 verb, COUNTED(info->vertices, "vertex", "vertices"),
-                 COUNTED(info->edges, "edge", "edges"), direction(info), weighting(info),
-                 COUNTED(info->repeats, "repeat", "repeats"), repeats_fate(info),
-                 duplicates_name(info), COUNTED(loops_met(info), "loop", "loops"),
-                 loops_fate(info));
-    console_note(&job->console,
-                 "largest out-degree %" PRIu32 ", largest in-degree %" PRIu32 "; ids are %s",
-                 info->largest_out_degree, info->largest_in_degree, id_kind(info));
+    weir_tell(job->context, WEIR_SUMMARY,
+              "%s %" PRIu64 " %s and %" PRIu64 " %s, %s, %s; %" PRIu64
+              " %s %s (--duplicates %s); %" PRIu64 " %s%s",
+              verb, COUNTED(info->vertices, "vertex", "vertices"),
+              COUNTED(info->edges, "edge", "edges"), direction(info), weighting(info),
+              COUNTED(info->repeats, "repeat", "repeats"), repeats_fate(info),
+              duplicates_name(info), COUNTED(loops_met(info), "loop", "loops"), loops_fate(info));
+    weir_tell(job->context, WEIR_DETAIL,
+              "largest out-degree %" PRIu32 ", largest in-degree %" PRIu32 "; ids are %s",
+              info->largest_out_degree, info->largest_in_degree, id_kind(info));
 }
 
 static weir_status print_size(struct job *job, const char *label, uint64_t bytes, uint64_t arcs,

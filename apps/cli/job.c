@@ -27,7 +27,9 @@ static weir_status create_context(struct job *job, weir_error *error) {
         .simd = (weir_simd)job->options[OPTION_SIMD].chosen,
         .checkpoint = job->options[OPTION_CHECKPOINT].text,
         .checkpoint_seconds = job->options[OPTION_CHECKPOINT_EVERY].real,
-        .note = console_take_note,
+        .note = console_note,
+        .warning = console_warning,
+        .brief = !job->options[OPTION_VERBOSE].given,
         .progress = on_progress,
         .data = &job->console,
     };

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define DEVICE_CHOICES "auto|cpu|opencl[:N]|hybrid|sim[:MODEL]"
 
@@ -15,9 +16,9 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_MODEL] = {"model", GROUP_SIM, TAKES_CHOICE,
                       .help = "simulate every cycle, or estimate sooner (cycle)",
                       .choices = model_choices},
-    [OPTION_SET] = {"set", GROUP_SIM | GROUP_STUDY, TAKES_TEXT, "KEY=VALUE",
+    [OPTION_SET] = {"set", GROUP_SIM | GROUP_STUDY, TAKES_SETTING, "KEY=VALUE",
                     "change a parameter of the GPU; repeatable", .repeats = true},
-    [OPTION_SWEEP] = {"sweep", GROUP_SIM, TAKES_TEXT, "KEY=V1,V2,...",
+    [OPTION_SWEEP] = {"sweep", GROUP_SIM, TAKES_SETTING, "KEY=V1,V2,...",
                       "compare cache designs, by sdam; repeatable", .repeats = true},
     [OPTION_SAMPLE] = {"sample", GROUP_SIM, TAKES_FRACTION, "FRACTION",
                        .help = "time this share of the work-groups (1)"},
@@ -74,7 +75,7 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_WEIGHTED_RANK] = {"weighted", GROUP_PAGERANK,
                               .help = "follow edges in proportion to their weights"},
     [OPTION_PERSONALIZE] = {"personalize", GROUP_PAGERANK, TAKES_INPUT, "FILE",
-                            .help = "jump only to these: lines of `id` or `id weight`"},
+                            "jump only to these: `id [weight]` lines; repeatable", .repeats = true},
     [OPTION_PRECISION] = {"precision", GROUP_PAGERANK, TAKES_CHOICE,
                           .help = "f32 is faster and less exact (f64)",
                           .choices = precision_choices},
@@ -157,9 +158,10 @@ const option_row option_table[OPTION_COUNT] = {
                         .help = "where scratch files go"},
     [OPTION_STATS] = {"stats", GROUP_COMMON, TAKES_OUTPUT, "FILE",
                       .help = "write times and totals as JSON"},
-    [OPTION_ENERGY] = {"energy", GROUP_COMMON, TAKES_TEXT, "KEY=VALUE",
+    [OPTION_ENERGY] = {"energy", GROUP_COMMON, TAKES_SETTING, "KEY=VALUE",
                        "to estimate: cpu_watts, gpu_watts, read_joules_per_gb", .repeats = true},
-    [OPTION_QUIET] = {"quiet", GROUP_COMMON, .help = "no notes and no progress, only errors"},
+    [OPTION_QUIET] = {"quiet", GROUP_COMMON, .help = "only warnings and errors"},
+    [OPTION_VERBOSE] = {"verbose", GROUP_COMMON, .help = "every note, not only a line or two"},
     [OPTION_DEVICE] = {"device", GROUP_COMMON, TAKES_DEVICE, DEVICE_CHOICES,
                        .help = "where dense rounds run (auto)"},
     [OPTION_DEVICE_MEMORY] = {"device-memory", GROUP_COMMON, TAKES_SIZE, "SIZE",
@@ -192,8 +194,6 @@ static weir_status refuse_range(const option_row *row, const char *text, const c
 
 static weir_status add_path(const option_row *row, const char *path, option_value *value,
                             weir_error *error) {
-    if (!row->repeats)
-        value->path_count = 0;
     const char **paths = realloc(value->paths, (value->path_count + 1) * sizeof *paths);
     if (!paths)
         return weir_fail(error, WEIR_SYSTEM, "cannot get memory for --%s", row->name);
@@ -214,14 +214,31 @@ choice_list option_value_form(const option_row *row) {
     return form;
 }
 
+/* The earlier value that `text` would take the place of, or NULL. */
+static const char *displaced(const option_row *row, const char *text, const option_value *value) {
+    if (!row->repeats)
+        return value->text;
+    for (size_t i = 0; row->kind == TAKES_SETTING && i < value->path_count; i++)
+        if (strncmp(value->paths[i], text, strcspn(text, "=") + 1) == 0)
+            return value->paths[i];
+    return NULL;
+}
+
 weir_status option_parse(const option_row *row, const char *text, option_value *value,
                          weir_error *error) {
+    const char *earlier = displaced(row, text, value);
+    if (earlier && strcmp(earlier, text) != 0)
+        return WRONG_USAGE(error, "--%s is given twice, as \"%s\" and as \"%s\" (keep one)",
+                           row->name, earlier, text);
+    if (earlier)
+        return WEIR_OK;
     value->given = true;
     value->text = text;
     switch (row->kind) {
     case TAKES_NOTHING:
         break;
     case TAKES_TEXT:
+    case TAKES_SETTING:
     case TAKES_PATH:
     case TAKES_INPUT:
     case TAKES_OUTPUT:

@@ -94,6 +94,7 @@ typedef enum option_id {
     OPTION_STATS,
     OPTION_ENERGY,
     OPTION_QUIET,
+    OPTION_VERBOSE,
     OPTION_DEVICE,
     OPTION_DEVICE_MEMORY,
     OPTION_IO,
@@ -105,9 +106,10 @@ typedef enum option_id {
 typedef enum option_kind {
     TAKES_NOTHING,
     TAKES_TEXT,
-    TAKES_PATH,   /* of a folder, or of a file in place of a built-in name */
-    TAKES_INPUT,  /* the path of a file that is read */
-    TAKES_OUTPUT, /* or written */
+    TAKES_SETTING, /* KEY=VALUE, where each key may have one value */
+    TAKES_PATH,    /* of a folder, or of a file in place of a built-in name */
+    TAKES_INPUT,   /* the path of a file that is read */
+    TAKES_OUTPUT,  /* or written */
     TAKES_DELIMITER,
     TAKES_DEVICE,
     TAKES_INTEGER,  /* from `least` to `most` */
@@ -125,7 +127,7 @@ typedef struct option_row {
     const char *help;
     uint64_t least, most;
     const choice *choices;
-    bool repeats; /* each use adds to `paths`, where another option keeps only its last value */
+    bool repeats; /* each use adds to `paths`, where another option refuses a second value */
     char letter;  /* of the short form, if there is one */
 } option_row;
 
@@ -134,7 +136,7 @@ extern const option_row option_table[OPTION_COUNT];
 /* What the command line says of an option. It is all zero if the option was not given. */
 typedef struct option_value {
     bool given;
-    const char *text; /* the last, if it was given again */
+    const char *text; /* the last, if it repeats */
     uint64_t integer; /* or a size */
     double real;
     int chosen;         /* or a delimiter */

@@ -13,10 +13,13 @@
 /* What getopt_long returns for an operand. For a long option it returns 0. */
 #define OPERAND 1
 
-static const option_id conflicts[][2] = {
-    {OPTION_DIRECTED, OPTION_UNDIRECTED},        {OPTION_HEADER, OPTION_NO_HEADER},
-    {OPTION_ITERATIONS, OPTION_TOLERANCE},       {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
-    {OPTION_SOURCE_COUNT, OPTION_SOURCES_GIVEN}, {OPTION_TARGET, OPTION_TOP}};
+static const option_id conflicts[][2] = {{OPTION_DIRECTED, OPTION_UNDIRECTED},
+                                         {OPTION_HEADER, OPTION_NO_HEADER},
+                                         {OPTION_ITERATIONS, OPTION_TOLERANCE},
+                                         {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
+                                         {OPTION_SOURCE_COUNT, OPTION_SOURCES_GIVEN},
+                                         {OPTION_TARGET, OPTION_TOP},
+                                         {OPTION_QUIET, OPTION_VERBOSE}};
 
 static weir_status refuse_option(const command_row *command, const char *word, int length,
                                  weir_error *error) {

@@ -58,7 +58,7 @@ weir_status devices_choose(weir_context *context, bool worth_starting, device_li
         return choose_one(context, chosen, error);
     device_pool *pool = context->device_pool;
     if (first && choice == WEIR_DEVICE_HYBRID && pool->count == 0)
-        weir_tell(context, WEIR_DETAIL, "no OpenCL device was found, so the CPU works alone");
+        weir_tell(context, WEIR_WARNING, "no OpenCL device was found, so the CPU works alone");
     for (device *device = pool->devices; device < pool->devices + pool->count; device++)
         if (device->state == DEVICE_FIT &&
             (choice == WEIR_DEVICE_HYBRID || (device->info.accelerator && !device->info.unusable)))

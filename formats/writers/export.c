@@ -284,7 +284,7 @@ static weir_status write_vertices(exporter *exporter, weir_output *output, weir_
 static void note_renumbering(const weir_graph *graph) {
     const store_header *header = &graph->header;
     if (header->vertices > 0 && (graph->info.named || header->id_bytes || header->least_id != 1))
-        weir_tell(graph->context, WEIR_DETAIL,
+        weir_tell(graph->context, WEIR_WARNING,
                   "this format numbers the vertices from 1 to %" PRIu32 " in place of their ids "
                   "(the key is --save-vertices FILE, which lists the ids in that order)",
                   header->vertices);
@@ -294,7 +294,7 @@ static void note_isolated(const exporter *exporter) {
     const weir_graph *graph = exporter->graph;
     uint32_t lost = graph->header.vertices - exporter->written_count;
     if (lost > 0)
-        weir_tell(graph->context, WEIR_DETAIL,
+        weir_tell(graph->context, WEIR_WARNING,
                   "%" PRIu32 " %s no edge, and an edge list leaves %s out (--save-vertices FILE "
                   "lists every id, for import's --vertices)",
                   lost, lost == 1 ? "vertex has" : "vertices have", lost == 1 ? "it" : "them");
@@ -307,7 +307,7 @@ static void note_differences(const exporter *exporter) {
     else if (exporter->written)
         note_isolated(exporter);
     if (graph->info.repeats > 0 && graph->info.duplicates == WEIR_DUPLICATES_KEEP)
-        weir_tell(graph->context, WEIR_DETAIL,
+        weir_tell(graph->context, WEIR_WARNING,
                   "the graph has repeated edges (import the export with "
                   "--duplicates keep, or they will be merged)");
     if (exporter->format == &formats[WEIR_EXPORT_CSV] && exporter->pen->met_formula)

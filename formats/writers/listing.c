@@ -148,7 +148,7 @@ static void note_formulas(const listing *listing) {
     for (unsigned worker = 0; worker < listing->workers; worker++)
         met = met || listing->pages[worker].pen.met_formula;
     if (met)
-        weir_tell(listing->result->arena.context, WEIR_DETAIL,
+        weir_tell(listing->result->arena.context, WEIR_WARNING,
                   "%s: text that a spreadsheet would run as a formula has a leading apostrophe "
                   "(--output-format tsv is exact)",
                   listing->output->file.name);

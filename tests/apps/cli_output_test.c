@@ -155,7 +155,7 @@ START_TEST(import_and_info_tell_the_same_facts) {
     shell_expect("weir import g --undirected -o s", 0,
                  "imported 3 vertices and 3 edges, undirected, weighted; "
                  "1 repeat merged (--duplicates min); 1 loop kept\n");
-    shell_expect("weir import g --drop-loops -o t", 0,
+    shell_expect("weir import g --drop-loops -o t --verbose", 0,
                  "largest out-degree 2, largest in-degree 1; ids are integers\n");
     shell_expect("weir import g g --unweighted --duplicates keep --drop-loops -o t", 0,
                  "imported 3 vertices and 6 edges, directed, unweighted; "
@@ -204,7 +204,7 @@ START_TEST(weighted_pagerank_warns_only_of_repeats_merged_by_default) {
     write_file("g", "1 2 5\n1 2 3\n2 1 1\n");
     shell_expect("weir pagerank g --weighted --save s -o r", 0, "--duplicates sum");
     shell_expect("weir pagerank s --weighted -o r", 0, "--duplicates sum");
-    ck_assert_str_eq(shell_run("weir pagerank s").messages, "");
+    ck_assert_str_eq(shell_run("weir pagerank s --quiet").messages, "");
     shell_output("weir import g --duplicates min -o s");
     ck_assert_str_eq(shell_run("weir pagerank s --weighted").messages, "");
 }
@@ -251,12 +251,22 @@ START_TEST(progress_shows_the_time_left_and_is_cleared) {
 }
 END_TEST
 
+START_TEST(personalised_ranks_are_exactly_0_out_of_the_seeds_reach) {
+    write_file("g", "1 2\n2 1\n3 4\n4 3\n4 1\n");
+    write_file("seeds", "1\n");
+    ASSERT_CONTAINS(shell_output("weir pagerank g --personalize seeds"), "\n3\t0\n4\t0\n");
+    ck_assert_str_eq(shell_output("weir pagerank g --personalize seeds --iterations 0"),
+                     "1\t0.25\n2\t0.25\n3\t0.25\n4\t0.25\n");
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("cli_output");
     TCase *tests = tcase_create("cli_output");
     tcase_add_loop_test(tests, options_reach_the_result, 0, LENGTH(expected));
     tcase_add_test(tests, the_sample_ranks_the_mainland_first);
     tcase_add_test(tests, each_pagerank_option_changes_the_ranks);
+    tcase_add_test(tests, personalised_ranks_are_exactly_0_out_of_the_seeds_reach);
     tcase_add_test(tests, results_do_not_depend_on_how_they_are_computed);
     tcase_add_test(tests, a_generated_store_is_the_import_of_the_generated_text);
     tcase_add_test(tests, an_export_with_its_vertices_imports_as_the_same_store);

@@ -42,7 +42,7 @@ END_TEST
 START_TEST(notes_tell_of_text_ids_and_guarded_formulas) {
     write_file("g", FRIENDS);
     write_file("l", LABELS);
-    shell_expect("weir import g -o s", 0, "ids are text");
+    shell_expect("weir import g -o s --verbose", 0, "ids are text");
     shell_expect("weir bfs s --source Bob --target Ann -o r", 0, "no path from Bob to Ann");
     shell_expect("weir wcc s --labels l -o r.csv", 0, "apostrophe");
     ASSERT_CONTAINS(read_file("r.csv", NULL), "\nAnn,Ann,'=first\n");

@@ -85,6 +85,14 @@ START_TEST(the_example_program_runs) {
 }
 END_TEST
 
+START_TEST(personalised_ranks_are_exactly_0_out_of_the_seeds_reach) {
+    write_file("g", "1 2\n2 1\n3 4\n4 3\n4 1\n");
+    write_file("seeds", "1\n");
+    ASSERT_CONTAINS(shell_output("weir pagerank g --personalize seeds --device opencl"),
+                    "\n3\t0\n4\t0\n");
+}
+END_TEST
+
 Suite *test_suite(void) {
     require_device();
     TCase *tests = tcase_create("command");
@@ -93,6 +101,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, with_no_platform_only_a_named_device_fails);
     tcase_add_test(tests, a_device_is_never_silently_replaced);
     tcase_add_test(tests, a_run_on_a_device_can_be_interrupted);
+    tcase_add_test(tests, personalised_ranks_are_exactly_0_out_of_the_seeds_reach);
     tcase_add_test(tests, the_example_program_runs);
     tcase_add_test(tests, with_a_checkpoint_a_shared_run_gives_the_bits_of_the_cpu);
     Suite *suite = suite_create("command");

@@ -132,6 +132,8 @@ double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *op
     const plain_arc *end = graph->arcs + graph->arc_count;
     const double *teleports = teleport_shares(graph, options);
     double *ranks = filled(graph->vertices, 1.0 / graph->vertices);
+    if (options->iterations == 0)
+        memcpy(ranks, teleports, graph->vertices * sizeof *ranks);
     double *received = filled(graph->vertices, 0), *out_weights = filled(graph->vertices, 0);
     for (const plain_arc *arc = graph->arcs; arc < end; arc++)
         out_weights[arc->source] += weight_of(arc, options->weighted);
