@@ -67,6 +67,9 @@ static weir_status set_up(weir_sim *sim, const weir_sim_options *options, weir_e
     sim->setup = (timing_setup){&sim->gpu, &sim->record, *options};
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_sim_options",
                             error));
+    const char *clang = secure_getenv("WEIR_SIM_CLANG");
+    if (!(sim->clang = strdup(clang && *clang ? clang : "clang")))
+        return fail_allocation(error);
     TRY(gpu_load(&sim->gpu, options->gpu ? options->gpu : "a100", error));
     for (size_t i = 0; i < options->setting_count; i++)
         TRY(gpu_set(&sim->gpu, options->settings[i], error));
@@ -95,6 +98,7 @@ void weir_sim_close(weir_sim *sim) {
         sim->model->close(sim->model_state);
     record_free(&sim->record);
     free(sim->memory.regions);
+    free(sim->clang);
     pthread_mutex_destroy(&sim->lock);
     free(sim);
 }

@@ -127,6 +127,8 @@ struct weir_sim {
     timing_setup setup;
     const timing_model *model;
     void *model_state;
+    char *clang;
+    atomic_bool trusts_clang;
 
     pthread_mutex_t lock;
     weir_error failure;

@@ -3,6 +3,7 @@
 
 #include "arithmetic.h"
 #include "fail.h"
+#include "warp/known_answer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,13 +53,22 @@ cl_program simCreateProgramWithBinary(cl_context context, cl_uint count,
     return create_program(context, false, count, (const char *const *)binaries, lengths, code);
 }
 
+static weir_status compile(cl_program program, weir_error *error) {
+    weir_sim *sim = program->object.sim;
+    if (!sim->trusts_clang)
+        TRY(known_answer_check(sim->clang, error));
+    sim->trusts_clang = true;
+    return ptx_compile(sim->clang, program->source, program->options, &program->ptx, &program->log,
+                       error);
+}
+
 static weir_status build(cl_program program, const char *options, weir_error *error) {
     ptx_free(&program->code);
     free(program->options);
     if (!(program->options = strdup(options ? options : "")))
         return fail_allocation(error);
     if (program->source)
-        TRY(ptx_compile(program->source, program->options, &program->ptx, &program->log, error));
+        TRY(compile(program, error));
     return ptx_parse(program->ptx, &program->code, error);
 }
 

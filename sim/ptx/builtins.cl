@@ -7,6 +7,16 @@
 #define __OPENCL_VERSION__ 120
 // clang-format off
 
+/* Some versions of clang take a call of a kernel to be unreachable, and drop it without a word. */
+#define __kernel __kernel \
+    __attribute__((diagnose_if(1, "the simulator does not support a call of a kernel", "error")))
+#define kernel __kernel
+
+/* compile.c looks for this name: see bytes.c. */
+#if __clang_major__ == 18 || __clang_major__ == 21
+typedef int __miscompares_bytes;
+#endif
+
 /* ---- Ways to define a function ---- */
 
 #define __FUNCTION static inline __attribute__((overloadable, always_inline))

@@ -83,7 +83,7 @@ struct instruction {
     uint8_t input_count, output_count;
     uint8_t words;            /* 32-bit registers that each lane reads and writes */
     number_type type, from;   /* `from` is what a conversion reads */
-    uint8_t register_bits;    /* of its first output, which may be wider than `type` */
+    uint8_t register_bits;    /* of its outputs, which may be wider than `type` */
     uint8_t variant;          /* a comparison, a rounding or a position_kind */
     bool integral, saturates; /* of a conversion */
     bool skips_l1;
@@ -121,10 +121,10 @@ typedef struct program_code {
     uint32_t data_bytes;
 } program_code;
 
-/* Runs clang. The caller frees `*ptx` and `*log`, which may be set even on failure. Wrong options
+/* Runs `clang`. The caller frees `*ptx` and `*log`, which may be set even on failure. Wrong options
  * are WEIR_BAD_ARGUMENT. */
-weir_status ptx_compile(const char *source, const char *options, char **ptx, char **log,
-                        weir_error *error);
+weir_status ptx_compile(const char *clang, const char *source, const char *options, char **ptx,
+                        char **log, weir_error *error);
 
 /* `program` starts zeroed, and needs freeing even on failure. */
 weir_status ptx_parse(const char *ptx, program_code *program, weir_error *error);

@@ -1,9 +1,11 @@
 /* OpenCL C to PTX, by running clang twice on files in memory: once to learn which names the program
- * uses, and once with the built-ins of those names (builtins.cl) before it. */
+ * uses, and once with the built-ins of those names (builtins.cl) before it. Versions that
+ * compare bytes wrongly stop at LLVM's text form, and translate it in a third run, once mended. */
 #include "ptx/code.h"
 
 #include "arithmetic.h"
 #include "fail.h"
+#include "ptx/bytes.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -18,7 +20,8 @@
 
 extern const char builtins_source[];
 
-/* The interpreter has no calls, so everything is inlined. */
+/* The interpreter has no calls or indirect branches, so everything is inlined, and a switch is
+ * comparisons. From clang 22 a kernel calls its own body, which is marked noinline. */
 static const char *const fixed_arguments[] = {
     "-xcl",
     "-cl-std=CL1.2",
@@ -31,18 +34,30 @@ static const char *const fixed_arguments[] = {
     "-gline-directives-only",
     "-mllvm",
     "-inline-threshold=1000000",
+    "-mllvm",
+    "-force-remove-attribute=noinline",
+    "-fno-jump-tables",
     "-fno-crash-diagnostics",
-    "-o-",
-    "-"};
+    "-o-"};
+
+/* What each run adds to those, and to the user's options. */
+#define STAGE_ARGUMENTS 7
+typedef const char *const stage[STAGE_ARGUMENTS];
+static stage preprocessing = {"-E", "-"};
+static stage to_ptx = {"-S", "-"};
+static stage to_module = {"-S", "-emit-llvm", "-"};
+static stage module_to_ptx = {"-S", "-w", "-Xclang", "-disable-llvm-passes", "-xir", "-"};
 
 typedef struct compilation {
-    const char *arguments[MOST_ARGUMENTS]; /* the program, its action, and the rest */
-    size_t argument_count;
-    char *words; /* the user's options, cut up */
+    const char *arguments[MOST_ARGUMENTS + STAGE_ARGUMENTS]; /* from the program on */
+    size_t argument_count;                                   /* before the stage's */
+    char *words;                                             /* the user's options, cut up */
     FILE *input; /* these three are the compiler's standard streams */
     FILE *output, *messages;
     char *program;  /* the user's definitions and source */
     char *expanded; /* the same, preprocessed */
+    char *module;   /* the same in LLVM's text form, if that must be mended */
+    char *last_log; /* of translating the module */
 } compilation;
 
 /* Cuts the next word from `*text` in place, dropping quotes. */
@@ -114,14 +129,14 @@ static weir_status read_stream(FILE *stream, char **text, weir_error *error) {
                : fail_system(error, errno, "clang", "read its output");
 }
 
-/* Appends the program to the input, and runs the compiler on it. */
-static weir_status run_clang(compilation *job, const char *action, char **output, char **log,
+/* Runs the compiler on the input. */
+static weir_status run_clang(compilation *job, stage action, char **output, char **log,
                              weir_error *error) {
     TRY(renew_stream(&job->output, error));
     TRY(renew_stream(&job->messages, error));
-    if (fputs(job->program, job->input) < 0 || fseek(job->input, 0, SEEK_SET))
+    if (ferror(job->input) || fseek(job->input, 0, SEEK_SET))
         return fail_system(error, errno, "clang", "write its input");
-    job->arguments[1] = action;
+    memcpy(job->arguments + job->argument_count, action, sizeof(stage));
     posix_spawn_file_actions_t streams;
     posix_spawn_file_actions_init(&streams);
     posix_spawn_file_actions_adddup2(&streams, fileno(job->input), STDIN_FILENO);
@@ -205,23 +220,29 @@ static weir_status compile(compilation *job, const char *source, char **ptx, cha
         return fail_allocation(error);
     TRY(status);
     TRY(start_input(job, error));
-    TRY(run_clang(job, "-E", &job->expanded, log, error));
+    fputs(job->program, job->input);
+    TRY(run_clang(job, preprocessing, &job->expanded, log, error));
     TRY(start_input(job, error));
     const char *own = strstr(job->expanded, "\"program.cl\"");
     fputs("#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n",
           job->input);
     TRY(ask_for_builtins(job->input, own ? own : "", error));
     fputs("#pragma clang diagnostic pop\n", job->input);
-    return run_clang(job, "-S", ptx, log, error);
+    fputs(job->program, job->input);
+    if (!strstr(job->expanded, "__miscompares_bytes"))
+        return run_clang(job, to_ptx, ptx, log, error);
+    TRY(run_clang(job, to_module, &job->module, log, error));
+    TRY(renew_stream(&job->input, error));
+    widen_byte_comparisons(job->module, job->input);
+    return run_clang(job, module_to_ptx, ptx, &job->last_log, error);
 }
 
-weir_status ptx_compile(const char *source, const char *options, char **ptx, char **log,
-                        weir_error *error) {
-    const char *clang = secure_getenv("WEIR_SIM_CLANG");
-    compilation job = {.arguments = {clang && *clang ? clang : "clang"},
-                       .argument_count = 2 + LENGTH(fixed_arguments),
+weir_status ptx_compile(const char *clang, const char *source, const char *options, char **ptx,
+                        char **log, weir_error *error) {
+    compilation job = {.arguments = {clang},
+                       .argument_count = 1 + LENGTH(fixed_arguments),
                        .words = strdup(options)};
-    memcpy(job.arguments + 2, fixed_arguments, sizeof fixed_arguments);
+    memcpy(job.arguments + 1, fixed_arguments, sizeof fixed_arguments);
     weir_status status = compile(&job, source, ptx, log, error);
     close_stream(job.input);
     close_stream(job.output);
@@ -229,5 +250,7 @@ weir_status ptx_compile(const char *source, const char *options, char **ptx, cha
     free(job.words);
     free(job.program);
     free(job.expanded);
+    free(job.module);
+    free(job.last_log);
     return status;
 }

@@ -79,7 +79,17 @@ static const struct {
              {"num", PART_COMPARISON, ORDERED},
              {"nan", PART_COMPARISON, IS_UNORDERED}};
 
+/* Unsigned comparisons have second names, two of which mean something else in a product. */
+static const char *usual_comparison(const char *part) {
+    static const char *const names[][2] = {{"lo", "lt"}, {"ls", "le"}, {"hi", "gt"}, {"hs", "ge"}};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (!strcmp(part, names[i][0]))
+            return names[i][1];
+    return part;
+}
+
 static void take_part(const char *part, mnemonic *read, instruction *next) {
+    part = strcmp(read->name, "setp") ? part : usual_comparison(part);
     number_type type = ptx_type(part);
     size_t row = 0, length = strlen(read->name);
     while (row < LENGTH(parts) && strcmp(part, parts[row].name) != 0)
@@ -117,8 +127,10 @@ static weir_status constant_operand(ptx_parser *parser, uint64_t value, operand 
     return WEIR_OK;
 }
 
-/* The bits of the register that the token names, or 0. */
+/* The bits of the register that the token names, or 0. "_" takes results that are not wanted. */
 static json_int_t declared_bits(const ptx_parser *parser) {
+    if (!strcmp(parser->token, "_"))
+        return 1;
     size_t length = strlen(parser->token);
     const json_t *bits = json_object_get(parser->declared, parser->token);
     while (length > 0 && isdigit((unsigned char)parser->token[length - 1]))
@@ -161,10 +173,11 @@ static weir_status read_operands(ptx_parser *parser, unsigned bits, operand *lis
 
 static weir_status read_outputs(ptx_parser *parser, instruction *next) {
     TRY(read_operands(parser, 64, next->outputs, &next->output_count, MOST_OUTPUTS));
-    for (unsigned i = 0; i < next->output_count; i++)
+    for (unsigned i = 0; i < next->output_count; i++) {
         if (next->outputs[i] < 0)
             return ptx_refuse(parser, "a result that is no register, before", parser->token);
-    next->register_bits = parser->register_bits[next->outputs[0]];
+        next->register_bits = MAX(next->register_bits, parser->register_bits[next->outputs[i]]);
+    }
     return WEIR_OK;
 }
 

@@ -45,6 +45,13 @@ static uint64_t bit_field(uint64_t value, uint64_t first, uint64_t length, numbe
     return length ? widen(whole, (number_type){type.class, (uint8_t)MIN(length, 64)}, 64) : 0;
 }
 
+static uint64_t with_field(uint64_t field, uint64_t value, uint64_t first, uint64_t length) {
+    if (first >= 64 || length == 0)
+        return value;
+    uint64_t mask = low_bits((unsigned)MIN(length, 64)) << first;
+    return (value & ~mask) | (field << first & mask);
+}
+
 static uint64_t reverse(uint64_t value, unsigned bits) {
     uint64_t reversed = 0;
     for (unsigned bit = 0; bit < bits; bit++)
@@ -97,6 +104,7 @@ INTEGER(funnel_right, (B << 32 | A) >> (C & 31))
 INTEGER(funnel_left_clamped, (B << 32 | A) << MIN(C, 32) >> 32)
 INTEGER(funnel_right_clamped, (B << 32 | A) >> MIN(C, 32))
 INTEGER(extract, bit_field(A, B & 0xff, C & 0xff, self->type))
+INTEGER(insert, with_field(A, B, C & 0xff, in[3][lane] & 0xff))
 INTEGER(count_ones, __builtin_popcountll(A))
 INTEGER(count_zeros, bits - bit_width(A))
 INTEGER(reverse_bits, reverse(A, bits))
@@ -212,6 +220,7 @@ REAL(library_of_one, library[self->variant].of_one(X))
 REAL(library_of_two, library[self->variant].of_two(X, Y))
 INTEGER(real_negate, A ^ UINT64_C(1) << (bits - 1))
 INTEGER(real_magnitude, A & low_bits(bits - 1))
+INTEGER(real_copy_sign, (A & ~low_bits(bits - 1)) | (B & low_bits(bits - 1)))
 INTEGER(real_compare, !!(self->variant & OUTCOME(real_of(A, self->type), real_of(B, self->type))))
 // clang-format on
 
@@ -293,6 +302,7 @@ static const struct {
                   {"shf.l.clamp", WHOLE, 3, 1, funnel_left_clamped},
                   {"shf.r.clamp", WHOLE, 3, 1, funnel_right_clamped},
                   {"bfe", WHOLE, 3, 1, extract},
+                  {"bfi", WHOLE, 4, 1, insert},
                   {"popc", WHOLE, 1, 4, count_ones},
                   {"clz", WHOLE, 1, 4, count_zeros},
                   {"brev", WHOLE, 1, 4, reverse_bits},
@@ -310,6 +320,7 @@ static const struct {
                   {"max", REALS, 2, 1, real_greatest},
                   {"neg", REALS, 1, 1, real_negate},
                   {"abs", REALS, 1, 1, real_magnitude},
+                  {"copysign", REALS, 2, 1, real_copy_sign},
                   {"setp", REALS, 2, 1, real_compare}};
 
 static unsigned find_conversion(instruction *found) {

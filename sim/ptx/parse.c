@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LARGEST_SPACE (256 * MIB)
+/* clang 21 leaves a kernel's entry empty, and puts its body in another, named with this prefix. */
+#define BODY_PREFIX "__clang_ocl_kern_imp_"
 
 typedef struct variable {
     char name[sizeof((ptx_parser *)0)->token];
@@ -44,15 +45,19 @@ static weir_status read_variable(ptx_parser *parser, variable *read) {
     return WEIR_OK;
 }
 
-/* Reads a variable and gives it the end of a region that has `*used` bytes. */
 static weir_status place_variable(ptx_parser *parser, unsigned region, uint32_t *used,
                                   variable *read) {
     TRY(read_variable(parser, read));
-    uint64_t offset = round_up(*used, read->alignment);
-    if (offset + read->bytes > LARGEST_SPACE)
-        return ptx_refuse(parser, "the size of", read->name);
-    *used = (uint32_t)(offset + read->bytes);
-    return ptx_define(parser, parser->addresses, read->name, REGION_ADDRESS(region) + offset);
+    return ptx_place(parser, read->name, read->bytes, read->alignment, region, used);
+}
+
+static weir_status read_module_local(ptx_parser *parser) {
+    variable read;
+    TRY(read_variable(parser, &read));
+    json_t *shape = json_pack("[II]", (json_int_t)read.bytes, (json_int_t)read.alignment);
+    return json_object_set_new_nocheck(parser->module_locals, read.name, shape)
+               ? fail_allocation(parser->error)
+               : ptx_expect(parser, ";");
 }
 
 static weir_status read_data(ptx_parser *parser) {
@@ -196,8 +201,10 @@ static weir_status read_kernel(ptx_parser *parser) {
     program_code *program = parser->program;
     TRY(ptx_grow(&program->kernels, program->kernel_count, sizeof(kernel_code), parser->error));
     kernel_code *kernel = &program->kernels[program->kernel_count++];
-    *kernel = (kernel_code){.name = strdup(parser->token)};
-    if (!kernel->name)
+    size_t prefix = strlen(BODY_PREFIX);
+    const char *name = parser->token + (strncmp(parser->token, BODY_PREFIX, prefix) ? 0 : prefix);
+    *kernel = (kernel_code){.name = strdup(name)};
+    if (!kernel->name || json_object_update(parser->unplaced, parser->module_locals))
         return fail_allocation(parser->error);
     parser->kernel = kernel;
     json_object_clear(parser->registers);
@@ -233,16 +240,24 @@ static void skip_definition(ptx_parser *parser) {
     }
 }
 
+static weir_status read_entry(ptx_parser *parser) {
+    char body[sizeof parser->token + sizeof ".entry " BODY_PREFIX "("];
+    snprintf(body, sizeof body, ".entry " BODY_PREFIX "%s(", parser->token);
+    if (!strstr(parser->whole, body))
+        return read_kernel(parser);
+    skip_definition(parser);
+    return WEIR_OK;
+}
+
 static weir_status read_module(ptx_parser *parser) {
-    if (!parser->addresses || !parser->declared || !parser->registers || !parser->labels ||
-        !parser->branches)
-        return fail_allocation(parser->error);
     ptx_advance(parser);
     if (strcmp(parser->token, ".version") != 0)
         return ptx_refuse(parser, "a binary that begins with", parser->token);
     for (const char *token = parser->token; *token;) {
         if (ptx_accept(parser, ".entry"))
-            TRY(read_kernel(parser));
+            TRY(read_entry(parser));
+        else if (ptx_accept(parser, ".shared"))
+            TRY(read_module_local(parser));
         else if (ptx_accept(parser, ".const") || ptx_accept(parser, ".global"))
             TRY(read_data(parser));
         else if (!strcmp(token, ".func") || !strcmp(token, ".section"))
@@ -258,19 +273,17 @@ static weir_status read_module(ptx_parser *parser) {
 }
 
 weir_status ptx_parse(const char *ptx, program_code *program, weir_error *error) {
-    ptx_parser parser = {.rest = ptx,
-                         .error = error,
-                         .program = program,
-                         .addresses = json_object(),
-                         .declared = json_object(),
-                         .registers = json_object(),
-                         .labels = json_object(),
-                         .branches = json_array()};
-    weir_status status = read_module(&parser);
-    void *tables[] = {parser.addresses, parser.declared, parser.registers, parser.labels,
-                      parser.branches};
+    ptx_parser parser = {
+        .whole = ptx, .rest = ptx, .error = error, .program = program, .branches = json_array()};
+    json_t **tables[] = {&parser.addresses, &parser.module_locals, &parser.unplaced,
+                         &parser.declared,  &parser.registers,     &parser.labels};
+    bool made = parser.branches;
     for (size_t i = 0; i < LENGTH(tables); i++)
-        json_decref(tables[i]);
+        made &= (*tables[i] = json_object()) != NULL;
+    weir_status status = made ? read_module(&parser) : fail_allocation(error);
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        json_decref(*tables[i]);
+    json_decref(parser.branches);
     free(parser.register_bits);
     return status;
 }

@@ -7,16 +7,20 @@
 
 #include <jansson.h>
 
+#define LARGEST_SPACE (256 * MIB)
+
 typedef struct ptx_parser {
-    const char *rest;
+    const char *whole, *rest;
     char token[256]; /* a word with its dots, or one other character; empty at the end */
     uint32_t source_line;
     weir_error *error;
     program_code *program;
-    json_t *addresses; /* of variables and parameters, by name */
+    json_t *addresses;     /* of variables and parameters, by name */
+    json_t *module_locals; /* the bytes and alignment of local variables outside kernels, by name */
 
     /* These are of the kernel being read. */
     kernel_code *kernel;
+    json_t *unplaced;       /* those of `module_locals` that it has not yet used */
     json_t *declared;       /* the bits of a register, or of a numbered family, by name */
     json_t *registers;      /* the numbers of those in use */
     uint8_t *register_bits; /* by number */
@@ -35,6 +39,10 @@ weir_status ptx_expect(ptx_parser *parser, const char *text);
 
 /* Says that `what` is not supported, and where. */
 weir_status ptx_refuse(const ptx_parser *parser, const char *what, const char *name);
+
+/* Gives the variable `name` the end of a region that has `*used` bytes. */
+weir_status ptx_place(ptx_parser *parser, const char *name, uint64_t bytes, uint64_t alignment,
+                      unsigned region, uint32_t *used);
 
 /* Reads a number's bits, or a variable's address with any offset. */
 weir_status ptx_value(ptx_parser *parser, uint64_t *value);

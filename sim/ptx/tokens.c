@@ -51,12 +51,33 @@ weir_status ptx_expect(ptx_parser *parser, const char *text) {
     return ptx_accept(parser, text) ? WEIR_OK : ptx_refuse(parser, "PTX with", parser->token);
 }
 
+weir_status ptx_place(ptx_parser *parser, const char *name, uint64_t bytes, uint64_t alignment,
+                      unsigned region, uint32_t *used) {
+    uint64_t offset = round_up(*used, alignment);
+    if (offset + bytes > LARGEST_SPACE)
+        return ptx_refuse(parser, "the size of", name);
+    *used = (uint32_t)(offset + bytes);
+    return ptx_define(parser, parser->addresses, name, REGION_ADDRESS(region) + offset);
+}
+
+/* A local variable of the module takes room only in the kernels that use it. */
+static weir_status place_on_first_use(ptx_parser *parser) {
+    const json_t *shape = json_object_get(parser->unplaced, parser->token);
+    if (!shape || !parser->kernel)
+        return WEIR_OK;
+    json_object_del(parser->unplaced, parser->token);
+    return ptx_place(parser, parser->token, (uint64_t)json_integer_value(json_array_get(shape, 0)),
+                     (uint64_t)json_integer_value(json_array_get(shape, 1)), REGION_LOCAL,
+                     &parser->kernel->local_bytes);
+}
+
 weir_status ptx_value(ptx_parser *parser, uint64_t *value) {
     if (ptx_accept(parser, "generic")) {
         TRY(ptx_expect(parser, "("));
     }
     bool negative = ptx_accept(parser, "-");
     const char *token = parser->token;
+    TRY(place_on_first_use(parser));
     const json_t *address = json_object_get(parser->addresses, token);
     if (address)
         *value = (uint64_t)json_integer_value(address);

@@ -1,7 +1,9 @@
 /* Whatever the simulator cannot do gets a message that names it. */
 #include "rig.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define KERNEL(body)                                                                               \
     "kernel void run(global uint *words, uint n) {\nuint id = get_global_id(0);\n" body "}"
@@ -60,12 +62,58 @@ START_TEST(what_cannot_be_built_is_named) {
                             "-Werror -D a=\"id + 1\" -Db=n"));
     ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), "-O9"), CL_INVALID_BUILD_OPTIONS);
     ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_ARGUMENT, "build option -O9");
-    setenv("WEIR_SIM_CLANG", "false", 1);
+    rig_close(&rig);
+}
+END_TEST
+
+/* Opens a simulator whose compiler is this shell script. */
+static rig rig_compiling_with(const char *script) {
+    const char *path = write_file("odd-clang", test_format("#!/bin/sh\n%s\n", script));
+    ck_assert_int_eq(chmod(path, 0700), 0);
+    setenv("WEIR_SIM_CLANG", path, 1);
+    return rig_simulated((weir_sim_options){0});
+}
+
+START_TEST(a_compiler_that_does_not_run_is_named) {
+    rig rig = rig_compiling_with("exit 1");
     ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), NULL), CL_COMPILER_NOT_AVAILABLE);
     ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_SYSTEM, "message (exit status 1)");
-    setenv("PATH", test_folder(), 1);
+    ck_assert_int_eq(remove(test_path("odd-clang")), 0);
     ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), NULL), CL_COMPILER_NOT_AVAILABLE);
     ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_SYSTEM, "install clang");
+    rig_close(&rig);
+}
+END_TEST
+
+/* What a compiler does to clang's PTX, as a script of sed, and how that shows. */
+static const struct {
+    const char *edit, *words;
+} miscompilations[] = {{"/^{$/,/^}$/{/^[{}]$/!d}", "work-item 0 gave 1000, not "},
+                       {"s/^\\.entry /&moved_/", "other entries"},
+                       {"/bar\\.sync/d", "work-item 0 gave 0"},
+                       {"/st\\.shared/d", "work-item 0 gave 0"},
+                       {"s/shr\\.u32/shl.b32/", "gave"},
+                       {"s/bra\\.uni/brx.idx/", "does not support the instruction \"brx.idx\""}};
+
+START_TEST(a_compiler_that_misses_a_known_answer_is_refused) {
+    rig rig = rig_compiling_with(test_format("clang \"$@\" | sed '%s'", miscompilations[_i].edit));
+    for (int attempt = 0; attempt < 2; attempt++)
+        ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), NULL), CL_COMPILER_NOT_AVAILABLE);
+    const char *words[] = {"odd-clang, which fails", "WEIR_SIM_CLANG", miscompilations[_i].words};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_SYSTEM, words[i]);
+    rig_close(&rig);
+}
+END_TEST
+
+START_TEST(a_simulator_tries_its_compiler_once) {
+    rig rig = rig_compiling_with("echo >>\"$0.runs\"; exec clang \"$@\"");
+    size_t runs[2] = {0};
+    for (size_t i = 0; i < LENGTH(runs); i++) {
+        rig_build(&rig, KERNEL(""));
+        read_file("odd-clang.runs", &runs[i]);
+    }
+    ck_assert_uint_lt(runs[1] - runs[0], runs[0]);
     rig_close(&rig);
 }
 END_TEST
@@ -168,6 +216,10 @@ Suite *test_suite(void) {
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, a_kernels_fault_is_named_and_final, 0, LENGTH(faults));
     tcase_add_test(cases, what_cannot_be_built_is_named);
+    tcase_add_test(cases, a_compiler_that_does_not_run_is_named);
+    tcase_add_loop_test(cases, a_compiler_that_misses_a_known_answer_is_refused, 0,
+                        LENGTH(miscompilations));
+    tcase_add_test(cases, a_simulator_tries_its_compiler_once);
     tcase_add_test(cases, a_binary_cut_anywhere_builds_or_is_refused);
     tcase_add_test(cases, calls_that_cannot_be_served_are_named);
     tcase_add_test(cases, an_endless_kernel_can_be_cancelled);

@@ -32,7 +32,7 @@ static const char *const expressions[] = {"(E + E)",
                                           "(uint)((short)E * (short)E)",
                                           "((int)E < (int)E ? E : E)",
                                           "(uint)((ulong)E * E >> 19)",
-                                          "(uint)((long)(int)E * 77777777777L % 1000003)",
+                                          "(uint)((long)(int)E * 3777777777L % 1000003)",
                                           "(uint)((double)E * 0.37)",
                                           "as_uint((float)E / 3.0f)",
                                           "own[E % 6]",
@@ -176,6 +176,21 @@ static const char *const exact[] = {
     "isless(x, y) + isgreater((float2)(x), (float2)(y)).x * 4",
     "signbit(x) + 2 * isnan(sqrt(x)) + 4 * isinf(x * 1e37f) + 8 * signbit((double2)(z)).y",
     "vload3(a % 9, words).z + vload8(b % 9, (global uchar *)words).s5",
+    "as_ulong(copysign(z, (double)y)) >> 32",
+    "as_uint(as_char4(a) * as_char4(b) - (as_char4(a) >> (char)2) + (as_char4(a) < as_char4(b)))",
+    "as_uint(as_uchar4(a) < as_uchar4(b)) ^ as_uint(as_uchar4(a) >= as_uchar4(b).yxwz) >> 4",
+    "((char)a < (char)b) + 2 * ((uchar)(a >> 3) >= (uchar)(b * 3))",
+    "(char)(a * 64) == (char)(b * 64)",
+    "(char)as_uint(as_char4(a) > as_char4(b * 3))",
+    "as_uint(max(as_uchar4(a), as_uchar4(b)).ywxz ^ (uchar4)(a, 7, b >> 9, p >> 50))",
+    "as_uint(as_short2(a) * as_short2(b).yx + min(as_short2(a), (short2)(b, -3)))",
+    "as_int(convert_char4(convert_int4(as_char4(a)) / 3)) + convert_short4(as_char4(b)).z",
+    "as_uchar4(a)[b & 3] + as_short4(p)[a & 3] + (int)(a << 7) / 4096",
+    "(a & ~0xff00) | (b & 255) << 8",
+    "(a & (1 << (b & 31)) - 1) + ((int)(a << (b & 31)) >> (b & 31))",
+    "a >> 24 | (a >> 8 & 0xff00) | (a << 8 & 0xff0000) | a << 24",
+    "(a & 1 ? as_uint(1 / x) : (uint)(ulong)fabs(z)) + (((long)(int)a * (int)b ^ q) >> 9)",
+    "isnormal(x * 1e-38f) + 2 * isfinite(z * 1e307) + 4 * isunordered(sqrt(x), y)",
     "(x < y) + 2 * !(sqrt(x) >= y)",
     "get_work_dim() + get_global_size(0) + 7 * get_num_groups(0) + get_local_size(1)"};
 
@@ -220,6 +235,53 @@ START_TEST(built_in_functions_give_pocls_results) {
                 row < LENGTH(exact) ? exact[row] : close_to[row - LENGTH(exact)], got[i],
                 expected[i]);
     }
+}
+END_TEST
+
+/* Newer compilers make the switch a jump table, and declare local arrays outside their kernels. */
+START_TEST(each_kernel_has_its_own_body_and_local_memory) {
+    rig rig = rig_simulated((weir_sim_options){0});
+    rig_build(&rig,
+              "#define REVERSE(name, size) kernel void name(global uint *words, uint n) { \\\n"
+              "  local uint shared[size]; uint id = get_local_id(0); \\\n"
+              "  shared[id] = words[id] + pick(id, n); barrier(CLK_LOCAL_MEM_FENCE); \\\n"
+              "  words[id] = shared[31 - id]; }\n"
+              "uint pick(uint id, uint n) { switch (id % 6) {\n"
+              "  case 0: return n; case 1: return n * n; case 2: return n / 3;\n"
+              "  case 3: return n ^ 1; case 4: return n << 4; default: return 0; } }\n"
+              "REVERSE(small, 32) REVERSE(large, 500)");
+    char names[64];
+    ASSERT_CL(clGetProgramInfo(rig.program, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, NULL));
+    ck_assert_str_eq(names, "small;large");
+    const char *kernels[] = {"small", "large"};
+    const cl_ulong local_words[] = {32, 500};
+    const uint32_t picked[] = {9, 81, 3, 8, 144, 0};
+    for (size_t i = 0; i < LENGTH(kernels); i++) {
+        rig_load(&rig, NULL, 32);
+        cl_kernel kernel = rig_kernel(&rig, kernels[i], 9);
+        cl_ulong bytes = 0;
+        ASSERT_CL(clGetKernelWorkGroupInfo(kernel, rig.device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                           sizeof bytes, &bytes, NULL));
+        ASSERT_CL(clReleaseKernel(kernel));
+        ck_assert_uint_eq(bytes, 4 * local_words[i]);
+        rig_run(&rig, kernels[i], 9, 32, 32);
+        const uint32_t *words = rig_read(&rig);
+        for (uint32_t id = 0; id < 32; id++)
+            ck_assert_uint_eq(words[31 - id], picked[id % 6]);
+    }
+    rig_close(&rig);
+}
+END_TEST
+
+/* Some compilers drop such a call, and all that follows it. */
+START_TEST(a_kernel_that_calls_a_kernel_is_refused) {
+    rig rig = rig_simulated((weir_sim_options){0});
+    const char *source = "__kernel void inner(global uint *words) { words[0] = 1; }\n"
+                         "kernel void outer(global uint *words) { inner(words); }";
+    ck_assert_int_eq(rig_try_build(&rig, source, "-w"), CL_BUILD_PROGRAM_FAILURE);
+    ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_INPUT,
+                 "does not support a call of a kernel");
+    rig_close(&rig);
 }
 END_TEST
 
@@ -275,6 +337,8 @@ Suite *test_suite(void) {
     tcase_set_timeout(cases, 120);
     tcase_add_loop_test(cases, random_kernels_give_pocls_results, 0, PROGRAMS);
     tcase_add_test(cases, built_in_functions_give_pocls_results);
+    tcase_add_test(cases, each_kernel_has_its_own_body_and_local_memory);
+    tcase_add_test(cases, a_kernel_that_calls_a_kernel_is_refused);
     tcase_add_test(cases, lanes_may_reach_a_barrier_by_different_ways);
     tcase_add_test(cases, ranges_have_three_dimensions_offsets_and_local_arguments);
     suite_add_tcase(suite, cases);

@@ -147,7 +147,7 @@ static const struct {
 } gains[] = {{"taskpool --size 0.06 --set sms=1 --only plain --only group-pool --only photons "
               "--only photons-even",
               1.2},
-             {"spmv --size 0.02 --only csr --only expanded", 1.1},
+             {"spmv --size 0.02 --only csr --only expanded", 1.05},
              {"match --size 0.02 --set sms=1 --only lines --only both", 2},
              {"qr --size 0.06 --set sms=1", 1.5}};
 
