@@ -72,6 +72,7 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
     pthread_mutex_init(&made->device_lock, NULL);
     pthread_mutex_init(&made->lent_lock, NULL);
     pthread_mutex_init(&made->errand_lock, NULL);
+    pthread_mutex_init(&made->guard_lock, NULL);
 
     made->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     weir_status status =
@@ -97,6 +98,7 @@ void weir_context_free(weir_context *context) {
     pthread_mutex_destroy(&context->device_lock);
     pthread_mutex_destroy(&context->lent_lock);
     pthread_mutex_destroy(&context->errand_lock);
+    pthread_mutex_destroy(&context->guard_lock);
     free(context);
 }
 

@@ -23,6 +23,10 @@ struct weir_context {
     pthread_mutex_t errand_lock;
     struct errand *errands; /* that cancelled calls left behind */
 
+    pthread_mutex_t guard_lock;
+    struct guarded_input *inputs; /* two lists, of what is being read and written */
+    struct destination *outputs;
+
     _Atomic uint64_t used, peak; /* of the budget */
     _Atomic uint64_t rounds, pull_rounds, arcs, shards, bytes_read, bytes_written;
     atomic_bool uring_denied, direct_io;

@@ -9,7 +9,6 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAGIC "weir checkpoint"
@@ -189,8 +188,7 @@ static weir_status prepare_folder(checkpoint *checkpoint, weir_context *context,
     const char *folder = context->options.checkpoint;
     file trial = {0};
     TRY(name_file(context, checkpoint->path, error));
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return fail_system(error, errno, folder, "create");
+    TRY(weir_make_folder(context, folder, error));
     weir_status status = file_draft(&trial, context, checkpoint->path, error);
     file_close(&trial);
     return status;

@@ -10,12 +10,8 @@
 #include "parts.h"
 
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* A part that is remembered for what it showed. */
 typedef struct witness {
@@ -250,27 +246,6 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     return WEIR_OK;
 }
 
-static bool is_same_file(const struct stat *one, const struct stat *other) {
-    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
-}
-
-/* An existing file at `path` may be an input, or a part in a folder that is one. */
-static weir_status refuse_to_replace(weir_paths inputs, const char *path, weir_error *error) {
-    char whole[PATH_MAX];
-    struct stat store, folder, input;
-    if (!path || !realpath(path, whole) || stat(whole, &store) != 0 ||
-        stat(dirname(whole), &folder) != 0)
-        return WEIR_OK;
-    for (size_t i = 0; i < inputs.count; i++) {
-        const char *name = inputs.paths[i];
-        if ((strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(name, &input)) == 0 &&
-            (is_same_file(&input, &store) || is_same_file(&input, &folder)))
-            return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the store would replace its own input",
-                             path);
-    }
-    return WEIR_OK;
-}
-
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error) {
@@ -280,8 +255,6 @@ weir_status weir_import(weir_context *context, const char *const *inputs, size_t
         *graph = NULL;
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_import_options",
                             error));
-    TRY(refuse_to_replace((weir_paths){inputs, input_count}, path, error));
-    TRY(refuse_to_replace(options->vertices, path, error));
     TRY(context_enter(context, error));
     weir_builder *builder = NULL;
     weir_status status = weir_builder_create(context, path, &options->build, &builder, error);

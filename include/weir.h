@@ -308,9 +308,10 @@ typedef struct weir_build_options {
 
 typedef struct weir_builder weir_builder;
 
-/* Starts a store that will replace `path` in one step when it is finished. A NULL `path` makes a
- * scratch store, which lasts until its graph is closed. Edges wait on disk, not in memory. Only
- * this call and weir_builder_finish take a turn. */
+/* Starts a store that will replace `path` in one step when it is finished. What is there must be a
+ * store or an empty file; see also weir_guard. A NULL `path` makes a scratch store, which lasts
+ * until its graph is closed. Edges wait on disk, not in memory. Only this call and
+ * weir_builder_finish take a turn. */
 weir_status weir_builder_create(weir_context *context, const char *path,
                                 const weir_build_options *options, weir_builder **builder,
                                 weir_error *error);
@@ -548,6 +549,25 @@ weir_status weir_bfs_needs(weir_graph *graph, weir_memory_needs *needs, weir_err
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 
+/* ---- Keeping outputs from harming inputs ----
+ *
+ * A context knows what it is reading and writing: open graphs, the files of a call that reads some,
+ * builders, outputs and checkpoints. Opening one that clashes with another is WEIR_BAD_ARGUMENT,
+ * and no file has then changed. An output may not be an input under any name, a part that the next
+ * reading of an input folder would find, the .v or .properties file of an input NAME.e, or another
+ * output. Only a store may replace a store that is open. None of these calls takes a turn. */
+
+typedef struct weir_guard weir_guard;
+
+/* Counts `inputs` as being read until the guard is freed, and borrows them for that long. It is for
+ * files that were read earlier, or will be only after long work. */
+weir_status weir_guard_create(weir_context *context, weir_paths inputs, weir_guard **guard,
+                              weir_error *error);
+void weir_guard_free(weir_guard *guard);
+
+/* Makes a folder for outputs, unless it exists. It is held to the same rules. */
+weir_status weir_make_folder(weir_context *context, const char *path, weir_error *error);
+
 /* ---- Writing text ----
  *
  * An output gives its first failure again in every later call. Each call writes at once, so pass
@@ -571,7 +591,10 @@ typedef enum weir_format {
  * character. An output that is a terminal shows such bytes of names and labels as \xNN. */
 size_t weir_printable_character(const char *text, size_t length);
 
-/* Starts a file that appears at `path` only on commit. A device or a pipe is written in place. */
+/* Starts a file that appears only on commit, at `path` or at the end of its links. It keeps the
+ * permissions of a file that it replaces, and the owner and group where that is allowed. A path
+ * that cannot be replaced fails now, and so does one named like a binary format, such as *.gz or
+ * *.parquet. A device or a pipe is written in place, and /dev/stdout or /dev/fd/N is attached. */
 weir_status weir_output_create(weir_context *context, const char *path, weir_output **output,
                                weir_error *error);
 

@@ -4,10 +4,11 @@
 #include "context.h"
 #include "errand.h"
 #include "fail.h"
+#include "format.h"
+#include "guard.h"
 #include "temporary.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <poll.h>
@@ -75,12 +76,6 @@ weir_status file_attach(file *file, weir_context *context, int descriptor, const
     return adopt(file, context, fcntl(descriptor, F_DUPFD_CLOEXEC, 3), name, "open", error);
 }
 
-static void folder_of(const char *path, char folder[PATH_MAX]) {
-    char copy[PATH_MAX];
-    (void)snprintf(copy, sizeof copy, "%s", path);
-    (void)snprintf(folder, PATH_MAX, "%s", dirname(copy));
-}
-
 static bool is_on_disk(const char *folder) {
     struct statfs system;
     return folder && access(folder, W_OK | X_OK) == 0 && statfs(folder, &system) == 0 &&
@@ -101,7 +96,7 @@ weir_status file_scratch_folder(const weir_context *context, const char *store, 
                                 weir_error *error) {
     char beside[PATH_MAX];
     if (store)
-        folder_of(store, beside);
+        path_folder(store, beside);
     *folder = strdup(store && !context->options.scratch ? beside : usual_scratch_folder(context));
     return *folder ? WEIR_OK : fail_allocation(error);
 }
@@ -118,9 +113,10 @@ static int create(file *file, weir_context *context, const char *folder, mode_t 
     int descriptor = access("/proc/self/fd", X_OK) == 0
                          ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode)
                          : -1;
-    if (descriptor < 0 || file->destination) /* it will have a name, as others may have had */
-        temporary_clear(context, folder);
-    return descriptor >= 0 ? descriptor : temporary_create(folder, mode, &file->temporary);
+    if (descriptor >= 0)
+        return descriptor;
+    temporary_clear(context, folder);
+    return temporary_create(folder, mode, &file->temporary);
 }
 
 weir_status file_scratch(file *file, weir_context *context, const char *folder, weir_error *error) {
@@ -134,45 +130,122 @@ weir_status file_scratch(file *file, weir_context *context, const char *folder, 
     return status;
 }
 
-/* For the caller to free. The host may change its working folder before a draft is published. That
- * folder may also be out of reach by its path, which leaves only the relative one. */
-static char *absolute(const char *path) {
-    char here[PATH_MAX], *whole = NULL;
-    if (*path == '/' || !getcwd(here, sizeof here) || eaccess(here, X_OK) != 0 ||
-        strlen(here) + strlen(path) + NAME_MAX >= PATH_MAX)
-        return strdup(path);
-    return asprintf(&whole, "%s/%s", here, path) < 0 ? NULL : whole;
+static weir_status open_in_place(file *file, weir_context *context, const destination *found,
+                                 weir_error *error) {
+    if (found->descriptor < 0)
+        return file_open(file, context, found->name, O_WRONLY | O_APPEND, error);
+    /* Opening it again by name would lose its position, and fail on a socket. */
+    if ((fcntl(found->descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return fail_system(error, EBADF, found->name, "write");
+    return file_attach(file, context, found->descriptor, found->name, error);
 }
 
-static weir_status start_draft(file *file, weir_context *context, const char *path,
-                               weir_error *error) {
-    struct stat old;
-    bool replaces = stat(path, &old) == 0;
-    if (!replaces && (errno != ENOENT || !*path))
-        return fail_system(error, errno, path, "create");
-    if (replaces && !S_ISREG(old.st_mode))
-        return weir_fail(error, WEIR_SYSTEM, "%s: cannot replace: it is %s", path,
-                         S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
-    if (replaces && access(path, W_OK) != 0)
-        return fail_system(error, errno, path, "replace");
-    bool linked = replaces && readlink(path, &(char){0}, 1) > 0;
-    file->destination = linked ? realpath(path, NULL) : absolute(path);
-    if (!file->destination)
-        return fail_system(error, errno, path, "create");
+static weir_status open_draft(file *file, weir_context *context, const destination *found,
+                              weir_error *error) {
     char folder[PATH_MAX];
-    folder_of(file->destination, folder);
-    TRY(adopt(file, context, create(file, context, folder, 0666), path, "create", error));
-    if (replaces) /* some file systems have no modes to keep */
-        (void)fchmod(file->descriptor, old.st_mode & 0777);
+    bool replaces = found->old.st_mode != 0;
+    TRY(destination_check_replaceable(found, error));
+    path_folder(found->path, folder);
+    temporary_clear(context, folder); /* it will have a name, as others may have had */
+    TRY(adopt(file, context, create(file, context, folder, replaces ? 0600 : 0666), found->name,
+              replaces ? "create its replacement in its folder" : "create", error));
+    if (replaces)
+        destination_pass_on_access(found, file->descriptor);
     return WEIR_OK;
 }
 
-weir_status file_draft(file *file, weir_context *context, const char *path, weir_error *error) {
-    *file = (struct file){0};
-    weir_status status = start_draft(file, context, path, error);
+static weir_status enter_guard(file *file, const destination *found, weir_error *error) {
+    file->destination = malloc(sizeof *found);
+    if (!file->destination)
+        return fail_allocation(error);
+    *file->destination = *found;
+    file->destination->name = file->name;
+    file->destination->opened = file->descriptor;
+    return guard_enter_output(file->context, file->destination, error);
+}
+
+static void leave_guard(file *file) {
+    if (file->destination)
+        guard_remove_output(file->context, file->destination);
+    free(file->destination);
+    file->destination = NULL;
+}
+
+static weir_status check_is_store(weir_context *context, const char *path, weir_error *error) {
+    char magic[sizeof STORE_MAGIC - 1] = {0};
+    file old;
+    TRY(file_open(&old, context, path, O_RDONLY, error));
+    weir_status status = file_read_next(&old, magic, sizeof magic, &(size_t){0}, error);
+    file_close(&old);
+    if (status != WEIR_OK || memcmp(magic, STORE_MAGIC, sizeof magic) == 0)
+        return status;
+    return weir_fail(error, WEIR_BAD_ARGUMENT,
+                     "%s: the store would replace a file that is not a store (remove it first, or "
+                     "choose another name)",
+                     path);
+}
+
+static weir_status open_output(file *file, weir_context *context, const destination *found,
+                               bool in_place, weir_error *error) {
+    weir_status status = in_place ? open_in_place(file, context, found, error)
+                                  : open_draft(file, context, found, error);
+    if (status == WEIR_OK)
+        status = enter_guard(file, found, error);
+    if (status == WEIR_OK && found->is_store && found->old.st_size > 0)
+        status = check_is_store(context, found->name, error);
     if (status != WEIR_OK)
         file_close(file);
     return status;
+}
+
+weir_status file_draft(file *file, weir_context *context, const char *path, weir_error *error) {
+    destination found;
+    *file = (struct file){0};
+    TRY(destination_find(&found, path, error));
+    return open_output(file, context, &found, false, error);
+}
+
+weir_status file_draft_store(file *file, weir_context *context, const char *path,
+                             weir_error *error) {
+    destination found;
+    *file = (struct file){0};
+    TRY(destination_find(&found, path, error));
+    found.is_store = true;
+    return open_output(file, context, &found, false, error);
+}
+
+weir_status file_output(file *file, weir_context *context, const char *path, weir_error *error) {
+    destination found;
+    *file = (struct file){0};
+    TRY(destination_find(&found, path, error));
+    return open_output(file, context, &found, found.in_place, error);
+}
+
+weir_status file_attach_output(file *file, weir_context *context, int descriptor, const char *name,
+                               weir_error *error) {
+    destination found;
+    *file = (struct file){0};
+    TRY(destination_of_descriptor(&found, descriptor, name, error));
+    return open_output(file, context, &found, true, error);
+}
+
+weir_status weir_make_folder(weir_context *context, const char *path, weir_error *error) {
+    mode_t type = 0;
+    TRY(file_look_up(path, &type, error));
+    if (type)
+        return S_ISDIR(type) ? WEIR_OK : fail_system(error, ENOTDIR, path, "hold files");
+    char name[PATH_MAX];
+    int length = snprintf(name, sizeof name, "%s", path);
+    if (length >= PATH_MAX)
+        return fail_system(error, ENAMETOOLONG, path, "create");
+    while (length > 1 && name[length - 1] == '/')
+        name[--length] = '\0';
+    destination found;
+    TRY(destination_find(&found, name, error));
+    TRY(guard_check_output(context, &found, error));
+    if (mkdir(found.path, 0777) != 0 && errno != EEXIST)
+        return fail_system(error, errno, path, "create");
+    return WEIR_OK;
 }
 
 /* Sends most of a file to the disk a step at a time, with the next under way, so that cancelling
@@ -204,11 +277,12 @@ static weir_status sync_file(const file *file, weir_error *error) {
 
 static weir_status put_in_place(file *file, const char *folder, int listing, weir_error *error) {
     if ((!file->temporary && temporary_link(folder, file->descriptor, &file->temporary) < 0) ||
-        rename(file->temporary, file->destination) != 0)
+        rename(file->temporary, file->destination->path) != 0)
         return fail_system(error, errno, file->name, "create");
     temporary_release(file->descriptor);
     free(file->temporary);
     file->temporary = NULL;
+    leave_guard(file);
     if (listing >= 0 && TEMP_FAILURE_RETRY(fsync(listing)) != 0 && errno != EINVAL)
         return fail_system(error, errno, file->name,
                            "sync its folder, so the new file may not outlast a power cut");
@@ -217,14 +291,17 @@ static weir_status put_in_place(file *file, const char *folder, int listing, wei
 
 /* The folder is opened first, so that only its sync can fail once the old file is gone. */
 weir_status file_publish(file *file, weir_error *error) {
+    if (file->destination->in_place)
+        return WEIR_OK;
     TRY(sync_file(file, error));
     TRY(weir_check_cancelled(file->context, error));
     char folder[PATH_MAX];
-    folder_of(file->destination, folder);
+    path_folder(file->destination->path, folder);
     int listing = (int)TEMP_FAILURE_RETRY(open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (listing < 0 && errno != EACCES) /* a folder may be writable and not readable */
         return fail_system(error, errno, folder, "open");
-    int old = open(file->destination, O_PATH | O_CLOEXEC); /* or the rename would free its disk */
+    /* Or the rename would free its disk. */
+    int old = open(file->destination->path, O_PATH | O_CLOEXEC);
     weir_status status = put_in_place(file, folder, listing, error);
     if (old >= 0)
         errand_close(file->context, old, false);
@@ -373,9 +450,9 @@ weir_status file_write_next(const file *file, const void *buffer, size_t bytes, 
 
 void file_close(file *file) {
     drop_name(file);
+    leave_guard(file);
     if (file->name)
         errand_close(file->context, file->descriptor, false);
     free(file->name);
-    free(file->destination);
     *file = (struct file){0};
 }

@@ -11,9 +11,9 @@
 typedef struct file {
     weir_context *context;
     int descriptor;
-    char *name;        /* for messages; NULL when closed */
-    char *destination; /* of a draft */
-    char *temporary;   /* a draft's name, while it has one */
+    char *name;                      /* for messages; NULL when closed */
+    struct destination *destination; /* of an output, until it is published */
+    char *temporary;                 /* a draft's name, while it has one */
 } file;
 
 /* Opens an existing file with open(2)'s flags. */
@@ -35,9 +35,20 @@ weir_status file_scratch_folder(const weir_context *context, const char *store, 
 /* A NULL `folder` is the usual one. */
 weir_status file_scratch(file *file, weir_context *context, const char *folder, weir_error *error);
 
-/* Starts the file that file_publish will put at `path`, which must be a regular file if it exists.
- * A symbolic link to such a file is followed. */
+/* The calls that open outputs, each of which must get past the guard. A draft is what file_publish
+ * will put at `path`, or at the end of its links; anything there must be a regular file. */
 weir_status file_draft(file *file, weir_context *context, const char *path, weir_error *error);
+
+/* It replaces only a store, which may be open, or an empty file. */
+weir_status file_draft_store(file *file, weir_context *context, const char *path,
+                             weir_error *error);
+
+/* A draft, unless `path` is a device, a pipe or a descriptor's name, which is written in place. */
+weir_status file_output(file *file, weir_context *context, const char *path, weir_error *error);
+weir_status file_attach_output(file *file, weir_context *context, int descriptor, const char *name,
+                               weir_error *error);
+
+/* For an output in place there is nothing to do. */
 weir_status file_publish(file *file, weir_error *error);
 
 /* Turns direct I/O on where the file system both accepts and honours it, and says whether. */

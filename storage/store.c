@@ -243,6 +243,16 @@ static weir_status load(weir_graph *graph, weir_error *error) {
     return WEIR_OK;
 }
 
+/* A newer store may take the place of one that is open. */
+static weir_status check_output(const void *data, const destination *output, weir_error *error) {
+    const file *store = data;
+    struct stat status;
+    if (!output->is_store && fstat(store->descriptor, &status) == 0 &&
+        destination_is_file(output, &status))
+        return guard_refuse(output, store->name, error);
+    return WEIR_OK;
+}
+
 weir_status store_open(file *file, weir_graph **graph, weir_error *error) {
     *graph = calloc(1, sizeof **graph);
     if (!*graph) {
@@ -252,7 +262,10 @@ weir_status store_open(file *file, weir_graph **graph, weir_error *error) {
     (*graph)->context = file->context;
     (*graph)->file = *file;
     *file = (struct file){0};
-    weir_status status = load(*graph, error);
+    (*graph)->input = (guarded_input){.check = check_output, .data = &(*graph)->file};
+    weir_status status = guard_enter_input((*graph)->context, &(*graph)->input, error);
+    if (status == WEIR_OK)
+        status = load(*graph, error);
     if (status != WEIR_OK) {
         weir_graph_close(*graph);
         *graph = NULL;
@@ -270,8 +283,10 @@ weir_status weir_graph_open(weir_context *context, const char *path, weir_graph 
 }
 
 void weir_graph_close(weir_graph *graph) {
-    if (graph)
-        file_close(&graph->file);
+    if (!graph)
+        return;
+    guard_remove_input(graph->context, &graph->input);
+    file_close(&graph->file);
     free(graph);
 }
 

@@ -6,10 +6,12 @@
 #include "budget.h"
 #include "file.h"
 #include "format.h"
+#include "guard.h"
 
 struct weir_graph {
     weir_context *context;
     file file;
+    guarded_input input;
     store_header header;
     weir_graph_info info;
 };

@@ -15,7 +15,7 @@ weir_status store_writer_open(store_writer *writer, weir_context *context, const
     memcpy(writer->header.magic, STORE_MAGIC, sizeof writer->header.magic);
     for (section section = 0; section < SECTIONS; section++) {
         file *part = &writer->parts[section];
-        TRY(section == SECTION_TILES && path ? file_draft(part, context, path, error)
+        TRY(section == SECTION_TILES && path ? file_draft_store(part, context, path, error)
                                              : file_scratch(part, context, scratch_folder, error));
     }
     return WEIR_OK;

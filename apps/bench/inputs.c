@@ -5,7 +5,6 @@
  * so it serves any store or file of that graph and no other. */
 #include "contest.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -106,9 +105,7 @@ static weir_status prepare(bench *bench, preparation *preparation, weir_error *e
     bench_note(bench, "preparing the %sgraph for %s", preparation->weighted ? "weighted " : "",
                preparation->platform->name);
     remove_tree(folder);
-    if ((keeps && mkdir(bench->options->keep, 0777) != 0 && errno != EEXIST) ||
-        mkdir(folder, 0777) != 0)
-        return fail_on(folder, "create", error);
+    TRY(weir_make_folder(weir_graph_context(bench->census.graph), folder, error));
     weir_status status = trial_prepare(bench, preparation, error);
     if (status != WEIR_OK || preparation->verdict.outcome != DONE || preparation->platform->own) {
         remove_tree(folder);

@@ -10,7 +10,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool on_progress(void *console, const char *stage, double fraction) {
@@ -73,15 +72,42 @@ static weir_status check_option_paths(const option_value *options, weir_error *e
     return WEIR_OK;
 }
 
-/* Outputs may lie in its folder, but not in its place, since it is removed after them. */
-static weir_status prepare_checkpoint(const struct request *request, weir_error *error) {
-    const char *folder = request->options[OPTION_CHECKPOINT].text;
+/* Outputs are opened first, and some inputs only after hours of work, so the library is told of
+ * them all now. */
+static weir_status guard_inputs(struct job *job, weir_error *error) {
+    const struct request *request = job->request;
+    weir_guard **guard = job->guards;
+    if (request->command->operand != OPERAND_SHAPE)
+        TRY(weir_guard_create(job->context, (weir_paths){request->operands, request->operand_count},
+                              guard++, error));
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (job->options[id].given && (option_table[id].kind == TAKES_INPUT || id == OPTION_PEER))
+            TRY(weir_guard_create(job->context, request_paths(request, id), guard++, error));
+    job->gpu = request_gpu(request);
+    return job->gpu ? weir_guard_create(job->context, (weir_paths){&job->gpu, 1}, guard, error)
+                    : WEIR_OK;
+}
+
+/* Other outputs may lie in these. */
+static weir_status make_folders(struct job *job, weir_error *error) {
+    static const option_id folders[] = {OPTION_CHECKPOINT, OPTION_KEEP};
+    for (size_t i = 0; i < LENGTH(folders); i++)
+        if (job->options[folders[i]].given)
+            TRY(weir_make_folder(job->context, job->options[folders[i]].text, error));
+    return WEIR_OK;
+}
+
+/* The run would find the same faults, but only after an import. */
+static weir_status try_checkpoint(struct job *job, weir_error *error) {
+    const char *folder = job->options[OPTION_CHECKPOINT].text;
     char path[PATH_MAX];
+    weir_output *trial = NULL;
     if (!folder)
         return WEIR_OK;
-    (void)mkdir(folder, 0777); /* the run reports a failure */
     snprintf(path, sizeof path, "%s/" WEIR_CHECKPOINT_FILE, folder);
-    return request_check_not_written(request, path, OPTION_CHECKPOINT, error);
+    TRY(weir_output_create(job->context, path, &trial, error));
+    weir_output_free(trial);
+    return WEIR_OK;
 }
 
 static weir_status work(struct job *job, weir_error *error) {
@@ -92,13 +118,15 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(simulate_open(job, error));
     if (job->request->command->groups & GROUP_RESULT)
         TRY(weir_context_device(job->context, &(struct _cl_device_id *){NULL}, error));
-    TRY(prepare_checkpoint(job->request, error));
+    TRY(guard_inputs(job, error));
+    TRY(make_folders(job, error));
     if (!job->request->writes_store)
         TRY(open_output(job, output_path(job), &job->output, error));
     TRY(open_output(job, options[OPTION_SAVE_VERTICES].text, &job->vertices_output, error));
     TRY(open_output(job, options[OPTION_STATS].text, &job->stats_output, error));
     TRY(open_output(job, options[OPTION_REPORT].text, &job->report_output, error));
     TRY(open_output(job, options[OPTION_CHART].text, &job->chart_output, error));
+    TRY(try_checkpoint(job, error));
 
     TRY(weir_meter_create(job->context, &job->request->meter, &job->measured.meter, error));
     measure_start(&job->measured, job->context);
@@ -134,6 +162,8 @@ weir_status job_run(const struct request *request, weir_error *error) {
     weir_output_free(job.stats_output);
     weir_output_free(job.vertices_output);
     weir_output_free(job.output);
+    for (size_t i = 0; i < LENGTH(job.guards); i++)
+        weir_guard_free(job.guards[i]);
     if (job.memory)
         weir_free(job.context, job.memory);
     signals_forget_context();

@@ -13,6 +13,8 @@ struct job {
     struct console console;
     struct measurement measured;
     weir_context *context;
+    weir_guard *guards[OPTION_COUNT]; /* of the inputs */
+    const char *gpu;                  /* one of those, if it is a model's file */
 
     /* These are open before the command starts, and committed if it succeeds. */
     weir_output *output; /* -o or standard output, unless -o is a store */

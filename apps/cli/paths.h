@@ -10,12 +10,6 @@ bool path_is_standard(const char *path);
 /* What follows the last dot of the file's name, or "". */
 const char *path_extension(const char *path);
 
-/* Whether the two are one regular file under any names, or would be once created. */
-bool path_is_same_file(const char *first, const char *second);
-
-/* Whether `path` exists, and lies directly in `folder`. */
-bool path_is_part_of(const char *path, const char *folder);
-
 /* Whether `path` is a terminal, a pipe or the like, rather than a regular file or a new one. */
 bool path_is_stream(const char *path);
 

@@ -2,6 +2,7 @@
  * before any work starts. */
 #include "request.h"
 
+#include "extensions.h"
 #include "paths.h"
 #include "study.h"
 
@@ -245,78 +246,16 @@ static weir_status settle_operands(struct request *request, weir_error *error) {
     }
 }
 
-weir_status request_check_not_written(const struct request *request, const char *other,
-                                      option_id own, weir_error *error) {
-    bool read = own == OPTION_COUNT || option_table[own].kind == TAKES_INPUT;
-    if (path_is_standard(other))
-        other = read ? "/dev/stdin" : "/dev/stdout";
-    for (option_id id = 0; id < OPTION_COUNT; id++) {
-        const char *path = request->options[id].text;
-        if (id == own || option_table[id].kind != TAKES_OUTPUT || !path || path_is_standard(path))
-            continue;
-        if (read && path_is_part_of(path, other))
-            return WRONG_USAGE(
-                error, "--%s %s would replace a file in the folder %s, which this command reads",
-                option_table[id].name, path, other);
-        if (path_is_same_file(path, other))
-            return WRONG_USAGE(error, "--%s %s would replace %s, which this command %s",
-                               option_table[id].name, path, other, read ? "reads" : "also writes");
-    }
-    return WEIR_OK;
-}
-
-/* Text is written plain, so a name that promises anything else would mislead the next reader. */
-static weir_status check_text_outputs(const struct request *request, weir_error *error) {
-    static const choice packed[] = {{"gz", 0},  {"bz2", 0}, {"xz", 0},
-                                    {"zst", 0}, {"zip", 0}, {NULL, 0}};
-    static const choice json[] = {{"json", 0}, {NULL, 0}};
-    for (option_id id = 0; id < OPTION_COUNT; id++) {
-        const char *path = request->options[id].text, *option = option_table[id].name;
-        bool store = id == OPTION_SAVE || (id == OPTION_OUTPUT && request->writes_store);
-        if (option_table[id].kind != TAKES_OUTPUT || !path || store)
-            continue;
-        if (named_as_store(path))
-            return WRONG_USAGE(error, "--%s writes text, and %s is named like a store", option,
-                               path);
-        if (choice_find(packed, path_extension(path), &(int){0}))
-            return WRONG_USAGE(error,
-                               "--%s writes plain text, and %s is named like a compressed file "
-                               "(pipe the output to a compressor)",
-                               option, path);
-        if (id == OPTION_OUTPUT && request->command->groups & GROUP_RESULT &&
-            choice_find(json, path_extension(path), &(int){0}))
-            return WRONG_USAGE(error,
-                               "--%s writes rows, and %s is named like JSON (try .tsv or .csv)",
-                               option, path);
-    }
-    return WEIR_OK;
-}
-
 static weir_status check_files(const struct request *request, weir_error *error) {
     const option_value *options = request->options;
     if (path_is_standard(options[request->writes_store ? OPTION_OUTPUT : OPTION_SAVE].text))
         return WRONG_USAGE(error, "a store must be written to a file, not to standard output");
-    if (!options[OPTION_OUTPUT].given)
-        TRY(request_check_not_written(request, "-", OPTION_OUTPUT, error));
-    if (request->command->operand == OPERAND_RUN)
-        TRY(request_check_not_written(request, "-", OPTION_GPU, error));
-    if (request_gpu(request))
-        TRY(request_check_not_written(request, request_gpu(request), OPTION_COUNT, error));
-
     size_t standard_inputs = 0;
-    for (size_t i = 0; i < request->operand_count; i++) {
-        if (request->command->operand != OPERAND_SHAPE)
-            TRY(request_check_not_written(request, request->operands[i], OPTION_COUNT, error));
+    for (size_t i = 0; i < request->operand_count; i++)
         standard_inputs += path_is_standard(request->operands[i]);
-    }
-    for (option_id id = 0; id < OPTION_COUNT; id++) {
-        for (size_t i = 0; option_names_files(&option_table[id]) && i < options[id].path_count;
-             i++) {
-            const char *path = options[id].paths[i];
-            TRY(request_check_not_written(request, path, id, error));
-            standard_inputs += option_table[id].kind == TAKES_INPUT && path_is_standard(path);
-        }
-    }
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        for (size_t i = 0; option_table[id].kind == TAKES_INPUT && i < options[id].path_count; i++)
+            standard_inputs += path_is_standard(options[id].paths[i]);
     if (standard_inputs > 1)
         return WRONG_USAGE(error, "standard input (-) can be read only once");
     return WEIR_OK;
@@ -365,7 +304,7 @@ weir_status request_parse(int argc, char **argv, struct request *request, weir_e
     TRY(settle_meter(request, error));
     TRY(settle_operands(request, error));
     TRY(check_files(request, error));
-    return check_text_outputs(request, error);
+    return extensions_check(request, error);
 }
 
 void request_free(struct request *request) {

@@ -24,11 +24,6 @@ weir_status request_parse(int argc, char **argv, struct request *request, weir_e
 /* For a request that started zeroed, whether or not it was parsed. */
 void request_free(struct request *request);
 
-/* Refuses an output that is the file `other`, which the option `own` names, or an operand if that
- * is OPTION_COUNT. */
-weir_status request_check_not_written(const struct request *request, const char *other,
-                                      option_id own, weir_error *error);
-
 /* What a format option chose, or else what -o's extension stands for, or else 0. */
 int request_format(const struct request *request, option_id option, const choice *extensions);
 

@@ -58,15 +58,6 @@ static weir_status write_report(struct job *job, report_medium medium, weir_outp
     return output_and_free(output, text, error);
 }
 
-/* The job's own output may be the result's file. */
-static weir_status print_report(struct job *job, weir_error *error) {
-    weir_output *output;
-    TRY(weir_output_attach(job->context, STDOUT_FILENO, "standard output", &output, error));
-    weir_status status = write_report(job, REPORT_TERMINAL, output, error);
-    weir_output_free(output);
-    return status;
-}
-
 /* A program that reads a result, JSON or a page there must get nothing else. */
 static bool is_output_taken(const option_value *given) {
     for (option_id id = 0; id < OPTION_COUNT; id++)
@@ -75,9 +66,18 @@ static bool is_output_taken(const option_value *given) {
     return false;
 }
 
-weir_status command_sim(struct job *job, weir_error *error) {
+static weir_status run_and_report(struct job *job, weir_output *terminal, weir_error *error) {
     TRY(job->request->subject->run(job, error));
-    if (!is_output_taken(job->options))
-        TRY(print_report(job, error));
+    if (terminal)
+        TRY(write_report(job, REPORT_TERMINAL, terminal, error));
     return job->report_output ? write_report(job, REPORT_PAGE, job->report_output, error) : WEIR_OK;
+}
+
+weir_status command_sim(struct job *job, weir_error *error) {
+    weir_output *terminal = NULL; /* the job's own output may be the result's file */
+    if (!is_output_taken(job->options))
+        TRY(weir_output_attach(job->context, STDOUT_FILENO, "standard output", &terminal, error));
+    weir_status status = run_and_report(job, terminal, error);
+    weir_output_free(terminal);
+    return status;
 }

@@ -25,11 +25,9 @@ const choice export_choices[] = {{"edges", WEIR_EXPORT_EDGES},
                                  {"mtx", WEIR_EXPORT_MATRIX_MARKET},
                                  {"metis", WEIR_EXPORT_METIS},
                                  {0}};
-const choice export_extensions[] = {{"csv", WEIR_EXPORT_CSV},
-                                    {"mtx", WEIR_EXPORT_MATRIX_MARKET},
-                                    {"graph", WEIR_EXPORT_METIS},
-                                    {"metis", WEIR_EXPORT_METIS},
-                                    {0}};
+const choice export_extensions[] = {
+    {"csv", WEIR_EXPORT_CSV},     {"mtx", WEIR_EXPORT_MATRIX_MARKET}, {"graph", WEIR_EXPORT_METIS},
+    {"metis", WEIR_EXPORT_METIS}, {"mgraph", WEIR_EXPORT_METIS},      {0}};
 const choice format_choices[] = {
     {"tsv", WEIR_TSV}, {"csv", WEIR_CSV}, {"graphalytics", WEIR_GRAPHALYTICS}, {0}};
 const choice io_choices[] = {

@@ -280,10 +280,18 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
     return WEIR_OK;
 }
 
+static weir_status visit_guarded(walk *walk, weir_paths paths, weir_error *error) {
+    weir_guard *guard = NULL;
+    TRY(weir_guard_create(walk->context, paths, &guard, error));
+    weir_status status = visit_paths(walk, paths, error);
+    weir_guard_free(guard);
+    return status;
+}
+
 weir_status parts_visit_graph(weir_context *context, weir_paths paths, const parts_request *request,
                               weir_error *error) {
-    return visit_paths(&(walk){.context = context, .request = request, .graph = true}, paths,
-                       error);
+    return visit_guarded(&(walk){.context = context, .request = request, .graph = true}, paths,
+                         error);
 }
 
 static weir_status visit_text(void *data, graph_part *part, weir_error *error) {
@@ -294,5 +302,5 @@ static weir_status visit_text(void *data, graph_part *part, weir_error *error) {
 weir_status parts_visit_text(weir_context *context, weir_paths paths, part_visitor *visitor,
                              void *data, weir_error *error) {
     parts_request request = {.visit = visit_text, .data = &(text_request){visitor, data}};
-    return visit_paths(&(walk){.context = context, .request = &request}, paths, error);
+    return visit_guarded(&(walk){.context = context, .request = &request}, paths, error);
 }

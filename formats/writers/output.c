@@ -2,10 +2,10 @@
 #include "output.h"
 
 #include "fail.h"
+#include "file_names.h"
 
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define EDGE_BYTES (3 * (size_t)(DECIMAL_BYTES + 1))
@@ -13,14 +13,33 @@
 
 _Static_assert(PEN_BYTES >= SPELLED_BYTES(WEIR_MAX_NAME), "a pen must hold any one field");
 
-/* A device, a pipe, or another name for a descriptor, whose file a rename would pull away. */
-static bool is_stream(const char *path) {
-    static const char *const descriptors[] = {"/dev/std", "/dev/fd/", "/proc/"};
-    for (size_t i = 0; i < LENGTH(descriptors); i++)
-        if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
-            return true;
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+/* Names that promise something other than text, and would mislead the next program to open them. */
+static const struct {
+    const char *extensions, *title, *advice;
+} binary_names[] = {
+    {" weir ", "a store", ".tsv or .csv suits text"},
+    {" gz tgz bgz bz2 tbz2 xz txz lzma zst zstd tzst lz4 lz lzo br sz snappy z zip 7z rar tar ",
+     "a compressed file", "pipe the output to a compressor"},
+    {" parquet parq pq arrow arrows feather ipc orc avro sqlite sqlite3 db duckdb mdb accdb dbf "
+     "npy npz pkl pickle gpickle joblib pt pth safetensors h5 hdf hdf5 h5ad nc mat rds rda rdata "
+     "fst dta sav sas7bdat xpt jld2 msgpack bson cbor pb gt gephi cys graphmlz shp gpkg ",
+     "a binary format that weir does not write", "write .tsv or .csv, and convert that"},
+    {" xlsx xls xlsm xlsb ods numbers ", "a spreadsheet", "a spreadsheet opens .csv"},
+    {" pdf ps eps png jpg jpeg gif webp bmp tif tiff svgz doc docx odt rtf ppt pptx ",
+     "a picture or a document that weir does not write", "give it another extension"}};
+
+static weir_status check_name(const char *path, weir_error *error) {
+    const char *dot = strrchr(name_base(path), '.');
+    char word[16];
+    if (!dot || snprintf(word, sizeof word, " %s ", dot + 1) >= (int)sizeof word)
+        return WEIR_OK;
+    for (size_t i = 0; i < LENGTH(binary_names); i++) {
+        if (strcasestr(binary_names[i].extensions, word))
+            return weir_fail(error, WEIR_BAD_ARGUMENT,
+                             "%s is named like %s, but would get text (%s)", path,
+                             binary_names[i].title, binary_names[i].advice);
+    }
+    return WEIR_OK;
 }
 
 static weir_status wrap(file *file, weir_output **output, weir_error *error) {
@@ -37,8 +56,8 @@ weir_status weir_output_create(weir_context *context, const char *path, weir_out
                                weir_error *error) {
     *output = NULL;
     file file;
-    TRY(is_stream(path) ? file_open(&file, context, path, O_WRONLY | O_APPEND, error)
-                        : file_draft(&file, context, path, error));
+    TRY(check_name(path, error));
+    TRY(file_output(&file, context, path, error));
     return wrap(&file, output, error);
 }
 
@@ -46,7 +65,7 @@ weir_status weir_output_attach(weir_context *context, int descriptor, const char
                                weir_output **output, weir_error *error) {
     *output = NULL;
     file file;
-    TRY(file_attach(&file, context, descriptor, name, error));
+    TRY(file_attach_output(&file, context, descriptor, name, error));
     return wrap(&file, output, error);
 }
 
@@ -68,7 +87,7 @@ weir_status output_outcome(weir_output *output, weir_status status, const weir_e
 
 weir_status weir_output_commit(weir_output *output, weir_error *error) {
     TRY(output_check(output, error));
-    if (output->file.destination && file_publish(&output->file, &output->failure) != WEIR_OK)
+    if (file_publish(&output->file, &output->failure) != WEIR_OK)
         return fail_with(error, &output->failure);
     output->committed = true;
     return WEIR_OK;

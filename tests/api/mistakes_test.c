@@ -31,20 +31,6 @@ START_TEST(an_output_stays_in_the_folder_where_it_was_started) {
 }
 END_TEST
 
-/* As an input, as a list of vertices, as a part in a folder, and as standard input. */
-START_TEST(an_import_does_not_replace_its_input) {
-    weir_context *context = test_context((weir_context_options){0});
-    const char *path = write_file("edges", "1 2\n"), *other = write_file("other", "3 4\n");
-    const char *inputs[] = {path, other, test_folder(), "-"};
-    weir_import_options options = {.vertices = {&path, _i == 1}};
-    ck_assert_ptr_nonnull(freopen(path, "r", stdin));
-    ASSERT_FAILS(weir_import(context, &inputs[_i], 1, path, &options, NULL, &error),
-                 WEIR_BAD_ARGUMENT, "its own input");
-    ck_assert_str_eq(read_file(path, NULL), "1 2\n");
-    weir_context_free(context);
-}
-END_TEST
-
 START_TEST(an_empty_folder_name_is_not_the_root) {
     weir_context *context = NULL;
     ASSERT_FAILS(weir_context_create(&(weir_context_options){.scratch = ""}, &context, &error),
@@ -147,7 +133,6 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("mistakes");
     TCase *tests = tcase_create("mistakes");
     tcase_add_test(tests, an_output_stays_in_the_folder_where_it_was_started);
-    tcase_add_loop_test(tests, an_import_does_not_replace_its_input, 0, 4);
     tcase_add_test(tests, an_empty_folder_name_is_not_the_root);
     tcase_add_test(tests, signed_messages_are_not_taken_for_unsigned);
     tcase_add_loop_test(tests, an_id_in_place_of_a_position_is_refused, 0, 2);

@@ -142,7 +142,6 @@ static const struct {
                 {"wcc g.weir --device sim:", 2, "sim[:MODEL]"},
                 {"pagerank g.weir --device sim:a1000", 2, "a1000"},
                 {PAGERANK "--gpu bad.json --report page.html", 1, "bad.json:2"},
-                {PAGERANK "--gpu bad.json --report bad.json", 2, "would replace"},
                 {PAGERANK "--model guess", 2, "guess"},
                 {PAGERANK "--set sms", 2, "sms"},
                 {PAGERANK "--set sms=0", 2, "sms"},
@@ -182,6 +181,13 @@ START_TEST(the_models_are_listed_and_need_no_vendor_file) {
 }
 END_TEST
 
+START_TEST(no_output_replaces_the_model_or_the_printed_report) {
+    shell_output("cp '" WEIR_SOURCE_DIR "/sim/models/c2050.json' gpu.json");
+    shell_expect("weir " PAGERANK "--gpu gpu.json --stats gpu.json", 2, "would replace");
+    shell_expect("weir " PAGERANK "-o ranks >ranks", 2, "would replace");
+}
+END_TEST
+
 Suite *test_suite(void) {
     require_program("clang");
     TCase *tests = tcase_create("cli_sim");
@@ -194,6 +200,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_figures_do_not_depend_on_the_threads_or_the_reading);
     tcase_add_test(tests, a_sweep_prints_a_row_for_each_design);
     tcase_add_test(tests, a_page_changes_nothing_else);
+    tcase_add_test(tests, no_output_replaces_the_model_or_the_printed_report);
     tcase_add_loop_test(tests, a_failure_names_its_cause_and_leaves_no_file, 0, LENGTH(failures));
     tcase_add_test(tests, a_missing_compiler_is_named_even_after_a_run_that_had_it);
     tcase_add_test(tests, an_interrupted_simulation_leaves_no_file);

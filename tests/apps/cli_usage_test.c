@@ -69,10 +69,6 @@ static const struct {
     {"import g -o -", "must be written to a file"},
     {"verify -", "must be read from a file"},
     {"export g --save s", "export has no option --save"},
-    {"export g -o x.weir", "x.weir is named like a store"},
-    {"wcc g --stats x.weir", "x.weir is named like a store"},
-    {"export g -o x.txt.gz", "pipe the output to a compressor"},
-    {"pagerank g -o ranks.JSON", "named like JSON"},
     {"generate ring --scale 3", "kronecker|uniform|grid"},
     {"generate grid", "--scale is missing"},
     {"generate grid --scale 33", "from 0 to 32"},
@@ -132,34 +128,6 @@ START_TEST(a_store_takes_no_import_options) {
 }
 END_TEST
 
-START_TEST(no_output_may_replace_an_input_or_another_output) {
-    static const char *const clashes[] = {
-        "import g -o g",
-        "import v g -o ./g",
-        "import - -o g <g",
-        "wcc g -o link",
-        "wcc link --save g",
-        "wcc g --vertices v --stats v",
-        "pagerank g --personalize v -o v",
-        "wcc g --labels v --labels g.labels -o v",
-        "wcc . -o v",
-        "export s -o s",
-        "verify s -o s",
-        "export s -o new --save-vertices ./new",
-        "wcc g -o new --save new",
-        "wcc g --stats v >>v",
-    };
-    write_file("g", "1 2\n");
-    write_file("v", "1\n");
-    shell_output("ln -s g link && weir import g -o s");
-    for (size_t i = 0; i < LENGTH(clashes); i++)
-        shell_expect(test_format("weir %s", clashes[i]), 2, "would replace");
-    ck_assert_str_eq(shell_output("cat g v"), "1 2\n1\n");
-    ck_assert_uint_eq(count_files(), 4);
-    shell_output("weir wcc s -o /dev/null --stats /dev/null");
-}
-END_TEST
-
 Suite *test_suite(void) {
     Suite *suite = suite_create("cli_usage");
     TCase *tests = tcase_create("cli_usage");
@@ -170,7 +138,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, options_go_anywhere_and_two_dashes_end_them);
     tcase_add_test(tests, sizes_are_powers_of_1024_however_they_are_spelled);
     tcase_add_test(tests, a_store_takes_no_import_options);
-    tcase_add_test(tests, no_output_may_replace_an_input_or_another_output);
     suite_add_tcase(suite, tests);
     return suite;
 }

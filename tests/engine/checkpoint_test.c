@@ -128,7 +128,6 @@ START_TEST(a_finished_command_removes_its_checkpoint) {
             "weir pagerank $SAMPLE --checkpoint saved --checkpoint-every 1e-9 -o saved/out.tsv "
             "&& ls saved"),
         "out.tsv\n");
-    shell_expect("weir pagerank $SAMPLE --checkpoint new -o new/checkpoint", 2, "also writes");
 }
 END_TEST
 

@@ -3,6 +3,7 @@
 #include "sweep.h"
 
 #include "context.h"
+#include "format.h"
 #include "injector.h"
 
 #include <dirent.h>
@@ -13,7 +14,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define OLD_TEXT "what was here before\n"
+#define OLD_TEXT STORE_MAGIC "what was here before, which even a store may replace\n"
 
 typedef enum outcome {
     EITHER,  /* the right answer, or an error */

@@ -6,6 +6,7 @@
 
 #include "array.h"
 #include "context.h"
+#include "format.h"
 #include "sort.h"
 
 #include <fcntl.h>
@@ -87,7 +88,7 @@ static void cancel_throughout(sample_recipe recipe, uint64_t memory, int task, u
     cancel_at_check(0);
     ASSERT_OK(perform(&scene, task, &digest, &error));
     uint64_t total = checks, cancelled = 0, trials = MIN(total, most);
-    uint64_t old_file = hash_file(write_file("output", "old"));
+    uint64_t old_file = hash_file(write_file("output", STORE_MAGIC "old"));
     size_t files = count_files();
     for (uint64_t trial = 0; trial < trials; trial++) {
         weir_error error = {0};
@@ -96,7 +97,7 @@ static void cancel_throughout(sample_recipe recipe, uint64_t memory, int task, u
         before_check = NULL;
         weir_resume(context);
         if (checks < fatal_check && status == WEIR_OK) { /* threads vary their number a little */
-            write_file("output", "old");
+            write_file("output", STORE_MAGIC "old");
             continue;
         }
         REQUIRE(status == WEIR_CANCELLED && error.status == status, "check %llu gave %d: %s",

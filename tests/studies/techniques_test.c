@@ -210,7 +210,7 @@ START_TEST(wrong_usage_and_input_are_named) {
     shell_expect("weir study match empty --patterns wide", 1, "UTF-16");
     shell_expect("weir study match absent --patterns wide", 1, "absent: cannot open");
     shell_expect("weir study spmv none.mtx", 1, "needs an arc");
-    shell_expect("weir study spmv none.mtx --report none.mtx", 2, "would replace");
+    shell_expect("weir study match empty --patterns wide --report wide", 2, "would replace");
 }
 END_TEST
 

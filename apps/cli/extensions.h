@@ -1,0 +1,11 @@
+/* The name of an output promises a format, and the next program to open it will believe that. The
+ * library refuses the names of binary formats; these are the checks that depend on the command. */
+#ifndef WEIR_CLI_EXTENSIONS_H
+#define WEIR_CLI_EXTENSIONS_H
+
+#include "request.h"
+
+/* Refuses an output that is named like another text format than the one it would get. */
+weir_status extensions_check(const struct request *request, weir_error *error);
+
+#endif

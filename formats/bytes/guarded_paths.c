@@ -1,0 +1,113 @@
+/* Tells the guard which files a list of paths brings in, now or on the next run: the files
+ * themselves, the parts of a folder, and the companions of a Graphalytics graph. A path that cannot
+ * be looked up is left for its reader to report. */
+#include "fail.h"
+#include "file_names.h"
+#include "guard.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct weir_guard {
+    weir_context *context;
+    weir_paths paths;
+    guarded_input input;
+};
+
+static bool leads_to(const char *path, const destination *output) {
+    destination found;
+    return destination_find(&found, path, NULL) == WEIR_OK && destinations_are_same(output, &found);
+}
+
+static weir_status check_companions(const char *edges, const destination *output,
+                                    weir_error *error) {
+    static const char *const endings[] = {".v", ".properties"};
+    file_name stem = name_stem(edges), path;
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        for (const char *const *packed = container_endings; *packed; packed++)
+            if (snprintf(path.text, PATH_MAX, "%s%s%s", stem.text, endings[i], *packed) <
+                    PATH_MAX &&
+                leads_to(path.text, output))
+                return weir_fail(error, WEIR_BAD_ARGUMENT,
+                                 "%s: writing there would %s %s, which is read along with %s",
+                                 output->name, output->old.st_mode ? "replace" : "make", path.text,
+                                 edges);
+    return WEIR_OK;
+}
+
+static bool is_part(const char *name) {
+    return name_kind(name, "") != FILE_ASIDE;
+}
+
+/* A part may be a link to the output, and of a descriptor only the file is known. */
+static weir_status check_parts(const char *folder, const destination *output, weir_error *error) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return WEIR_OK;
+    weir_status status = WEIR_OK;
+    struct stat part;
+    for (const struct dirent *entry; status == WEIR_OK && (entry = readdir(listing));)
+        if (fstatat(dirfd(listing), entry->d_name, &part, 0) == 0 &&
+            destination_is_file(output, &part) && is_part(entry->d_name))
+            status = weir_fail(error, WEIR_BAD_ARGUMENT,
+                               "%s: writing there would %s %s, a part of the input folder %s",
+                               output->name, output->in_place ? "change" : "replace", entry->d_name,
+                               folder);
+    closedir(listing);
+    return status;
+}
+
+static weir_status check_folder(const char *folder, const struct stat *status,
+                                const destination *output, weir_error *error) {
+    if (S_ISREG(output->old.st_mode))
+        return check_parts(folder, output, error);
+    if (destination_is_in(output, status) && is_part(destination_file_name(output)))
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "%s: the next run would read this as a part of the input folder %s (put "
+                         "it elsewhere, or begin its name with _)",
+                         output->name, folder);
+    return WEIR_OK;
+}
+
+static weir_status check_path(const char *path, const destination *output, weir_error *error) {
+    bool standard = strcmp(path, "-") == 0;
+    struct stat status;
+    if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
+        return WEIR_OK;
+    if (destination_is_file(output, &status))
+        return guard_refuse(output, standard ? "standard input" : path, error);
+    if (S_ISDIR(status.st_mode))
+        return check_folder(path, &status, output, error);
+    return name_kind(name_base(path), "") == FILE_EDGES ? check_companions(path, output, error)
+                                                        : WEIR_OK;
+}
+
+static weir_status check_paths(const void *data, const destination *output, weir_error *error) {
+    const weir_paths *paths = data;
+    for (size_t i = 0; i < paths->count; i++)
+        TRY(check_path(paths->paths[i], output, error));
+    return WEIR_OK;
+}
+
+weir_status weir_guard_create(weir_context *context, weir_paths inputs, weir_guard **guard,
+                              weir_error *error) {
+    weir_guard *made = malloc(sizeof *made);
+    *guard = NULL;
+    if (!made)
+        return fail_allocation(error);
+    *made = (weir_guard){context, inputs, {.check = check_paths, .data = &made->paths}};
+    weir_status status = guard_enter_input(context, &made->input, error);
+    if (status == WEIR_OK)
+        *guard = made;
+    else
+        free(made);
+    return status;
+}
+
+void weir_guard_free(weir_guard *guard) {
+    if (guard)
+        guard_remove_input(guard->context, &guard->input);
+    free(guard);
+}
