@@ -581,11 +581,17 @@ typedef enum weir_format {
      * backslash, or t, n or r. */
     WEIR_TSV,
     /* Commas, a header, quotes where needed, and an apostrophe before text that a spreadsheet would
-     * run as a formula. */
+     * run as a formula, of which a warning tells. */
     WEIR_CSV,
     /* Spaces, 9223372036854775807 and `Infinity`. It takes no labels, and no name with a blank. */
-    WEIR_GRAPHALYTICS
+    WEIR_GRAPHALYTICS,
+    /* As WEIR_CSV, with no apostrophes. */
+    WEIR_CSV_EXACT
 } weir_format;
+
+/* The position of the first name that a spreadsheet would run as a formula, or WEIR_NONE: then safe
+ * and exact CSV have the same ids. No turn. */
+weir_status weir_graph_find_formula(weir_graph *graph, uint32_t *position, weir_error *error);
 
 /* The bytes of the UTF-8 character that `text` begins with, or 0 if that is malformed or a control
  * character. An output that is a terminal shows such bytes of names and labels as \xNN. */
@@ -615,14 +621,15 @@ weir_status weir_output_result(weir_output *output, weir_result *result, weir_fo
 
 typedef enum weir_export_format {
     WEIR_EXPORT_EDGES,         /* tabs; these two cannot hold a vertex with no edge */
-    WEIR_EXPORT_CSV,           /* Gephi's columns */
+    WEIR_EXPORT_CSV,           /* Gephi's columns, with apostrophes as in WEIR_CSV */
     WEIR_EXPORT_MATRIX_MARKET, /* these two number the vertices from 1, by position */
-    WEIR_EXPORT_METIS /* only undirected, with no loops or repeats, and positive integer weights */
+    WEIR_EXPORT_METIS, /* only undirected, with no loops or repeats, and positive integer weights */
+    WEIR_EXPORT_CSV_EXACT /* as WEIR_EXPORT_CSV, with no apostrophes */
 } weir_export_format;
 
-/* Writes a file that imports as the same graph; a note tells what the format loses. Unless NULL,
- * `vertices` gets every id in order, which makes up for that. Repeats that were kept with
- * WEIR_DUPLICATES_KEEP need that rule again on import. */
+/* Writes a file that imports as the same graph; a warning tells of any difference. Unless NULL,
+ * `vertices` gets every id in order, which makes up for lost vertices and ids. Repeats that were
+ * kept with WEIR_DUPLICATES_KEEP need that rule again on import. */
 weir_status weir_export(weir_graph *graph, weir_export_format format, weir_output *output,
                         weir_output *vertices, weir_error *error);
 

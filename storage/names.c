@@ -67,6 +67,33 @@ weir_status names_load(text_table *table, const weir_graph *graph, weir_error *e
     return weir_array_walk(&(weir_use){table->places, true}, 1, load_places, &loading, error);
 }
 
+weir_status names_find_first(const weir_graph *graph, bool (*test)(text_span name),
+                             uint32_t *position, weir_error *error) {
+    uint64_t ends[4096];
+    char held[2 * WEIR_MAX_NAME];
+    uint64_t start = 0, held_from = 0, held_to = 0;
+    uint32_t count = graph->header.named ? graph->header.vertices : 0;
+    for (*position = 0; *position < count; ++*position) {
+        if (*position % LENGTH(ends) == 0)
+            TRY(store_read(graph, SECTION_NAME_ENDS, *position * sizeof *ends, ends,
+                           MIN(count - *position, LENGTH(ends)) * sizeof *ends, error));
+        uint64_t end = ends[*position % LENGTH(ends)];
+        if (!is_name(graph, start, end))
+            return store_malformed(graph, SECTION_NAME_ENDS, error);
+        if (end > held_to) {
+            held_from = start;
+            held_to = MIN(start + sizeof held, store_bytes(graph, SECTION_NAMES));
+            TRY(weir_check_cancelled(graph->context, error));
+            TRY(store_read(graph, SECTION_NAMES, held_from, held, held_to - held_from, error));
+        }
+        if (test((text_span){held + (start - held_from), held + (end - held_from)}))
+            return WEIR_OK;
+        start = end;
+    }
+    *position = WEIR_NONE;
+    return WEIR_OK;
+}
+
 weir_status name_finder_open(name_finder *finder, const weir_graph *graph, arena *arena,
                              uint64_t bytes, weir_error *error) {
     section keys = graph->header.named ? SECTION_NAME_ENDS : SECTION_IDS;

@@ -14,6 +14,11 @@ uint64_t names_bytes(const weir_graph *graph);
 /* For a named graph. Free the table even after a failure. */
 weir_status names_load(text_table *table, const weir_graph *graph, weir_error *error);
 
+/* The position of the first name that passes `test`, or WEIR_NONE, as it is if the ids are numbers.
+ * It takes none of the budget. */
+weir_status names_find_first(const weir_graph *graph, bool (*test)(text_span name),
+                             uint32_t *position, weir_error *error);
+
 /* Looks up the text of ids, numeric ones too. Unless it is `complete`, it is fast only if they come
  * in the order of name_finder_compare. */
 typedef struct name_finder {

@@ -71,3 +71,45 @@ weir_status extensions_check(const struct request *request, weir_error *error) {
     }
     return WEIR_OK;
 }
+
+static bool is_named_csv(const option_value *output) {
+    return output->given && strcasecmp(path_extension(output->text), "csv") == 0;
+}
+
+/* The output that nothing but its name has made CSV, or NULL. A list of vertices is spelled as its
+ * export is. */
+static const option_value *unsettled_csv(const struct request *request, option_id format) {
+    const option_value *output = &request->options[OPTION_OUTPUT];
+    const option_value *vertices = &request->options[OPTION_SAVE_VERTICES];
+    const option_value *asked = &request->options[format];
+    if (!asked->given && is_named_csv(output))
+        return output;
+    bool settled = asked->chosen == WEIR_EXPORT_CSV || asked->chosen == WEIR_EXPORT_CSV_EXACT;
+    return is_named_csv(vertices) && !settled ? vertices : NULL;
+}
+
+weir_status extensions_check_ids(const struct request *request, weir_graph *graph,
+                                 weir_error *error) {
+    if (!(request->command->groups & (GROUP_RESULT | GROUP_EXPORT)))
+        return WEIR_OK;
+    option_id format =
+        request->command->groups & GROUP_EXPORT ? OPTION_EXPORT_FORMAT : OPTION_OUTPUT_FORMAT;
+    const option_value *output = unsettled_csv(request, format);
+    uint32_t position = WEIR_NONE;
+    if (output)
+        TRY(weir_graph_find_formula(graph, &position, error));
+    if (position == WEIR_NONE)
+        return WEIR_OK;
+    char id[100];
+    const char *option = option_table[format].name;
+    TRY(weir_graph_name(graph, position, id, sizeof id, error));
+    if (output == &request->options[OPTION_SAVE_VERTICES])
+        return WRONG_USAGE(error,
+                           "%s: a spreadsheet would run the id \"%s\" as a formula (name the list "
+                           ".txt, or export with --format csv or csv-exact)",
+                           output->text, id);
+    return WRONG_USAGE(error,
+                       "%s: a spreadsheet would run the id \"%s\" as a formula (--%s csv puts an "
+                       "apostrophe before such ids, and --%s csv-exact changes none)",
+                       output->text, id, option, option);
+}

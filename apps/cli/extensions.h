@@ -8,4 +8,9 @@
 /* Refuses an output that is named like another text format than the one it would get. */
 weir_status extensions_check(const struct request *request, weir_error *error);
 
+/* Refuses *.csv for a graph with an id that a spreadsheet would run, until an option has chosen
+ * between safe and exact. */
+weir_status extensions_check_ids(const struct request *request, weir_graph *graph,
+                                 weir_error *error);
+
 #endif

@@ -1,6 +1,7 @@
 /* Into a store and out of it: import, verify and export. */
 #include "stores.h"
 
+#include "extensions.h"
 #include "info.h"
 
 #include <inttypes.h>
@@ -30,10 +31,14 @@ weir_status import_operands(struct job *job, const char *path, bool refuse_negat
 }
 
 weir_status obtain_graph(struct job *job, bool refuse_negative, weir_error *error) {
-    if (job->request->reads_store)
-        return weir_graph_open(job->context, job->request->operands[0], &job->graph, error);
-    TRY(import_operands(job, job->options[OPTION_SAVE].text, refuse_negative, error));
-    measure_start(&job->measured, job->context);
+    const struct request *request = job->request;
+    if (request->reads_store)
+        TRY(weir_graph_open(job->context, request->operands[0], &job->graph, error));
+    else
+        TRY(import_operands(job, job->options[OPTION_SAVE].text, refuse_negative, error));
+    TRY(extensions_check_ids(request, job->graph, error));
+    if (!request->reads_store)
+        measure_start(&job->measured, job->context);
     return WEIR_OK;
 }
 

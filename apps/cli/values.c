@@ -20,16 +20,18 @@ const choice duplicates_choices[] = {{"min", WEIR_DUPLICATES_MIN},
                                      {"sum", WEIR_DUPLICATES_SUM},
                                      {"keep", WEIR_DUPLICATES_KEEP},
                                      {0}};
-const choice export_choices[] = {{"edges", WEIR_EXPORT_EDGES},
-                                 {"csv", WEIR_EXPORT_CSV},
-                                 {"mtx", WEIR_EXPORT_MATRIX_MARKET},
-                                 {"metis", WEIR_EXPORT_METIS},
-                                 {0}};
+const choice export_choices[] = {
+    {"edges", WEIR_EXPORT_EDGES},         {"csv", WEIR_EXPORT_CSV},
+    {"csv-exact", WEIR_EXPORT_CSV_EXACT}, {"mtx", WEIR_EXPORT_MATRIX_MARKET},
+    {"metis", WEIR_EXPORT_METIS},         {0}};
 const choice export_extensions[] = {
     {"csv", WEIR_EXPORT_CSV},     {"mtx", WEIR_EXPORT_MATRIX_MARKET}, {"graph", WEIR_EXPORT_METIS},
     {"metis", WEIR_EXPORT_METIS}, {"mgraph", WEIR_EXPORT_METIS},      {0}};
-const choice format_choices[] = {
-    {"tsv", WEIR_TSV}, {"csv", WEIR_CSV}, {"graphalytics", WEIR_GRAPHALYTICS}, {0}};
+const choice format_choices[] = {{"tsv", WEIR_TSV},
+                                 {"csv", WEIR_CSV},
+                                 {"csv-exact", WEIR_CSV_EXACT},
+                                 {"graphalytics", WEIR_GRAPHALYTICS},
+                                 {0}};
 const choice io_choices[] = {
     {"auto", WEIR_IO_AUTO}, {"uring", WEIR_IO_URING}, {"pread", WEIR_IO_PREAD}, {0}};
 const choice model_choices[] = {{"cycle", 0}, {"sdam", 1}, {0}};

@@ -21,6 +21,9 @@ typedef struct exporter {
     weir_array *positions; /* by index; NULL if they are the same */
     weir_array *ids;
     text_table names;
+    /* Either every name is in quotes or none is. A reader can then tell the quotes from the ids
+     * even between tabs, and a name such as NA or 2.0 from a missing value or a number. */
+    bool quotes;
     weir_array *written; /* a bit for each position whose id has been, if anyone will ask */
     uint32_t written_count;
     uint64_t arcs; /* scanned so far */
@@ -42,6 +45,7 @@ typedef void arc_writer(exporter *exporter, uint32_t end, const double *weight);
 typedef struct export_format {
     bool numbers_vertices; /* from 1, instead of writing their ids */
     bool by_position;      /* it lists every arc, in order of the sources' positions */
+    bool safe;             /* for a spreadsheet to open */
     void (*begin)(exporter *exporter);
     arc_writer *arc;
 } export_format;
@@ -65,12 +69,21 @@ static void write_weight(pen *pen, char separator, const double *weight) {
     }
 }
 
+static void write_heading(exporter *exporter, const char *word, char after) {
+    pen_text(exporter->pen, (text_span){word, word + strlen(word)});
+    pen_byte(exporter->pen, after);
+}
+
 static void begin_edges(exporter *exporter) {
     const weir_graph_info *info = &exporter->graph->info;
     if (!info->directed)
         pen_words(exporter->pen, "# Undirected graph\n");
-    if (info->named)
-        pen_words(exporter->pen, info->weighted ? "source\ttarget\tweight\n" : "source\ttarget\n");
+    if (!info->named)
+        return;
+    write_heading(exporter, "source", '\t');
+    write_heading(exporter, "target", info->weighted ? '\t' : '\n');
+    if (info->weighted)
+        write_heading(exporter, "weight", '\n');
 }
 
 static void write_edge(exporter *exporter, uint32_t end, const double *weight) {
@@ -157,10 +170,22 @@ static void write_neighbour(exporter *exporter, uint32_t end, const double *weig
 }
 
 static const export_format formats[] = {
-    [WEIR_EXPORT_EDGES] = {false, false, begin_edges, write_edge},
-    [WEIR_EXPORT_CSV] = {false, false, begin_csv, write_csv_row},
-    [WEIR_EXPORT_MATRIX_MARKET] = {true, false, begin_matrix, write_entry},
-    [WEIR_EXPORT_METIS] = {true, true, begin_metis, write_neighbour}};
+    [WEIR_EXPORT_EDGES] = {.begin = begin_edges, .arc = write_edge},
+    [WEIR_EXPORT_CSV] = {.safe = true, .begin = begin_csv, .arc = write_csv_row},
+    [WEIR_EXPORT_CSV_EXACT] = {.begin = begin_csv, .arc = write_csv_row},
+    [WEIR_EXPORT_MATRIX_MARKET] = {.numbers_vertices = true,
+                                   .begin = begin_matrix,
+                                   .arc = write_entry},
+    [WEIR_EXPORT_METIS] = {.numbers_vertices = true,
+                           .by_position = true,
+                           .begin = begin_metis,
+                           .arc = write_neighbour}};
+
+static void start_pen(exporter *exporter, weir_output *output, weir_error *error) {
+    speller *safe = exporter->quotes ? spell_quoted_safely : spell_for_safe_csv;
+    speller *exact = exporter->quotes ? spell_quoted : spell_for_csv;
+    pen_start(exporter->pen, output, exporter->format->safe ? safe : exact, error);
+}
 
 static weir_status mark_written(void *data, const weir_delivery *delivery, weir_error *error) {
     (void)error;
@@ -270,9 +295,9 @@ static void write_vertex(exporter *exporter, uint32_t end, const double *weight)
 
 static weir_status write_vertices(exporter *exporter, weir_output *output, weir_error *error) {
     uint32_t vertices = exporter->graph->header.vertices;
-    pen_start(exporter->pen, output, spell_for_import, error);
+    start_pen(exporter, output, error);
     if (exporter->graph->info.named)
-        pen_words(exporter->pen, "id\n");
+        write_heading(exporter, "id", '\n');
     for (uint32_t position = 0; position < vertices;) {
         while (position < vertices && exporter->count < exporter->capacity)
             exporter->ends[exporter->count++] = position++;
@@ -281,7 +306,7 @@ static weir_status write_vertices(exporter *exporter, weir_output *output, weir_
     return pen_flush(exporter->pen);
 }
 
-static void note_renumbering(const weir_graph *graph) {
+static void warn_of_renumbering(const weir_graph *graph) {
     const store_header *header = &graph->header;
     if (header->vertices > 0 && (graph->info.named || header->id_bytes || header->least_id != 1))
         weir_tell(graph->context, WEIR_WARNING,
@@ -290,7 +315,7 @@ static void note_renumbering(const weir_graph *graph) {
                   header->vertices);
 }
 
-static void note_isolated(const exporter *exporter) {
+static void warn_of_isolated(const exporter *exporter) {
     const weir_graph *graph = exporter->graph;
     uint32_t lost = graph->header.vertices - exporter->written_count;
     if (lost > 0)
@@ -300,20 +325,18 @@ static void note_isolated(const exporter *exporter) {
                   lost, lost == 1 ? "vertex has" : "vertices have", lost == 1 ? "it" : "them");
 }
 
-static void note_differences(const exporter *exporter) {
+static void warn_of_differences(const exporter *exporter, bool saves_vertices) {
     const weir_graph *graph = exporter->graph;
-    if (exporter->format->numbers_vertices)
-        note_renumbering(graph);
-    else if (exporter->written)
-        note_isolated(exporter);
+    if (!saves_vertices && exporter->format->numbers_vertices)
+        warn_of_renumbering(graph);
+    else if (!saves_vertices)
+        warn_of_isolated(exporter);
     if (graph->info.repeats > 0 && graph->info.duplicates == WEIR_DUPLICATES_KEEP)
         weir_tell(graph->context, WEIR_WARNING,
                   "the graph has repeated edges (import the export with "
                   "--duplicates keep, or they will be merged)");
-    if (exporter->format == &formats[WEIR_EXPORT_CSV] && exporter->pen->met_formula)
-        weir_tell(graph->context, WEIR_WARNING,
-                  "a spreadsheet would run some ids as formulas; they have no leading "
-                  "apostrophe, so that the export imports as the same graph");
+    if (exporter->format->safe && exporter->pen->met_formula)
+        pen_warn_of_apostrophes(exporter->pen, "--format");
 }
 
 static weir_status load_tables(exporter *exporter, bool saves_vertices, weir_error *error) {
@@ -326,6 +349,9 @@ static weir_status load_tables(exporter *exporter, bool saves_vertices, weir_err
         TRY(ids_load_positions(graph, &exporter->positions, error));
     if (!writes_ids && !saves_vertices)
         return WEIR_OK;
+    uint32_t ambiguous = WEIR_NONE;
+    TRY(names_find_first(graph, spelling_is_ambiguous, &ambiguous, error));
+    exporter->quotes = ambiguous != WEIR_NONE;
     return graph->info.named ? names_load(&exporter->names, graph, error)
                              : ids_load(graph, &exporter->ids, error);
 }
@@ -375,15 +401,17 @@ static weir_status write_graph(exporter *exporter, weir_export_format format, we
     TRY(load_tables(exporter, vertices != NULL, error));
     TRY(take_batch(exporter, error));
 
-    pen_start(exporter->pen, output, spell_for_import, error);
+    start_pen(exporter, output, error);
     exporter->format->begin(exporter);
     TRY(scan_all(exporter, error));
     TRY(write_arcs(exporter, error));
     if (exporter->format->by_position)
         end_lines_before(exporter, graph->header.vertices);
     TRY(pen_flush(exporter->pen));
-    note_differences(exporter);
-    return vertices ? write_vertices(exporter, vertices, error) : WEIR_OK;
+    if (vertices)
+        TRY(write_vertices(exporter, vertices, error));
+    warn_of_differences(exporter, vertices != NULL);
+    return WEIR_OK;
 }
 
 weir_status weir_export(weir_graph *graph, weir_export_format format, weir_output *output,

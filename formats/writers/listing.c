@@ -13,7 +13,8 @@ static const struct style {
     speller *spell;
 } styles[] = {
     [WEIR_TSV] = {'\t', "inf", "inf", spell_for_tsv},
-    [WEIR_CSV] = {',', "inf", "inf", spell_for_csv},
+    [WEIR_CSV] = {',', "inf", "inf", spell_for_safe_csv},
+    [WEIR_CSV_EXACT] = {',', "inf", "inf", spell_for_csv},
     [WEIR_GRAPHALYTICS] = {' ', "9223372036854775807", "Infinity", spell_for_graphalytics}};
 
 /* Reading rows takes about this much of a worker's stack. */
@@ -143,15 +144,12 @@ static weir_status write_header(const listing *listing, weir_error *error) {
     return pen_flush(pen);
 }
 
-static void note_formulas(const listing *listing) {
-    bool met = false;
-    for (unsigned worker = 0; worker < listing->workers; worker++)
-        met = met || listing->pages[worker].pen.met_formula;
-    if (met)
-        weir_tell(listing->result->arena.context, WEIR_WARNING,
-                  "%s: text that a spreadsheet would run as a formula has a leading apostrophe "
-                  "(--output-format tsv is exact)",
-                  listing->output->file.name);
+static void warn_of_apostrophes(const listing *listing) {
+    for (const page *page = listing->pages; page < listing->pages + listing->workers; page++)
+        if (page->pen.met_formula) {
+            pen_warn_of_apostrophes(&page->pen, "--output-format");
+            return;
+        }
 }
 
 static weir_status take_batch(listing *listing, text_table *table, uint64_t bytes,
@@ -186,13 +184,13 @@ static weir_status prepare(listing *listing, weir_error *error) {
 }
 
 static weir_status write_result(listing *listing, weir_format format, weir_error *error) {
-    if (format > WEIR_GRAPHALYTICS)
+    if (format >= LENGTH(styles))
         return weir_fail(error, WEIR_BAD_ARGUMENT, "unknown output format");
     if (format == WEIR_GRAPHALYTICS && listing->result->labels)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "Graphalytics output has no column for labels");
     listing->style = &styles[format];
     TRY(prepare(listing, error));
-    if (format == WEIR_CSV)
+    if (format == WEIR_CSV || format == WEIR_CSV_EXACT)
         TRY(write_header(listing, error));
     for (uint64_t rows = listing->result->info.rows; listing->first < rows;
          listing->first += listing->count) {
@@ -202,7 +200,7 @@ static weir_status write_result(listing *listing, weir_format format, weir_error
         TRY(team_run(listing->arena.context, listing->workers, listing_task, listing, error));
     }
     if (format == WEIR_CSV)
-        note_formulas(listing);
+        warn_of_apostrophes(listing);
     return WEIR_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "fail.h"
 #include "file_names.h"
+#include "names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,6 +147,17 @@ weir_status pen_flush(pen *pen) {
 void pen_words(pen *pen, const char *words) {
     while (*words)
         pen_byte(pen, *words++);
+}
+
+weir_status weir_graph_find_formula(weir_graph *graph, uint32_t *position, weir_error *error) {
+    return names_find_first(graph, spelling_is_formula, position, error);
+}
+
+void pen_warn_of_apostrophes(const pen *pen, const char *option) {
+    weir_tell(pen->output->file.context, WEIR_WARNING,
+              "%s: text that a spreadsheet would run as a formula now has a leading apostrophe "
+              "(%s csv-exact changes nothing)",
+              pen->output->file.name, option);
 }
 
 void pen_text(pen *pen, text_span field) {

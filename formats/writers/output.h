@@ -66,6 +66,10 @@ static inline void pen_real(pen *pen, double value) {
 /* The format's own words, as they are. */
 void pen_words(pen *pen, const char *words);
 
+/* For a pen that put an apostrophe before each formula, and has met one. `option` is the command's
+ * for choosing a format. */
+void pen_warn_of_apostrophes(const pen *pen, const char *option);
+
 /* A name or a label, of at most WEIR_MAX_NAME bytes. */
 void pen_text(pen *pen, text_span field);
 

@@ -31,7 +31,7 @@ static char *copy(char *text, text_span field) {
     return mempcpy(text, field.start, length_of(field));
 }
 
-static char *quote(char *text, text_span field) {
+char *spell_quoted(char *text, text_span field) {
     return text + csv_write(text, 2 * length_of(field) + 2, field.start, length_of(field));
 }
 
@@ -74,29 +74,42 @@ static bool is_number(text_span rest) {
 }
 
 bool spelling_is_formula(text_span field) {
-    return begins_with_any(field, "=+-@\t\r") && !is_number(field);
+    return begins_with_any(field, "=+-@\t\n\r") && !is_number(field);
 }
 
-char *spell_for_csv(char *text, text_span field) {
-    bool quoted = has_any(field, ",\"\n\r") || begins_with_any(field, " \t") ||
-                  (field.start < field.end && is_one_of(field.end[-1], " \t"));
+char *spell_quoted_safely(char *text, text_span field) {
     if (!spelling_is_formula(field))
-        return quoted ? quote(text, field) : copy(text, field);
-    if (!quoted)
-        return copy(stpcpy(text, "'"), field);
-    char *end = quote(text + 1, field);
+        return spell_quoted(text, field);
+    char *end = spell_quoted(text + 1, field);
     text[0] = '"';
     text[1] = '\'';
     return end;
+}
+
+/* Spreadsheets may also split at a semicolon or a tab, and would run a formula that followed. */
+static bool needs_quotes(text_span field) {
+    return has_any(field, ",;\t\"\n\r") || begins_with_any(field, " ") ||
+           (field.start < field.end && field.end[-1] == ' ');
+}
+
+char *spell_for_csv(char *text, text_span field) {
+    return needs_quotes(field) ? spell_quoted(text, field) : copy(text, field);
+}
+
+char *spell_for_safe_csv(char *text, text_span field) {
+    if (needs_quotes(field))
+        return spell_quoted_safely(text, field);
+    return copy(spelling_is_formula(field) ? stpcpy(text, "'") : text, field);
 }
 
 char *spell_for_graphalytics(char *text, text_span field) {
     return has_any(field, " \t\n\v\f\r") ? NULL : copy(text, field);
 }
 
-/* The words of export's headers, in any letter case, and the mark of a missing value. */
+/* The words of export's headers, and the marks of a missing value, in any letter case. */
 static bool is_reserved(text_span field) {
-    static const char *const words[] = {"source", "target", "weight", "type", "id"};
+    static const char *const words[] = {"source", "target", "weight", "type",
+                                        "id",     "null",   "na",     "nan"};
     size_t length = length_of(field);
     for (size_t i = 0; i < LENGTH(words); i++) {
         size_t same = 0;
@@ -108,10 +121,9 @@ static bool is_reserved(text_span field) {
     return length == 2 && memcmp(field.start, "\\N", 2) == 0;
 }
 
-char *spell_for_import(char *text, text_span field) {
-    bool quoted =
-        has_any(field, " \t,;|\"\n\v\f\r") || begins_with_any(field, "#%") || is_reserved(field);
-    return quoted ? quote(text, field) : copy(text, field);
+bool spelling_is_ambiguous(text_span field) {
+    return has_any(field, " \t,;|\"\n\v\f\r") || begins_with_any(field, "#%") ||
+           is_reserved(field) || is_number(field);
 }
 
 char *spelling_make_harmless(char *start, const char *end, char *limit) {

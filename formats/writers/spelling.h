@@ -14,14 +14,14 @@ typedef char *speller(char *text, text_span field);
  * those or \\, so most text stays as it is. */
 speller spell_for_tsv;
 
-/* In quotes where needed, and with an apostrophe before a formula. */
-speller spell_for_csv;
+/* In quotes where needed, or always. The safe ones put an apostrophe before a formula. */
+speller spell_for_csv, spell_for_safe_csv, spell_quoted, spell_quoted_safely;
 
 /* As it is, unless it has a blank or a line end. */
 speller spell_for_graphalytics;
 
-/* In quotes wherever import might take the plain text for something else. */
-speller spell_for_import;
+/* Whether import might take the bare text for something else. */
+bool spelling_is_ambiguous(text_span field);
 
 /* Whether a spreadsheet would run the field. */
 bool spelling_is_formula(text_span field);

@@ -12,6 +12,9 @@
     "\"\"\"\",\"say \"\"a\"\"\",9\n\"a # b\",C:\\temp,0.1\n=1+2,@home,-3\n007,7,0\n"               \
     "Z\xc3\xbcrich,NA,1e-300\nNA,NA,1\n"
 
+#define NUMERALS                                                                                   \
+    "source,target\n\"1\",\"2\"\n\"2\",\"2.0\"\n\"3\",\"NULL\"\n\"4\",\"NA\"\n\"5\",\"word\"\n"
+
 /* Each runs with FRIENDS in the file g, and LABELS in the file l. */
 static const struct {
     const char *line, *output;
@@ -75,9 +78,11 @@ static const struct {
     const char *prepare, *options, *file;
 } round_trips[] = {
     {"cp awkward g", "", "e.txt"},
-    {"cp awkward g", "", "e.csv"},
+    {"cp awkward g", "", "e.csv --format csv-exact"},
     {"cp awkward g", "--undirected --unweighted", "e.txt"},
-    {"cp awkward g", "--undirected --unweighted", "e.csv"},
+    {"cp awkward g", "--undirected --unweighted", "e.csv --format csv-exact"},
+    {"cp numerals g", "", "e.txt"},
+    {"cp numerals g", "", "e.csv"},
     {GRID, "--undirected", "e.csv"},
     {GRID "; echo 5 5 0.1 >>g", "--reverse", "e.mtx"},
     {GRID "; echo 5 5 -2 >>g", "--undirected", "e.mtx"},
@@ -88,9 +93,10 @@ static const struct {
 
 START_TEST(an_export_imports_as_the_same_store) {
     write_file("awkward", AWKWARD);
+    write_file("numerals", NUMERALS);
     shell_output(test_format("set -e; %s; weir import g %s --order degree -o s;"
-                             "file=%s; weir export s -o $file;"
-                             "weir import $file --order degree -o again; cmp s again",
+                             "set -- %s; weir export s -o \"$@\";"
+                             "weir import $1 --order degree -o again; cmp s again",
                              round_trips[_i].prepare, round_trips[_i].options,
                              round_trips[_i].file));
 }
@@ -103,7 +109,57 @@ START_TEST(saved_names_restore_the_vertices_with_no_edge) {
     shell_expect("weir export s -o e", 0, "1 vertex has no edge");
     ck_assert_str_eq(shell_run("weir export s -o e --save-vertices w").messages, "");
     shell_output("weir import e --vertices w -o again && cmp s again");
-    shell_expect("weir export s -o e.csv", 0, "formulas");
+}
+END_TEST
+
+START_TEST(a_csv_name_alone_neither_changes_an_id_nor_leaves_a_formula) {
+    write_file("g", "source,target\n@ann,bob\n");
+    shell_output("weir import g -o s");
+    shell_expect("weir bfs g --source nobody -o r.csv", 2,
+                 "\"@ann\" as a formula (--output-format csv puts an apostrophe before such ids, "
+                 "and --output-format csv-exact");
+    shell_expect("weir export s -o e.CSV", 2, "--format csv-exact");
+    shell_expect("weir export s -o e.mtx --save-vertices v.csv", 2, "v.csv: a spreadsheet");
+    ck_assert_uint_eq(count_files(), 2);
+    shell_output("printf 'source,target\\n-1,a=b\\n' | weir wcc - -o r.csv");
+}
+END_TEST
+
+START_TEST(csv_is_safe_and_csv_exact_changes_nothing) {
+    write_file("g", "source,target\n@ann,bob\n");
+    write_file("l", "bob\t=1\n");
+    shell_output("weir import g -o s");
+    shell_expect("weir wcc s --labels l -o r.csv --output-format csv", 0, "warning: r.csv: text");
+    ck_assert_str_eq(read_file("r.csv", NULL), "id,component,label\n'@ann,'@ann,\nbob,'@ann,'=1\n");
+    shell_expect("weir export s -o e.csv --format csv --save-vertices v.csv", 0, "apostrophe");
+    ck_assert_str_eq(shell_output("cat e.csv v.csv"),
+                     "Source,Target,Type\n'@ann,bob,Directed\nid\n'@ann\nbob\n");
+    shell exact = shell_run("weir wcc s --labels l -o r.csv --output-format csv-exact;"
+                            "weir export s -o e.csv --format csv-exact --save-vertices v.csv;"
+                            "cat r.csv e.csv v.csv");
+    ck_assert_ptr_null(strstr(exact.messages, "warning"));
+    ck_assert_str_eq(exact.output, "id,component,label\n@ann,@ann,\nbob,@ann,=1\n"
+                                   "Source,Target,Type\n@ann,bob,Directed\nid\n@ann\nbob\n");
+}
+END_TEST
+
+START_TEST(an_export_quotes_every_name_or_none) {
+    shell_output("printf 'source,target\\na,b\\n' | weir import - -o plain;"
+                 "printf 'source,target\\n\"a\",\"NULL\"\\n' | weir import - -o awkward");
+    ck_assert_str_eq(shell_output("weir export plain"), "source\ttarget\na\tb\n");
+    ck_assert_str_eq(shell_output("weir export awkward"),
+                     "\"source\"\t\"target\"\n\"a\"\t\"NULL\"\n");
+}
+END_TEST
+
+START_TEST(whatever_an_export_loses_is_a_warning) {
+    write_file("g", "10 20\n10 20\n");
+    shell_output("echo 5 | weir import g --vertices - --duplicates keep -o s");
+    shell_expect("weir export s -o e --quiet", 0, "warning: 1 vertex has no edge");
+    shell_expect("weir export s -o e --quiet", 0, "warning: the graph has repeated edges");
+    shell_expect("weir export s -o e.mtx --quiet", 0, "warning: this format numbers the vertices");
+    ck_assert_ptr_null(
+        strstr(shell_run("weir export s -o e.mtx --save-vertices v").messages, "numbers"));
 }
 END_TEST
 
@@ -147,6 +203,10 @@ Suite *test_suite(void) {
     tcase_add_test(tests, control_characters_reach_a_file_but_never_a_terminal);
     tcase_add_loop_test(tests, an_export_imports_as_the_same_store, 0, LENGTH(round_trips));
     tcase_add_test(tests, saved_names_restore_the_vertices_with_no_edge);
+    tcase_add_test(tests, a_csv_name_alone_neither_changes_an_id_nor_leaves_a_formula);
+    tcase_add_test(tests, csv_is_safe_and_csv_exact_changes_nothing);
+    tcase_add_test(tests, an_export_quotes_every_name_or_none);
+    tcase_add_test(tests, whatever_an_export_loses_is_a_warning);
     tcase_add_test(tests, exports_follow_their_formats);
     tcase_add_test(tests, metis_refuses_what_it_cannot_hold);
     suite_add_tcase(suite, tests);

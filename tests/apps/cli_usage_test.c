@@ -53,7 +53,7 @@ static const struct {
     {"wcc g --delimiter '\"'", "not a quote"},
     {"wcc g --labels g --output-format graphalytics", "no column for --labels"},
     {"wcc /dev/null --format novel", "novel"},
-    {"export s --format dot", "edges|csv|mtx|metis"},
+    {"export s --format dot", "edges|csv|csv-exact|mtx|metis"},
     {"wcc g --save -", "must be written to a file"},
     {"bfs g", "--source is missing"},
     {"bfs g --source ''", "takes ID"},

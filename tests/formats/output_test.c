@@ -1,5 +1,6 @@
 /* Names and labels in written results: their spellings, their sizes and their cost. */
 #include "fixture.h"
+#include "names.h"
 #include "spelling.h"
 
 static const struct {
@@ -8,27 +9,28 @@ static const struct {
 } spellings[] = {
     {spell_for_tsv, "a\tb\nc\rd", "a\\tb\\nc\\rd"},
     {spell_for_tsv, "C:\\temp\\data\\", "C:\\\\temp\\data\\"},
-    {spell_for_csv, "Cy Lee", "Cy Lee"},
-    {spell_for_csv, "Smith, \"Jo\"", "\"Smith, \"\"Jo\"\"\""},
-    {spell_for_csv, "a\nb", "\"a\nb\""},
-    {spell_for_csv, "a ", "\"a \""},
-    {spell_for_csv, "=1+2", "'=1+2"},
-    {spell_for_csv, "@home", "'@home"},
-    {spell_for_csv, "-1+A1", "'-1+A1"},
-    {spell_for_csv, "-1e", "'-1e"},
-    {spell_for_csv, "-", "'-"},
-    {spell_for_csv, "+f(\"a\",1)", "\"'+f(\"\"a\"\",1)\""},
-    {spell_for_csv, "\t=1", "\"'\t=1\""},
-    {spell_for_csv, "\r=1", "\"'\r=1\""},
-    {spell_for_csv, "-1", "-1"},
-    {spell_for_csv, "-.5e-3", "-.5e-3"},
-    {spell_for_csv, "", ""},
-    {spell_for_import, "=sourced#", "=sourced#"},
-    {spell_for_import, "sour", "sour"},
-    {spell_for_import, "Target", "\"Target\""},
-    {spell_for_import, "%25", "\"%25\""},
-    {spell_for_import, "\\N", "\"\\N\""},
-    {spell_for_import, "a|b", "\"a|b\""},
+    {spell_for_safe_csv, "Cy Lee", "Cy Lee"},
+    {spell_for_safe_csv, "Smith, \"Jo\"", "\"Smith, \"\"Jo\"\"\""},
+    {spell_for_safe_csv, "a\nb", "\"a\nb\""},
+    {spell_for_safe_csv, "a ", "\"a \""},
+    {spell_for_safe_csv, "=1+2", "'=1+2"},
+    {spell_for_safe_csv, "@home", "'@home"},
+    {spell_for_safe_csv, "-1+A1", "'-1+A1"},
+    {spell_for_safe_csv, "-1e", "'-1e"},
+    {spell_for_safe_csv, "-", "'-"},
+    {spell_for_safe_csv, "+f(\"a\",1)", "\"'+f(\"\"a\"\",1)\""},
+    {spell_for_safe_csv, "\t=1", "\"'\t=1\""},
+    {spell_for_safe_csv, "\r=1", "\"'\r=1\""},
+    {spell_for_safe_csv, "-1", "-1"},
+    {spell_for_safe_csv, "-.5e-3", "-.5e-3"},
+    {spell_for_safe_csv, "", ""},
+    {spell_for_safe_csv, "a;=1", "\"a;=1\""},
+    {spell_for_safe_csv, "a\t=1", "\"a\t=1\""},
+    {spell_for_csv, "=1+2", "=1+2"},
+    {spell_for_csv, "+f(a,1)", "\"+f(a,1)\""},
+    {spell_quoted, "=1", "\"=1\""},
+    {spell_quoted_safely, "=1", "\"'=1\""},
+    {spell_quoted_safely, "-1", "\"-1\""},
 };
 
 static text_span span_of(const char *text) {
@@ -39,6 +41,17 @@ START_TEST(text_is_spelled_for_its_reader) {
     char text[64];
     *spellings[_i].spell(text, span_of(spellings[_i].text)) = '\0';
     ck_assert_str_eq(text, spellings[_i].spelled);
+}
+END_TEST
+
+START_TEST(names_that_import_might_misread_are_known) {
+    static const char *const plain[] = {"=sourced#", "sour", "nat", "10.0.0.1", "3rd"};
+    static const char *const ambiguous[] = {"Target", "%25", "\\N", "a|b", "a b", "NULL",
+                                            "NA",     "NaN", "2.0", "7",   "1e3"};
+    for (size_t i = 0; i < LENGTH(plain); i++)
+        REQUIRE(!spelling_is_ambiguous(span_of(plain[i])), "%s", plain[i]);
+    for (size_t i = 0; i < LENGTH(ambiguous); i++)
+        REQUIRE(spelling_is_ambiguous(span_of(ambiguous[i])), "%s", ambiguous[i]);
 }
 END_TEST
 
@@ -71,7 +84,7 @@ END_TEST
 
 START_TEST(the_worst_text_fits_its_room_when_made_harmless) {
     char text[SPELLED_BYTES(3)];
-    char *end = spell_for_csv(text, span_of("\r\033\xc2"));
+    char *end = spell_for_safe_csv(text, span_of("\r\033\xc2"));
     end = spelling_make_harmless(text, end, text + sizeof text);
     ck_assert_ptr_eq(end, text + sizeof text);
     ck_assert_mem_eq(text, "\"'\\x0d\\x1b\\xc2\"", sizeof text);
@@ -145,6 +158,22 @@ START_TEST(long_names_and_labels_stay_in_order_on_many_threads) {
         text = pass_over(text, position % 3 ? names[VERTICES - 1 - position] : "", '\n');
     }
     ck_assert_str_eq(text, "");
+    fixture_close(&chain);
+}
+END_TEST
+
+static bool is_sought(text_span name) {
+    return name.end - name.start == WEIR_MAX_NAME && memcmp(name.start, "009004x", 7) == 0;
+}
+
+START_TEST(a_search_of_the_names_sees_each_whole) {
+    build_chain(9100, 100);
+    fixture chain = open_chain(1);
+    uint32_t position = 0;
+    ASSERT_OK(names_find_first(chain.graph, is_sought, &position, &error));
+    ck_assert_uint_eq(position, 9004);
+    ASSERT_OK(weir_graph_find_formula(chain.graph, &position, &error));
+    ck_assert_uint_eq(position, WEIR_NONE);
     fixture_close(&chain);
 }
 END_TEST
@@ -239,6 +268,8 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("output");
     TCase *tests = tcase_create("output");
     tcase_add_loop_test(tests, text_is_spelled_for_its_reader, 0, LENGTH(spellings));
+    tcase_add_test(tests, names_that_import_might_misread_are_known);
+    tcase_add_test(tests, a_search_of_the_names_sees_each_whole);
     tcase_add_test(tests, every_short_text_reads_back_from_tsv);
     tcase_add_test(tests, the_worst_text_fits_its_room_when_made_harmless);
     tcase_add_test(tests, long_names_and_labels_stay_in_order_on_many_threads);

@@ -169,7 +169,7 @@ static void write_result(weir_context *context, weir_result *result, unsigned va
     uint64_t count = weir_result_describe(result)->rows, few = MIN(count, LENGTH(rows));
     SUCCEEDS(weir_result_read, result, count - few, few, rows);
     if (count <= MOST_EDGES && SUCCEEDS(weir_output_attach, context, sink, "sink", &output))
-        SUCCEEDS(weir_output_result, output, result, variant % (WEIR_GRAPHALYTICS + 1));
+        SUCCEEDS(weir_output_result, output, result, variant % (WEIR_CSV_EXACT + 1));
     weir_output_free(output);
 }
 
