@@ -6,6 +6,7 @@
 #include "machine.h"
 #include "team.h"
 
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,17 @@ const char *weir_version(void) {
     return WEIR_VERSION;
 }
 
+static weir_status check_encoding(const char *encoding, weir_error *error) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return errno == EINVAL
+                   ? weir_fail(error, WEIR_BAD_ARGUMENT,
+                               "unknown encoding \"%s\" (iconv --list names them)", encoding)
+                   : fail_system(error, errno, encoding, "convert text");
+    (void)iconv_close(converter);
+    return WEIR_OK;
+}
+
 static weir_status resolve(weir_context_options *options, weir_error *error) {
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_context_options",
                             error));
@@ -26,6 +38,8 @@ static weir_status resolve(weir_context_options *options, weir_error *error) {
     if (options->io > WEIR_IO_PREAD || options->simd > WEIR_SIMD_AVX512 ||
         options->device > WEIR_DEVICE_SIM)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "unknown `io`, `simd` or `device` option");
+    if (options->encoding)
+        TRY(check_encoding(options->encoding, error));
     if (options->simd == WEIR_SIMD_AUTO)
         options->simd = machine_fastest_simd();
     if (!machine_runs(options->simd))
@@ -44,22 +58,24 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
     *context = NULL;
     weir_context_options resolved = options ? *options : (weir_context_options){0};
     TRY(resolve(&resolved, error));
-    const char **folders[] = {&resolved.scratch, &resolved.kernel_cache, &resolved.checkpoint};
+    const char **strings[] = {&resolved.scratch, &resolved.kernel_cache, &resolved.checkpoint,
+                              &resolved.encoding};
     size_t bytes = sizeof **context;
-    for (size_t i = 0; i < LENGTH(folders); i++) {
-        if (*folders[i] && !**folders[i])
-            return weir_fail(error, WEIR_BAD_ARGUMENT,
-                             "`scratch`, `kernel_cache` or `checkpoint` is empty (NULL is none)");
-        bytes += *folders[i] ? strlen(*folders[i]) + 1 : 0;
+    for (size_t i = 0; i < LENGTH(strings); i++) {
+        if (*strings[i] && !**strings[i])
+            return weir_fail(
+                error, WEIR_BAD_ARGUMENT,
+                "`scratch`, `kernel_cache`, `checkpoint` or `encoding` is empty (NULL is none)");
+        bytes += *strings[i] ? strlen(*strings[i]) + 1 : 0;
     }
     weir_context *made = calloc(1, bytes);
     if (!made)
         return fail_allocation(error);
     char *copy = (char *)(made + 1);
-    for (size_t i = 0; i < LENGTH(folders); i++)
-        if (*folders[i]) {
-            bytes = strlen(*folders[i]) + 1;
-            *folders[i] = memcpy(copy, *folders[i], bytes);
+    for (size_t i = 0; i < LENGTH(strings); i++)
+        if (*strings[i]) {
+            bytes = strlen(*strings[i]) + 1;
+            *strings[i] = memcpy(copy, *strings[i], bytes);
             copy += bytes;
         }
     made->options = resolved;

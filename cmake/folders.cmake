@@ -62,7 +62,8 @@ else()
 endif()
 
 set(format_folders formats/bytes formats/graphs formats/tables formats/writers)
-weir_folder(formats formats weir_partition weir_engine needs::archive needs::zlib needs::csv)
+weir_folder(formats formats weir_partition weir_engine needs::archive needs::zlib needs::bz2
+            needs::lzma needs::zstd needs::csv)
 weir_subfolders(formats ${format_folders})
 target_include_directories(weir_formats PUBLIC ${format_folders})
 

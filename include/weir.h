@@ -159,8 +159,8 @@ typedef struct weir_context_options {
      * `note` gets those lines, after "warning: ". */
     void (*warning)(void *data, const char *text);
     bool brief; /* `note` is not told details, only a line or two for each job */
-    /* Of the text files that are read, as iconv names it. By default they are UTF-8, or UTF-16
-     * after a byte-order mark. */
+    /* Of the text files that are read, as iconv names it. By default their bytes are kept, but
+     * for UTF-16 with a byte-order mark. An unknown name is WEIR_BAD_ARGUMENT. */
     const char *encoding;
     uint64_t reserved[5];
 } weir_context_options;
@@ -267,7 +267,8 @@ weir_status weir_graph_verify(weir_graph *graph, weir_error *error);
  * the next three take no turn. */
 weir_status weir_graph_find(weir_graph *graph, uint64_t id, uint32_t *index, weir_error *error);
 
-/* The id of the vertex that a file would write as `text`, likewise. */
+/* The id of the vertex that a file would write as `text`, likewise. The message of a miss says
+ * if it met ids that are not UTF-8. */
 weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *id,
                                 weir_error *error);
 
@@ -374,9 +375,9 @@ const char *weir_import_format_name(size_t number);
 
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
  * a builder, but `path` may not be an input. How they were understood goes to the context's `note`.
- * A wrong file is WEIR_BAD_INPUT, with its name and line. Archives, and compression other than
- * gzip, go through libarchive, which ends the process if the system refuses it a few bytes of
- * memory. */
+ * A wrong file is WEIR_BAD_INPUT, with its name and line. A decompressor's window counts against
+ * the budget. Tar and zip go through libarchive, which ends the process if the system refuses it a
+ * few bytes of memory. */
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error);

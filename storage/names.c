@@ -186,7 +186,21 @@ static weir_status read_name(const weir_graph *graph, uint64_t position, char *t
     return store_read(graph, SECTION_NAMES, bounds[0], text, *length, error);
 }
 
-static weir_status find_name(const weir_graph *graph, text_span text, uint64_t *id,
+static bool is_utf_8(const char *text, size_t length) {
+    for (size_t at = 0, bytes = 0; at < length; at += bytes) {
+        const unsigned char *next = (const unsigned char *)text + at;
+        bool control = *next == 0xc2 && at + 1 < length && next[1] >> 5 == 4;
+        bytes = *next < 0x80 ? 1 : control ? 2 : weir_printable_character(text + at, length - at);
+        if (bytes == 0)
+            return false;
+    }
+    return true;
+}
+
+/* `*foreign` is set if it meets a name that is not UTF-8. A name that is `text` in another encoding
+ * has the same ASCII before its first other byte, so it or one like it lies where the search ends.
+ */
+static weir_status find_name(const weir_graph *graph, text_span text, uint64_t *id, bool *foreign,
                              weir_error *error) {
     char name[WEIR_MAX_NAME];
     for (uint64_t low = 0, high = graph->header.vertices; low < high;) {
@@ -196,6 +210,7 @@ static weir_status find_name(const weir_graph *graph, text_span text, uint64_t *
         int order = names_compare((text_span){name, name + length}, text);
         if (order == 0)
             return WEIR_OK;
+        *foreign = *foreign || !is_utf_8(name, length);
         if (order < 0)
             low = *id + 1;
         else
@@ -208,15 +223,19 @@ weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *i
                                 weir_error *error) {
     text_span span = {text, text + strlen(text)};
     uint32_t index = 0;
+    bool foreign = false;
     weir_status status = WEIR_NOT_FOUND;
     if (graph->header.named)
-        status = find_name(graph, span, id, error);
+        status = find_name(graph, span, id, &foreign, error);
     else if (parse_number(span, id))
         status = weir_graph_find(graph, *id, &index, error);
     if (status != WEIR_NOT_FOUND)
         return status;
-    return weir_fail(error, status, "%s: vertex \"%.200s\" is not in the graph", graph->info.name,
-                     text);
+    return weir_fail(error, status, "%s: vertex \"%.200s\" is not in the graph%s", graph->info.name,
+                     text,
+                     foreign ? ", whose ids are not UTF-8 (import its file with --encoding NAME, "
+                               "such as windows-1252)"
+                             : "");
 }
 
 weir_status weir_graph_name(weir_graph *graph, uint64_t id, char *text, size_t size,

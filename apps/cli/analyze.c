@@ -128,13 +128,16 @@ weir_status command_pagerank(struct job *job, weir_error *error) {
     return write_result(job, error);
 }
 
+/* Says which end is missing, and keeps the library's advice, which follows the last quote. */
 static weir_status find_end(struct job *job, option_id end, uint64_t *id, weir_error *error) {
     const char *text = job->options[end].text;
     weir_status status = weir_graph_parse_id(job->graph, text, id, error);
     if (status != WEIR_NOT_FOUND)
         return status;
-    return weir_fail(error, status, "%s: the %s \"%s\" is not in the graph",
-                     weir_graph_describe(job->graph)->name, option_table[end].name, text);
+    weir_error missed = *error;
+    const char *rest = strrchr(missed.message, '"');
+    return weir_fail(error, status, "%s: the %s \"%s%s", weir_graph_describe(job->graph)->name,
+                     option_table[end].name, text, rest ? rest : "\" is not in the graph");
 }
 
 static weir_status run_search(struct job *job, search_function *search, weir_error *error) {

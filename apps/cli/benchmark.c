@@ -104,8 +104,8 @@ static bool can_reread(weir_paths files) {
 }
 
 static const char *plain_file(const struct request *request) {
-    static const option_id changes[] = {OPTION_INPUT_FORMAT, OPTION_REVERSE, OPTION_VERTICES,
-                                        OPTION_COLUMNS, OPTION_DELIMITER};
+    static const option_id changes[] = {OPTION_INPUT_FORMAT, OPTION_REVERSE,   OPTION_VERTICES,
+                                        OPTION_COLUMNS,      OPTION_DELIMITER, OPTION_ENCODING};
     for (size_t i = 0; i < LENGTH(changes); i++)
         if (request->options[changes[i]].given)
             return NULL;

@@ -27,9 +27,8 @@ static void print_line(const char *label, const char *message) {
     fputc('\n', stderr);
 }
 
-void console_note(void *data, const char *text) {
-    struct console *console = data;
-    if (console->quiet)
+void console_note(void *console, const char *text) {
+    if (((struct console *)console)->quiet)
         return;
     console_clear(console);
     print_line("", text);

@@ -26,6 +26,7 @@ static weir_status create_context(struct job *job, weir_error *error) {
         .simd = (weir_simd)job->options[OPTION_SIMD].chosen,
         .checkpoint = job->options[OPTION_CHECKPOINT].text,
         .checkpoint_seconds = job->options[OPTION_CHECKPOINT_EVERY].real,
+        .encoding = job->options[OPTION_ENCODING].text,
         .note = console_note,
         .warning = console_warning,
         .brief = !job->options[OPTION_VERBOSE].given,
@@ -35,8 +36,8 @@ static weir_status create_context(struct job *job, weir_error *error) {
     char cache[PATH_MAX];
     devices_configure(job->options, &options, cache);
     weir_status status = weir_context_create(&options, &job->context, error);
-    /* The options were checked, so this is the machine lacking something, not wrong usage. */
-    return status == WEIR_BAD_ARGUMENT ? WEIR_SYSTEM : status;
+    /* An instruction set that the machine lacks is not wrong usage. */
+    return status == WEIR_BAD_ARGUMENT && options.simd ? WEIR_SYSTEM : status;
 }
 
 /* A NULL path opens nothing. */

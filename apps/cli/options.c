@@ -120,6 +120,8 @@ const option_row option_table[OPTION_COUNT] = {
                              .help = "overrule what the content suggests"},
     [OPTION_MEMBER] = {"member", GROUP_READ, TAKES_TEXT, "NAME",
                        .help = "the file to read in an archive"},
+    [OPTION_ENCODING] = {"encoding", GROUP_READ, TAKES_TEXT, "NAME",
+                         .help = "of every text file read, as iconv names it (UTF-8)"},
     [OPTION_DIRECTED] = {"directed", GROUP_READ,
                          .help = "edges go one way, whatever the file says"},
     [OPTION_UNDIRECTED] = {"undirected", GROUP_READ, .help = "edges go both ways"},

@@ -131,10 +131,13 @@ static weir_status check_form(const struct request *request, weir_error *error) 
     return WEIR_OK;
 }
 
-/* The name of an import option that was given, or NULL. */
+/* The name of an option that was given and is only for an import, or NULL. */
 static const char *import_option(const struct request *request) {
+    const option_value *options = request->options;
+    bool reads_lists = options[OPTION_LABELS].given || options[OPTION_PERSONALIZE].given;
     for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (request->options[id].given && (option_table[id].group & GROUPS_IMPORT))
+        if (options[id].given && (option_table[id].group & GROUPS_IMPORT) &&
+            !(id == OPTION_ENCODING && reads_lists))
             return option_table[id].name;
     return NULL;
 }

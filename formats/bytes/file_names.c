@@ -16,18 +16,33 @@ static const struct {
     const char *pattern;
     file_kind kind;
 } conventions[] = {
-    {"[._]*", FILE_ASIDE},          {"*.e", FILE_EDGES},
-    {"*.v", FILE_VERTICES},         {"*.properties", FILE_PROPERTIES},
-    {"*.crc", FILE_ASIDE},          {"*.md5", FILE_ASIDE},
-    {"*.sha[0-9]*", FILE_ASIDE},    {"*sums", FILE_ASIDE},
-    {"*.md", FILE_ASIDE},           {"*.pdf", FILE_ASIDE},
-    {"*.html", FILE_ASIDE},         {"*.png", FILE_ASIDE},
-    {"*.jpg", FILE_ASIDE},          {"*.bib", FILE_ASIDE},
-    {"*readme*", FILE_ASIDE},       {"licen[cs]e", FILE_ASIDE},
-    {"licen[cs]e.txt", FILE_ASIDE}, {"copying", FILE_ASIDE},
-    {"citation.cff", FILE_ASIDE},   {"thumbs.db", FILE_ASIDE},
-    {"desktop.ini", FILE_ASIDE},    {"meta.*", FILE_ASIDE},
-    {"ent.*", FILE_ASIDE},          {"out.*", FILE_KONECT},
+    {"_*.[ct]sv", FILE_OTHER},
+    {"[._]*", FILE_ASIDE},
+    {"*.e", FILE_EDGES},
+    {"*.v", FILE_VERTICES},
+    {"*.properties", FILE_PROPERTIES},
+    {"*.crc", FILE_ASIDE},
+    {"*.md5", FILE_ASIDE},
+    {"*.sha[0-9]*", FILE_ASIDE},
+    {"*[0-9]sums", FILE_ASIDE},
+    {"checksums", FILE_ASIDE},
+    {"*.md", FILE_ASIDE},
+    {"*.pdf", FILE_ASIDE},
+    {"*.html", FILE_ASIDE},
+    {"*.png", FILE_ASIDE},
+    {"*.jpg", FILE_ASIDE},
+    {"*.bib", FILE_ASIDE},
+    {"*readme", FILE_ASIDE},
+    {"*readme[!a-z]*", FILE_ASIDE},
+    {"licen[cs]e", FILE_ASIDE},
+    {"licen[cs]e.txt", FILE_ASIDE},
+    {"copying", FILE_ASIDE},
+    {"citation.cff", FILE_ASIDE},
+    {"thumbs.db", FILE_ASIDE},
+    {"desktop.ini", FILE_ASIDE},
+    {"meta.*", FILE_ASIDE},
+    {"ent.*", FILE_ASIDE},
+    {"out.*", FILE_KONECT},
     {"part-*", FILE_PART},
 };
 
@@ -41,21 +56,24 @@ bool name_ends_with(const char *path, const char *ending) {
     return own && strcasecmp(own, ending) == 0;
 }
 
-static bool drop_container_ending(char *path) {
-    for (const char *const *known = container_endings; *known; known++)
-        if (name_ends_with(path, *known)) {
-            path[strlen(path) - strlen(*known)] = 0;
-            return true;
-        }
-    return false;
+static const char *ending_among(const char *path, const char *const *endings) {
+    while (*endings && !name_ends_with(path, *endings))
+        endings++;
+    return *endings;
 }
 
 file_name name_unpacked(const char *path) {
     file_name name;
     (void)snprintf(name.text, sizeof name.text, "%s", path);
-    while (drop_container_ending(name.text))
-        ;
+    for (const char *ending; (ending = ending_among(name.text, container_endings));)
+        name.text[strlen(name.text) - strlen(ending)] = 0;
     return name;
+}
+
+bool name_is_table(const char *path) {
+    static const char *const endings[] = {".csv",      ".tsv", ".txt", ".edges",
+                                          ".edgelist", ".el",  NULL};
+    return ending_among(name_unpacked(path).text, endings);
 }
 
 file_name name_stem(const char *path) {
@@ -86,7 +104,8 @@ file_kind name_kind(const char *path, const char *holder) {
         return FILE_ASIDE;
     for (size_t i = 0; i < LENGTH(conventions); i++)
         if (fnmatch(conventions[i].pattern, name_base(name.text), FNM_CASEFOLD) == 0)
-            return conventions[i].kind;
+            return conventions[i].kind == FILE_KONECT && name_is_table(path) ? FILE_OTHER
+                                                                             : conventions[i].kind;
     return is_named_matrix(name.text, holder) ? FILE_MATRIX : FILE_OTHER;
 }
 

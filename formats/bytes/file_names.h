@@ -38,6 +38,9 @@ bool name_ends_with(const char *path, const char *ending);
 file_name name_unpacked(const char *path);
 file_name name_stem(const char *path);
 
+/* Whether it is named as a table of edges might be. */
+bool name_is_table(const char *path);
+
 /* `holder` is the archive or the folder in which `path` lies, or "". */
 file_kind name_kind(const char *path, const char *holder);
 

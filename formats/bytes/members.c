@@ -63,6 +63,7 @@ file_kind member_choose(member_choice *choice, const char *path) {
     bool on_trust = choice->one_pass && choice->kind <= FILE_OTHER;
     if (kind == FILE_OTHER && !choice->wanted && !on_trust) {
         name_list_add(&choice->passed, path);
+        choice->passed_table = choice->passed_table || name_is_table(path);
         return FILE_ASIDE;
     }
     choice->ambiguous = choice->ambiguous || !joins_group(choice, path, kind);
@@ -74,7 +75,9 @@ file_kind member_choose(member_choice *choice, const char *path) {
 
 weir_status member_conclude(const member_choice *choice, bool *again, weir_error *error) {
     *again = choice->kind == FILE_ASIDE && choice->candidates.count == 1;
-    if (*again || (choice->taken > 0 && !choice->ambiguous))
+    /* A table beside the graph may hold more of its edges, unless that is a whole matrix. */
+    bool doubted = choice->ambiguous || (choice->passed_table && choice->kind != FILE_MATRIX);
+    if (*again || (choice->taken > 0 && !doubted))
         return WEIR_OK;
     const char *advice = choice->graph ? "choose with --member" : "unpack the one you mean";
     if (choice->members.count == 0)

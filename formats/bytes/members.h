@@ -21,7 +21,7 @@ typedef struct member_choice {
     file_kind kind;      /* of those taken; FILE_ASIDE before the first */
     file_name group;     /* what they have in common */
     size_t taken;        /* companions aside */
-    bool ambiguous;
+    bool ambiguous, passed_table;
 } member_choice;
 
 /* What to read the next member as: FILE_ASIDE if it is not to be read. */

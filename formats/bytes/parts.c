@@ -2,17 +2,19 @@
 #include "parts.h"
 
 #include "context.h"
-#include "decoders.h"
 #include "fail.h"
 #include "fields.h"
 #include "file.h"
+#include "layers.h"
 #include "members.h"
-#include "unpacker.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+
+/* A fraction of a second of unpacking, so that a refusal is still quick. */
+#define DAMAGE_LOOKAHEAD (32 * MIB)
 
 typedef struct walk {
     weir_context *context;
@@ -33,18 +35,6 @@ typedef struct text_request {
     void *data;
 } text_request;
 
-static void list_containers(const source *top, char *list, size_t size) {
-    for (const source *listed = NULL; listed != top;) {
-        const source *next = top;
-        while (next->below != listed)
-            next = next->below;
-        size_t used = strlen(list);
-        if (next->title)
-            (void)snprintf(list + used, size - used, "%s%s", used ? ", " : "", next->title);
-        listed = next;
-    }
-}
-
 static weir_status check_content(const walk *walk, source **top, place place, weir_error *error) {
     if (signature_container(source_head(*top)) != CONTAINER_NONE)
         return weir_fail(error, WEIR_BAD_INPUT,
@@ -52,30 +42,31 @@ static weir_status check_content(const walk *walk, source **top, place place, we
                          place.name);
     if (walk->request->binary && !is_companion(place.kind))
         return WEIR_OK;
+    bool is_file = !(*top)->below && (*top)->size > 0 && strcmp(place.path, "-") != 0;
     TRY(decode_characters(top, error));
-    const char *refusal = signature_of_bytes(source_head(*top));
-    if (!refusal && !walk->request->any_text)
-        refusal = signature_of_text(source_head(*top));
-    if (refusal && (*top)->failure.status != WEIR_OK)
-        return source_fail(*top, place.name, error);
-    return refusal ? weir_fail(error, WEIR_BAD_INPUT, "%s: this is %s", place.name, refusal)
-                   : WEIR_OK;
+    weir_status status =
+        signature_check(source_head(*top), walk->request->any_text, place.name, is_file, error);
+    return status != WEIR_OK && (*top)->failure.status ? source_fail(*top, place.name, error)
+                                                       : status;
 }
 
-/* Damage to compressed data first shows as a bad line, whose advice alone would mislead. */
+/* Damage to compressed data first shows as a bad line, whose advice alone would mislead. So this
+ * looks some way ahead for a wrong checksum, unless that is in a pipe, which may block. */
 static weir_status blame(source *top, const weir_error *failure, weir_error *error) {
-    const source *damaged = failure->status == WEIR_BAD_INPUT ? source_find_damage(top) : NULL;
-    if (!damaged || strstr(failure->message, damaged->failure.message))
+    bool looks = failure->status == WEIR_BAD_INPUT && source_fraction(top) >= 0;
+    while (looks && top->below && source_skip(top, DAMAGE_LOOKAHEAD) != WEIR_BAD_INPUT)
+        top = top->below;
+    if (!looks || !top->below || strstr(failure->message, top->failure.message))
         return fail_with(error, failure);
     return weir_fail(error, WEIR_BAD_INPUT, "%s; the likelier cause comes later: %s",
-                     failure->message, damaged->failure.message);
+                     failure->message, top->failure.message);
 }
 
 static weir_status visit_stream(const walk *walk, source **top, place place, weir_error *error) {
     TRY(check_content(walk, top, place, error));
     file_name own = name_unpacked(name_base(place.path));
     graph_part part = {.kind = place.kind, .name = own.text};
-    list_containers(*top, part.containers, sizeof part.containers);
+    memcpy(part.containers, (*top)->titles, sizeof part.containers);
     weir_error failure = {0};
     weir_status status = text_open(&part.text, *top, place.name, &failure);
     if (status == WEIR_OK)
@@ -84,7 +75,8 @@ static weir_status visit_stream(const walk *walk, source **top, place place, wei
     failure.status = status; /* a caller's visitor may have left it unset */
     if (status != WEIR_OK)
         return blame(*top, &failure, error);
-    return source_drain(*top, NULL) == WEIR_OK ? WEIR_OK : source_fail(*top, place.name, error);
+    return source_skip(*top, UINT64_MAX) == WEIR_OK ? WEIR_OK
+                                                    : source_fail(*top, place.name, error);
 }
 
 static weir_status visit_member(const walk *walk, source *archive, const char *archive_name,
@@ -103,9 +95,7 @@ static weir_status visit_member(const walk *walk, source *archive, const char *a
 static weir_status visit_members(const walk *walk, source *archive, member_choice *choice,
                                  weir_error *error) {
     for (const char *path; (path = unpacker_next(archive));) {
-        const char *refusal = choice->wanted ? NULL : signature_of_member(path);
-        if (refusal)
-            return weir_fail(error, WEIR_BAD_INPUT, "%s: this is %s", choice->archive, refusal);
+        TRY(choice->wanted ? WEIR_OK : signature_check_member(choice->archive, path, error));
         file_kind kind = member_choose(choice, path);
         if (kind != FILE_ASIDE)
             TRY(visit_member(walk, archive, choice->archive, path, kind, error));
@@ -125,8 +115,9 @@ static weir_status visit_content(const walk *walk, source **top, place place, me
         TRY(visit_members(walk, *top, choice, error));
         TRY(member_conclude(choice, again, error));
         if (!*again && choice->passed.count > 0)
-            weir_tell(walk->context, WEIR_DETAIL, "%s: skipped %s%s", place.name,
-                      choice->passed.text, walk->graph ? " (--member chooses another)" : "");
+            weir_tell(walk->context, choice->kind == FILE_PART ? WEIR_WARNING : WEIR_DETAIL,
+                      "%s: skipped %s%s", place.name, choice->passed.text,
+                      walk->graph ? " (--member chooses another)" : "");
         return WEIR_OK;
     }
     if (choice->wanted && (*top)->failure.status == WEIR_OK)
@@ -166,36 +157,24 @@ static weir_status find_sibling(const char *path, const char *ending, file_name 
     return WEIR_OK;
 }
 
-static weir_status visit_sibling(const walk *walk, const char *path, const char *ending,
-                                 file_kind kind, weir_error *error) {
-    file_name sibling;
-    TRY(find_sibling(path, ending, &sibling, error));
-    return *sibling.text ? visit_file(walk, sibling.text, kind, error) : WEIR_OK;
-}
-
 static weir_status visit_with_companions(const walk *walk, const char *path, weir_error *error) {
     file_kind kind = walk->graph ? name_kind(name_base(path), "") : FILE_OTHER;
-    if (is_companion(kind)) {
-        file_name edges;
-        TRY(find_sibling(path, ".e", &edges, error));
-        if (*edges.text)
-            return weir_fail(error, WEIR_BAD_INPUT,
-                             "%s: this has no edges (give %s, which brings it along)", path,
-                             edges.text);
+    file_name sibling = {""};
+    TRY(is_companion(kind) ? find_sibling(path, ".e", &sibling, error) : WEIR_OK);
+    if (*sibling.text)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: this has no edges (give %s, which brings it along)", path,
+                         sibling.text);
+    TRY(visit_file(walk, path, kind == FILE_EDGES ? kind : FILE_OTHER, error));
+    for (file_kind next = FILE_VERTICES; kind == FILE_EDGES && next <= FILE_PROPERTIES; next++) {
+        TRY(find_sibling(path, next == FILE_VERTICES ? ".v" : ".properties", &sibling, error));
+        TRY(*sibling.text ? visit_file(walk, sibling.text, next, error) : WEIR_OK);
     }
-    if (kind != FILE_EDGES)
-        return visit_file(walk, path, FILE_OTHER, error);
-    TRY(visit_file(walk, path, FILE_EDGES, error));
-    TRY(visit_sibling(walk, path, ".v", FILE_VERTICES, error));
-    return visit_sibling(walk, path, ".properties", FILE_PROPERTIES, error);
+    return WEIR_OK;
 }
 
 static int is_entry(const struct dirent *entry) {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-static int compare_entries(const struct dirent **one, const struct dirent **other) {
-    return strcmp((*one)->d_name, (*other)->d_name);
 }
 
 /* A folder's files are all parts, unless one has a collection's name for the graph itself. */
@@ -216,6 +195,10 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
         const char *name = entries[i]->d_name;
         file_kind kind = name_kind(name, holder.text);
         file_name path;
+        if (kind != FILE_ASIDE && (*name == '_' || (sought == FILE_EDGES && name_is_table(name))))
+            return weir_fail(error, WEIR_BAD_INPUT,
+                             "%s: cannot tell whether %s is a part (name the files to read)",
+                             folder, name);
         if (kind == FILE_ASIDE || (sought != FILE_OTHER && kind != sought)) {
             if (sought != FILE_EDGES || !is_companion(kind))
                 name_list_add(&walk->skipped, name);
@@ -239,7 +222,7 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
 
 static weir_status visit_folder(walk *walk, const char *folder, weir_error *error) {
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_entry, compare_entries);
+    int count = scandir(folder, &entries, is_entry, versionsort);
     if (count < 0)
         return fail_system(error, errno, folder, "list");
     weir_status status = visit_entries(walk, folder, entries, count, error);

@@ -1,25 +1,44 @@
-/* Tables of the marks by which files are known, so that no other format passes for an edge list. */
+/* Tables of the marks by which files are known, so that no other format passes for an edge list.
+ * A refusal completes "this is ...". */
 #include "signatures.h"
 
 #include "fields.h"
 #include "file_names.h"
 #include "format.h"
 #include "numbers.h"
+#include "source.h"
 
 #include <string.h>
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
-#define BY_NETWORKX(read) " (convert it in NetworkX: write_edgelist(" read ", OUT, data=False))"
-#define BY_DUCKDB " (convert it: duckdb -c \"COPY (FROM 'FILE') TO 'edges.csv'\")"
-#define BY_PIPE(command) " (unpack it through a pipe: `" command " FILE | weir ... -`)"
+/* A recipe ends at its last `$`, where the file's name goes as one word of the shell. It never
+ * reaches the text of a program, and no recipe replaces a file. */
+#define BY_PIPE(command) " (pipe this to weir, with - as the input: `" command " $`)"
+#define BY_PYTHON(modules, code) BY_PIPE("python3 -c 'import sys," modules "; " code "'")
+// clang-format off
+#define BY_NETWORKX(read) " (convert it, and then read edges.csv with --vertices vertices.csv: " \
+    "`python3 -c 'import csv,sys,networkx as n; f=sys.argv[1]; " read "; " \
+    "k=4 if n.get_edge_attributes(g,\"weight\") else 3; " \
+    "t=\"Directed\" if g.is_directed() else \"Undirected\"; " \
+    "w=lambda p,r:csv.writer(open(p,\"x\",encoding=\"utf-8\"),quoting=1).writerows(r); " \
+    "w(\"edges.csv\",[(\"Source\",\"Target\",\"Type\",\"Weight\")[:k]]+[(a,b,t,x)[:k] for a,b,x " \
+    "in g.edges(data=\"weight\",default=1)]); w(\"vertices.csv\",zip([\"Id\",*g]))' $`)"
+#define NAMED_BY(key) "; l=n.get_node_attributes(g,\"" key "\"); " \
+    "g=n.relabel_nodes(g,l if len({*l.values()})==len(g) else {})"
+#define GML "GML" BY_NETWORKX("g=n.read_gml(f,label=\"id\")" NAMED_BY("label"))
+#define DOT "a Graphviz DOT file" BY_NETWORKX("g=n.nx_agraph.read_dot(f)")
+#define NODE_LINK "JSON, perhaps of nodes and links" BY_NETWORKX("import json; d=json.load(open(" \
+    "f,\"rb\")); g=n.node_link_graph({\"links\":d.get(\"edges\"),\"edges\":d.get(\"links\"),**d})")
+/* NetworkX misreads lists, and igraph takes the direction from the last section, even if empty. */
+#define PAJEK "a Pajek file" BY_NETWORKX("import igraph,re,tempfile; t=tempfile.TemporaryFile(); " \
+    "s=re.sub(rb\"(?m)^\\*\\w+\\s*(?=\\*|\\Z)\",b\"\",open(f,\"rb\").read()); " \
+    "assert not re.search(rb\"(?is)\\*a.*\\*e|\\*e.*\\*a\",s),\"mixed\"; t.write(s); t.seek(0); " \
+    "g=igraph.read(t,\"pajek\").to_networkx()" NAMED_BY("name"))
+// clang-format on
 #define SPREADSHEET "a spreadsheet (save the sheet of edges as CSV)"
-#define NUMPY "NumPy data (save the edges with numpy.savetxt(OUT, edges, fmt=\"%d\"))"
 #define WEB_PAGE "a web page, perhaps from a download that failed (fetch the raw file)"
-#define JSON "JSON (list the edges, as with `jq -r '.links[] | [.source, .target] | @tsv' FILE`)"
-#define GML "GML" BY_NETWORKX("read_gml(FILE, label=\"id\")")
-#define PAJEK "a Pajek file" BY_NETWORKX("read_pajek(FILE)")
-#define DOT "a Graphviz DOT file" BY_NETWORKX("nx_pydot.read_dot(FILE)")
+#define JSON "JSON (write its edges as CSV, with a header)"
 
 /* Marks that are letters come with the bytes after them, since an id may begin in the same way. */
 static const struct {
@@ -47,17 +66,24 @@ static const struct {
 } binaries[] = {
     {MAGIC(STORE_MAGIC), "a store, not text (a store cannot come from standard input, a pipe or an "
                          "archive: give its own file as the graph)"},
-    {MAGIC("PAR1\x15"), "a Parquet file" BY_DUCKDB},
-    {MAGIC("ARROW1\0"), "an Arrow file (convert it: pandas.read_feather(FILE).to_csv(OUT))"},
+    {MAGIC("PAR1\x15"),
+     "a Parquet file" BY_PIPE(
+         "duckdb -c \"COPY (FROM read_parquet('/dev/stdin')) TO '/dev/stdout' (HEADER)\" <")},
+    {MAGIC("ARROW1\0"),
+     "an Arrow file" BY_PYTHON("pyarrow.csv as c,pyarrow.feather as f",
+                               "c.write_csv(f.read_table(sys.argv[1]),sys.stdout.buffer)")},
     {MAGIC("\xd0\xcf\x11\xe0"), SPREADSHEET},
-    {MAGIC("\x93NUMPY"), NUMPY},
-    {MAGIC("\x89HDF"), "an HDF5 file (write its edges as text, with h5py)"},
+    {MAGIC("\x93NUMPY"),
+     "a NumPy array, which needs a row for each edge" BY_PYTHON(
+         "csv,numpy", "csv.writer(sys.stdout).writerows(numpy.load(sys.argv[1]).tolist())")},
+    {MAGIC("\x89HDF"), "an HDF5 file (write its edges as CSV, with h5py)"},
     {MAGIC("MATLAB 5.0 MAT"), "a MATLAB file (convert its matrix with scipy.io.mmwrite)"},
-    {MAGIC("SQLite format 3\0"), "an SQLite database (export the edges: sqlite3 -csv FILE QUERY)"},
-    {MAGIC("7z\xbc\xaf"), "a 7z archive" BY_PIPE("7z x -so")},
-    {MAGIC("Rar!\x1a"), "a rar archive" BY_PIPE("unrar p -inul")},
-    {MAGIC("\x04\x22\x4d\x18"), "an lz4 file" BY_PIPE("lz4cat")},
-    {MAGIC("\x1f\x9d"), "a .Z file" BY_PIPE("zcat")},
+    {MAGIC("SQLite format 3\0"), "an SQLite database, whose table may not be called edges" BY_PIPE(
+                                     "echo 'SELECT * FROM edges' | sqlite3 -csv -header")},
+    {MAGIC("7z\xbc\xaf"), "a 7z archive (unpack it first, with 7z)"},
+    {MAGIC("Rar!\x1a"), "a rar archive (unpack it first, with unrar)"},
+    {MAGIC("\x04\x22\x4d\x18"), "an lz4 file" BY_PIPE("lz4cat <")},
+    {MAGIC("\x1f\x9d"), "a .Z file" BY_PIPE("zcat <")},
     {MAGIC("\x1f\x8b"), "a gzip file that is cut short or damaged (fetch it again)"},
 };
 
@@ -66,8 +92,8 @@ static const struct {
 static const struct {
     const char *pattern, *refusal;
 } texts[] = {
-    {"<graphml", "GraphML" BY_NETWORKX("read_graphml(FILE)")},
-    {"<gexf", "GEXF" BY_NETWORKX("read_gexf(FILE)")},
+    {"<graphml", "GraphML" BY_NETWORKX("g=n.read_graphml(f)")},
+    {"<gexf", "GEXF" BY_NETWORKX("g=n.read_gexf(f)")},
     {"<!doctype html", WEB_PAGE},
     {"<html", WEB_PAGE},
     {"version https://git-lfs", "a Git LFS pointer, not the data (fetch that: `git lfs pull`)"},
@@ -78,7 +104,7 @@ static const struct {
     {"graph @ {", DOT},
     {"digraph @ {", DOT},
     {"strict @ @ {", DOT},
-    {"{ \"", JSON},
+    {"{ \"", NODE_LINK},
     {"[ {", JSON},
     {"[ [ 9", JSON},
     {"[ [ \"", JSON},
@@ -86,14 +112,14 @@ static const struct {
     {"<?xml", "XML (export the edges as CSV from the program that wrote it)"},
 };
 
-static bool has_at(text_span head, size_t offset, const char *magic, size_t length) {
+bool signature_is_at(text_span head, size_t offset, const char *magic, size_t length) {
     return (size_t)(head.end - head.start) >= offset + length &&
            memcmp(head.start + offset, magic, length) == 0;
 }
 
 container signature_container(text_span head) {
     for (size_t i = 0; i < LENGTH(containers); i++)
-        if (has_at(head, containers[i].offset, containers[i].magic, containers[i].length))
+        if (signature_is_at(head, containers[i].offset, containers[i].magic, containers[i].length))
             return containers[i].container;
     return CONTAINER_NONE;
 }
@@ -103,69 +129,77 @@ const char *container_title(container container) {
     return titles[container];
 }
 
-const char *signature_of_bytes(text_span head) {
-    for (size_t i = 0; i < LENGTH(binaries); i++)
-        if (has_at(head, 0, binaries[i].magic, binaries[i].length))
-            return binaries[i].refusal;
-    return memchr(head.start, 0, (size_t)(head.end - head.start))
-               ? "binary data, not text (save text as UTF-8; for raw pairs of ids, give --format "
-                 "binary32 or binary64)"
-               : NULL;
-}
+#define SPACE " \t\r\n"
 
-static bool is_among(char character, const char *set) {
-    return character && strchr(set, character);
-}
-
-static const char *skip_space(const char *next, const char *end) {
-    while (next < end && is_among(*next, " \t\r\n"))
-        next++;
-    return next;
-}
-
-static const char *skip_until(const char *next, const char *end, const char *set) {
-    while (next < end && !is_among(*next, set))
-        next++;
-    return next;
-}
-
-static bool matches_symbol(char symbol, char character) {
-    return symbol == '9' ? is_digit(character) : lower_case(character) == symbol;
-}
-
-static bool matches(const char *pattern, const char *next, const char *end) {
+static bool matches(const char *pattern, const char *next) {
     for (; *pattern; pattern++) {
         if (*pattern == ' ') {
-            next = skip_space(next, end);
+            next += strspn(next, SPACE);
         } else if (*pattern == '@') {
-            if (next < end && *next == '"')
-                next = skip_until(next + 1, end, "\"");
-            next = skip_until(next, end, " \t\r\n{,;|");
-        } else if (next == end || !matches_symbol(*pattern, *next++)) {
+            next += *next == '"' ? 1 + strcspn(next + 1, "\"") : 0;
+            next += strcspn(next, SPACE "{,;|");
+        } else if (*pattern == '9' ? !is_digit(*next++) : lower_case(*next++) != *pattern) {
             return false;
         }
     }
     return true;
 }
 
-const char *signature_of_text(text_span head) {
-    const char *start = skip_space(head.start, head.end);
-    while (start < head.end && (is_among(*start, "#%") || matches("//", start, head.end) ||
-                                matches("/*", start, head.end)))
-        start = skip_space(skip_until(start, head.end, "\r\n"), head.end);
+static const char *refusal_of_text(const char *start) {
+    while (matches(" #", start) || matches(" %", start) || matches(" //", start) ||
+           matches(" /*", start)) {
+        start += strspn(start, SPACE);
+        start += strcspn(start, "\r\n");
+    }
+    start += strspn(start, SPACE);
     /* In XML, it is an element further on that tells. */
-    bool xml = matches("<?xml", start, head.end) || matches("<!--", start, head.end);
+    bool xml = matches("<?xml", start) || matches("<!--", start);
     for (size_t i = 0; i < LENGTH(texts); i++)
-        for (const char *next = start; next < head.end;
-             next = xml ? skip_until(next + 1, head.end, "<") : head.end)
-            if (matches(texts[i].pattern, next, head.end))
+        for (const char *next = start; next; next = xml ? strchr(next + 1, '<') : NULL)
+            if (matches(texts[i].pattern, next))
                 return texts[i].refusal;
     return NULL;
 }
 
-const char *signature_of_member(const char *path) {
+static const char *refusal_of(text_span head, bool any_text) {
+    for (size_t i = 0; i < LENGTH(binaries); i++)
+        if (signature_is_at(head, 0, binaries[i].magic, binaries[i].length))
+            return binaries[i].refusal;
+    char text[SOURCE_HEAD + 1] = "";
+    if (memccpy(text, head.start, 0, (size_t)(head.end - head.start)))
+        return "binary data, not text (--encoding names the encoding of text; for raw pairs of "
+               "ids, "
+               "give --format binary32 or binary64)";
+    return any_text ? NULL : refusal_of_text(text);
+}
+
+weir_status signature_check(text_span head, bool any_text, const char *name, bool is_file,
+                            weir_error *error) {
+    const char *refusal = refusal_of(head, any_text),
+               *slot = refusal ? strrchr(refusal, '$') : NULL;
+    if (!slot)
+        return refusal ? weir_fail(error, WEIR_BAD_INPUT, "%s: this is %s", name, refusal)
+                       : WEIR_OK;
+    /* The name comes twice, and the recipe must not be cut. */
+    int room = (int)(sizeof error->message - strlen(refusal)) / 2 - 24;
+    char word[sizeof error->message] = "./", *end = word + (*name == '/' ? 0 : 2);
+    for (const char *next = name; is_file && *next; next++) {
+        end = *next == '\'' ? mempcpy(end, "'\\''", 4) : mempcpy(end, next, 1);
+        is_file = end - word < room;
+    }
+    return weir_fail(error, WEIR_BAD_INPUT, "%.*s: this is %.*s'%s'%s%s", room, name,
+                     (int)(slot - refusal), refusal, is_file ? word : "FILE", slot + 1,
+                     is_file ? "" : "; FILE is a plain copy of it");
+}
+
+weir_status signature_check_member(const char *archive, const char *path, weir_error *error) {
     if (strncmp(path, "xl/workbook.", strlen("xl/workbook.")) == 0 ||
         strcmp(path, "content.xml") == 0)
-        return SPREADSHEET;
-    return name_ends_with(path, ".npy") ? NUMPY : NULL;
+        return weir_fail(error, WEIR_BAD_INPUT, "%s: this is " SPREADSHEET, archive);
+    if (name_ends_with(path, ".npy"))
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: this is a NumPy archive (unzip the array of edges, or "
+                         "convert a sparse matrix with scipy.io.mmwrite)",
+                         archive);
+    return WEIR_OK;
 }

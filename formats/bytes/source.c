@@ -7,11 +7,11 @@
 #include "file.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A fraction of a second of unpacking, so that a refusal is still quick. */
-#define DAMAGE_LOOKAHEAD (32 * MIB)
+#define READER_BYTES (4 * MIB) /* what a window leaves free for the reader above it */
 
 typedef struct file_source {
     source source;
@@ -52,6 +52,8 @@ weir_status source_push(source **top, const source_type *type, const char *title
     layer->type = type;
     layer->below = *top;
     layer->title = title;
+    (void)snprintf(layer->titles, sizeof layer->titles, "%.40s%s%.20s", (*top)->titles,
+                   (*top)->below ? ", " : "", title);
     *top = layer;
     return WEIR_OK;
 }
@@ -105,29 +107,45 @@ weir_status source_read(source *source, void *buffer, size_t capacity, size_t *b
     return WEIR_OK;
 }
 
-static weir_status skip(source *source, uint64_t most, weir_error *error) {
+weir_status source_skip(source *source, uint64_t most) {
     char unused[4 * SOURCE_HEAD];
     for (size_t bytes = sizeof unused; bytes == sizeof unused && most >= bytes; most -= bytes)
-        TRY(source_read(source, unused, sizeof unused, &bytes, error));
+        TRY(source_read(source, unused, sizeof unused, &bytes, NULL));
     return WEIR_OK;
 }
 
-weir_status source_drain(source *source, weir_error *error) {
-    return skip(source, UINT64_MAX, error);
+weir_status source_hold_window(source *layer, uint64_t window, uint64_t filled, weir_error *error) {
+    weir_context *context = layer->arena.context;
+    uint64_t held = layer->arena.charged, roomy = held + budget_spare(context, READER_BYTES);
+    arena_charge(&layer->arena, MAX(MIN(window, MAX(filled, roomy)), held) - held);
+    layer->unpaid = window - MIN(window, layer->arena.charged);
+    if (arena_check(&layer->arena, NULL) == WEIR_OK)
+        return WEIR_OK;
+    /* A later stream comes after the reader's threads, which take more of a larger budget. */
+    uint64_t threads = layer->produced > filled ? MIN(context->options.threads, 32) : 0;
+    uint64_t more = READER_BYTES + threads * 2 * MIB;
+    for (const source *each = layer; each; each = each->below)
+        more += each->unpaid;
+    char job[64];
+    (void)snprintf(job, sizeof job, "unpacking this %s data", layer->title);
+    return budget_require(context, more, job, error);
 }
 
-const source *source_find_damage(source *top) {
-    bool may_block = source_fraction(top) < 0;
-    for (source *layer = top; layer->below && !may_block; layer = layer->below)
-        if (skip(layer, DAMAGE_LOOKAHEAD, NULL) == WEIR_BAD_INPUT)
-            return layer;
-    return NULL;
+weir_status fail_damaged(const source *layer, const char *detail, weir_error *error) {
+    if (!detail)
+        return weir_fail(error, WEIR_BAD_INPUT, "the %s data is cut short (fetch the file again)",
+                         layer->title);
+    return weir_fail(error, WEIR_BAD_INPUT,
+                     "cannot unpack the %s data: %.*s (if the file is cut short or damaged, fetch "
+                     "it again)",
+                     layer->title, (int)strcspn(detail, "\n"), detail);
 }
 
-void source_restart(source *source, uint64_t size) {
-    source->size = size;
-    source->ended = false;
-    source->held_from = source->held_to = 0;
+weir_status fail_trailing(const source *layer, weir_error *error) {
+    return weir_fail(error, WEIR_BAD_INPUT,
+                     "other bytes follow the end of the %s data (the file is damaged, or several "
+                     "were joined)",
+                     layer->title);
 }
 
 weir_status source_fail(const source *source, const char *name, weir_error *error) {

@@ -12,6 +12,8 @@
 /* How far source_head looks, and the least room that a producer is given. */
 #define SOURCE_HEAD (4 * KIB)
 
+#define SOURCE_BLOCK (64 * KIB) /* what a layer reads at once */
+
 typedef struct source source;
 
 typedef struct source_type {
@@ -27,8 +29,10 @@ struct source {
     const source_type *type;
     source *below;     /* NULL for a file */
     const char *title; /* of a layer: "gzip" */
+    char titles[64];   /* of the layers so far: "gzip, tar" */
     uint64_t size;     /* 0 if unknown, as for a pipe */
     uint64_t produced;
+    uint64_t unpaid; /* the part of its window that the budget has no room for */
     bool ended;
     weir_error failure;
     size_t held_from, held_to; /* the bytes in `held` that are still to be read */
@@ -52,15 +56,16 @@ text_span source_head(source *source);
 weir_status source_read(source *source, void *buffer, size_t capacity, size_t *bytes,
                         weir_error *error);
 
-/* Reads to the end, so that every checksum is compared. */
-weir_status source_drain(source *source, weir_error *error);
+/* Passes over about `most` bytes, or the rest, and so has their checksums compared. */
+weir_status source_skip(source *source, uint64_t most);
 
-/* After a fault in the text of a file: looks some way ahead for a layer that finds its own data
- * damaged, which a checksum shows only later, and returns it or NULL. Nothing can be read after. */
-const source *source_find_damage(source *top);
+/* Charges a layer's window to the budget: all of it if there is room, but at least what is
+ * `filled`, since the rest is not yet resident. A refusal names a budget for all of it. */
+weir_status source_hold_window(source *layer, uint64_t window, uint64_t filled, weir_error *error);
 
-/* Lets a layer that has moved on to another stream be read again. */
-void source_restart(source *source, uint64_t size);
+/* What any layer says of its input. With no `detail`, that is cut short. */
+weir_status fail_damaged(const source *layer, const char *detail, weir_error *error);
+weir_status fail_trailing(const source *layer, weir_error *error);
 
 /* Hands on the source's failure, placing a WEIR_BAD_INPUT in the file `name`. */
 weir_status source_fail(const source *source, const char *name, weir_error *error);

@@ -60,10 +60,8 @@ START_TEST(joined_streams_are_all_read_and_only_zeros_may_follow) {
     bytes joined = pack_as(_i, "1 2\n2"), second = pack_as(_i, " 3\n");
     append(&joined, second.start, second.size);
     ck_assert_str_eq(shape_of(save_packed("file", joined)), "3 > 2");
-    if (strcmp(packings[_i].title, "zstd") != 0) {
-        joined.size += 512;
-        ck_assert_str_eq(shape_of(save_packed("file", joined)), "3 > 2");
-    }
+    joined.size += 512;
+    ck_assert_str_eq(shape_of(save_packed("file", joined)), "3 > 2");
     append(&joined, "3 4\n", 4);
     ASSERT_FAILS(try_import(save_packed("file", joined), (weir_import_options){0}, &error),
                  WEIR_BAD_INPUT, "damaged");
@@ -132,6 +130,22 @@ START_TEST(a_stalled_pipe_can_be_cancelled) {
 }
 END_TEST
 
+START_TEST(a_zip_member_that_cannot_be_streamed_is_named_and_not_called_damaged) {
+    static const struct {
+        size_t offset; /* in the member's header, of its flags or its method */
+        char value;
+        const char *words;
+    } cases[] = {
+        {8, 9, "packed with Deflate64"}, {8, 6, "packed by a rare method"}, {6, 9, "encrypted"}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        bytes packed = pack_members("zip", NULL, (member[]){{"g", PATH_OF_THREE, 0}, {0}});
+        packed.start[cases[i].offset] = cases[i].value;
+        ASSERT_FAILS(try_import(save_packed("file", packed), (weir_import_options){0}, &error),
+                     WEIR_BAD_INPUT, test_format("file(g):1: the member is %s", cases[i].words));
+    }
+}
+END_TEST
+
 START_TEST(utf_16_is_converted) {
     const char *text = many_edges();
     size_t length = strlen(text);
@@ -152,7 +166,7 @@ END_TEST
 
 START_TEST(a_format_that_is_not_read_is_named) {
     const char *cases[][2] = {
-        {"PAR1\x15\4", "a Parquet file (convert"},
+        {"PAR1\x15\4", "a Parquet file ("},
         {"\xef\xbb\xbf<?xml version=\"1.0\"?>\n<!-- x -->\n<graphml>", "GraphML"},
         {"<?xml version=\"1.0\"?><gexf>", "GEXF"},
         {"<?xml version=\"1.0\"?><graph>", "XML"},
@@ -197,6 +211,7 @@ Suite *test_suite(void) {
     tcase_add_test(all, a_bad_line_is_blamed_on_damage_that_shows_later);
     tcase_add_test(all, a_tar_cut_between_members_or_with_another_after_it_is_refused);
     tcase_add_test(all, a_stalled_pipe_can_be_cancelled);
+    tcase_add_test(all, a_zip_member_that_cannot_be_streamed_is_named_and_not_called_damaged);
     tcase_add_test(all, utf_16_is_converted);
     tcase_add_test(all, a_format_that_is_not_read_is_named);
     tcase_add_test(all, ids_that_resemble_a_signature_are_ids);

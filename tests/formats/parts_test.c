@@ -1,4 +1,5 @@
 /* Which files make the graph: the members of an archive, the parts in a folder, and companions. */
+#include "command.h"
 #include "importing.h"
 
 #include <sys/stat.h>
@@ -50,6 +51,10 @@ static const struct {
     {{{"out.a", "1 2\n", 0}, {"out.b", "1 2\n", 0}}, NULL, NULL, "of out.a, out.b"},
     {{{"d/part-0", "1 2\n", 0}, {"e/part-0", "1 2\n", 0}}, NULL, NULL, "--member"},
     {{{"g.v", "1\n", 0}, {"h.e", "1 2\n", 0}}, NULL, NULL, "--member"},
+    {{{"in.csv", "1 2\n", 0}, {"out.csv", "2 3\n", 0}}, NULL, NULL, "of in.csv, out.csv"},
+    {{{"part-0", "1 2\n", 0}, {"more.tsv", "2 3\n", 0}}, NULL, NULL, "of part-0, more.tsv"},
+    {{{"a.csv", "1 2\n", 0}, {"_b.csv", "2 3\n", 0}}, NULL, NULL, "of a.csv, _b.csv"},
+    {{{"part-0", "1 2\n", 0}, {"manifest", NOISE, 0}}, NULL, "2 > 1", "warning: "},
     {{{"README", NOISE, 0}}, NULL, NULL, "of README"},
     {{{"a", "1 2\n", 0}}, "b", NULL, "no member is called \"b\"; it holds a"},
     {{{"a", "1 2\n3\n", 0}}, NULL, NULL, "pack.tar(a):2: "},
@@ -167,6 +172,31 @@ START_TEST(graphalytics_edges_bring_their_companions) {
 }
 END_TEST
 
+START_TEST(no_table_in_a_folder_is_passed_over) {
+    const char *folder = make_folder("d");
+    write_file("d/spreadmesh", "1 2\n");
+    write_file("d/possums", "2 3\n");
+    write_file("d/data_README.txt", NOISE);
+    write_file("d/SHA256SUMS", NOISE);
+    ck_assert_str_eq(shape_of(folder), "3 > 2");
+    write_file("d/_more.csv", "3 4\n");
+    ASSERT_FAILS(try_import(folder, (weir_import_options){0}, &error), WEIR_BAD_INPUT,
+                 "whether _more.csv is a part");
+    folder = make_folder("e");
+    write_file("e/g.e", "1 2\n");
+    write_file("e/more.txt", "2 3\n");
+    ASSERT_FAILS(try_import(folder, (weir_import_options){0}, &error), WEIR_BAD_INPUT,
+                 "whether more.txt is a part");
+}
+END_TEST
+
+START_TEST(a_part_that_is_a_link_in_an_archive_is_not_lost) {
+    shell_output(test_format("echo 1 2 >part-0 && ln %s part-0 part-1 && tar cf t part-0 part-1",
+                             _i ? "-s" : ""));
+    shell_expect("weir wcc t", 1, "t(part-1):1: the member is a link");
+}
+END_TEST
+
 START_TEST(a_companion_alone_points_to_its_edges) {
     write_file("g.e", PATH_OF_THREE);
     ASSERT_FAILS(try_import(write_file("g.v", "1 2\n"), (weir_import_options){0}, &error),
@@ -205,6 +235,8 @@ Suite *test_suite(void) {
     tcase_add_test(all, parts_that_disagree_are_refused);
     tcase_add_test(all, what_the_first_part_declares_holds_for_the_rest);
     tcase_add_test(all, graphalytics_edges_bring_their_companions);
+    tcase_add_test(all, no_table_in_a_folder_is_passed_over);
+    tcase_add_loop_test(all, a_part_that_is_a_link_in_an_archive_is_not_lost, 0, 2);
     tcase_add_test(all, a_companion_alone_points_to_its_edges);
     tcase_add_test(all, the_first_parts_of_a_split_file_are_counted_together);
     tcase_add_test(all, an_option_that_cannot_apply_is_refused);
