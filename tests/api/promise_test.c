@@ -68,7 +68,7 @@ static weir_status receive(void *data, const weir_delivery *delivery, weir_error
 }
 
 /* Options as a later header might fill them. */
-#define LATER(type, ...) (&(type){.reserved[7] = 1, __VA_ARGS__})
+#define LATER(type, ...) (&(type){.reserved[LENGTH(((type *)NULL)->reserved) - 1] = 1, __VA_ARGS__})
 #define ASSERT_REFUSED(call) ASSERT_FAILS(call, WEIR_BAD_ARGUMENT, "came after weir " WEIR_VERSION)
 
 START_TEST(an_option_of_a_later_release_is_refused_and_not_ignored) {

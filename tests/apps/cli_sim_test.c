@@ -167,7 +167,7 @@ END_TEST
 
 START_TEST(an_interrupted_simulation_leaves_no_file) {
     shell_interrupt("weir sim pagerank g.weir --iterations 4000000000 --report page.html",
-                    "PageRank");
+                    "PageRank: ");
     ck_assert_uint_eq(count_files(), 1);
 }
 END_TEST

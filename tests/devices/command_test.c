@@ -68,7 +68,7 @@ END_TEST
 /* PoCL's compiler installs signal handlers of its own. */
 START_TEST(a_run_on_a_device_can_be_interrupted) {
     shell_interrupt("weir pagerank $SAMPLE --device opencl --iterations 4000000000 -o ranks.tsv",
-                    "PageRank");
+                    "PageRank: ");
     ck_assert_str_eq(shell_output("ls"), "cache\n");
 }
 END_TEST
