@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define GRAPH_NAME "<img src=x>&amp;.txt"
 #define GPU_NAME "</title><script>x</script>"
@@ -132,6 +133,8 @@ END_TEST
 Suite *test_suite(void) {
     require_program("clang");
     require_program("chromium");
+    if (access("/snap/bin/chromium", F_OK) == 0)
+        skip_suite("chromium is a snap, which cannot read the test's folder");
     TCase *tests = tcase_create("browser");
     tcase_add_test(tests, the_page_draws_the_figures_at_any_width_in_light_and_dark);
     tcase_add_test(tests, a_benchmark_draws_throughput_memory_and_energy);
