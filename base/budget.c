@@ -9,6 +9,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define MAPPED_FROM (128 * KIB)
 #define HUGE_PAGE (2 * MIB)
@@ -16,8 +17,7 @@
 typedef struct block {
     struct block *next;
     void *memory;
-    void *mapping; /* NULL for the heap */
-    size_t bytes, mapping_bytes;
+    size_t bytes; /* from MAPPED_FROM up it is a mapping, and otherwise on the heap */
 } block;
 
 static uint64_t limit(const weir_context *context) {
@@ -76,15 +76,18 @@ static bool allocate(block *block) {
         return true;
     }
     size_t slack = block->bytes < HUGE_PAGE ? 0 : HUGE_PAGE;
-    block->mapping_bytes = add_saturating(block->bytes, slack);
-    block->mapping = mmap(NULL, block->mapping_bytes, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block->mapping == MAP_FAILED)
+    char *mapping = mmap(NULL, add_saturating(block->bytes, slack), PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
         return false;
-    block->memory = block->mapping;
+    size_t before = slack ? -(uintptr_t)mapping % HUGE_PAGE : 0;
+    block->memory = mapping + before;
     if (slack) {
-        block->memory = (char *)block->mapping + -(uintptr_t)block->mapping % HUGE_PAGE;
-        /* Only the block itself, so that no huge page reaches past what was charged. */
+        /* What aligning left over would count against `ulimit -v`. */
+        size_t end = before + round_up(block->bytes, (uint64_t)sysconf(_SC_PAGESIZE));
+        if (before)
+            munmap(mapping, before);
+        munmap(mapping + end, slack - before);
         (void)madvise(block->memory, block->bytes, MADV_HUGEPAGE);
     }
     return true;
@@ -135,13 +138,15 @@ weir_status arena_check(arena *arena, weir_error *error) {
     arena->refused = 0;
     arena->exhausted = false;
     if (before.exhausted)
-        return fail_system(error, ENOMEM, "weir", "get the memory that the budget allows");
+        return fail_system(
+            error, ENOMEM, "weir",
+            "get the memory that the budget allows (lower --memory, or raise ulimit -v and -d)");
     return before.refused ? budget_refuse(arena->context, before.refused, error) : WEIR_OK;
 }
 
 static void free_block(weir_context *context, block *block) {
-    if (block->mapping)
-        munmap(block->mapping, block->mapping_bytes);
+    if (block->bytes >= MAPPED_FROM)
+        munmap(block->memory, block->bytes);
     else
         free(block->memory);
     context->used -= block->bytes;

@@ -29,6 +29,20 @@ static weir_status check_encoding(const char *encoding, weir_error *error) {
     return WEIR_OK;
 }
 
+/* Where addresses are limited, threads may reserve a quarter of them, however many were asked for.
+ * The budget leaves half of the rest for arrays on disk, which reserve addresses too. */
+static void fit_to_machine(weir_context_options *options) {
+    uint64_t addresses = machine_addresses();
+    uint64_t wanted = options->threads ? options->threads : machine_cpus("");
+    options->threads = (uint32_t)clamp(1 + addresses / 4 / TEAM_WORKER_ADDRESSES, 1,
+                                       MIN(wanted, WEIR_MAX_THREADS));
+    if (!options->memory) {
+        uint64_t unreserved = addresses - (options->threads - 1) * TEAM_WORKER_ADDRESSES;
+        uint64_t available = machine_memory("");
+        options->memory = MAX(MIN(available, unreserved) / 2, BUDGET_FLOOR);
+    }
+}
+
 static weir_status resolve(weir_context_options *options, weir_error *error) {
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_context_options",
                             error));
@@ -46,10 +60,7 @@ static weir_status resolve(weir_context_options *options, weir_error *error) {
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "this CPU has no %s (--simd auto takes the best it has)",
                          options->simd == WEIR_SIMD_AVX2 ? "AVX2" : "AVX-512");
-    if (!options->memory)
-        options->memory = machine_memory("") / 2;
-    if (!options->threads)
-        options->threads = (uint32_t)clamp(machine_cpus(""), 1, WEIR_MAX_THREADS);
+    fit_to_machine(options);
     return WEIR_OK;
 }
 
@@ -79,6 +90,10 @@ weir_status weir_context_create(const weir_context_options *options, weir_contex
             copy += bytes;
         }
     made->options = resolved;
+    if (options && options->threads > resolved.threads)
+        weir_tell(made, WEIR_WARNING,
+                  "using %u of %u threads: ulimit -v or -d leaves no room for more",
+                  resolved.threads, options->threads);
 
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
@@ -136,7 +151,7 @@ weir_stats weir_context_stats(weir_context *context) {
                         .bytes_written = context->bytes_written,
                         .memory = context->options.memory,
                         .peak_memory = context->peak,
-                        .threads = context->options.threads,
+                        .threads = team_threads(context),
                         .io = pread ? WEIR_IO_PREAD : WEIR_IO_URING,
                         .simd = context->options.simd,
                         .direct_io = context->direct_io};

@@ -24,6 +24,7 @@ typedef struct member {
 
 struct team {
     weir_context *context;
+    atomic_uint most; /* the context's threads, or as many as the system would start */
     unsigned started; /* counting the caller, which is member 0 */
     unsigned workers; /* at this task */
     bool spins;       /* not when threads outnumber CPUs */
@@ -98,7 +99,8 @@ weir_status team_start_thread(pthread_t *thread, void *(*routine)(void *), void 
     size_t stack = 0;
     pthread_attr_init(&attributes);
     pthread_attr_getstacksize(&attributes, &stack);
-    pthread_attr_setstacksize(&attributes, MAX(stack, WEIR_MIN_STACK));
+    bool frugal = machine_addresses() != UINT64_MAX;
+    pthread_attr_setstacksize(&attributes, frugal ? WEIR_MIN_STACK : MAX(stack, WEIR_MIN_STACK));
     int number = pthread_create(thread, &attributes, routine, argument);
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -111,6 +113,7 @@ weir_status team_create(weir_context *context, team **created, weir_error *error
     if (!team)
         return fail_allocation(error);
     team->context = context;
+    team->most = threads;
     team->started = 1;
     team->spins = threads <= machine_cpus("");
     pthread_mutex_init(&team->lock, NULL);
@@ -143,14 +146,27 @@ void team_free(team *team) {
     free(team);
 }
 
+/* Returns how many of the workers there are. Fewer threads beat a failure. */
+static unsigned recruit(team *team, unsigned workers) {
+    while (team->started < MIN(workers, team->most)) {
+        member *next = &team->members[team->started];
+        next->team = team;
+        if (team_start_thread(&next->thread, serve, next, NULL) == WEIR_OK) {
+            team->started++;
+        } else {
+            weir_tell(team->context, WEIR_WARNING,
+                      "using %u of %u threads: the system starts no more (see ulimit -u)",
+                      team->started, team->most);
+            team->most = team->started;
+        }
+    }
+    return MIN(workers, team->started);
+}
+
 weir_status team_run(weir_context *context, unsigned workers, team_task *task, void *data,
                      weir_error *error) {
     team *team = context->team;
-    for (; team->started < workers; team->started++) {
-        member *next = &team->members[team->started];
-        next->team = team;
-        TRY(team_start_thread(&next->thread, serve, next, error));
-    }
+    workers = recruit(team, workers);
     team->data = data;
     team->tickets = 0;
     team->turn = 0;
@@ -199,5 +215,9 @@ void team_pass_turn(team *team) {
 
 unsigned team_size(const weir_context *context, uint64_t memory, uint64_t each, uint64_t pieces) {
     uint64_t fit = each ? memory / each : UINT64_MAX;
-    return (unsigned)clamp(MIN(fit, pieces), 1, context->options.threads);
+    return (unsigned)clamp(MIN(fit, pieces), 1, team_threads(context));
+}
+
+unsigned team_threads(const weir_context *context) {
+    return context->team->most;
 }

@@ -3,9 +3,14 @@
 #ifndef WEIR_TEAM_H
 #define WEIR_TEAM_H
 
+#include "arithmetic.h"
 #include "weir.h"
 
 #include <pthread.h>
+
+/* The addresses that each worker after the first may reserve, when they are limited: the heap that
+ * glibc gives a thread, its stack, and those of the three threads that may read for it. */
+#define TEAM_WORKER_ADDRESSES (64 * MIB + 4 * WEIR_MIN_STACK)
 
 typedef struct team team;
 typedef weir_status team_task(team *team, unsigned worker, void *data, weir_error *error);
@@ -15,7 +20,8 @@ weir_status team_create(weir_context *context, team **created, weir_error *error
 void team_free(team *team);
 
 /* Runs `task` once on each of `workers` workers, from 1 to the context's threads, and returns the
- * first failure. The caller must have the context's turn. */
+ * first failure. If the system refuses threads, only the first few workers run, so none may have
+ * work that is its alone. The caller must have the context's turn. */
 weir_status team_run(weir_context *context, unsigned workers, team_task *task, void *data,
                      weir_error *error);
 
@@ -37,6 +43,9 @@ void team_pass_turn(team *team);
 /* How many workers fit in `memory` at `each` bytes apiece, with no more than `pieces` of work:
  * at least 1, at most the context's threads. */
 unsigned team_size(const weir_context *context, uint64_t memory, uint64_t each, uint64_t pieces);
+
+/* The context's threads, less those that the system has refused. */
+unsigned team_threads(const weir_context *context);
 
 /* Starts a thread that takes no signals, so that the host's handlers run on the host's threads. */
 weir_status team_start_thread(pthread_t *thread, void *(*routine)(void *), void *argument,

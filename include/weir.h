@@ -133,7 +133,7 @@ typedef enum weir_device_choice {
 
 typedef struct weir_context_options {
     uint64_t memory;     /* the budget in bytes; by default half of what is available */
-    uint32_t threads;    /* by default, the CPUs this process may run on */
+    uint32_t threads;    /* by default, the CPUs this process may run on; fewer if ulimits demand */
     const char *scratch; /* folder for scratch files; by default beside the store being written,
                           * or else a temporary folder that is not in RAM */
     weir_io io;          /* one asked for by name is never replaced: the run fails instead */

@@ -52,7 +52,9 @@ weir_status array_create(weir_context *context, const char *scratch_folder, arra
     void *range = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED)
-        return fail_system(error, errno, "weir", "reserve addresses for an array on disk");
+        return fail_system(
+            error, errno, "weir",
+            "reserve addresses for an array on disk (raise ulimit -v and -d, or lower --threads)");
     (void)madvise(range, bytes, MADV_NOHUGEPAGE); /* one would hold more than was charged */
     array->bytes = range;
     array->pages = memory;

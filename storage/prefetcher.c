@@ -30,6 +30,7 @@ struct prefetcher {
     struct io_uring ring;
 
     unsigned thread_count;
+    bool refused_thread;
     pthread_t threads[PREAD_THREADS];
     pthread_mutex_t lock; /* guards `started`, `taken`, `ending` and the requests' outcomes */
     pthread_cond_t work, outcome;
@@ -90,16 +91,20 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-static weir_status threads_start(prefetcher *prefetcher, weir_error *error) {
+/* If the system starts no thread, the attempts count as made, having moved nothing. */
+static void threads_start(prefetcher *prefetcher) {
     uint64_t wanted = MIN(prefetcher->added - prefetcher->claimed, PREAD_THREADS);
-    for (; prefetcher->thread_count < wanted; prefetcher->thread_count++)
-        TRY(team_start_thread(&prefetcher->threads[prefetcher->thread_count], serve, prefetcher,
-                              error));
+    while (!prefetcher->refused_thread && prefetcher->thread_count < wanted) {
+        pthread_t *next = &prefetcher->threads[prefetcher->thread_count];
+        prefetcher->refused_thread = team_start_thread(next, serve, prefetcher, NULL) != WEIR_OK;
+        prefetcher->thread_count += !prefetcher->refused_thread;
+    }
     pthread_mutex_lock(&prefetcher->lock);
     prefetcher->started = prefetcher->added;
+    while (prefetcher->thread_count == 0 && prefetcher->taken < prefetcher->started)
+        request_at(prefetcher, prefetcher->taken++)->finished = true;
     pthread_cond_broadcast(&prefetcher->work);
     pthread_mutex_unlock(&prefetcher->lock);
-    return WEIR_OK;
 }
 
 static void threads_await(prefetcher *prefetcher, const request *wanted) {
@@ -189,7 +194,10 @@ void prefetcher_write(prefetcher *prefetcher, const file *file, uint64_t offset,
 weir_status prefetcher_start(prefetcher *prefetcher, weir_error *error) {
     if (prefetcher->started == prefetcher->added)
         return WEIR_OK;
-    return prefetcher->has_ring ? ring_start(prefetcher, error) : threads_start(prefetcher, error);
+    if (prefetcher->has_ring)
+        return ring_start(prefetcher, error);
+    threads_start(prefetcher);
+    return WEIR_OK;
 }
 
 weir_status prefetcher_claim(prefetcher *prefetcher, weir_error *error) {

@@ -55,6 +55,7 @@ add_dependencies(sim_driver_test weir_driver)
 string(COMPARE NOTEQUAL "${WEIR_SANITIZE}" "" sanitized)
 target_compile_definitions(sim_driver_test PRIVATE SIMULATOR_VENDORS="${PROJECT_BINARY_DIR}/vendors"
                                                    SANITIZED=${sanitized})
+target_compile_definitions(base_limits_test PRIVATE SANITIZED=${sanitized})
 
 foreach(suite cycles moments signals threads)
   target_sources(guest_${suite}_test PRIVATE guest/checks.c)

@@ -47,7 +47,7 @@ static const struct fault_kind {
     outcome outcome;
 } kinds[] = {
     {"allocation", CALL_ALLOCATE, ENOMEM, EACH, EITHER},
-    {"thread start", CALL_THREAD, EAGAIN, EACH, EITHER},
+    {"thread start", CALL_THREAD, EAGAIN, EACH, SURVIVES},
     {"read", CALL_READ, EIO, EACH, EITHER},
     {"write", CALL_WRITE, EIO, EACH, EITHER},
     {"fsync", CALL_SYNC, EIO, EACH, FAILS},
