@@ -11,40 +11,14 @@
 const char *const container_endings[] = {"",     ".gz",  ".bz2",  ".xz",  ".zst",  ".zstd", ".zip",
                                          ".tar", ".tgz", ".tbz2", ".txz", ".tzst", NULL};
 
-/* The first that matches a file's own name, in any letter case. */
-static const struct {
-    const char *pattern;
-    file_kind kind;
-} conventions[] = {
-    {"_*.[ct]sv", FILE_OTHER},
-    {"[._]*", FILE_ASIDE},
-    {"*.e", FILE_EDGES},
-    {"*.v", FILE_VERTICES},
-    {"*.properties", FILE_PROPERTIES},
-    {"*.crc", FILE_ASIDE},
-    {"*.md5", FILE_ASIDE},
-    {"*.sha[0-9]*", FILE_ASIDE},
-    {"*[0-9]sums", FILE_ASIDE},
-    {"checksums", FILE_ASIDE},
-    {"*.md", FILE_ASIDE},
-    {"*.pdf", FILE_ASIDE},
-    {"*.html", FILE_ASIDE},
-    {"*.png", FILE_ASIDE},
-    {"*.jpg", FILE_ASIDE},
-    {"*.bib", FILE_ASIDE},
-    {"*readme", FILE_ASIDE},
-    {"*readme[!a-z]*", FILE_ASIDE},
-    {"licen[cs]e", FILE_ASIDE},
-    {"licen[cs]e.txt", FILE_ASIDE},
-    {"copying", FILE_ASIDE},
-    {"citation.cff", FILE_ASIDE},
-    {"thumbs.db", FILE_ASIDE},
-    {"desktop.ini", FILE_ASIDE},
-    {"meta.*", FILE_ASIDE},
-    {"ent.*", FILE_ASIDE},
-    {"out.*", FILE_KONECT},
-    {"part-*", FILE_PART},
-};
+const char *const graphalytics_endings[] = {[FILE_EDGES] = ".e", ".v", ".properties"};
+
+/* Patterns, in any letter case, for the names of files that are never a graph. */
+static const char *const asides[] = {
+    "*.crc",          "*.md5",      "*.sha[0-9]*",    "*[0-9]sums", "checksums",    "*.md",
+    "*.pdf",          "*.html",     "*.png",          "*.jpg",      "*.bib",        "*readme",
+    "*readme[!a-z]*", "licen[cs]e", "licen[cs]e.txt", "copying",    "citation.cff", "thumbs.db",
+    "desktop.ini",    "meta.*",     "ent.*"};
 
 const char *name_base(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -99,13 +73,20 @@ static bool is_named_matrix(const char *path, const char *holder) {
 
 file_kind name_kind(const char *path, const char *holder) {
     file_name name = name_unpacked(path);
-    if (strstr(path, "__MACOSX/") || fnmatch("*/.[!.]*/*", path, 0) == 0 ||
-        fnmatch(".[!./]*/*", path, 0) == 0)
+    const char *own = name_base(name.text);
+    if (*own == '.' || *own == '_' || strstr(path, "__MACOSX/") ||
+        fnmatch("*/.[!.]*/*", path, 0) == 0 || fnmatch(".[!./]*/*", path, 0) == 0)
         return FILE_ASIDE;
-    for (size_t i = 0; i < LENGTH(conventions); i++)
-        if (fnmatch(conventions[i].pattern, name_base(name.text), FNM_CASEFOLD) == 0)
-            return conventions[i].kind == FILE_KONECT && name_is_table(path) ? FILE_OTHER
-                                                                             : conventions[i].kind;
+    for (file_kind kind = FILE_EDGES; kind <= FILE_PROPERTIES; kind++)
+        if (name_ends_with(own, graphalytics_endings[kind]))
+            return kind;
+    for (size_t i = 0; i < LENGTH(asides); i++)
+        if (fnmatch(asides[i], own, FNM_CASEFOLD) == 0)
+            return FILE_ASIDE;
+    if (fnmatch("out.*", own, FNM_CASEFOLD) == 0 && !name_is_table(own))
+        return FILE_KONECT;
+    if (fnmatch("part-*", own, FNM_CASEFOLD) == 0)
+        return FILE_PART;
     return is_named_matrix(name.text, holder) ? FILE_MATRIX : FILE_OTHER;
 }
 

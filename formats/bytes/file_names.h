@@ -28,6 +28,7 @@ typedef struct file_name {
 
 /* The endings that are dropped, after "" for none, and before NULL. */
 extern const char *const container_endings[];
+extern const char *const graphalytics_endings[]; /* by file_kind, from FILE_EDGES */
 
 const char *name_base(const char *path);
 

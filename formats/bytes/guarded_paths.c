@@ -23,12 +23,11 @@ static bool leads_to(const char *path, const destination *output) {
 
 static weir_status check_companions(const char *edges, const destination *output,
                                     weir_error *error) {
-    static const char *const endings[] = {".v", ".properties"};
     file_name stem = name_stem(edges), path;
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+    for (file_kind kind = FILE_VERTICES; kind <= FILE_PROPERTIES; kind++)
         for (const char *const *packed = container_endings; *packed; packed++)
-            if (snprintf(path.text, PATH_MAX, "%s%s%s", stem.text, endings[i], *packed) <
-                    PATH_MAX &&
+            if (snprintf(path.text, PATH_MAX, "%s%s%s", stem.text, graphalytics_endings[kind],
+                         *packed) < PATH_MAX &&
                 leads_to(path.text, output))
                 return weir_fail(error, WEIR_BAD_ARGUMENT,
                                  "%s: writing there would %s %s, which is read along with %s",

@@ -167,7 +167,7 @@ static weir_status visit_with_companions(const walk *walk, const char *path, wei
                          sibling.text);
     TRY(visit_file(walk, path, kind == FILE_EDGES ? kind : FILE_OTHER, error));
     for (file_kind next = FILE_VERTICES; kind == FILE_EDGES && next <= FILE_PROPERTIES; next++) {
-        TRY(find_sibling(path, next == FILE_VERTICES ? ".v" : ".properties", &sibling, error));
+        TRY(find_sibling(path, graphalytics_endings[next], &sibling, error));
         TRY(*sibling.text ? visit_file(walk, sibling.text, next, error) : WEIR_OK);
     }
     return WEIR_OK;
@@ -195,7 +195,7 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
         const char *name = entries[i]->d_name;
         file_kind kind = name_kind(name, holder.text);
         file_name path;
-        if (kind != FILE_ASIDE && (*name == '_' || (sought == FILE_EDGES && name_is_table(name))))
+        if (kind != FILE_ASIDE && sought == FILE_EDGES && name_is_table(name))
             return weir_fail(error, WEIR_BAD_INPUT,
                              "%s: cannot tell whether %s is a part (name the files to read)",
                              folder, name);

@@ -53,7 +53,6 @@ static const struct {
     {{{"g.v", "1\n", 0}, {"h.e", "1 2\n", 0}}, NULL, NULL, "--member"},
     {{{"in.csv", "1 2\n", 0}, {"out.csv", "2 3\n", 0}}, NULL, NULL, "of in.csv, out.csv"},
     {{{"part-0", "1 2\n", 0}, {"more.tsv", "2 3\n", 0}}, NULL, NULL, "of part-0, more.tsv"},
-    {{{"a.csv", "1 2\n", 0}, {"_b.csv", "2 3\n", 0}}, NULL, NULL, "of a.csv, _b.csv"},
     {{{"part-0", "1 2\n", 0}, {"manifest", NOISE, 0}}, NULL, "2 > 1", "warning: "},
     {{{"README", NOISE, 0}}, NULL, NULL, "of README"},
     {{{"a", "1 2\n", 0}}, "b", NULL, "no member is called \"b\"; it holds a"},
@@ -178,10 +177,8 @@ START_TEST(no_table_in_a_folder_is_passed_over) {
     write_file("d/possums", "2 3\n");
     write_file("d/data_README.txt", NOISE);
     write_file("d/SHA256SUMS", NOISE);
+    write_file("d/_ranks.csv", "1,0.5\n");
     ck_assert_str_eq(shape_of(folder), "3 > 2");
-    write_file("d/_more.csv", "3 4\n");
-    ASSERT_FAILS(try_import(folder, (weir_import_options){0}, &error), WEIR_BAD_INPUT,
-                 "whether _more.csv is a part");
     folder = make_folder("e");
     write_file("e/g.e", "1 2\n");
     write_file("e/more.txt", "2 3\n");
