@@ -13,8 +13,9 @@ void describe_peer(const char *name, const char *members) {
 const json_t *bench_rows(const char *arguments) {
     static json_t *results;
     json_decref(results);
-    results =
-        json_loads(shell_output(test_format(BENCH "--device cpu --json %s", arguments)), 0, NULL);
+    const char *start = strstr(arguments, "--runs") ? BENCH_COMMAND : BENCH;
+    results = json_loads(shell_output(test_format("%s--device cpu --json %s", start, arguments)), 0,
+                         NULL);
     REQUIRE(json_is_object(json_object_get(results, "machine")), "no machine is described");
     return json_object_get(results, "rows");
 }

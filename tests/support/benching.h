@@ -7,13 +7,15 @@
 #include <jansson.h>
 
 /* The start of a command line that is quick, and sees no sensor but those in the test's `sys`. */
-#define BENCH "env WEIR_SYSFS=sys weir bench --runs 1 --scratch . "
+#define BENCH_COMMAND "env WEIR_SYSFS=sys weir bench --scratch . "
+#define BENCH BENCH_COMMAND "--runs 1 "
 
 /* Writes NAME.json: the description of a peer, with ` for ", and without its name and outer braces.
  */
 void describe_peer(const char *name, const char *members);
 
-/* The rows for BENCH and these arguments, on the CPU. They last until the next call. */
+/* The rows for BENCH and these arguments, on the CPU; --runs replaces its own. They last until the
+ * next call. */
 const json_t *bench_rows(const char *arguments);
 
 /* A member of a row, which must be a number. */
