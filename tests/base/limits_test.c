@@ -70,7 +70,8 @@ static const struct {
 
 START_TEST(commands_give_the_same_answers_under_a_limit) {
     static const char *const commands[] = {"pagerank", "bfs --source 1", "sssp --source 1", "wcc"};
-    const char *user = getuid() == 0 && strstr(limits[_i].limit, "nproc") ? NOT_AS_ROOT : "";
+    bool on_processes = strstr(limits[_i].limit, "nproc");
+    const char *user = getuid() == 0 && on_processes ? NOT_AS_ROOT : "";
     const char *limited = test_format("%sprlimit %s weir", user, limits[_i].limit);
     shell_output("weir generate uniform --scale 17 --degree 8 --weighted -o edges.txt && "
                  "weir import edges.txt -o free.weir");
@@ -78,6 +79,7 @@ START_TEST(commands_give_the_same_answers_under_a_limit) {
         test_format("%s import edges.txt -o limited.weir %s", limited, limits[_i].options));
     REQUIRE(import.status == 0, "%s", import.messages);
     ASSERT_CONTAINS(import.messages, limits[_i].words);
+    REQUIRE(on_processes || !strstr(import.messages, "ulimit -u"), "%s", import.messages);
     for (size_t i = 0; i < LENGTH(commands); i++)
         shell_output(test_format("weir %s free.weir -o free.tsv && %s %s limited.weir %s -o "
                                  "limited.tsv && cmp free.tsv limited.tsv && rm limited.tsv",
