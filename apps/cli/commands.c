@@ -91,7 +91,7 @@ const command_row command_table[] = {
      "from 1: --save-vertices keeps what would be lost.\n",
      "  weir export links.weir | head\n"
      "  weir export links.weir -o edges.txt --save-vertices ids.txt\n"
-     "  weir export links.weir -o links.mtx\n",
+     "  weir export links.weir -o links.mtx --save-vertices ids.txt\n",
      .run = command_export},
     {"generate", OPERAND_SHAPE, GROUP_GENERATE | GROUP_BUILD, OPTION_SCALE,
      "kronecker|uniform|grid --scale N", "make a synthetic graph",

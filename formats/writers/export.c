@@ -309,7 +309,7 @@ static weir_status write_vertices(exporter *exporter, weir_output *output, weir_
 static void warn_of_renumbering(const weir_graph *graph) {
     const store_header *header = &graph->header;
     if (header->vertices > 0 && (graph->info.named || header->id_bytes || header->least_id != 1))
-        weir_tell(graph->context, WEIR_SUMMARY,
+        weir_tell(graph->context, WEIR_WARNING,
                   "this format numbers the vertices from 1 to %" PRIu32 " in place of their ids "
                   "(the key is --save-vertices FILE, which lists the ids in that order)",
                   header->vertices);

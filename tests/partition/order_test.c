@@ -60,11 +60,12 @@ END_TEST
 START_TEST(the_command_asks_for_metis_but_not_for_a_random_graph_of_any_density) {
     const char *grid =
         "weir generate grid --scale 17 | "
-        "awk '{ print $1 * 40503 % 131072, $2 * 40503 % 131072 }' | weir import - -o s";
+        "awk '{ print $1 * 40503 % 131072, $2 * 40503 % 131072 }' | weir import - -o s --verbose";
     shell_expect(grid, 0, "order metis: ");
     for (int degree = 1; degree <= 16; degree *= 2)
-        shell_expect(test_format("weir generate uniform --scale 17 --degree %d -o s.weir", degree),
-                     0, "order input: ");
+        shell_expect(
+            test_format("weir generate uniform --scale 17 --degree %d -o s.weir --verbose", degree),
+            0, "order input: ");
 }
 END_TEST
 
