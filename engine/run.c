@@ -159,6 +159,10 @@ weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result
     run run;
     *result = NULL;
     TRY(describe_run(graph, &named, &run, error));
+    if (named.combine != WEIR_WEIGHT_IGNORE && graph->info.weight_doubt)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: %s needs weights, so import the graph again; it has none, since %s",
+                         graph->info.name, named.name, graph->info.weight_doubt);
     TRY(context_enter(graph->context, error));
     return result_leave(graph->context, result, run_to_end(&run, result, error));
 }

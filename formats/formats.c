@@ -13,12 +13,12 @@ static const struct {
     const input_format *format;
 } formats[] = {
     {"mtx", &matrix_market_format},   {"konect", &konect_format},
+    {"adjacency", &adjacency_format}, {"sif", &sif_format},
     {"dimacs", &dimacs_format},       {"metis", &metis_format},
-    {"adjacency", &adjacency_format}, {"binary32", &binary32_format},
-    {"binary64", &binary64_format},   {"table", &table_format},
-    {"edges", &table_format},         {"csv", &table_format},
-    {"tsv", &table_format},           {"snap", &table_format},
-    {"graphalytics", &table_format},
+    {"binary32", &binary32_format},   {"binary64", &binary64_format},
+    {"table", &table_format},         {"edges", &table_format},
+    {"csv", &table_format},           {"tsv", &table_format},
+    {"snap", &table_format},          {"graphalytics", &table_format},
 };
 
 const char *weir_import_format_name(size_t number) {
@@ -66,11 +66,15 @@ weir_status format_check_options(const input_format *format, const weir_import_o
     const struct {
         bool given;
         const char *flag;
-    } for_tables[] = {{options->columns != NULL, "--columns"},
-                      {options->header == WEIR_HEADER_YES, "--header"},
-                      {options->header == WEIR_HEADER_NO, "--no-header"},
-                      {options->delimiter != 0, "--delimiter"},
-                      {options->skip_missing, "--skip-missing"}};
+    } for_tables[] = {
+        {options->columns != NULL, "--columns"},
+        {options->header == WEIR_HEADER_YES, "--header"},
+        {options->header == WEIR_HEADER_NO, "--no-header"},
+        {options->delimiter != 0, "--delimiter"},
+        {options->skip_missing, "--skip-missing"},
+        {options->skip_lines > 0 && format->binary, "--skip-lines"},
+        {options->bipartite && format != &matrix_market_format && format != &konect_format,
+         "--bipartite"}};
     for (size_t i = 0; format != &table_format && i < LENGTH(for_tables); i++)
         if (for_tables[i].given)
             return weir_fail(error, WEIR_BAD_ARGUMENT,

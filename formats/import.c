@@ -4,6 +4,7 @@
 
 #include "builder.h"
 #include "context.h"
+#include "evidence.h"
 #include "fail.h"
 #include "fields.h"
 #include "formats.h"
@@ -19,8 +20,10 @@ typedef struct witness {
 } witness;
 
 typedef struct importer {
+    arena arena;
     weir_context *context;
     const weir_import_options *options;
+    table_evidence *evidence;
     spool *spool;
     disk_watch *watch;
     const input_format *given; /* by the options; else NULL */
@@ -35,6 +38,7 @@ typedef struct importer {
     witness directing, naming, listing;
     uint64_t named_line, missing_rows, title_lines;
     uint64_t declared_edges, declaring_rows; /* of the parts that declare a count */
+    import_findings *findings;
 } importer;
 
 static void remember(witness *witness, const char *name) {
@@ -85,11 +89,21 @@ static weir_status compare_with_first(importer *importer, const graph_part *part
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s (%s) and %s (%s) differ in format (the parts of a graph must agree)",
                          first, importer->format->title, name, format->title);
-    if (reading->weighted != importer->reading.weighted)
+    char *doubt = importer->findings->weight_doubt;
+    bool mixed = reading->weighted != importer->reading.weighted;
+    if (!*doubt && reading->weight_doubt[0])
+        memcpy(doubt, reading->weight_doubt, sizeof reading->weight_doubt);
+    else if (!*doubt && importer->options->ignores_weights && reading->has_weights)
+        strcpy(doubt, "the import ignored them");
+    else if (!*doubt && mixed && !importer->options->needs_weights &&
+             (reading->weights_guessed || importer->reading.weights_guessed))
+        strcpy(doubt, "only some parts have a column that might be the weight (--unweighted makes "
+                      "each edge weigh 1)");
+    if (mixed && !*doubt)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "only one of %s and %s has weights (--unweighted ignores them)", first,
                          name);
-    if (strcmp(reading->layout, importer->reading.layout) != 0)
+    if (format != &table_format && strcmp(reading->layout, importer->reading.layout) != 0)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s (%s) and %s (%s) differ in layout (the parts of a graph must agree)",
                          first, importer->reading.layout, name, reading->layout);
@@ -101,10 +115,12 @@ static weir_status compare_with_first(importer *importer, const graph_part *part
 static weir_status read_edges(importer *importer, graph_part *part, weir_error *error) {
     const char *name = part->text.name;
     const input_format *format = importer->given;
+    if (!format || !format->binary)
+        TRY(text_skip_lines(&part->text, importer->options->skip_lines, error));
     if (!format)
         TRY(format_recognize(&part->text, part->name, &format, error));
     TRY(format_check_options(format, importer->options, name, error));
-    reader_job job = {.text = &part->text, .options = importer->options, .spool = importer->spool};
+    reader_job job = {&part->text, importer->options, importer->spool, importer->evidence, {0}};
     uint64_t edges_before = importer->spool->edges;
     part->text.watch = importer->watch;
     disk_watch_start_file(importer->watch);
@@ -116,16 +132,16 @@ static weir_status read_edges(importer *importer, graph_part *part, weir_error *
     }
     take_counts(importer, &job.reading, name);
     TRY(compare_with_first(importer, part, format, &job.reading, error));
+    if (importer->options->bipartite && !job.reading.direction)
+        job.reading.direction = WEIR_UNDIRECTED;
     return take_direction(importer, job.reading.direction, name, error);
 }
 
 static weir_status read_vertices(void *data, text_file *text, weir_error *error) {
     importer *importer = data;
-    reader_job job = {.text = text, .options = importer->options, .spool = importer->spool};
+    reader_job job = {text, importer->options, importer->spool, importer->evidence, {0}};
     TRY(read_vertex_table(&job, error));
     take_counts(importer, &job.reading, text->name);
-    if (job.reading.remarks[0] && !importer->listing.name[0])
-        weir_tell(importer->context, WEIR_DETAIL, "%s: %s", text->name, job.reading.remarks);
     if (!importer->listing.name[0])
         remember(&importer->listing, text->name);
     return WEIR_OK;
@@ -173,14 +189,17 @@ static void note_direction(const importer *importer) {
 static void note_summary(const importer *importer) {
     const weir_context *context = importer->context;
     const reading *reading = &importer->reading;
-    char others[64] = "";
+    char others[64] = "", missing[64] = "";
     if (importer->parts > 1)
         (void)snprintf(others, sizeof others, " and %zu more part%s", importer->parts - 1,
                        plural(importer->parts - 1));
+    if (importer->missing_rows)
+        (void)snprintf(missing, sizeof missing, "; skipped %" PRIu64 " row%s with a missing id",
+                       importer->missing_rows, plural(importer->missing_rows));
     if (importer->parts > 0) {
-        weir_tell(context, WEIR_DETAIL, "%s%s: %s%s%s%s%s", importer->first.name, others,
+        weir_tell(context, WEIR_SUMMARY, "%s%s: %s%s%s%s%s%s", importer->first.name, others,
                   importer->format->title, importer->containers[0] ? " in " : "",
-                  importer->containers, reading->layout[0] ? "; " : "", reading->layout);
+                  importer->containers, reading->layout[0] ? "; " : "", reading->layout, missing);
         if (reading->remarks[0])
             weir_tell(context, WEIR_DETAIL, "%s", reading->remarks);
         note_direction(importer);
@@ -190,42 +209,75 @@ static void note_summary(const importer *importer) {
     if (importer->title_lines)
         weir_tell(context, WEIR_DETAIL, "skipped %" PRIu64 " line%s of titles or headers",
                   importer->title_lines, plural(importer->title_lines));
-    if (importer->missing_rows)
-        weir_tell(context, WEIR_DETAIL, "skipped %" PRIu64 " row%s with a missing id",
-                  importer->missing_rows, plural(importer->missing_rows));
     if (importer->named_line)
         weir_tell(context, WEIR_DETAIL,
                   "ids are text, since %s:%" PRIu64 " has one that is not a plain number",
                   importer->naming.name, importer->named_line);
-    /* A count may be of its own part, or of all the parts that a file was split into. */
-    uint64_t declared = importer->declared_edges,
-             rows = importer->spool->edges + importer->missing_rows;
-    if (declared != importer->declaring_rows && declared != rows)
-        weir_tell(context, WEIR_WARNING,
-                  "a comment declares %" PRIu64 " edge%s, but there are %" PRIu64
-                  " (was the download cut short?)",
-                  declared, plural(declared), rows < declared ? rows : importer->declaring_rows);
+    if (importer->findings->weight_doubt[0] && !importer->options->ignores_weights)
+        weir_tell(context, WEIR_DETAIL, "took no weights: %s", importer->findings->weight_doubt);
+}
+
+/* A count may be of its own part, or of all the parts that a file was split into. */
+static weir_status check_declared_edges(const importer *importer, weir_error *error) {
+    uint64_t declared = importer->declared_edges;
+    uint64_t rows = importer->spool->edges + importer->missing_rows;
+    if (declared == importer->declaring_rows || declared == rows)
+        return WEIR_OK;
+    rows = rows < declared ? rows : importer->declaring_rows;
+    if (rows < declared && !importer->options->allow_partial)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: a comment declares %" PRIu64 " edges, but there are only %" PRIu64
+                         " (was the download cut short? --allow-partial takes what there is)",
+                         importer->first.name, declared, rows);
+    weir_tell(importer->context, WEIR_WARNING,
+              "%s: a comment declares %" PRIu64 " edge%s, but there are %" PRIu64,
+              importer->first.name, declared, plural(declared), rows);
+    return WEIR_OK;
+}
+
+static weir_status read_all(importer *importer, weir_paths inputs, weir_error *error) {
+    const weir_import_options *options = importer->options;
+    if (options->format)
+        TRY(format_named(options->format, &importer->given, error));
+    TRY(evidence_create(&importer->arena, &importer->evidence, error));
+    parts_request request = {.member = options->member,
+                             .binary = importer->given && importer->given->binary,
+                             .any_text = importer->given != NULL,
+                             .visit = read_part,
+                             .data = importer};
+    TRY(parts_visit_text(importer->context, options->vertices, read_vertices, importer, error));
+    TRY(parts_visit_graph(importer->context, inputs, &request, error));
+    TRY(evidence_conclude(importer->evidence, error));
+    TRY(check_declared_edges(importer, error));
+    note_summary(importer);
+    import_findings *findings = importer->findings;
+    if (findings->weight_doubt[0] && options->build.has_min_weight)
+        return weir_fail(error, WEIR_BAD_INPUT, "%s: --min-weight needs weights: %s",
+                         importer->first.name, findings->weight_doubt);
+    if (findings->weight_doubt[0])
+        spool_drop_weights(importer->spool);
+    findings->direction = options->build.direction ? options->build.direction : importer->direction;
+    if (importer->parts == 1 && !importer->listing.name[0])
+        findings->declared_vertices = importer->reading.declared_vertices;
+    return WEIR_OK;
 }
 
 weir_status import_read(weir_context *context, weir_paths inputs,
                         const weir_import_options *options, spool *spool, disk_watch *watch,
                         import_findings *findings, weir_error *error) {
-    importer importer = {.context = context, .options = options, .spool = spool, .watch = watch};
-    if (options->format)
-        TRY(format_named(options->format, &importer.given, error));
-    parts_request request = {.member = options->member,
-                             .binary = importer.given && importer.given->binary,
-                             .any_text = importer.given != NULL,
-                             .visit = read_part,
-                             .data = &importer};
-    TRY(parts_visit_text(context, options->vertices, read_vertices, &importer, error));
-    TRY(parts_visit_graph(context, inputs, &request, error));
-    note_summary(&importer);
-    bool sole = importer.parts == 1 && !importer.listing.name[0];
-    *findings =
-        (import_findings){options->build.direction ? options->build.direction : importer.direction,
-                          sole ? importer.reading.declared_vertices : 0};
-    return WEIR_OK;
+    weir_import_options own = *options;
+    own.ignores_weights &= !own.unweighted && !own.build.has_min_weight;
+    own.unweighted |= own.ignores_weights;
+    *findings = (import_findings){0};
+    importer importer = {.arena.context = context,
+                         .context = context,
+                         .options = &own,
+                         .spool = spool,
+                         .watch = watch,
+                         .findings = findings};
+    weir_status status = read_all(&importer, inputs, error);
+    arena_release(&importer.arena);
+    return status;
 }
 
 static weir_status build(weir_builder *builder, weir_context *context, weir_paths inputs,
@@ -234,6 +286,8 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     import_findings findings;
     TRY(import_read(context, inputs, options, &builder->spool, &builder->watch, &findings, error));
     builder->options.direction = findings.direction;
+    memcpy(builder->writer.header.weight_doubt, findings.weight_doubt,
+           strlen(findings.weight_doubt));
     if (inputs.count > 0)
         builder->name = strcmp(inputs.paths[0], "-") == 0 ? "standard input" : inputs.paths[0];
     TRY(weir_builder_finish(builder, graph, error));

@@ -5,8 +5,9 @@
 #include "disk_watch.h"
 
 typedef struct import_findings {
-    weir_direction direction;   /* that the options or else the files give; or AUTO */
-    uint64_t declared_vertices; /* by a comment that speaks for all the input; or 0 */
+    weir_direction direction;          /* that the options or else the files give; or AUTO */
+    uint64_t declared_vertices;        /* by a comment that speaks for all the input; or 0 */
+    char weight_doubt[WEIR_MAX_DOUBT]; /* as in weir_graph_info; or empty */
 } import_findings;
 
 /* Says in the context's notes how the files were understood. The caller has the context's turn.

@@ -10,12 +10,14 @@
 typedef struct reading {
     weir_direction direction; /* AUTO if the file does not say */
     bool has_edges;
-    bool weighted;
-    char layout[256];  /* the columns taken, in words; the parts of one graph must agree on it */
-    char remarks[512]; /* what else was assumed, and the flag that changes it; may be empty */
-    uint64_t missing_rows;      /* skipped for a missing end */
-    uint64_t title_lines;       /* skipped above the header or the data */
-    uint64_t declared_edges;    /* by a comment, which only checks the file; 0 if none */
+    bool weighted, has_weights;        /* they were read; they are there, read or not */
+    bool weights_guessed;              /* nothing names them so */
+    char weight_doubt[WEIR_MAX_DOUBT]; /* why none were taken, though there may be some */
+    char layout[256];                  /* what was taken, in words */
+    char remarks[512];       /* what else was assumed, and the flag that changes it; may be empty */
+    uint64_t missing_rows;   /* skipped for a missing end */
+    uint64_t title_lines;    /* skipped above the header or the data */
+    uint64_t declared_edges; /* by a comment, which only checks the file; 0 if none */
     uint64_t declared_vertices; /* likewise */
     uint64_t named_line;        /* the first with an id that is text; 0 if none */
 } reading;
@@ -28,7 +30,8 @@ typedef struct reader_job {
     text_file *text; /* open, and unread */
     const weir_import_options *options;
     spool *spool;
-    reading reading; /* starts zeroed */
+    struct table_evidence *evidence; /* which all the parts share */
+    reading reading;                 /* starts zeroed */
 } reader_job;
 
 typedef struct input_format {
@@ -44,7 +47,7 @@ typedef struct input_format {
 
 /* The table is an edge list or CSV. */
 extern const input_format matrix_market_format, konect_format, dimacs_format, metis_format,
-    adjacency_format, binary32_format, binary64_format, table_format;
+    adjacency_format, sif_format, binary32_format, binary64_format, table_format;
 
 /* Reads a table whose first column lists vertices. */
 weir_status read_vertex_table(reader_job *job, weir_error *error);

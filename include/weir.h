@@ -218,6 +218,8 @@ typedef struct weir_arc {
     double weight;
 } weir_arc;
 
+#define WEIR_MAX_DOUBT 512 /* bytes, with the terminator */
+
 typedef struct weir_graph_info {
     const char *name; /* of the store or the imported file, for messages; the graph owns it */
     uint32_t format_version;
@@ -242,6 +244,9 @@ typedef struct weir_graph_info {
     uint64_t bytes;               /* of the whole store */
     uint64_t tile_bytes;          /* what a dense round reads, weights aside */
     uint64_t list_bytes;          /* the out-lists */
+    /* Why the import took no weights, though its input may have some; or NULL. A program that uses
+     * weights is then WEIR_BAD_INPUT. The graph owns the text. */
+    const char *weight_doubt;
 } weir_graph_info;
 
 /* Whether `path` is a regular file that begins as a store does. Never reads from a pipe. */
@@ -304,7 +309,9 @@ typedef struct weir_build_options {
     weir_order order;
     uint64_t shard_size; /* roughly the most bytes in a shard; by default from the graph's size */
     bool for_run;        /* a refusal names a budget that the built-in algorithms run in too */
-    uint64_t reserved[8];
+    double min_weight;   /* lighter edges are left out before repeats merge; their ends stay */
+    bool has_min_weight;
+    uint64_t reserved[6];
 } weir_build_options;
 
 typedef struct weir_builder weir_builder;
@@ -364,10 +371,19 @@ typedef struct weir_import_options {
     const char *columns;  /* "SOURCE,TARGET[,WEIGHT]": numbers from 1, or names in the header */
     weir_header header;   /* whether the first row of a table names its columns */
     char delimiter;       /* between its fields; by default, found from the file */
-    bool skip_missing;    /* skip a row with an empty or \N end, which is otherwise an error */
+    bool skip_missing;    /* skip a row that lacks an end, which is otherwise an error */
     bool unweighted;      /* ignore any weights */
     bool refuse_negative; /* a negative weight is an error, which can then name its line */
-    uint64_t reserved[8];
+    uint64_t skip_lines;  /* at the top of each part of the graph */
+    /* Sources and targets are different kinds, whose ids get an r or a c before them. The graph is
+     * then undirected, unless something says otherwise. */
+    bool bipartite;
+    bool text_ids;      /* take each id as it is written: 2.0 is not 2, and NULL is no gap */
+    bool allow_partial; /* accept a file with fewer edges than it declares */
+    /* What the graph is for, if that is known. The first refuses a table whose weight is in doubt,
+     * which otherwise sets `weight_doubt`. The second neither reads weights nor checks them. */
+    bool needs_weights, ignores_weights;
+    uint64_t reserved[6];
 } weir_import_options;
 
 /* The names that `format` may be, from 0, and then NULL. They are static. */
@@ -504,9 +520,9 @@ typedef struct weir_pagerank_options {
 
 /* WEIR_SCORES that sum to 1, as LDBC Graphalytics defines them. Unless NULL, `residual` gets the
  * last step's L1 change. A step is one pass over the tiles. Weights that are absent or negative,
- * and teleports with no positive sum, are WEIR_BAD_INPUT; a teleport to no vertex is
- * WEIR_NOT_FOUND. `iterations` start from even ranks. A run to a tolerance starts from the
- * teleports, so a vertex that they cannot reach gets exactly 0. */
+ * and teleports with no positive sum, are WEIR_BAD_INPUT;
+ * a teleport to no vertex is WEIR_NOT_FOUND. `iterations` start from even ranks. A run to a
+ * tolerance starts from the teleports, so a vertex that they cannot reach gets exactly 0. */
 weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *options,
                           weir_result **ranks, double *residual, weir_error *error);
 

@@ -65,10 +65,26 @@ static weir_status require_memory(job *job, weir_error *error) {
                           "importing and using this graph", error);
 }
 
+static weir_status keep_heavy(void *least, unsigned worker, edge_batch *batch, weir_error *error) {
+    (void)worker, (void)error;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        batch->sources[kept] = batch->sources[i];
+        batch->targets[kept] = batch->targets[i];
+        batch->weights[kept] = batch->weighted ? batch->weights[i] : 1;
+        kept += batch->weights[kept] >= *(const double *)least;
+    }
+    batch->count = kept;
+    return WEIR_OK;
+}
+
 static weir_status run(job *job, weir_error *error) {
     const store_header *header = &job->writer->header;
     TRY(require_memory(job, error));
     TRY(id_map_apply(job->spool, job->scratch_folder, job->writer, error));
+    if (job->options->has_min_weight)
+        TRY(spool_rewrite(job->spool, job->scratch_folder, "leaving out light edges", keep_heavy,
+                          &(double){job->options->min_weight}, error));
     job_size(job, header->vertices);
     TRY(job_count_degrees(job, error));
     TRY(job_order(job, error));

@@ -52,6 +52,12 @@ static inline weight_type spool_weight_type(const spool *spool) {
     return spool->widest == WEIGHTS_F32 && spool->beyond_floats ? WEIGHTS_F64 : spool->widest;
 }
 
+/* Makes it as though no batch had had weights. */
+static inline void spool_drop_weights(spool *spool) {
+    spool->weighted = spool->beyond_floats = false;
+    spool->widest = WEIGHTS_ONE;
+}
+
 weir_status spool_open(spool *spool, weir_context *context, const char *folder, weir_error *error);
 void spool_close(spool *spool);
 

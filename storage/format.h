@@ -10,7 +10,7 @@
 #endif
 
 #define STORE_MAGIC "\x89WEIR\r\n\x1a"
-#define STORE_VERSION 1
+#define STORE_VERSION 2
 
 /* Everything but the tiles lies in pages that end with their own checksum. */
 #define PAGE_BYTES 4096
@@ -60,6 +60,8 @@ typedef struct store_header {
     section_entry sections[SECTIONS];
     uint64_t cut_arcs; /* whose source is not a row of their shard */
     uint64_t largest_shard_arcs;
+    /* Version 1 has zeros from here on. */
+    char weight_doubt[WEIR_MAX_DOUBT];
 } store_header;
 
 /* A shard with the same `first_row` as the one before continues that one's single row. */
@@ -82,7 +84,8 @@ typedef struct tile_entry {
     uint16_t weight_type;
 } tile_entry;
 
-_Static_assert(sizeof(store_header) == 144 + 16 * SECTIONS, "the header has padding");
+_Static_assert(sizeof(store_header) == 144 + 16 * SECTIONS + WEIR_MAX_DOUBT,
+               "the header has padding");
 _Static_assert(sizeof(tile_entry) == 56, "a tile entry has padding");
 
 #endif

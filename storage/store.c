@@ -133,11 +133,12 @@ bool weir_is_store(const char *path) {
 /* Whether every field has a value that this version defines. */
 static bool is_defined(const store_header *header) {
     uint8_t marks = header->directed | header->weighted | header->integer_weights | header->named;
-    return header->version == STORE_VERSION && header->vertices <= WEIR_MAX_VERTICES &&
-           marks <= 1 && header->range_shift >= 16 && header->range_shift < 32 &&
-           header->duplicates <= WEIR_DUPLICATES_KEEP && header->order != WEIR_ORDER_DEFAULT &&
-           header->order <= WEIR_ORDER_METIS && header->typical_weight > 0 &&
-           isfinite(header->typical_weight) && isfinite(header->lightest.weight) &&
+    return header->version > 0 && !header->weight_doubt[WEIR_MAX_DOUBT - 1] &&
+           header->vertices <= WEIR_MAX_VERTICES && marks <= 1 && header->range_shift >= 16 &&
+           header->range_shift < 32 && header->duplicates <= WEIR_DUPLICATES_KEEP &&
+           header->order != WEIR_ORDER_DEFAULT && header->order <= WEIR_ORDER_METIS &&
+           header->typical_weight > 0 && isfinite(header->typical_weight) &&
+           isfinite(header->lightest.weight) &&
            (header->weighted || (header->lightest.weight == 1 && header->integer_weights)) &&
            (header->id_bytes == 0 || header->id_bytes == 4 || header->id_bytes == 8);
 }
@@ -186,8 +187,8 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
     TRY(store_check_page(graph, page, 0, error));
     if (header->version > STORE_VERSION)
         return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: the store has format version %u, and this weir reads only version "
-                         "%d (use a newer weir, or import the graph again)",
+                         "%s: the store has format version %u, and this weir reads only up to "
+                         "version %d (use a newer weir, or import the graph again)",
                          name, header->version, STORE_VERSION);
     uint64_t pages = 1;
     for (section section = 0; section < SECTIONS; section++) {
@@ -239,7 +240,9 @@ static weir_status load(weir_graph *graph, weir_error *error) {
         .largest_shard_bytes = (uint64_t)header->largest_shard + header->largest_shard_weights,
         .bytes = (uint64_t)status.st_size,
         .tile_bytes = header->tile_bytes,
-        .list_bytes = store_bytes(graph, SECTION_LISTS) / PAGE_PAYLOAD * PAGE_BYTES};
+        .list_bytes = store_bytes(graph, SECTION_LISTS) / PAGE_PAYLOAD * PAGE_BYTES,
+
+        .weight_doubt = header->weight_doubt[0] ? header->weight_doubt : NULL};
     return WEIR_OK;
 }
 

@@ -105,15 +105,31 @@ static weir_status settle(weir_pagerank_options *options, weir_error *error) {
     return WEIR_OK;
 }
 
+static weir_status check_weights(weir_graph *graph, bool used, weir_error *error) {
+    const weir_graph_info *info = weir_graph_describe(graph);
+    bool has_weights = info->weighted || info->weight_doubt;
+    if (!used && has_weights)
+        weir_tell(weir_graph_context(graph), WEIR_SUMMARY,
+                  "PageRank ignores the weights (--weighted follows them)");
+    if (!used)
+        return WEIR_OK;
+    if (!has_weights && info->arcs > 0)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: weighted PageRank needs weights, and the graph has none", info->name);
+    if (info->weighted && info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_DEFAULT)
+        weir_tell(weir_graph_context(graph), WEIR_WARNING,
+                  "%" PRIu64
+                  " repeated edge%s kept only the least weight (import with --duplicates "
+                  "sum to add the weights)",
+                  info->repeats, info->repeats == 1 ? "" : "s");
+    return refuse_negative_weights(graph, "weighted PageRank", error);
+}
+
 static weir_status prepare(weir_graph *graph, pagerank *run, weir_error *error) {
     const weir_pagerank_options *options = &run->options;
     const weir_graph_info *info = weir_graph_describe(graph);
     TRY(settle(&run->options, error));
-    if (options->weighted && !info->weighted && info->arcs > 0)
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: weighted PageRank needs weights, and the graph has none", info->name);
-    if (options->weighted)
-        TRY(refuse_negative_weights(graph, "weighted PageRank", error));
+    TRY(check_weights(graph, options->weighted, error));
 
     double total = 0;
     for (size_t i = 0; i < options->teleport_count; i++)
@@ -131,18 +147,6 @@ static weir_status prepare(weir_graph *graph, pagerank *run, weir_error *error) 
                      .tolerance = options->tolerance,
                      .iterations = options->tolerance > 0 ? 0 : options->max_iterations};
     return WEIR_OK;
-}
-
-static void tell_of_weights(weir_graph *graph, bool weighted) {
-    const weir_graph_info *info = weir_graph_describe(graph);
-    if (!weighted && info->weighted)
-        weir_tell(weir_graph_context(graph), WEIR_SUMMARY,
-                  "PageRank ignores the weights (--weighted follows them)");
-    if (weighted && info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_DEFAULT)
-        weir_tell(weir_graph_context(graph), WEIR_WARNING,
-                  "import merged %" PRIu64 " repeated edge%s, keeping the smallest weight "
-                  "(import with --duplicates sum to add the weights)",
-                  info->repeats, info->repeats == 1 ? "" : "s");
 }
 
 static weir_status judge(weir_graph *graph, const pagerank *run, weir_error *error) {
@@ -184,10 +188,8 @@ weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *option
     weir_program program = program_for(&run);
     *ranks = NULL;
     weir_status status = prepare(graph, &run, error);
-    if (status == WEIR_OK) {
-        tell_of_weights(graph, run.options.weighted);
+    if (status == WEIR_OK)
         status = weir_run(graph, &program, ranks, error);
-    }
     if (status == WEIR_OK)
         status = judge(graph, &run, error);
     if (residual)

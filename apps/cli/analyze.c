@@ -114,10 +114,25 @@ static weir_pagerank_options pagerank_options(const option_value *given) {
     return options;
 }
 
+/* The library takes a store as its options made it. A store of format 1 was released to run so. */
+static weir_status refuse_lost_repeats(const weir_graph_info *info, weir_error *error) {
+    if (!info->weighted || info->repeats == 0 || info->duplicates != WEIR_DUPLICATES_DEFAULT ||
+        info->format_version == 1)
+        return WEIR_OK;
+    return weir_fail(error, WEIR_BAD_INPUT,
+                     "%s: %" PRIu64
+                     " repeated %s kept only the least weight, where weighted PageRank "
+                     "would add them (import with --duplicates sum, or with --duplicates min if "
+                     "that is meant)",
+                     info->name, COUNTED(info->repeats, "edge", "edges"));
+}
+
 weir_status command_pagerank(struct job *job, weir_error *error) {
     weir_pagerank_options options = pagerank_options(job->options);
     struct measurement *measured = &job->measured;
-    TRY(obtain_graph(job, options.weighted, error));
+    TRY(obtain_graph(job, options.weighted ? WEIGHTS_ADDED : WEIGHTS_IGNORED, error));
+    if (options.weighted)
+        TRY(refuse_lost_repeats(weir_graph_describe(job->graph), error));
     weir_paths seeds = request_paths(job->request, OPTION_PERSONALIZE);
     for (size_t i = 0; i < seeds.count; i++)
         TRY(read_teleports(job, seeds.paths[i], &options, error));
@@ -158,17 +173,17 @@ static weir_status run_search(struct job *job, search_function *search, weir_err
 }
 
 weir_status command_bfs(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, false, error));
+    TRY(obtain_graph(job, WEIGHTS_IGNORED, error));
     return run_search(job, weir_bfs, error);
 }
 
 weir_status command_sssp(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, true, error));
+    TRY(obtain_graph(job, WEIGHTS_NEEDED, error));
     return run_search(job, weir_sssp, error);
 }
 
 weir_status command_wcc(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, false, error));
+    TRY(obtain_graph(job, WEIGHTS_IGNORED, error));
     if (job->options[OPTION_DEVICE].chosen >= WEIR_DEVICE_HYBRID)
         weir_tell(job->context, WEIR_SUMMARY,
                   "WCC scans the edges on the CPU, whatever the --device");

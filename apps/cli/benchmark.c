@@ -105,7 +105,9 @@ static bool can_reread(weir_paths files) {
 
 static const char *plain_file(const struct request *request) {
     static const option_id changes[] = {OPTION_INPUT_FORMAT, OPTION_REVERSE,   OPTION_VERTICES,
-                                        OPTION_COLUMNS,      OPTION_DELIMITER, OPTION_ENCODING};
+                                        OPTION_COLUMNS,      OPTION_DELIMITER, OPTION_ENCODING,
+                                        OPTION_SKIP_LINES,   OPTION_BIPARTITE, OPTION_TEXT_IDS,
+                                        OPTION_MIN_WEIGHT};
     for (size_t i = 0; i < LENGTH(changes); i++)
         if (request->options[changes[i]].given)
             return NULL;
@@ -137,7 +139,7 @@ static weir_status write_reports(struct job *job, json_t *results, weir_error *e
 static weir_status run_bench(struct job *job, bench *bench, json_t **results, weir_error *error) {
     const char *store = job->request->operands[0], *saved = job->options[OPTION_SAVE].text;
     if (job->request->reads_store)
-        TRY(obtain_graph(job, false, error));
+        TRY(obtain_graph(job, WEIGHTS_KEPT, error));
     else
         TRY(import_operands(job, store = saved ? saved : bench_scratch_store(bench), false, error));
     TRY(bench_run(bench, job->graph, store, results, error));

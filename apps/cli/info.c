@@ -164,7 +164,7 @@ static json_t *info_to_json(const weir_graph_info *info, const weir_memory_needs
 }
 
 weir_status command_info(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, false, error));
+    TRY(obtain_graph(job, WEIGHTS_KEPT, error));
     const weir_graph_info *info = weir_graph_describe(job->graph);
     weir_memory_needs needs[ALGORITHMS];
     for (size_t i = 0; i < ALGORITHMS; i++)

@@ -136,7 +136,17 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_DELIMITER] = {"delimiter", GROUP_READ, TAKES_DELIMITER, "C",
                           .help = "between fields: a character, `tab` or `space`"},
     [OPTION_SKIP_MISSING] = {"skip-missing", GROUP_READ,
-                             .help = "skip rows with an empty or \\N end"},
+                             .help = "skip rows with an end that is empty, NULL or the like"},
+    [OPTION_SKIP_LINES] = {"skip-lines", GROUP_READ, TAKES_INTEGER, "N",
+                           "ignore the first N lines of each file", .most = UINT32_MAX},
+    [OPTION_BIPARTITE] = {"bipartite", GROUP_READ,
+                          .help = "the ends are two kinds, with ids r... and c..."},
+    [OPTION_TEXT_IDS] = {"text-ids", GROUP_READ,
+                         .help = "take ids as written: 2.0 is not 2, NULL is an id"},
+    [OPTION_ALLOW_PARTIAL] = {"allow-partial", GROUP_READ,
+                              .help = "accept fewer edges than a file declares"},
+    [OPTION_MIN_WEIGHT] = {"min-weight", GROUP_BUILD, TAKES_REAL, "W",
+                           "leave out lighter edges, but keep their ends"},
     [OPTION_DUPLICATES] = {"duplicates", GROUP_BUILD, TAKES_CHOICE,
                            .help = "what becomes of repeated edges' weights (min)",
                            .choices = duplicates_choices},
@@ -274,6 +284,11 @@ weir_status option_parse(const option_row *row, const char *text, option_value *
     case TAKES_POSITIVE:
         if (!value_real(text, &value->real) || value->real == 0)
             return refuse(row, text, "a number above 0", error);
+        break;
+    case TAKES_REAL:
+        if (!value_real(text + (*text == '-'), &value->real))
+            return refuse(row, text, "a number", error);
+        value->real *= *text == '-' ? -1 : 1;
         break;
     case TAKES_CHOICE:
         if (!choice_find(row->choices, text, &value->chosen))

@@ -83,6 +83,11 @@ typedef enum option_id {
     OPTION_NO_HEADER,
     OPTION_DELIMITER,
     OPTION_SKIP_MISSING,
+    OPTION_SKIP_LINES,
+    OPTION_BIPARTITE,
+    OPTION_TEXT_IDS,
+    OPTION_ALLOW_PARTIAL,
+    OPTION_MIN_WEIGHT,
     OPTION_DUPLICATES,
     OPTION_DROP_LOOPS,
     OPTION_ORDER,
@@ -117,6 +122,7 @@ typedef enum option_kind {
     TAKES_SIZE,     /* likewise */
     TAKES_FRACTION, /* from 0 to 1 */
     TAKES_POSITIVE,
+    TAKES_REAL,
     TAKES_CHOICE
 } option_kind;
 

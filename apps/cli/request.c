@@ -340,6 +340,8 @@ weir_build_options request_build_options(const struct request *request) {
                                                         : WEIR_DIRECTION_AUTO,
         .reverse = options[OPTION_REVERSE].given,
         .drop_loops = options[OPTION_DROP_LOOPS].given,
+        .min_weight = options[OPTION_MIN_WEIGHT].real,
+        .has_min_weight = options[OPTION_MIN_WEIGHT].given,
         .duplicates = (weir_duplicates)options[OPTION_DUPLICATES].chosen,
         .order = options[OPTION_ORDER].given ? (weir_order)options[OPTION_ORDER].chosen
                                              : WEIR_ORDER_AUTO,

@@ -6,8 +6,7 @@
 
 #include <inttypes.h>
 
-weir_status import_operands(struct job *job, const char *path, bool refuse_negative,
-                            weir_error *error) {
+weir_status import_operands(struct job *job, const char *path, weight_use use, weir_error *error) {
     const struct request *request = job->request;
     const option_value *given = job->options;
     weir_import_options options = {.build = request_build_options(request),
@@ -20,22 +19,32 @@ weir_status import_operands(struct job *job, const char *path, bool refuse_negat
                                                                              : WEIR_HEADER_AUTO,
                                    .delimiter = (char)given[OPTION_DELIMITER].chosen,
                                    .skip_missing = given[OPTION_SKIP_MISSING].given,
-                                   .unweighted = given[OPTION_UNWEIGHTED].given};
+                                   .unweighted = given[OPTION_UNWEIGHTED].given,
+                                   .skip_lines = given[OPTION_SKIP_LINES].integer,
+                                   .bipartite = given[OPTION_BIPARTITE].given,
+                                   .text_ids = given[OPTION_TEXT_IDS].given,
+                                   .allow_partial = given[OPTION_ALLOW_PARTIAL].given,
+                                   .needs_weights = use >= WEIGHTS_NEEDED,
+                                   .ignores_weights = use == WEIGHTS_IGNORED && !path};
+    /* Kept apart, repeats add up, and a graph with no weights still has none. */
+    if (use == WEIGHTS_ADDED && !path && !given[OPTION_DUPLICATES].given)
+        options.build.duplicates = WEIR_DUPLICATES_KEEP;
     options.build.for_run = !request->writes_store;
     /* A negative weight may be part of a sum that is not. */
-    options.refuse_negative = refuse_negative && options.build.duplicates != WEIR_DUPLICATES_SUM;
+    options.refuse_negative = options.needs_weights && !options.build.has_min_weight &&
+                              options.build.duplicates != WEIR_DUPLICATES_SUM;
     TRY(weir_import(job->context, request->operands, request->operand_count, path, &options,
                     &job->graph, error));
     note_graph(job, "imported");
     return WEIR_OK;
 }
 
-weir_status obtain_graph(struct job *job, bool refuse_negative, weir_error *error) {
+weir_status obtain_graph(struct job *job, weight_use use, weir_error *error) {
     const struct request *request = job->request;
     if (request->reads_store)
         TRY(weir_graph_open(job->context, request->operands[0], &job->graph, error));
     else
-        TRY(import_operands(job, job->options[OPTION_SAVE].text, refuse_negative, error));
+        TRY(import_operands(job, job->options[OPTION_SAVE].text, use, error));
     TRY(extensions_check_ids(request, job->graph, error));
     if (!request->reads_store)
         measure_start(&job->measured, job->context);
@@ -43,11 +52,11 @@ weir_status obtain_graph(struct job *job, bool refuse_negative, weir_error *erro
 }
 
 weir_status command_import(struct job *job, weir_error *error) {
-    return import_operands(job, job->options[OPTION_OUTPUT].text, false, error);
+    return import_operands(job, job->options[OPTION_OUTPUT].text, WEIGHTS_KEPT, error);
 }
 
 weir_status command_verify(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, false, error));
+    TRY(obtain_graph(job, WEIGHTS_KEPT, error));
     TRY(weir_graph_verify(job->graph, error));
     job_start_writing(job);
     return job_print(job, error, "ok: %" PRIu64 " bytes checked\n",
@@ -56,7 +65,7 @@ weir_status command_verify(struct job *job, weir_error *error) {
 
 weir_status command_export(struct job *job, weir_error *error) {
     int format = request_format(job->request, OPTION_EXPORT_FORMAT, export_extensions);
-    TRY(obtain_graph(job, false, error));
+    TRY(obtain_graph(job, WEIGHTS_KEPT, error));
     job_start_writing(job);
     return weir_export(job->graph, (weir_export_format)format, job->output, job->vertices_output,
                        error);

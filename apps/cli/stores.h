@@ -4,12 +4,14 @@
 
 #include "job.h"
 
-/* Sets job->graph: opens the store, or imports the file, which the measurement leaves out.
- * `refuse_negative` says that the command will fail on a negative weight. */
-weir_status obtain_graph(struct job *job, bool refuse_negative, weir_error *error);
+/* What a command does with weights. The last two take none that is negative, and the last adds
+ * those of repeated edges. */
+typedef enum weight_use { WEIGHTS_KEPT, WEIGHTS_IGNORED, WEIGHTS_NEEDED, WEIGHTS_ADDED } weight_use;
+
+/* Sets job->graph: opens the store, or imports the file, which the measurement leaves out. */
+weir_status obtain_graph(struct job *job, weight_use use, weir_error *error);
 
 /* Sets job->graph by importing to the store `path`, or to scratch space if that is NULL. */
-weir_status import_operands(struct job *job, const char *path, bool refuse_negative,
-                            weir_error *error);
+weir_status import_operands(struct job *job, const char *path, weight_use use, weir_error *error);
 
 #endif

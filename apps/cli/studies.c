@@ -35,7 +35,7 @@ static weir_status read_inputs(struct job *job, study_request *wanted, weir_erro
         return WEIR_OK;
     if (wanted->study->input == INPUT_TEXT)
         return study_read_file(job->context, request->operands[0], &wanted->text, error);
-    TRY(obtain_graph(job, false, error));
+    TRY(obtain_graph(job, WEIGHTS_KEPT, error));
     wanted->graph = job->graph;
     wanted->from_store = request->reads_store;
     return WEIR_OK;

@@ -89,42 +89,13 @@ static text_chunk whole_lines(const text_file *text, const char *buffer, size_t 
     return (text_chunk){.next = buffer, .end = end, .line = text->line, .resumes = text->resumes};
 }
 
-/* Where the row starts whose quoted field is still open at the chunk's end; else that end. */
-static const char *end_of_rows(text_chunk chunk, char separator) {
-    if (!memchr(chunk.next, '"', (size_t)(chunk.end - chunk.next)))
-        return chunk.end;
-    enum { ROW_START, FIELD_START, IN_FIELD, IN_COMMENT } state = ROW_START;
-    const char *row = chunk.next;
-    for (const char *next = row; next < chunk.end; next++) {
-        if (is_line_end(*next)) {
-            row = next + 1;
-            state = ROW_START;
-        } else if (state == IN_COMMENT) {
-            continue;
-        } else if (is_blank(*next)) {
-            if (state == IN_FIELD && (separator == ' ' || *next == separator))
-                state = FIELD_START;
-        } else if (*next == separator) {
-            state = FIELD_START;
-        } else if (*next == '"' && state != IN_FIELD) {
-            next = memchr(next + 1, '"', (size_t)(chunk.end - next - 1));
-            if (!next)
-                return row;
-            state = FIELD_START; /* so a doubled quote opens the field again */
-        } else {
-            state = state == ROW_START && is_comment_mark(*next) ? IN_COMMENT : IN_FIELD;
-        }
-    }
-    return chunk.end;
-}
-
 static weir_status cut_chunk(const text_file *text, const char *buffer, size_t bytes,
                              text_chunk *chunk, weir_error *error) {
     *chunk = whole_lines(text, buffer, bytes);
     if (text->ended)
         return WEIR_OK;
-    if (chunk->end > buffer && text->quote_aware) {
-        chunk->end = end_of_rows(*chunk, text->separator);
+    if (chunk->end > buffer && text->end_of_rows) {
+        chunk->end = text->end_of_rows(*chunk, text->separator);
         if (chunk->end == buffer)
             return text_fail(text, text->line, error,
                              "a quote that opens in this row is not closed within %" PRIu64 " KiB",
@@ -183,6 +154,18 @@ weir_status text_peek(text_file *text, text_chunk *chunk, weir_error *error) {
 
 void text_skip_to(text_file *text, text_chunk rest) {
     keep_from(text, rest.next, text->pending + text->pending_bytes, rest.line);
+}
+
+weir_status text_skip_lines(text_file *text, uint64_t count, weir_error *error) {
+    for (text_chunk chunk; text->line <= count; text_skip_to(text, chunk)) {
+        TRY(text_peek(text, &chunk, error));
+        if (chunk.next == chunk.end)
+            return text_fail(text, text->line, error,
+                             "the file ends within the %" PRIu64 " lines of --skip-lines", count);
+        while (chunk.line <= count && text_next_line(&chunk, &(text_line){0}))
+            continue;
+    }
+    return WEIR_OK;
 }
 
 bool text_next_line(text_chunk *chunk, text_line *line) {

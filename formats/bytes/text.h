@@ -58,10 +58,9 @@ typedef struct text_file {
 
     /* A reader may set these between calls. */
     bool long_lines; /* a line past TEXT_CHUNK comes in pieces, and is not refused */
-    /* Chunks end only outside double-quoted fields, or at the end of the file. A quote opens a
-     * field only at its start, blanks aside, and not in a line that starts with # or %. */
-    bool quote_aware;
-    char separator; /* between those fields; a space stands for any run of spaces and tabs */
+    /* If it is set, says where a chunk's last whole row ends, since a row may have many lines. */
+    const char *(*end_of_rows)(text_chunk chunk, char separator);
+    char separator;
 
     struct disk_watch *watch; /* told of progress, unless it is NULL */
 
@@ -83,6 +82,9 @@ weir_status text_peek(text_file *text, text_chunk *chunk, weir_error *error);
 
 /* Drops what lies before `rest`, of the chunk that was last peeked at. */
 void text_skip_to(text_file *text, text_chunk rest);
+
+/* Drops the file's first lines. */
+weir_status text_skip_lines(text_file *text, uint64_t count, weir_error *error);
 
 /* Takes a chunk's next line, or its piece of one, if it has one. */
 bool text_next_line(text_chunk *chunk, text_line *line);

@@ -1,6 +1,8 @@
-/* Adjacency lists: on each line a vertex, perhaps a colon, and then its out-neighbours. They look
- * like a table with more columns, so they are never recognised, only asked for. */
+/* Adjacency lists: on each line a vertex, perhaps a colon, and then its out-neighbours. Cytoscape's
+ * SIF has the kind of relation in place of the colon. Both look like a table with more columns, so
+ * only a file's name, or NetworkX's comments, make them known. */
 #include "fail.h"
+#include "file_names.h"
 #include "neighbours.h"
 #include "numbers.h"
 
@@ -13,7 +15,7 @@ typedef struct adjacency_reader {
     char letters[WEIR_MAX_NAME];
     text_span name;
     uint64_t id;
-    bool numeric, has_neighbours;
+    bool numeric, has_neighbours, sif;
 } adjacency_reader;
 
 /* Past a line's first word, an id may begin with # or %, as hashtags and escaped names do. */
@@ -30,7 +32,9 @@ static weir_status read_id(adjacency_reader *reader, text_span word, uint64_t li
         return WEIR_OK;
     const char *fault = length == 0          ? "is empty"
                         : *word.start == '"' ? "has a quote that is never closed"
-                                             : field_id_fault(word);
+                        : *word.start == '{' && (word.start[1] == '}' || word.start[1] == '\'')
+                            ? "is an edge's attributes (write the graph with write_edgelist)"
+                            : field_id_fault(word);
     if (fault)
         return text_fail(reader->job->text, line, error, "id %s %s", field_quote(word).text, fault);
     if (!reader->job->reading.named_line)
@@ -65,11 +69,11 @@ static const char *find_colon(text_span word) {
 static weir_status take_word(void *data, text_span word, const list_place *place,
                              weir_error *error) {
     adjacency_reader *reader = data;
-    if (place->words == 1 && word_is(word, ":"))
+    if (place->words == 1 && (reader->sif || word_is(word, ":")))
         return WEIR_OK;
     if (place->words > 0)
         return take_neighbour(reader, word, place->line, error);
-    const char *colon = find_colon(word);
+    const char *colon = reader->sif ? NULL : find_colon(word);
     text_span vertex = {word.start, colon ? colon : word.end};
     TRY(read_id(reader, vertex, place->line, &reader->id, &reader->numeric, error));
     reader->name =
@@ -83,23 +87,60 @@ static weir_status end_line(void *data, const list_place *place, weir_error *err
     adjacency_reader *reader = data;
     if (place->words == 0 || reader->has_neighbours)
         return WEIR_OK;
+    if (reader->sif && place->words == 2 && place->separator == BLANKS)
+        return text_fail(
+            reader->job->text, place->line, error,
+            "expected `source relation target`, or one id (--format table reads pairs)");
     spool *spool = reader->job->spool;
     edge_batch *batch = &reader->lone_vertices;
     return reader->numeric ? spool_put(spool, batch, (weir_arc){reader->id, reader->id, 1}, error)
                            : spool_put_named(spool, batch, reader->name, reader->name, 1, error);
 }
 
-static weir_status read_lists(reader_job *job, weir_error *error) {
-    static const list_visitor visitor = {true, opens_comment, take_word, end_line};
+static weir_status read_lines(reader_job *job, char separator, weir_error *error) {
+    const list_visitor visitor = {separator, opens_comment, take_word, end_line};
     adjacency_reader *reader = arena_take(&job->text->arena, 1, sizeof *reader);
     TRY(arena_check(&job->text->arena, error));
     reader->job = job;
+    reader->sif = separator != ',';
     reader->lone_vertices.vertices_only = true;
-    snprintf(job->reading.layout, sizeof job->reading.layout,
-             "a vertex and then its neighbours, parted by blanks, commas or semicolons");
+    snprintf(job->reading.layout, sizeof job->reading.layout, "a vertex%s and then its neighbours",
+             reader->sif ? ", a relation" : "");
     TRY(neighbours_visit(job->text, &visitor, reader, error));
     TRY(spool_add(job->spool, &reader->edges, error));
     return spool_add(job->spool, &reader->lone_vertices, error);
 }
 
-const input_format adjacency_format = {.title = "adjacency list", .read = read_lists};
+static weir_status read_lists(reader_job *job, weir_error *error) {
+    return read_lines(job, ',', error);
+}
+
+/* In a file with any tab, only tabs part names. */
+static weir_status read_sif(reader_job *job, weir_error *error) {
+    text_chunk opening;
+    TRY(text_opening(job->text, &opening, error));
+    bool tabs = field_has((text_span){opening.next, opening.end}, '\t');
+    return read_lines(job, tabs ? '\t' : BLANKS, error);
+}
+
+/* NetworkX writes the command, and then the time. */
+static bool recognize_lists(text_chunk opening, bool whole, const char *name) {
+    (void)whole;
+    text_line first, second;
+    return name_ends_with(name, ".adjlist") ||
+           (text_next_line(&opening, &first) && text_next_line(&opening, &second) &&
+            *first.span.start == '#' && field_begins(second.span, field_of_string("# GMT ")));
+}
+
+/* One with a header is a table. */
+static bool recognize_sif(text_chunk opening, bool whole, const char *name) {
+    (void)whole;
+    text_line first;
+    if (!name_ends_with(name, ".sif") || !text_next_line(&opening, &first))
+        return false;
+    return !field_is_among(words_split(first.span).of[1],
+                           "interaction interaction_type interactiontype relation type edge");
+}
+
+const input_format adjacency_format = {"adjacency list", .recognize = recognize_lists, read_lists};
+const input_format sif_format = {"SIF", .recognize = recognize_sif, read_sif};

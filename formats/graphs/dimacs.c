@@ -18,7 +18,7 @@ static const struct problem {
     {{"sp", "max"}, WEIR_DIRECTED, {"a source target weight", 'a', "cn", 1, .most_values = 1}},
     {{"edge", "edges", "col", "clq"},
      WEIR_UNDIRECTED,
-     {"e vertex vertex [weight]", 'e', "cndvx", .most_values = 1}},
+     {"e vertex vertex [weight]", 'e', "cndvx", .most_values = 1, .counts_twice = true}},
     {{"tw", "td", "tdp", "tww", "cep", "vc", "ds"},
      WEIR_UNDIRECTED,
      {"vertex vertex", .skipped = "c"}},

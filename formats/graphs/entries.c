@@ -12,6 +12,7 @@
 typedef struct entry_worker {
     edge_batch batch;
     uint64_t entries;
+    bool has_values;
     uint64_t row, column; /* of a dense matrix's next cell */
 } entry_worker;
 
@@ -127,6 +128,7 @@ static weir_status put_skew(const entry_reader *reader, uint64_t line, edge_batc
 TEMPLATE weir_status put_entry(const entry_reader *reader, entry_worker *own, uint64_t line,
                                entry entry, weir_error *error) {
     spool *spool = reader->job->spool;
+    own->has_values |= entry.values > 0;
     own->batch.weighted |= entry.values > 0 && reader->weights;
     return reader->layout.bipartite ? numbered_put_bipartite(spool, &own->batch, entry.arc, error)
            : reader->layout.skew    ? put_skew(reader, line, &own->batch, entry.arc, error)
@@ -213,15 +215,16 @@ weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error
     for (entry_worker *own = reader.workers; own < reader.workers + workers; own++) {
         entries += own->entries;
         job->reading.weighted |= own->batch.weighted;
+        job->reading.has_weights |= own->has_values;
         TRY(spool_add(job->spool, &own->batch, error));
     }
     job->reading.has_edges = entries > 0;
     if (!sized)
         return WEIR_OK;
 
-    if (entries != layout->entries)
-        return numbered_fail_count(text, "entries", entries, layout->entries, layout->size_line,
-                                   error);
+    if (!layout->counts_twice || 2 * entries != layout->entries)
+        TRY(numbered_check_count(job, "entries", entries, layout->entries, layout->size_line,
+                                 error));
     edge_batch *batch = &reader.workers->batch;
     if (!layout->bipartite)
         return numbered_add_vertices(job, batch, 0, layout->rows, error);

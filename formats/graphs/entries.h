@@ -18,6 +18,7 @@ typedef struct entry_layout {
     /* Unless this is 0, that line declares the entries, and the vertices from 1. */
     uint64_t size_line;
     uint64_t rows, columns, entries;
+    bool counts_twice; /* it may, as DIMACS's files for colouring do */
 } entry_layout;
 
 /* Reads the rest of the file, on all threads unless it is dense. Of the reading, it sets

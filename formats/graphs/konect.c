@@ -55,7 +55,8 @@ static weir_status read_network(reader_job *job, weir_error *error) {
         return text_fail(job->text, walk.line.number, error,
                          "expected `%% sym`, `%% asym` or `%% bip` first, but the line is %s",
                          field_quote(walk.line.span).text);
-    if (word_is(banner.of[1], "dynamic") && !job->options->unweighted)
+    if (word_is(banner.of[1], "dynamic") &&
+        (!job->options->unweighted || job->options->ignores_weights))
         return text_fail(job->text, walk.line.number, error,
                          "the lines of a dynamic network add and remove edges (--unweighted takes "
                          "every edge that ever existed)");
@@ -65,13 +66,13 @@ static weir_status read_network(reader_job *job, weir_error *error) {
     TRY(read_counts(&walk, reading, error));
     entry_layout layout = {.shape = "source target [weight [time]]",
                            .most_values = 2,
-                           .bipartite = structure->bipartite};
+                           .bipartite = structure->bipartite || job->options->bipartite};
     TRY(entries_read(job, &layout, error));
-    reading->direction = structure->direction;
+    reading->direction = layout.bipartite ? WEIR_UNDIRECTED : structure->direction;
     reading->title_lines = walk.titles;
     snprintf(reading->layout, sizeof reading->layout, "%s, %s, weight: %s", structure->name,
-             structure->bipartite ? "column 1 as r1, r2, ..., column 2 as c1, c2, ..."
-                                  : "source: column 1, target: column 2",
+             layout.bipartite ? "column 1 as r1, r2, ..., column 2 as c1, c2, ..."
+                              : "source: column 1, target: column 2",
              reading->weighted ? "column 3" : "none");
     if (multiplicities && job->options->build.duplicates == WEIR_DUPLICATES_DEFAULT)
         reading_remark(

@@ -42,7 +42,7 @@ typedef struct banner {
 /* A spoilt banner counts too, or the size line would pass for an edge of a table. */
 static bool is_banner(const preamble *walk) {
     static const char mark[] = "%MatrixMarket";
-    word_cursor cursor = words_of(walk->line.span);
+    tokenizer cursor = words_of(walk->line.span);
     text_span first;
     if (word_next(&cursor, &first) && memmem(first.start, field_length(first), mark, strlen(mark)))
         return true;
@@ -153,10 +153,11 @@ static weir_status read_matrix(reader_job *job, weir_error *error) {
                                banner.symmetry.skew && options->build.direction != WEIR_UNDIRECTED};
     bool commented = false;
     TRY(read_sizes(&walk, &layout, &commented, error));
-    layout.bipartite = layout.rows != layout.columns;
+    layout.bipartite = layout.rows != layout.columns || options->bipartite;
     if (layout.bipartite && banner.symmetry.square)
         return text_fail(job->text, layout.size_line, error,
-                         "a %s matrix must be square, and this is %" PRIu64 " by %" PRIu64,
+                         "a %s matrix must be square and not bipartite, and this is %" PRIu64
+                         " by %" PRIu64,
                          banner.symmetry.name, layout.rows, layout.columns);
     if (layout.dense)
         layout.entries = count_cells(&layout);
@@ -169,7 +170,7 @@ static weir_status read_matrix(reader_job *job, weir_error *error) {
     reading->title_lines = walk.titles;
     snprintf(reading->layout, sizeof reading->layout, "%s %s, from row to column%s",
              banner.field.name, banner.symmetry.name,
-             layout.bipartite ? "; rectangular, so rows are r1, r2, ... and columns c1, c2, ..."
+             layout.bipartite ? "; bipartite, so rows are r1, r2, ... and columns c1, c2, ..."
              : layout.skew    ? " and back, negated"
                               : "");
     if (layout.dense)

@@ -108,8 +108,8 @@ static weir_status check_totals(const metis_reader *reader, weir_error *error) {
     bool last_is_empty = reader->lines.own_numbers == 0 && reader->edges_seen == reader->edges &&
                          reader->checksum == 0;
     if (listed + last_is_empty < reader->vertices)
-        return numbered_fail_count(text, "vertices", listed, reader->vertices, reader->header_line,
-                                   error);
+        return numbered_check_count(reader->job, "vertices", listed, reader->vertices,
+                                    reader->header_line, error);
     if (reader->checksum != 0)
         return text_fail(text, reader->header_line, error,
                          "the METIS lists below are not symmetric: an edge must be on the lines of "
@@ -141,7 +141,7 @@ static weir_status read_header(metis_reader *reader, weir_error *error) {
 }
 
 static weir_status read_graph(reader_job *job, weir_error *error) {
-    static const list_visitor visitor = {false, opens_comment, take_word, end_line};
+    static const list_visitor visitor = {0, opens_comment, take_word, end_line};
     metis_reader *reader = arena_take(&job->text->arena, 1, sizeof *reader);
     TRY(arena_check(&job->text->arena, error));
     reader->job = job;
@@ -156,6 +156,7 @@ static weir_status read_graph(reader_job *job, weir_error *error) {
     reading->direction = WEIR_UNDIRECTED;
     reading->has_edges = reader->edges > 0;
     reading->weighted = reader->batch.weighted;
+    reading->has_weights = reader->lines.stride == 2;
     snprintf(reading->layout, sizeof reading->layout, "a line of neighbours for each vertex%s",
              reading->weighted ? ", with edge weights" : "");
     if (reader->lines.own_numbers > 0)

@@ -23,7 +23,7 @@ typedef struct metis_survey {
     uint64_t inner_arcs, checksum; /* of the arcs between vertices whose lines are in view */
 } metis_survey;
 
-static void survey_row(metis_survey *seen, word_cursor cursor, uint64_t in_view) {
+static void survey_row(metis_survey *seen, tokenizer cursor, uint64_t in_view) {
     uint64_t width = 0, own_numbers = seen->format.own_numbers, vertex = seen->lines, target;
     bool stray = false;
     for (text_span word; word_next(&cursor, &word) && !word_opens_comment(word); width++) {
@@ -52,7 +52,7 @@ static void survey_row(metis_survey *seen, word_cursor cursor, uint64_t in_view)
 
 static metis_survey survey_lines(metis_survey seen, text_chunk chunk, uint64_t in_view) {
     for (text_line line; text_next_line(&chunk, &line);) {
-        word_cursor cursor = words_of(line.span), probe = cursor;
+        tokenizer cursor = words_of(line.span), probe = cursor;
         text_span first;
         bool row = word_next(&probe, &first);
         if (row && word_opens_comment(first))

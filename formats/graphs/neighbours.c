@@ -11,10 +11,12 @@ typedef struct list_walk {
 } list_walk;
 
 static weir_status take_piece(list_walk *walk, text_line piece, weir_error *error) {
-    word_cursor cursor = words_of(piece.span);
-    cursor.started = walk->place.words > 0;
-    if (walk->visitor->commas)
+    tokenizer cursor = words_of(piece.span);
+    if (walk->visitor->separator == ',' && cursor.separator == BLANKS)
         cursor.separator = ',';
+    else if (walk->visitor->separator && walk->visitor->separator != ',')
+        cursor = tokenizer_start((text_chunk){.next = piece.span.start, .end = piece.span.end},
+                                 walk->visitor->separator, false);
     walk->place.line = piece.number;
     walk->place.separator = cursor.separator;
     for (text_span word; !walk->in_comment && word_next(&cursor, &word);) {

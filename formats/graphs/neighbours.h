@@ -12,7 +12,8 @@ typedef struct list_place {
 } list_place;
 
 typedef struct list_visitor {
-    bool commas; /* part words even between digits */
+    /* 0 for those of words_of; a comma for the same, but even between digits; or the only one. */
+    char separator;
     bool (*opens_comment)(text_span word, const list_place *place);
     weir_status (*word)(void *data, text_span word, const list_place *place, weir_error *error);
     /* Ends every line but those that are all comment. */

@@ -15,16 +15,24 @@ weir_status numbered_fail_range(const text_file *text, uint64_t line, uint64_t i
                      id, last, header);
 }
 
-weir_status numbered_fail_count(const text_file *text, const char *things, uint64_t found,
-                                uint64_t declared, uint64_t header, weir_error *error) {
+weir_status numbered_check_count(const reader_job *job, const char *things, uint64_t found,
+                                 uint64_t declared, uint64_t header, weir_error *error) {
+    const text_file *text = job->text;
     if (found > declared)
         return text_fail(text, header, error,
                          "the header declares %" PRIu64 " %s, but there are %" PRIu64, declared,
                          things, found);
-    return text_fail(text, text->line - 1, error,
-                     "the file ends after %" PRIu64 " of the %" PRIu64 " %s that line %" PRIu64
-                     " declares (was the download cut short?)",
-                     found, declared, things, header);
+    if (found < declared && !job->options->allow_partial)
+        return text_fail(
+            text, text->line - 1, error,
+            "the file ends after %" PRIu64 " of the %" PRIu64 " %s that line %" PRIu64
+            " declares (was the download cut short? --allow-partial takes what there is)",
+            found, declared, things, header);
+    if (found < declared)
+        weir_tell(text->arena.context, WEIR_WARNING,
+                  "%s: the file has only %" PRIu64 " of its %" PRIu64 " %s", text->name, found,
+                  declared, things);
+    return WEIR_OK;
 }
 
 static text_span side_name(char side, uint64_t number, char *name) {

@@ -8,12 +8,12 @@
 #define ROW_SIDE 'r'
 #define COLUMN_SIDE 'c'
 
-/* What is wrong with a file whose line `header` declares ids from 1 to `last`, or `declared` of
- * `things`, which is a plural. The second is for a file that has ended. */
+/* For a file whose line `header` declares ids from 1 to `last`, or `declared` of `things`, which is
+ * a plural. The second is for a file that has ended. */
 weir_status numbered_fail_range(const text_file *text, uint64_t line, uint64_t id, uint64_t last,
                                 uint64_t header, weir_error *error);
-weir_status numbered_fail_count(const text_file *text, const char *things, uint64_t found,
-                                uint64_t declared, uint64_t header, weir_error *error);
+weir_status numbered_check_count(const reader_job *job, const char *things, uint64_t found,
+                                 uint64_t declared, uint64_t header, weir_error *error);
 
 /* Adds an edge from a row to a column. */
 weir_status numbered_put_bipartite(spool *spool, edge_batch *batch, weir_arc edge,

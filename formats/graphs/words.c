@@ -6,49 +6,32 @@
 
 #include <math.h>
 
-static bool is_separator(char character) {
-    return character == ',' || character == ';';
+/* A comma parts words unless it lies between digits in a line that blanks part: "1 2 0,5" must not
+ * read as four numbers. */
+static char separator_of(text_span line) {
+    if (field_has(line, ';'))
+        return ';';
+    const char *comma = memchr(line.start, ',', field_length(line));
+    if (!comma || comma == line.start || !is_digit(comma[-1]) || !is_digit(comma[1]))
+        return comma ? ',' : BLANKS;
+    unsigned numbers = 0;
+    for (const char *next = line.start; next < comma; next++)
+        numbers += is_digit(*next) && (next == line.start || is_blank(next[-1]));
+    return numbers > 1 ? BLANKS : ',';
 }
 
-word_cursor words_of(text_span line) {
-    const char *next = line.start;
-    while (next < line.end && !is_digit(*next))
-        next++;
-    while (next < line.end && is_digit(*next))
-        next++;
-    while (next < line.end && (is_blank(*next) || *next == '"'))
-        next++;
-    word_cursor cursor = {.rest = line, .separator = ' '};
-    if (next < line.end && is_separator(*next))
-        cursor.separator = *next;
-    return cursor;
+tokenizer words_of(text_span line) {
+    char separator = separator_of(line);
+    while (line.end > line.start && strchr(" \t,;", line.end[-1]))
+        line.end--;
+    return (tokenizer){{.next = line.start, .end = line.end}, separator, .loose = true};
 }
 
-static const char *word_end(const word_cursor *cursor, const char *start) {
-    const char *next = start + 1;
-    for (; next < cursor->rest.end && !is_blank(*next) && *next != ';'; next++)
-        if (*next == ',' && (cursor->separator == ',' || !is_digit(next[-1]) || !is_digit(next[1])))
-            break;
-    return next;
-}
-
-bool word_next(word_cursor *cursor, text_span *word) {
-    const char *start = cursor->rest.start, *end = cursor->rest.end;
-    unsigned separators = !cursor->started;
-    for (; start < end && (is_blank(*start) || is_separator(*start)); start++)
-        separators += is_separator(*start);
-    cursor->rest.start = start;
-    cursor->started = true;
-    if (start == end)
-        return false;
-    if (separators > 1) {
-        *word = (text_span){start, start};
-        return true;
-    }
-    const char *quote = *start == '"' ? memchr(start + 1, '"', (size_t)(end - start - 1)) : NULL;
-    *word = quote ? (text_span){start + 1, quote} : (text_span){start, word_end(cursor, start)};
-    cursor->rest.start = quote ? quote + 1 : word->end;
-    return true;
+bool word_next(tokenizer *cursor, text_span *word) {
+    cell next;
+    bool found = tokenizer_next(cursor, &next);
+    *word = found ? next.text : *word;
+    return found;
 }
 
 static word_list no_words(text_span line) {
@@ -58,7 +41,7 @@ static word_list no_words(text_span line) {
     return words;
 }
 
-static void append_words(word_list *words, word_cursor cursor) {
+static void append_words(word_list *words, tokenizer cursor) {
     words->separator = cursor.separator;
     text_span word;
     for (unsigned filled = words->count;
@@ -76,7 +59,7 @@ word_list words_split(text_span line) {
 }
 
 word_list words_of_comment(text_span line) {
-    word_cursor cursor = words_of(line);
+    tokenizer cursor = words_of(line);
     text_span first;
     if (!word_next(&cursor, &first) || !word_opens_comment(first))
         return no_words(line);

@@ -3,22 +3,14 @@
 #ifndef WEIR_WORDS_H
 #define WEIR_WORDS_H
 
-#include "fields.h"
 #include "input_format.h"
+#include "tokenizer.h"
 
-typedef struct word_cursor {
-    text_span rest;
-    /* What follows the line's first number. Unless it is a comma, one between digits is part of
-     * its word: "1 2 0,5" must not read as four numbers. */
-    char separator;
-    bool started;
-} word_cursor;
-
-word_cursor words_of(text_span line);
+tokenizer words_of(text_span line);
 
 /* A word is empty where two separators have nothing between them, unless the line ends there. A
  * quote that is never closed stays in its word. */
-bool word_next(word_cursor *cursor, text_span *word);
+bool word_next(tokenizer *cursor, text_span *word);
 
 static inline bool word_opens_comment(text_span word) {
     return word.start < word.end && is_comment_mark(*word.start);

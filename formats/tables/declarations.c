@@ -1,8 +1,12 @@
 /* Matches the few lines by which a table describes itself, in any letter case. */
 #include "declarations.h"
 
-#include "cells.h"
+#include "column_names.h"
 #include "numbers.h"
+#include "tokenizer.h"
+
+/* A remark of more words than this may be about another graph. */
+#define SHORT_REMARK 6
 
 /* Moves `line` past any blanks and `word`, if that is next. */
 static bool take_word(text_span *line, const char *word) {
@@ -10,10 +14,6 @@ static bool take_word(text_span *line, const char *word) {
     bool found = field_begins(*line, field_of_string(word));
     line->start += found ? strlen(word) : 0;
     return found;
-}
-
-static bool says_graph_is(text_span line, const char *word) {
-    return take_word(&line, word) && take_word(&line, "graph");
 }
 
 static bool take_count(text_span *line, const char *word, uint64_t *count) {
@@ -24,21 +24,56 @@ static bool take_count(text_span *line, const char *word, uint64_t *count) {
     return line->start > digits;
 }
 
+static void read_direction(declarations *declared, text_line line) {
+    unsigned words = 0, negations = 0, said = 0;
+    bool opens = false;
+    for (text_span word = {line.span.start, line.span.start}; word.end < line.span.end;) {
+        for (word.start = word.end++;
+             word.end < line.span.end && is_letter(*word.start) && is_letter(*word.end);)
+            word.end++;
+        words += is_letter(*word.start);
+        opens |= words == 2 && said && field_is_among(word, "graph");
+        if (opens)
+            break;
+        negations += field_is_among(word, "not no non false");
+        said |= field_is_among(word, "directed") ? WEIR_DIRECTED : 0;
+        said |= field_is_among(word, "undirected") ? WEIR_UNDIRECTED : 0;
+    }
+    bool clear = said == WEIR_DIRECTED || said == WEIR_UNDIRECTED;
+    if (clear && (opens || (words <= SHORT_REMARK && negations == 0)))
+        declared->direction = (weir_direction)said;
+    else if (clear && words == 2) /* "directed: false" */
+        declared->direction = said == WEIR_DIRECTED ? WEIR_UNDIRECTED : WEIR_DIRECTED;
+    else if ((said & WEIR_UNDIRECTED) && !declared->unclear_line)
+        declared->unclear_line = line.number;
+}
+
 text_chunk declarations_read(declarations *declared, text_chunk at, uint64_t limit) {
     for (text_line line; at.line != limit && text_next_line(&at, &line);) {
-        text_span rest = field_trim(line.span);
-        if (*rest.start != '#')
-            continue;
-        rest.start += strspn(rest.start, "#");
+        if (!declared->direction)
+            read_direction(declared, line);
+        text_span rest = {line.span.start + strspn(line.span.start, " \t#"), line.span.end};
         uint64_t nodes = 0, edges = 0;
-        if (!declared->direction && says_graph_is(rest, "undirected"))
-            declared->direction = WEIR_UNDIRECTED;
-        else if (!declared->direction && says_graph_is(rest, "directed"))
-            declared->direction = WEIR_DIRECTED;
-        else if (take_count(&rest, "nodes:", &nodes) && take_count(&rest, "edges:", &edges))
-            *declared = (declarations){declared->direction, nodes, edges};
+        if (take_count(&rest, "nodes:", &nodes) && (take_word(&rest, ","), true) &&
+            take_count(&rest, "edges:", &edges)) {
+            declared->vertices = nodes;
+            declared->edges = edges;
+        }
     }
     return at;
+}
+
+weir_status declarations_apply(const declarations *declared, const text_file *text,
+                               const weir_import_options *options, reading *reading,
+                               weir_error *error) {
+    reading->direction = declared->direction;
+    reading->declared_vertices = declared->vertices;
+    reading->declared_edges = declared->edges;
+    if (declared->direction || !declared->unclear_line || options->build.direction)
+        return WEIR_OK;
+    return text_fail(text, declared->unclear_line, error,
+                     "this line speaks of an undirected graph, without plainly saying that the "
+                     "file is one (give --undirected or --directed)");
 }
 
 char declared_separator(text_chunk *at) {
@@ -51,8 +86,7 @@ char declared_separator(text_chunk *at) {
     if (!take_word(&rest, "sep=") || rest.start == line.span.end)
         return 0;
     char separator = *rest.start;
-    if (line_look_of((text_span){rest.start + 1, line.span.end}) != LINE_BARE || separator == '"' ||
-        is_digit(separator))
+    if (line_look_of(rest.start + 1) != LINE_BARE || separator == '"' || is_digit(separator))
         return 0;
     *at = after;
     return separator;

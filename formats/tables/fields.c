@@ -4,8 +4,17 @@
 #include <stdio.h>
 #include <string.h>
 
-text_span field_of_string(const char *string) {
-    return (text_span){string, string + strlen(string)};
+text_span field_next_word(const char **words) {
+    text_span word = {*words, strchrnul(*words, ' ')};
+    *words = word.end + (*word.end == ' ');
+    return word;
+}
+
+bool field_is_among(text_span field, const char *words) {
+    while (*words)
+        if (field_equals(field, field_next_word(&words)))
+            return true;
+    return false;
 }
 
 text_span field_trim(text_span field) {

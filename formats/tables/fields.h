@@ -32,10 +32,23 @@ static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-text_span field_of_string(const char *string);
+static inline text_span field_of_string(const char *string) {
+    return (text_span){string, string + strlen(string)};
+}
+
+static inline bool field_same(text_span field, text_span other) {
+    size_t length = field_length(field);
+    return length == field_length(other) &&
+           (length == 0 || !memcmp(field.start, other.start, length));
+}
+
 text_span field_trim(text_span field);
 
-/* These two ignore letter case. */
+/* Takes the first of some words that are parted by single spaces. */
+text_span field_next_word(const char **words);
+
+/* These three ignore letter case. */
+bool field_is_among(text_span field, const char *words);
 bool field_begins(text_span field, text_span prefix);
 bool field_equals(text_span field, text_span other);
 

@@ -14,6 +14,8 @@ bool number_parse_real(text_span field, bool decimal_comma, locale_t locale, dou
         return false;
     if (scan_decimal(field.start, value) == field.end)
         return true;
+    if (is_letter(*field.start) && !strchr("in", lower_case(*field.start)))
+        return false;
     char copy[LONGEST_REAL + 1], *end;
     memcpy(copy, field.start, length);
     copy[length] = '\0';
@@ -22,14 +24,4 @@ bool number_parse_real(text_span field, bool decimal_comma, locale_t locale, dou
         *comma = '.';
     *value = strtod_l(copy, &end, locale);
     return end == copy + length && !strpbrk(copy, "xX");
-}
-
-bool number_intended(text_span field, locale_t locale) {
-    if (field_length(field) == 0)
-        return false;
-    const char *digits = field.start + (*field.start == '-');
-    if (is_digit(*digits) && digits + strspn(digits, "0123456789.,") >= field.end)
-        return true;
-    double value;
-    return number_parse_real(field, true, locale, &value);
 }

@@ -15,22 +15,11 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first digit must 
 /* A double holds any integer of this many digits. */
 #define EXACT_DIGITS 15
 
-static const uint64_t powers_of_ten[EXACT_DIGITS + 1] = {1,
-                                                         10,
-                                                         100,
-                                                         1000,
-                                                         10000,
-                                                         100000,
-                                                         1000000,
-                                                         10000000,
-                                                         100000000,
-                                                         1000000000,
-                                                         10000000000,
-                                                         100000000000,
-                                                         1000000000000,
-                                                         10000000000000,
-                                                         100000000000000,
-                                                         1000000000000000};
+// clang-format off
+static const uint64_t powers_of_ten[EXACT_DIGITS + 1] = {
+    1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000,
+    100000000000, 1000000000000, 10000000000000, 100000000000000, 1000000000000000};
+// clang-format on
 
 static inline bool is_digit(char character) {
     return character >= '0' && character <= '9';
@@ -92,8 +81,5 @@ TEMPLATE const char *scan_decimal(const char *next, double *value) {
 
 /* Whether the field is a real in decimal notation, which need not be finite. */
 bool number_parse_real(text_span field, bool decimal_comma, locale_t locale, double *value);
-
-/* Whether the field is meant as a number, even if it is spelled in a way that is not read. */
-bool number_intended(text_span field, locale_t locale);
 
 #endif

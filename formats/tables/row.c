@@ -1,154 +1,202 @@
-/* The general way to read a row: split it, then check its ids, its weight and its width. */
+/* The general way to read a row: split it, then check its width, its ids and its weight. */
 #include "row.h"
 
 #include "context.h"
 #include "fail.h"
 #include "numbers.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-/* Rows of numbers that differ in length may be no table at all. */
-static const char *hint_at_lists(const row_layout *layout) {
-    bool alike = layout->kind == TABLE_EDGES && layout->dialect.numeric && !layout->header.start &&
-                 (layout->dialect.separator == BLANKS || layout->dialect.separator == '\t');
-    return alike ? "; for lists of neighbours, give --format adjacency or metis" : "";
+static unsigned count_ends(const dialect *dialect) {
+    return dialect->kind == TABLE_EDGES ? 2 : 1;
 }
 
-static weir_status check_id(const row_layout *layout, const row_cells *cells, column_role role,
-                            table_row *row, weir_error *error) {
-    bool edge = layout->kind == TABLE_EDGES;
-    const char *noun = !edge ? "id" : role == ROLE_SOURCE ? "source" : "target";
-    unsigned column = layout->columns.of[role];
-    text_span id = cells->of[role].text;
-    if (column >= cells->count)
-        return text_fail(layout->text, row->line, error,
-                         "%s has no %s in column %u (complete or remove the line, or name the "
-                         "separator with --delimiter%s)",
-                         field_quote(cells->line.span).text, noun, column + 1,
-                         hint_at_lists(layout));
-    if (cell_is_missing(cells->of[role])) {
-        row->sort = ROW_MISSING;
-        return layout->options->skip_missing
-                   ? WEIR_OK
-                   : text_fail(layout->text, row->line, error,
-                               "%s has no %s in column %u (--skip-missing skips such rows)",
-                               field_quote(cells->line.span).text, noun, column + 1);
+static cell find_attribute(const dialect *dialect, cell attributes) {
+    for (text_span key, value; attribute_next(&attributes.text, &key, &value);)
+        if (field_equals(key, field_of_string(dialect->attribute)))
+            return (cell){.text = value};
+    return (cell){.text = {attributes.text.end, attributes.text.end}};
+}
+
+void row_split(const dialect *dialect, text_chunk *chunk, table_row *row) {
+    tokenizer tokens = tokenizer_start(*chunk, dialect->separator, dialect->numeric);
+    for (column_role role = 0; role < ROLES; role++)
+        row->cells[role] = (cell){.text = {chunk->next, chunk->next}};
+    row->filled = 0;
+    for (cell next; tokenizer_next(&tokens, &next);) {
+        for (column_role role = 0; role < ROLES; role++)
+            if (dialect->columns[role] + 1 == tokens.count)
+                row->cells[role] = next;
+        if (next.attributes && tokens.count == 3 && dialect->kind == TABLE_EDGES)
+            row->cells[ROLE_WEIGHT] = find_attribute(dialect, next);
+        row->filled = field_length(next.text) > 0 ? tokens.count : row->filled;
     }
-    const char *fault = field_id_fault(id);
-    return fault ? text_fail(layout->text, row->line, error, "%s %s %s", noun, field_quote(id).text,
-                             fault)
+    row->count = tokens.count;
+    row->bad_quote = tokens.bad_quote;
+    row->line.number = chunk->line;
+    const char *start = chunk->next;
+    *chunk = tokens.rest;
+    text_line last;
+    (void)text_next_line(chunk, &last);
+    row->line.span = (text_span){start, last.span.end};
+}
+
+static weir_status check_width(const row_reader *reader, const table_row *row, weir_error *error) {
+    const dialect *dialect = reader->dialect;
+    const text_file *text = reader->job->text;
+    text_span line = row->line.span;
+    /* Between blanks, an empty cell leaves no trace but a wider gap. */
+    bool shifted = row->count < dialect->width && dialect->most_cells != UINT_MAX &&
+                   (dialect->like_lists ||
+                    (dialect->separator == BLANKS &&
+                     (is_blank(*line.start) || memmem(line.start, field_length(line), "  ", 2))));
+    if (row->count >= dialect->least_cells && row->filled <= dialect->most_cells && !shifted)
+        return WEIR_OK;
+    const char *lists =
+        dialect->like_lists && (dialect->numeric || dialect->separator == BLANKS)
+            ? "; if each row is a vertex and its neighbours, give --format adjacency"
+            : "";
+    if (row->count >= dialect->least_cells)
+        return text_fail(text, row->line.number, error,
+                         "%s has %u fields, but the table has %u (give every row the same columns, "
+                         "put double quotes round a field that holds the separator, and put \"# \" "
+                         "before any line that is not data%s)",
+                         field_quote(line).text, row->filled, dialect->width, lists);
+    column_role role = dialect->columns[ROLE_SOURCE] < row->count ? ROLE_TARGET : ROLE_SOURCE;
+    return text_fail(text, row->line.number, error,
+                     "%s has no %s in column %u (complete or remove the line%s%s)",
+                     field_quote(line).text,
+                     count_ends(dialect) == 1 ? "id"
+                     : role                   ? "target"
+                                              : "source",
+                     dialect->columns[role] + 1,
+                     dialect->width < 2 ? ", or name the separator with --delimiter" : "", lists);
+}
+
+static weir_status read_id(row_reader *reader, unsigned end, table_row *row, weir_error *error) {
+    const dialect *dialect = reader->dialect;
+    const char *noun = count_ends(dialect) == 1 ? "id" : end ? "target" : "source", *fault = NULL;
+    text_span *id = &row->ids[end];
+    id_sort sort = row->id_sorts[end] =
+        cell_id(&dialect->ids[end], row->cells[end], reader->buffers[end], id, &row->numbers[end]);
+    if (sort == ID_MISSING) {
+        row->sort = ROW_MISSING;
+        if (!reader->job->options->skip_missing)
+            return text_fail(reader->job->text, row->line.number, error,
+                             "%s has no %s in column %u (--skip-missing skips such rows)",
+                             field_quote(row->line.span).text, noun, dialect->columns[end] + 1);
+    } else if (sort == ID_ROUNDED) {
+        fault = "has lost digits, as a real or in a spreadsheet (write the ids again, in full)";
+    } else if (sort != ID_INTEGER) {
+        fault = field_id_fault(*id);
+    }
+    return fault ? text_fail(reader->job->text, row->line.number, error, "%s %s %s", noun,
+                             field_quote(*id).text, fault)
                  : WEIR_OK;
 }
 
-static weir_status read_weight(const row_layout *layout, const row_cells *cells, table_row *row,
-                               weir_error *error) {
-    const char *advice = "--unweighted ignores weights";
-    text_span field = cells->of[ROLE_WEIGHT].text;
-    unsigned column = layout->columns.of[ROLE_WEIGHT] + 1;
-    locale_t locale = layout->text->arena.context->c_locale;
-    if (layout->weights_barred && number_intended(field, locale))
-        return text_fail(layout->text, row->line, error,
-                         "weight %s is given here, but the first row has no number in column %u "
-                         "(%s%s)",
-                         field_quote(field).text, column, advice, hint_at_lists(layout));
-    if (!layout->weighted)
-        return WEIR_OK;
-    if (field_length(field) == 0)
-        return text_fail(layout->text, row->line, error, "%s has no weight in column %u (%s%s)",
-                         field_quote(cells->line.span).text, column, advice, hint_at_lists(layout));
-    bool commas = layout->decimal_mark == ',';
-    if (layout->decimal_mark && field_has(field, commas ? '.' : ','))
-        return text_fail(layout->text, row->line, error,
-                         "weight %s has a %s, but the file has decimal %s (write one kind of "
-                         "decimal mark, and no thousands separator)",
-                         field_quote(field).text, commas ? "point" : "comma",
-                         commas ? "commas" : "points");
-    if (!number_parse_real(field, layout->dialect.separator == ';', locale, &row->weight) ||
-        !isfinite(row->weight))
-        return text_fail(layout->text, row->line, error,
-                         "weight %s is not a finite number like 1234.5 (%s)",
-                         field_quote(field).text, advice);
-    if (row->weight < 0 && layout->options->refuse_negative)
-        return text_fail(layout->text, row->line, error,
-                         "weight %s is negative, which this job cannot use (%s)",
-                         field_quote(field).text, advice);
-    return WEIR_OK;
+static weir_status read_weight(const row_reader *reader, const table_row *row, column_role role,
+                               double *weight, weir_error *error) {
+    const dialect *dialect = reader->dialect;
+    const text_file *text = reader->job->text;
+    text_span field = row->cells[role].text;
+    bool two_way = dialect->columns[ROLE_REVERSE] != NO_COLUMN,
+         commas = dialect->decimal_mark == ',';
+    bool number =
+        number_parse_real(field, dialect->separator == ';', dialect->ids[0].locale, weight);
+    const char *fault = NULL;
+    if (!dialect->weighted)
+        fault = number ? "is given here, but the rows above have none" : NULL;
+    else if (field_length(field) == 0)
+        return text_fail(text, row->line.number, error, "%s has no weight in column %u%s",
+                         field_quote(row->line.span).text, dialect->columns[role] + 1,
+                         two_way ? "" : " (--unweighted ignores weights)");
+    else if (dialect->decimal_mark && field_has(field, commas ? '.' : ','))
+        fault = commas ? "has a point, but the file has decimal commas"
+                       : "has a comma, but the file has decimal points";
+    else if (!number || !isfinite(*weight))
+        fault = "is not a finite number like 1234.5";
+    else if (*weight < 0 && reader->job->options->refuse_negative && !two_way)
+        fault = "is negative, which this job cannot use";
+    return fault
+               ? text_fail(text, row->line.number, error, "weight %s %s%s", field_quote(field).text,
+                           fault, two_way ? "" : " (--unweighted ignores weights)")
+               : WEIR_OK;
 }
 
-static weir_status fail_width(const row_layout *layout, const row_cells *cells, weir_error *error) {
-    return text_fail(layout->text, cells->line.number, error,
-                     "%s has %u fields, but line %" PRIu64
-                     " has %u (give every row the same columns, put double quotes round a field "
-                     "that holds the separator, and put \"# \" before any line that is not data%s)",
-                     field_quote(cells->line.span).text, cells->filled, layout->model_line,
-                     layout->model_cells, hint_at_lists(layout));
-}
-
-static weir_status check_type(const row_layout *layout, const row_cells *cells, weir_error *error) {
-    text_span type = cells->of[ROLE_TYPE].text;
-    if (!field_equals(type, field_of_string(layout->undirected ? "directed" : "undirected")))
+static weir_status read_values(row_reader *reader, table_row *row, weir_error *error) {
+    const dialect *dialect = reader->dialect;
+    weir_error *fault = dialect->weights_may_go ? &reader->weight_fault : error;
+    if (dialect->columns[ROLE_WEIGHT] != NO_COLUMN && !reader->weight_fault.status &&
+        read_weight(reader, row, ROLE_WEIGHT, &row->weight, fault) != WEIR_OK) {
+        if (!dialect->weights_may_go)
+            return WEIR_BAD_INPUT;
+        row->weight = 1;
+    }
+    if (dialect->columns[ROLE_REVERSE] != NO_COLUMN)
+        TRY(read_weight(reader, row, ROLE_REVERSE, &row->reverse_weight, error));
+    text_span type = row->cells[ROLE_TYPE].text;
+    if (field_length(type) == 0 ||
+        !field_equals(type, field_of_string(dialect->undirected ? "directed" : "undirected")))
         return WEIR_OK;
-    return text_fail(layout->text, cells->line.number, error,
+    return text_fail(reader->job->text, row->line.number, error,
                      "the Type column says %s, but the file opens as %s (give --directed or "
                      "--undirected, for all the edges)",
-                     field_quote(type).text, layout->undirected ? "undirected" : "directed");
+                     field_quote(type).text, dialect->undirected ? "undirected" : "directed");
 }
 
-static bool has_row_shape(const row_layout *layout, const row_cells *cells) {
-    for (unsigned role = 0; role < id_roles(layout->kind); role++)
-        if (field_length(cells->of[role].text) == 0)
+/* Whether a line that may be a comment, or an empty row, has all that a row needs. */
+static bool has_row_shape(const dialect *dialect, const table_row *row) {
+    for (unsigned end = 0; end < count_ends(dialect); end++)
+        if (field_length(row->cells[end].text) == 0)
             return false;
-    return !cells->bad_quote && cells->count >= layout->least_cells &&
-           cells->filled <= layout->most_cells &&
-           (!layout->weighted ||
-            number_intended(cells->of[ROLE_WEIGHT].text, layout->text->arena.context->c_locale));
+    return !row->bad_quote && row->filled <= dialect->most_cells &&
+           (row->count >= dialect->width || dialect->kind != TABLE_EDGES) &&
+           (!dialect->weighted ||
+            is_number(cell_sort_of(row->cells[ROLE_WEIGHT], dialect->ids[0].locale)));
 }
 
-static weir_status check_row(const row_layout *layout, const row_cells *cells, table_row *row,
-                             weir_error *error) {
-    if (cells->bad_quote)
-        return text_fail(layout->text, row->line, error,
-                         "%s has a quote that is not closed, or text after one that is (write a "
-                         "quote inside quotes twice)",
-                         field_quote(cells->line.span).text);
-    unsigned roles = id_roles(layout->kind);
-    for (unsigned role = 0; role < roles; role++)
-        TRY(check_id(layout, cells, role, row, error));
-    /* In a row that is too wide, a cell was cut in two, and the weight is out of its place. */
-    if (cells->filled > layout->most_cells && !layout->dialect.numeric)
-        return fail_width(layout, cells, error);
-    if (row->sort == ROW_DATA)
-        TRY(read_weight(layout, cells, row, error));
-    if (cells->count < layout->least_cells || cells->filled > layout->most_cells)
-        return fail_width(layout, cells, error);
-    row->source = cells->of[ROLE_SOURCE].text;
-    row->target = cells->of[roles - 1].text;
-    return check_type(layout, cells, error);
-}
-
-weir_status row_read(const row_layout *layout, unquoter *unquoter, text_chunk *chunk,
-                     table_row *row, weir_error *error) {
+weir_status row_read(row_reader *reader, text_chunk *chunk, table_row *row, weir_error *error) {
+    const dialect *dialect = reader->dialect;
     /* Files that were joined may each have had one. */
-    if (strncmp(chunk->next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+    if (memcmp(chunk->next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         chunk->next += strlen(BYTE_ORDER_MARK);
     text_chunk at = *chunk;
-    text_line line;
-    (void)text_next_line(chunk, &line);
-    *row = (table_row){.sort = ROW_NOTHING, .line = line.number, .weight = 1};
-    line_look look = line_look_of(line.span);
-    if (look == LINE_COMMENT)
-        return WEIR_OK;
-    row_cells cells = cells_split(unquoter, at, layout->dialect, &layout->columns);
+    line_look look = line_look_of(at.next);
+    bool data = look == LINE_ORDINARY;
+    row->marked = false;
+    if (look != LINE_COMMENT)
+        row_split(dialect, chunk, row);
+    if (look == LINE_MARKED && has_row_shape(dialect, row)) {
+        row->marked = dialect->numeric;
+        data = !dialect->numeric;
+    }
     /* A name may be a comma or a quote, but a lone one is an empty row with another separator. */
-    bool has_ids =
-        cells.filled >= id_roles(layout->kind) && (cells.count > 1 || cells.of[ROLE_SOURCE].quoted);
-    if (look == LINE_BARE && (has_ids || cells.bad_quote))
-        look = LINE_ORDINARY;
-    row->marked = look == LINE_MARKED && has_row_shape(layout, &cells);
-    if (look != LINE_ORDINARY && (!row->marked || layout->dialect.numeric))
+    if (look == LINE_BARE)
+        data = row->bad_quote || (row->filled >= count_ends(dialect) &&
+                                  (row->count > 1 || row->cells[ROLE_SOURCE].quoted));
+    row->sort = !data                                         ? ROW_NOTHING
+                : field_same(row->line.span, dialect->header) ? ROW_HEADER
+                                                              : ROW_DATA;
+    if (!data) {
+        *chunk = at;
+        (void)text_next_line(chunk, &row->line);
+    }
+    if (row->sort != ROW_DATA)
         return WEIR_OK;
-    *chunk = cells.after;
-    row->sort = row_repeats_header(layout, cells.line.span) ? ROW_HEADER : ROW_DATA;
-    return row->sort == ROW_DATA ? check_row(layout, &cells, row, error) : WEIR_OK;
+    if (row->bad_quote)
+        return text_fail(reader->job->text, at.line, error,
+                         "%s has a quote that is not closed, or text after one that is (write a "
+                         "quote inside quotes twice)",
+                         field_quote(first_line(at).span).text);
+    TRY(check_width(reader, row, error));
+    for (unsigned end = 0; end < count_ends(dialect); end++)
+        TRY(read_id(reader, end, row, error));
+    row->weight = 1;
+    if (count_ends(dialect) == 2)
+        return row->sort == ROW_DATA ? read_values(reader, row, error) : WEIR_OK;
+    row->id_sorts[1] = row->id_sorts[0];
+    row->ids[1] = row->ids[0];
+    row->numbers[1] = row->numbers[0];
+    return WEIR_OK;
 }

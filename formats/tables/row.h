@@ -2,9 +2,7 @@
 #ifndef WEIR_ROW_H
 #define WEIR_ROW_H
 
-#include "row_layout.h"
-
-#include <string.h>
+#include "sniffer.h"
 
 typedef enum row_sort {
     ROW_DATA,
@@ -15,20 +13,31 @@ typedef enum row_sort {
 
 typedef struct table_row {
     row_sort sort;
-    uint64_t line;
-    bool marked;              /* it begins with # or %, and yet has the shape of a row */
-    text_span source, target; /* in a list of vertices, both are the id */
-    double weight;
+    text_line line;
+    bool marked; /* it begins with # or %, and has the shape of a row, but was passed over */
+    cell cells[ROLES];
+    unsigned count, filled; /* of its cells; and without the empty ones at the end */
+    bool bad_quote;
+
+    /* In a list of vertices, both are the id. */
+    id_sort id_sorts[2];
+    text_span ids[2];
+    uint64_t numbers[2];
+    double weight, reverse_weight;
 } table_row;
 
-/* Takes the first row of `chunk`, which must not be empty. */
-weir_status row_read(const row_layout *layout, unquoter *unquoter, text_chunk *chunk,
-                     table_row *row, weir_error *error);
+/* What one thread reads rows with. A row's ids last until the next. */
+typedef struct row_reader {
+    const dialect *dialect;
+    const reader_job *job;
+    weir_error weight_fault; /* the first, if the weights may go */
+    char buffers[2][ID_BUFFER];
+} row_reader;
 
-static inline bool row_repeats_header(const row_layout *layout, text_span line) {
-    size_t length = field_length(layout->header);
-    return length > 0 && length == field_length(line) &&
-           memcmp(line.start, layout->header.start, length) == 0;
-}
+/* Takes the first row of `chunk`, which must not be empty, as far as its cells. */
+void row_split(const dialect *dialect, text_chunk *chunk, table_row *row);
+
+/* Takes it whole. */
+weir_status row_read(row_reader *reader, text_chunk *chunk, table_row *row, weir_error *error);
 
 #endif

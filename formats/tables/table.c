@@ -1,46 +1,35 @@
 /* Reads tables of edges, and of vertices, into the spool.
  *
- * Most lines are plain numbers or bare names with one separator between them, and two tight loops
- * take those. They never complain: they leave any other line to row_read, which would read a plain
- * one alike. */
+ * Most lines are plain numbers with one separator between them, and a tight loop takes those. It
+ * never complains: it leaves any other line to row_read, which would read a plain one alike. */
+#include "evidence.h"
 #include "fail.h"
+#include "numbered.h"
 #include "numbers.h"
-#include "row.h"
 
-#include <inttypes.h>
-
-/* How many rows of some sort were seen. A worker's chunks rise, so its first is its earliest. */
-typedef struct row_tally {
-    uint64_t count, first_line;
-} row_tally;
+#include <stdio.h>
 
 typedef struct table_worker {
     edge_batch batch;
-    unquoter unquoter;
-    uint64_t rows, missing, headers;
-    row_tally named, marked;
+    row_reader rows;
+    row_tallies tallies;
+    uint64_t missing, headers;
+    char sided[2][ID_BUFFER];
 } table_worker;
 
 typedef struct table_reader {
-    row_layout layout;
-    spool *spool;
+    reader_job *job;
+    dialect dialect;
     table_worker *workers;
-    bool bare;  /* the loop for bare names applies */
-    bool plain; /* so does that for numbers: the ends and any weight are the first columns */
-    unsigned least_bare_cells, most_plain_cells;
+    bool plain; /* the tight loop applies: the ends and any weight are the first columns */
+    unsigned least_plain_cells, most_plain_cells;
 } table_reader;
-
-static void tally_add(row_tally *total, row_tally more) {
-    if (more.count > 0 && (total->count == 0 || more.first_line < total->first_line))
-        total->first_line = more.first_line;
-    total->count += more.count;
-}
 
 /* The start of the next line, if only numbers that play no role follow the `cells` before `next`.
  * Otherwise NULL. */
 static const char *finish_numeric_line(const table_reader *reader, const char *next,
                                        unsigned cells) {
-    while (*next == reader->layout.dialect.separator) {
+    while (*next == reader->dialect.separator) {
         const char *start = ++next;
         while (is_digit(*next) || *next == '.')
             next++;
@@ -48,7 +37,7 @@ static const char *finish_numeric_line(const table_reader *reader, const char *n
             break;
         cells++;
     }
-    if (cells < reader->layout.least_cells || cells > reader->most_plain_cells)
+    if (cells < reader->least_plain_cells || cells > reader->most_plain_cells)
         return NULL;
     return past_line_end(next);
 }
@@ -56,9 +45,9 @@ static const char *finish_numeric_line(const table_reader *reader, const char *n
 /* Takes lines until one is not plain, or the chunk or the batch is at its end. */
 TEMPLATE void take_numeric_lines(const table_reader *reader, text_chunk *chunk, edge_batch *batch,
                                  bool weighted) {
-    const char separator = reader->layout.dialect.separator;
+    const char separator = reader->dialect.separator;
     const unsigned cells = weighted ? 3 : 2;
-    const bool enough = cells >= reader->layout.least_cells;
+    const bool enough = cells >= reader->least_plain_cells;
     const char *line = chunk->next, *last = chunk->end;
     uint32_t count = batch->count;
     for (; line < last && count < BATCH_EDGES; count++) {
@@ -85,91 +74,48 @@ TEMPLATE void take_numeric_lines(const table_reader *reader, text_chunk *chunk, 
     batch->count = count;
 }
 
-static weir_status put_row(const table_reader *reader, table_worker *worker, const table_row *row,
-                           weir_error *error) {
-    weir_arc edge = {.weight = row->weight};
-    worker->rows++;
-    if (worker->named.count == 0) {
-        if (scan_id(row->source.start, &edge.source) == row->source.end &&
-            scan_id(row->target.start, &edge.target) == row->target.end)
-            return spool_put(reader->spool, &worker->batch, edge, error);
-        worker->named = (row_tally){1, row->line};
-    }
-    return spool_put_named(reader->spool, &worker->batch, row->source, row->target, row->weight,
-                           error);
-}
-
-/* The first byte that is the separator or is below `least`, which must be past the line ends. */
-TEMPLATE const char *scan_cell(const char *next, char separator, uint8_t least) {
-    for (;; next += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, next, sizeof word);
-        uint64_t other = word ^ ((uint8_t)separator * EVERY_BYTE);
-        /* A borrow spoils only bytes after the first that is found. */
-        uint64_t found = (((word - least * EVERY_BYTE) & ~word) | ((other - EVERY_BYTE) & ~other)) &
-                         (0x80 * EVERY_BYTE);
-        if (found)
-            return next + __builtin_ctzll(found) / 8;
-    }
-}
-
-/* Reads a line whose cells are neither quoted nor padded, and returns the start of the next. For
- * any other line, NULL. */
-TEMPLATE const char *read_bare_line(const table_reader *reader, const char *line, table_row *row) {
-    const row_layout *layout = &reader->layout;
-    const unsigned *column = layout->columns.of;
-    const char separator = layout->dialect.separator;
-    /* Where a comment may follow a row, a blank or a mark stops the scan too. */
-    const uint8_t least = layout->dialect.numeric ? '%' + 1 : '\r' + 1;
-    if (*line == '#' || *line == '%' || *line == '\xef')
-        return NULL;
-    const char *end;
-    unsigned cells = 0;
-    for (const char *start = line;; start = end + 1) {
-        end = scan_cell(start, separator, least);
-        if (end == start ? separator == BLANKS : *start == '"' || *start == ' ' || end[-1] == ' ')
-            return NULL;
-        table_cell cell = {{start, end}, false};
-        if (cells == column[ROLE_SOURCE] || cells == column[ROLE_TARGET]) {
-            if (cell_is_missing(cell) || end - start > WEIR_MAX_NAME)
-                return NULL;
-            *(cells == column[ROLE_SOURCE] ? &row->source : &row->target) = cell.text;
-        } else if (cells == column[ROLE_WEIGHT]) {
-            if (!layout->weighted || end == start || scan_decimal(start, &row->weight) != end)
-                return NULL;
+static weir_status put_edge(const table_reader *reader, table_worker *worker, const table_row *row,
+                            bool back, weir_error *error) {
+    spool *spool = reader->job->spool;
+    double weight = back ? row->reverse_weight : row->weight;
+    text_span ids[2] = {row->ids[0], row->ids[1]};
+    if (reader->job->options->bipartite) {
+        for (unsigned end = 0; end < 2; end++) {
+            char *name = worker->sided[end];
+            if (field_length(ids[end]) == WEIR_MAX_NAME)
+                return text_fail(
+                    reader->job->text, row->line.number, error,
+                    "with the letter for its side, an id is past the limit of %d bytes",
+                    WEIR_MAX_NAME);
+            *name = end ? COLUMN_SIDE : ROW_SIDE;
+            ids[end] = (text_span){name, mempcpy(name + 1, ids[end].start, field_length(ids[end]))};
         }
-        cells++;
-        if (*end != separator)
-            break;
+    } else if (!worker->batch.named && row->id_sorts[0] == ID_INTEGER &&
+               row->id_sorts[1] == ID_INTEGER) {
+        return spool_put(spool, &worker->batch,
+                         (weir_arc){row->numbers[back], row->numbers[!back], weight}, error);
     }
-    if (cells < reader->least_bare_cells || cells > layout->most_cells ||
-        row_repeats_header(layout, (text_span){line, end}))
-        return NULL;
-    return past_line_end(end);
-}
-
-/* Takes lines until one is not bare, or the chunk is at its end. */
-static weir_status take_bare_lines(const table_reader *reader, table_worker *worker,
-                                   text_chunk *chunk, weir_error *error) {
-    text_span nothing = {chunk->next, chunk->next};
-    table_row row = {.source = nothing, .target = nothing, .weight = 1};
-    for (const char *next;
-         chunk->next < chunk->end && (next = read_bare_line(reader, chunk->next, &row));) {
-        row.line = chunk->line++;
-        chunk->next = next;
-        TRY(put_row(reader, worker, &row, error));
-    }
-    return WEIR_OK;
+    return spool_put_named(spool, &worker->batch, ids[back], ids[!back], weight, error);
 }
 
 static weir_status take_row(const table_reader *reader, table_worker *worker, text_chunk *chunk,
                             weir_error *error) {
     table_row row;
-    TRY(row_read(&reader->layout, &worker->unquoter, chunk, &row, error));
-    tally_add(&worker->marked, (row_tally){row.marked, row.line});
+    TRY(row_read(&worker->rows, chunk, &row, error));
     worker->missing += row.sort == ROW_MISSING;
     worker->headers += row.sort == ROW_HEADER;
-    return row.sort == ROW_DATA ? put_row(reader, worker, &row, error) : WEIR_OK;
+    TRY(evidence_see_row(reader->job->evidence, &row, &worker->tallies, error));
+    if (row.sort != ROW_DATA)
+        return WEIR_OK;
+    for (unsigned end = 0; end < 2; end++)
+        if (row.id_sorts[end] == ID_RESPELLED && *row.ids[end].start != '-')
+            row.id_sorts[end] = ID_INTEGER;
+    if (reader->dialect.columns[ROLE_REVERSE] == NO_COLUMN)
+        return put_edge(reader, worker, &row, false, error);
+    /* In pgRouting, a negative cost says that there is no edge that way. */
+    if (row.weight >= 0)
+        TRY(put_edge(reader, worker, &row, false, error));
+    return row.reverse_weight >= 0 ? put_edge(reader, worker, &row, true, error) : WEIR_OK;
 }
 
 static weir_status take_chunk(void *data, unsigned index, text_chunk chunk, weir_error *error) {
@@ -179,17 +125,16 @@ static weir_status take_chunk(void *data, unsigned index, text_chunk chunk, weir
     while (chunk.next < chunk.end) {
         if (reader->plain && !batch->named) {
             uint32_t before = batch->count;
-            if (reader->layout.weighted)
+            if (reader->dialect.weighted)
                 take_numeric_lines(reader, &chunk, batch, true);
             else
                 take_numeric_lines(reader, &chunk, batch, false);
-            worker->rows += batch->count - before;
+            worker->tallies.rows += batch->count - before;
+            evidence_see_numbers(reader->job->evidence, batch, before);
             if (batch->count == BATCH_EDGES) {
-                TRY(spool_add(reader->spool, batch, error));
+                TRY(spool_add(reader->job->spool, batch, error));
                 continue;
             }
-        } else if (reader->bare) {
-            TRY(take_bare_lines(reader, worker, &chunk, error));
         }
         if (chunk.next < chunk.end)
             TRY(take_row(reader, worker, &chunk, error));
@@ -197,71 +142,71 @@ static weir_status take_chunk(void *data, unsigned index, text_chunk chunk, weir
     return WEIR_OK;
 }
 
-static void plan_tight_loops(table_reader *reader) {
-    const row_layout *layout = &reader->layout;
-    const unsigned *column = layout->columns.of;
-    unsigned weight = layout->weighted ? column[ROLE_WEIGHT] : 0;
-    reader->bare = layout->kind == TABLE_EDGES && layout->decimal_mark != ',' &&
-                   column[ROLE_TYPE] == NO_COLUMN && column[ROLE_SOURCE] != column[ROLE_TARGET] &&
-                   column[ROLE_WEIGHT] != column[ROLE_SOURCE] &&
-                   column[ROLE_WEIGHT] != column[ROLE_TARGET];
-    unsigned last = MAX(column[ROLE_SOURCE], column[ROLE_TARGET]);
-    last = MAX(last, weight);
-    reader->least_bare_cells = MAX(layout->least_cells, last + 1);
-    reader->plain = reader->bare && column[ROLE_SOURCE] == 0 && column[ROLE_TARGET] == 1 &&
-                    layout->dialect.separator != '.' && layout->most_cells >= 2 &&
-                    (!layout->weighted || (weight == 2 && layout->most_cells > 2));
-    reader->most_plain_cells = layout->weights_barred ? 2 : layout->most_cells;
+static void plan_tight_loop(table_reader *reader) {
+    const dialect *dialect = &reader->dialect;
+    const unsigned *column = dialect->columns;
+    bool barred = !dialect->weighted && column[ROLE_WEIGHT] != NO_COLUMN;
+    reader->least_plain_cells = dialect->most_cells == UINT_MAX ? 2 : dialect->width;
+    reader->most_plain_cells = barred ? 2 : dialect->most_cells;
+    reader->plain = column[ROLE_SOURCE] == 0 && column[ROLE_TARGET] == 1 &&
+                    column[ROLE_REVERSE] == NO_COLUMN && !reader->job->options->bipartite &&
+                    dialect->separator != '.' && dialect->decimal_mark != ',' &&
+                    (!dialect->weighted || column[ROLE_WEIGHT] == 2) &&
+                    dialect->most_cells >= 2U + dialect->weighted;
 }
 
-static void sum_up(const table_reader *reader, unsigned workers, reading *reading) {
-    row_tally named = {0}, marked = {0};
-    for (const table_worker *worker = reader->workers; worker < reader->workers + workers;
-         worker++) {
-        reading->has_edges |= reader->layout.kind == TABLE_EDGES && worker->rows > 0;
+/* The header is copied out of the chunk, which does not last. */
+static weir_status start_rows(table_reader *reader, weir_error *error) {
+    text_file *text = reader->job->text;
+    dialect *dialect = &reader->dialect;
+    size_t length = field_length(dialect->header);
+    char *copy = arena_take(&text->arena, length + 1, 1);
+    TRY(arena_check(&text->arena, error));
+    if (length > 0)
+        dialect->header = (text_span){copy, mempcpy(copy, dialect->header.start, length)};
+    text_skip_to(text, dialect->body);
+    text->end_of_rows = tokenizer_end_of_rows;
+    text->separator = dialect->separator;
+    plan_tight_loop(reader);
+    return evidence_begin(reader->job->evidence, reader->job, dialect, error);
+}
+
+static weir_status sum_up(const table_reader *reader, unsigned workers, weir_error *error) {
+    reading *reading = &reader->job->reading;
+    row_tallies tallies = {0};
+    for (table_worker *worker = reader->workers; worker < reader->workers + workers; worker++) {
+        TRY(spool_add(reader->job->spool, &worker->batch, error));
         reading->missing_rows += worker->missing;
         reading->title_lines += worker->headers;
-        tally_add(&named, worker->named);
-        tally_add(&marked, worker->marked);
+        tallies_add(&tallies, &worker->tallies);
+        if (worker->rows.weight_fault.status)
+            (void)snprintf(reading->weight_doubt, sizeof reading->weight_doubt,
+                           "the only column that might be the weight is not all numbers "
+                           "(--unweighted makes each edge weigh 1)");
     }
-    reading->named_line = named.first_line;
-    if (marked.count > 0 && named.count > 0)
-        reading_remark(reading,
-                       "took %" PRIu64 " line%s beginning with # or %%, from line %" PRIu64
-                       ", for %s",
-                       marked.count, plural(marked.count), marked.first_line,
-                       reader->layout.dialect.numeric
-                           ? "comments, as the file opens with numbers (put such an id in quotes)"
-                           : "data (a space after the mark makes a comment)");
+    reading->has_edges = reader->dialect.kind == TABLE_EDGES && tallies.rows > 0;
+    return evidence_end(reader->job->evidence, reader->job, &reader->dialect, &tallies, error);
 }
 
 static weir_status read_table(reader_job *job, table_kind kind, weir_error *error) {
     text_file *text = job->text;
-    table_reader reader = {.spool = job->spool};
-    unquoter first;
-    TRY(unquoter_open(&first, &text->arena, error));
-    TRY(row_layout_find(job, kind, &first, &reader.layout, error));
-    if (reader.layout.empty)
+    table_reader reader = {.job = job};
+    const dialect *earlier = kind == TABLE_EDGES ? evidence_earlier(job->evidence) : NULL;
+    TRY(sniff(job, kind, earlier, &reader.dialect, error));
+    if (reader.dialect.empty)
         return WEIR_OK;
-    plan_tight_loops(&reader);
-
-    unsigned workers =
-        text_workers(text, sizeof(table_worker) + UNQUOTER_BYTES + 2 * BUDGET_ALIGNMENT);
+    TRY(start_rows(&reader, error));
+    unsigned workers = text_workers(text, sizeof(table_worker) + BUDGET_ALIGNMENT);
     reader.workers = arena_take(&text->arena, workers, sizeof(table_worker));
     TRY(arena_check(&text->arena, error));
-    reader.workers[0].unquoter = first;
-    for (unsigned i = 0; i < workers; i++) {
-        reader.workers[i].batch.vertices_only = kind == TABLE_VERTICES;
-        reader.workers[i].batch.weighted = reader.layout.weighted;
-        if (i > 0)
-            TRY(unquoter_open(&reader.workers[i].unquoter, &text->arena, error));
+    for (table_worker *worker = reader.workers; worker < reader.workers + workers; worker++) {
+        worker->batch.vertices_only = kind == TABLE_VERTICES;
+        worker->batch.weighted = job->reading.weighted;
+        worker->rows.dialect = &reader.dialect;
+        worker->rows.job = job;
     }
     TRY(text_visit(text, workers, take_chunk, &reader, error));
-    for (unsigned i = 0; i < workers; i++)
-        if (reader.workers[i].batch.count > 0)
-            TRY(spool_add(reader.spool, &reader.workers[i].batch, error));
-    sum_up(&reader, workers, &job->reading);
-    return WEIR_OK;
+    return sum_up(&reader, workers, error);
 }
 
 static weir_status read_edge_table(reader_job *job, weir_error *error) {
@@ -270,10 +215,12 @@ static weir_status read_edge_table(reader_job *job, weir_error *error) {
 
 const input_format table_format = {.title = "edge list", .read = read_edge_table};
 
-/* The options for columns and a header are about the edges. */
+/* The options for columns, a header and direction are about the edges. */
 weir_status read_vertex_table(reader_job *job, weir_error *error) {
-    const weir_import_options options = {.delimiter = job->options->delimiter,
-                                         .skip_missing = job->options->skip_missing};
+    const weir_import_options options = {.build.direction = WEIR_DIRECTED,
+                                         .delimiter = job->options->delimiter,
+                                         .skip_missing = job->options->skip_missing,
+                                         .text_ids = job->options->text_ids};
     reader_job list = *job;
     list.options = &options;
     TRY(read_table(&list, TABLE_VERTICES, error));

@@ -12,8 +12,8 @@
 #include "journal.h"
 #include "lookups.h"
 #include "numbers.h"
-#include "opening.h"
 #include "parts.h"
+#include "row.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -35,15 +35,15 @@ typedef weir_status entry_taker(list_reader *reader, const list_entry *entry, we
 struct list_reader {
     arena arena;
     lookups *lookups;
-    unquoter unquoter;
     table_kind kind;
     entry_taker *take;
     void *data; /* the taker's */
 
     const text_file *text; /* the part being read */
-    char separator;        /* 0 unless it has a header */
-    column_map columns;
-    unsigned width;
+    dialect dialect;
+    bool by_columns; /* the dialect's; if not, the graph settles where an id ends */
+    bool numeric;    /* the graph's ids are */
+    char *buffers;   /* for an id, and for a value */
 
     char *batch; /* chunks that wait for their ids, each after its text_chunk */
     size_t batch_bytes, batch_used;
@@ -53,6 +53,23 @@ static bool try_id(const list_reader *reader, text_span id, list_entry *entry) {
     entry->id = id;
     entry->position = field_length(id) > 0 ? lookups_find(reader->lookups, id) : WEIR_NONE;
     return entry->position != WEIR_NONE;
+}
+
+/* As it is written, or else as the integer that it spells. */
+static bool try_cell(const list_reader *reader, cell id, list_entry *entry) {
+    const id_rules rules = {.numeric = true,
+                            .all_quoted = true,
+                            .quotes_numbers = true,
+                            .locale = reader->arena.context->c_locale};
+    text_span text;
+    return try_id(reader, cell_decode(id, reader->buffers, WEIR_MAX_NAME + 1), entry) ||
+           (reader->numeric &&
+            cell_id(&rules, id, reader->buffers, &text, &(uint64_t){0}) == ID_RESPELLED &&
+            try_id(reader, text, entry));
+}
+
+static text_span decode_value(const list_reader *reader, cell value) {
+    return cell_decode(value, reader->buffers + ID_BUFFER, WEIR_MAX_NAME + 1);
 }
 
 /* Takes the text before `end` for the id, and the rest of the line for its value. */
@@ -65,17 +82,18 @@ static bool try_split(const list_reader *reader, const char *end, list_entry *en
 
 /* The same with the first cell, which may be quoted. So may the rest, if it is one cell of CSV. */
 static bool try_cells(list_reader *reader, text_chunk at, char separator, list_entry *entry) {
-    cell_cursor cursor = cells_of(&reader->unquoter, at, (table_dialect){separator, false});
-    table_cell id, value;
-    if (!cell_next(&cursor, &id) || cursor.rest.line != at.line || !try_id(reader, id.text, entry))
+    tokenizer tokens = tokenizer_start(at, separator, false);
+    cell id, value;
+    if (!tokenizer_next(&tokens, &id) || tokens.rest.line != at.line ||
+        !try_cell(reader, id, entry))
         return false;
     entry->separator = separator;
-    entry->value = cursor.done ? (text_span){0}
-                               : field_trim((text_span){cursor.rest.next, entry->line.span.end});
+    entry->value = tokens.done ? (text_span){0}
+                               : field_trim((text_span){tokens.rest.next, entry->line.span.end});
     if ((separator != '\t' || reader->kind == TABLE_INPUTS || id.quoted) &&
-        cell_next(&cursor, &value) && cursor.done && !cursor.bad_quote &&
-        cursor.rest.line == at.line)
-        entry->value = value.text;
+        tokenizer_next(&tokens, &value) && tokens.done && !tokens.bad_quote &&
+        tokens.rest.line == at.line)
+        entry->value = decode_value(reader, value);
     return true;
 }
 
@@ -100,19 +118,35 @@ static void find_entry(list_reader *reader, text_chunk at, list_entry *entry) {
 
 static weir_status read_columns(list_reader *reader, text_chunk at, text_chunk *after,
                                 list_entry *entry, weir_error *error) {
-    row_cells cells = cells_split(&reader->unquoter, at, (table_dialect){reader->separator, false},
-                                  &reader->columns);
-    entry->separator = reader->separator;
-    if (!try_id(reader, cells.of[ROLE_SOURCE].text, entry))
+    const dialect *dialect = &reader->dialect;
+    table_row row;
+    row_split(dialect, &at, &row);
+    entry->separator = dialect->separator;
+    if (!try_cell(reader, row.cells[ROLE_SOURCE], entry))
         return WEIR_OK;
-    if (cells.bad_quote || cells.filled > reader->width)
-        return text_fail(reader->text, at.line, error,
+    if (row.bad_quote || row.filled > dialect->most_cells)
+        return text_fail(reader->text, entry->line.number, error,
                          "%s does not fit the header (put double quotes round a field that holds "
                          "the separator, and write a quote inside them twice)",
                          field_quote(entry->line.span).text);
-    if (reader->columns.of[ROLE_WEIGHT] < cells.count)
-        entry->value = cells.of[ROLE_WEIGHT].text;
-    *after = cells.after;
+    if (dialect->columns[ROLE_WEIGHT] < row.count)
+        entry->value = decode_value(reader, row.cells[ROLE_WEIGHT]);
+    *after = at;
+    return WEIR_OK;
+}
+
+/* A miss that the encoding may have caused is never passed over. */
+static weir_status check_encoding(const list_reader *reader, const list_entry *entry,
+                                  weir_error *error) {
+    for (text_span rest = entry->id; entry->position == WEIR_NONE && rest.start < rest.end;) {
+        size_t bytes =
+            *rest.start & 0x80 ? weir_printable_character(rest.start, field_length(rest)) : 1;
+        if (bytes == 0)
+            return text_fail(reader->text, entry->line.number, error,
+                             "%s is not a vertex, and is not UTF-8 (--encoding names the file's)",
+                             field_quote(entry->id).text);
+        rest.start += bytes;
+    }
     return WEIR_OK;
 }
 
@@ -123,14 +157,15 @@ static weir_status take_entries(list_reader *reader, text_chunk chunk, bool coll
         text_chunk at = chunk;
         list_entry entry = {0};
         (void)text_next_line(&chunk, &entry.line);
-        if (reader->separator)
+        if (reader->by_columns)
             TRY(read_columns(reader, at, &chunk, &entry, error));
         else
             find_entry(reader, at, &entry);
         TRY(lookups_check(reader->lookups, error));
-        if (!collecting &&
-            (entry.position != WEIR_NONE || line_look_of(entry.line.span) == LINE_ORDINARY))
-            TRY(reader->take(reader, &entry, error));
+        if (collecting || (entry.position == WEIR_NONE && line_look_of(at.next) != LINE_ORDINARY))
+            continue;
+        TRY(check_encoding(reader, &entry, error));
+        TRY(reader->take(reader, &entry, error));
     }
     return WEIR_OK;
 }
@@ -170,37 +205,34 @@ static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, wei
 }
 
 /* Moves `text` past a header, unless that line is about a vertex after all. */
-static void follow_header(list_reader *reader, text_file *text, const table_opening *opening) {
-    row_cells names = opening_header(opening, &(column_map){{0, NO_COLUMN, NO_COLUMN, NO_COLUMN}});
-    bool names_both = opening->names_ids && opening->named.of[ROLE_WEIGHT] != NO_COLUMN;
-    if (!names_both && try_id(reader, names.of[ROLE_SOURCE].text, &(list_entry){0}))
+static void follow_header(list_reader *reader, text_file *text) {
+    const dialect *dialect = &reader->dialect;
+    text_chunk at = {.next = dialect->header.start, .end = dialect->body.end};
+    tokenizer tokens =
+        tokenizer_start(at, (char)(dialect->empty ? '\t' : dialect->separator), false);
+    cell id, value;
+    bool vertex = tokenizer_next(&tokens, &id) && try_cell(reader, id, &(list_entry){0});
+    if (vertex && !(tokenizer_next(&tokens, &value) &&
+                    field_is_among(value.text, "id weight value label name title")))
         return;
-    weir_tell(text->arena.context, WEIR_DETAIL, "%s: took line %" PRIu64 ", %s, for a header",
-              text->name, names.line.number, field_quote(names.line.span).text);
-    unsigned id = opening->ids.of[ROLE_SOURCE], value = opening->named.of[ROLE_WEIGHT];
-    reader->columns = NO_COLUMNS;
-    reader->columns.of[ROLE_SOURCE] = id;
-    reader->columns.of[ROLE_WEIGHT] = value != NO_COLUMN ? value : id + 1;
-    reader->width = names.count;
     /* An id and the rest of the line need no columns, unless that rest may be quoted. */
-    bool plain = id == 0 && names.count <= 2 &&
-                 (names.count == 1 || opening->separator == '\t' || opening->separator == BLANKS);
-    if (!plain && opening->first.line) {
-        reader->separator = text->separator = opening->separator;
-        text->quote_aware = true;
-    }
-    text_skip_to(text, opening->body);
+    bool blank = dialect->separator == '\t' || dialect->separator == BLANKS;
+    reader->by_columns =
+        !dialect->empty && (dialect->columns[ROLE_SOURCE] > 0 || dialect->width > (blank ? 2 : 1));
+    text->separator = dialect->separator;
+    text->end_of_rows = reader->by_columns ? tokenizer_end_of_rows : NULL;
+    text_skip_to(text, dialect->body);
 }
 
 static weir_status read_part(void *data, text_file *text, weir_error *error) {
     list_reader *reader = data;
-    table_opening opening;
-    TRY(opening_read(text, reader->kind, &(weir_import_options){0}, &reader->unquoter, &opening,
-                     error));
+    reader_job job = {text, &(weir_import_options){.build.direction = WEIR_DIRECTED},
+                      .spool = NULL};
+    TRY(sniff(&job, reader->kind, NULL, &reader->dialect, error));
     reader->text = text;
-    reader->separator = 0;
-    if (opening.header.line)
-        follow_header(reader, text, &opening);
+    reader->by_columns = reader->dialect.numeric = false;
+    if (reader->dialect.header.start)
+        follow_header(reader, text);
     TRY(lookups_check(reader->lookups, error));
     weir_status status = text_visit(text, 1, take_chunk, reader, error);
     /* A fault among the lines that still wait comes first. */
@@ -209,7 +241,8 @@ static weir_status read_part(void *data, text_file *text, weir_error *error) {
 }
 
 static weir_status prepare(const weir_graph *graph, list_reader *reader, weir_error *error) {
-    TRY(unquoter_open(&reader->unquoter, &reader->arena, error));
+    reader->numeric = !graph->info.named;
+    reader->buffers = arena_take(&reader->arena, 2, ID_BUFFER);
     uint64_t bytes = budget_spare(graph->context, READING_BYTES + NAME_FINDER_BYTES) / 2;
     TRY(lookups_create(graph, bytes, &reader->lookups, error));
     if (lookups_are_batched(reader->lookups)) {
@@ -310,7 +343,7 @@ weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **i
 typedef struct label_list {
     weir_label_visitor *visitor;
     void *data;
-    uint64_t skipped;
+    uint64_t taken, skipped;
     weir_error first_skipped; /* which says where it is */
 } label_list;
 
@@ -326,6 +359,7 @@ static weir_status take_label(list_reader *reader, const list_entry *entry, weir
         return text_fail(reader->text, entry->line.number, error,
                          "%s has no label (write `id<TAB>label`)",
                          field_quote(entry->line.span).text);
+    list->taken++;
     return list->visitor(list->data, entry->position, entry->value.start,
                          field_length(entry->value), error);
 }
@@ -338,7 +372,7 @@ weir_status weir_read_labels(weir_graph *graph, weir_paths files, weir_label_vis
     list_reader reader = {.kind = TABLE_LABELS, .take = take_label, .data = &list};
     weir_status status = read_list(graph, files, &reader, error);
     if (status == WEIR_OK && list.skipped > 0)
-        weir_tell(context, WEIR_DETAIL,
+        weir_tell(context, list.taken > 0 ? WEIR_SUMMARY : WEIR_WARNING,
                   "skipped %" PRIu64 " label%s whose id is not in the graph; the first is at %s",
                   list.skipped, plural(list.skipped), list.first_skipped.message);
     return context_leave(context, status);

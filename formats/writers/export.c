@@ -69,21 +69,12 @@ static void write_weight(pen *pen, char separator, const double *weight) {
     }
 }
 
-static void write_heading(exporter *exporter, const char *word, char after) {
-    pen_text(exporter->pen, (text_span){word, word + strlen(word)});
-    pen_byte(exporter->pen, after);
-}
-
 static void begin_edges(exporter *exporter) {
     const weir_graph_info *info = &exporter->graph->info;
     if (!info->directed)
         pen_words(exporter->pen, "# Undirected graph\n");
-    if (!info->named)
-        return;
-    write_heading(exporter, "source", '\t');
-    write_heading(exporter, "target", info->weighted ? '\t' : '\n');
-    if (info->weighted)
-        write_heading(exporter, "weight", '\n');
+    if (info->named)
+        pen_words(exporter->pen, info->weighted ? "source\ttarget\tweight\n" : "source\ttarget\n");
 }
 
 static void write_edge(exporter *exporter, uint32_t end, const double *weight) {
@@ -297,7 +288,7 @@ static weir_status write_vertices(exporter *exporter, weir_output *output, weir_
     uint32_t vertices = exporter->graph->header.vertices;
     start_pen(exporter, output, error);
     if (exporter->graph->info.named)
-        write_heading(exporter, "id", '\n');
+        pen_words(exporter->pen, "id\n");
     for (uint32_t position = 0; position < vertices;) {
         while (position < vertices && exporter->count < exporter->capacity)
             exporter->ends[exporter->count++] = position++;

@@ -187,7 +187,7 @@ END_TEST
 
 START_TEST(control_characters_never_reach_the_messages) {
     write_file("\033[2J\xc2\x9b\x9b\xc3\xa9", "1 2 1\n3 4 \a\n");
-    shell ended = shell_run("weir wcc *");
+    shell ended = shell_run("weir sssp * --source 1");
     ck_assert_int_eq(ended.status, 1);
     ASSERT_CONTAINS(ended.messages, "\xc3\xa9:2: ");
     ck_assert_ptr_null(strpbrk(ended.messages, "\033\a\x9b"));

@@ -117,7 +117,7 @@ START_TEST(results_do_not_depend_on_how_they_are_computed) {
     static const char *const settings[] = {"--threads 1",   "--threads 5", "--memory 12M",
                                            "--simd scalar", "--simd avx2", "--io pread"};
     shell_output("weir generate kronecker --scale 11 --weighted -o g && head -n 1 g | cut -f 1 "
-                 ">first && weir import g --shard-size 2K -o s");
+                 ">first && weir import g --duplicates min --shard-size 2K -o s");
     for (size_t i = 0; i < LENGTH(algorithms); i++) {
         const char *plain = shell_output(test_format("weir %s", algorithms[i]));
         for (size_t j = 0; j < LENGTH(settings); j++) {
@@ -170,7 +170,7 @@ START_TEST(import_and_info_tell_the_same_facts) {
 
     json_t *info = parse_json(shell_output("weir info g --undirected --order degree --json"));
     assert_members(info, "{'vertices': 3, 'edges': 3, 'arcs': 5, 'directed': false, "
-                         "'weighted': true, 'order': 'degree', 'format_version': 1, 'repeats': 1, "
+                         "'weighted': true, 'order': 'degree', 'format_version': 2, 'repeats': 1, "
                          "'duplicates': 'min', 'loops': 1, 'least_weight': 1.0, "
                          "'largest_in_degree': 2, 'text_ids': false, 'edge_cut': 0, "
                          "'shard_balance': 1.0}");
@@ -200,10 +200,10 @@ START_TEST(stats_describe_the_run) {
 }
 END_TEST
 
-START_TEST(weighted_pagerank_warns_only_of_repeats_merged_by_default) {
+START_TEST(weighted_pagerank_refuses_only_repeats_merged_by_default) {
     write_file("g", "1 2 5\n1 2 3\n2 1 1\n");
-    shell_expect("weir pagerank g --weighted --save s -o r", 0, "--duplicates sum");
-    shell_expect("weir pagerank s --weighted -o r", 0, "--duplicates sum");
+    shell_expect("weir pagerank g --weighted --save s -o r", 1, "--duplicates sum");
+    shell_expect("weir pagerank s --weighted -o r", 1, "--duplicates sum");
     ck_assert_str_eq(shell_run("weir pagerank s --quiet").messages, "");
     shell_output("weir import g --duplicates min -o s");
     ck_assert_str_eq(shell_run("weir pagerank s --weighted").messages, "");
@@ -272,7 +272,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, an_export_with_its_vertices_imports_as_the_same_store);
     tcase_add_test(tests, import_and_info_tell_the_same_facts);
     tcase_add_test(tests, stats_describe_the_run);
-    tcase_add_test(tests, weighted_pagerank_warns_only_of_repeats_merged_by_default);
+    tcase_add_test(tests, weighted_pagerank_refuses_only_repeats_merged_by_default);
     tcase_add_test(tests, an_unreached_target_is_a_row_and_a_note);
     tcase_add_test(tests, a_terminal_gets_a_summary_and_the_top_ten);
     tcase_add_test(tests, a_terminal_gets_every_row_of_a_path_or_when_asked);

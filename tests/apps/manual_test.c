@@ -40,7 +40,7 @@ static const struct {
     {"help w", "words wcc"},
     {"rank ''", "words"},
     {"wcc ''", "files"},
-    {"wcc g --s", "words --skip-missing --shard-size --save --scratch --stats --simd"},
+    {"wcc g --s", "words --skip-missing --skip-lines --shard-size --save --scratch --stats --simd"},
     {"verify g --s", "words --scratch --stats --simd"},
     {"wcc g --top ''", "words"},
     {"wcc g --top 3 ''", "files"},

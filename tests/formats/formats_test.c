@@ -112,7 +112,8 @@ static const example accepted[] = {
 
     {"% asym positive\n% 3 9 9\n1 2\n2 5 3 1082008561\n1 2\n", "3: 1>2=2 2>5=3",
      .options.build.duplicates = WEIR_DUPLICATES_SUM},
-    {"% sym unweighted\n% 9 2 2\n2\t1\n", "2: 1-2", .note = "declares 9 edges"},
+    {"% sym unweighted\n% 9 2 2\n2\t1\n", "2: 1-2", .note = "declares 9 edges",
+     .options.allow_partial = true},
     {"% bip signed\n1 1  -1 \n1 2  1", .outcome = "3: c1-r1=-1 c2-r1=1"},
     {"% sym dynamic\n1 2 +1 5\n1 2 -1 6\n", "2: 1-2", .options.unweighted = true},
     {"% sym links between files\n1 2\n", .outcome = "2: 1>2"},
@@ -121,10 +122,18 @@ static const example accepted[] = {
     {"a 0 5 7\na 5 0 1\n", "2: 0>5=7 5>0=1", .note = "no `p` line"},
     {"p max 2 1\nn 1 s\nn 2 t\na 1 2 9\n", .outcome = "2: 1>2=9"},
     {"p edge 3 2\ne 1 2\ne 2 1\n", .outcome = "3: 1-2"},
+    {"p edge 3 4\ne 1 2\ne 2 3\n", .outcome = "3: 1-2 2-3"},
+    {"p sp 3 2\na 1 2 7\n", "3: 1>2=7", .note = "only 1 of its 2", .options.allow_partial = true},
+    {MATRIX "pattern general\n2 2 1\n1 1\n", "4: c1-r1", .options.bipartite = true},
+    {"x pp y z\nlone\n", "4: x>y x>z", .name = "net.sif"},
+    {"x y\tbinds to\tz, w\n", "2: x y>z, w", .name = "net.SIF"},
+    {"geneA\tINTERACTION_TYPE\tgeneB\nx\tpp\ty\n", "2: x>y", .name = "net.sif"},
+    {"1 2 3\n2 3 1\n", "3: 1>2 1>3 2>1 2>3", .name = "net.adjlist"},
+    {"#make.py\n# GMT Mon Jan  1 2024\n# \n1 2 3\n2 3 1\n", .outcome = "3: 1>2 1>3 2>1 2>3"},
     {"p tw 4 1\n3 1\n", .outcome = "4: 1-3"},
     {"a b\nc d\n", .outcome = "4: a>b c>d"},
     {"c 1\np 2\n", "4: c>1 p>2", .options.header = WEIR_HEADER_NO},
-    {"a 1 2 3\nb 1 2 3\n", "3: a>1=2 b>1=2", .options.header = WEIR_HEADER_NO},
+    {"a 1 2\nb 1 2\n", "3: a>1=2 b>1=2", .options.header = WEIR_HEADER_NO},
 
     {"% mesh\n4 2\n\n3\n% here too\n 2 4 \n3", "4: 2-3 3-4", .note = "METIS"},
     {"3 1\n2\n1\n", .outcome = "3: 1-2"},
@@ -134,7 +143,7 @@ static const example accepted[] = {
     {"2 1 1\n2 8\n1 8\n", "2: 1-2", .options.unweighted = true},
     {"2 1\n2\n1\n", "2: 1>2 2>1", .options.build.direction = WEIR_DIRECTED},
     {TRIANGLE, "3: 1-2 1-3 2-3", .name = "triangle.graph"},
-    {TRIANGLE, "3: 1>2 1>3 2>3 3>3", .name = "triangle.txt"},
+    {TRIANGLE, "3: 1>2 1>3 2>3 3>3", .name = "triangle.txt", .options.header = WEIR_HEADER_NO},
     {"1 2\n2 3\n3 1\n", "3: 1>2 2>3 3>1", .name = "edges.graph"},
 
     {"# lists\n1 2 3\n\n4\n2: 1, 3\n3:1,2\n5 : 1 # note\n6:\n", "6: 1>2 1>3 2>1 2>3 3>1 3>2 5>1",
@@ -284,7 +293,7 @@ START_TEST(a_long_ring_is_metis_only_when_its_lists_are_symmetric) {
     for (int metis = 0; metis < 2; metis++) {
         FILE *file = create("in");
         fprintf(file, "%d %d\n", MANY, MANY);
-        for (int i = 0; i < MANY; i++)
+        for (int i = !metis; i < MANY; i++)
             fprintf(file, "%d %d\n", (i + MANY - metis) % MANY + 1, (i + 1) % MANY + 1);
         ck_assert_int_eq(fclose(file), 0);
         tables_notes[0] = '\0';

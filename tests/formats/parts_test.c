@@ -135,7 +135,7 @@ START_TEST(parts_that_disagree_are_refused) {
     const char *cases[][3] = {
         {"1 2\n", MATRIX, "differ in format"},
         {"1 2\n", "2 3 0.5\n", "has weights"},
-        {"source,target\n1,2\n", "target,source\n2,3\n", "differ in layout"},
+        {"target,source\n1,2\n", "2,3\n", "differ in layout"},
         {"# Directed graph\n1 2\n", "# Undirected graph\n2 3\n", "differ in direction"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -151,8 +151,10 @@ START_TEST(what_the_first_part_declares_holds_for_the_rest) {
                            write_file("b", "2 3\n")};
     ck_assert_str_eq(shape_of_all(paths, 2, (weir_import_options){0}), "3 - 2");
     ck_assert_ptr_null(strstr(tables_notes, "warning"));
-    ck_assert_str_eq(
-        shape_of_all(paths, 1, (weir_import_options){.build.direction = WEIR_DIRECTED}), "2 > 1");
+    ck_assert_str_eq(shape_of_all(paths, 1,
+                                  (weir_import_options){.build.direction = WEIR_DIRECTED,
+                                                        .allow_partial = true}),
+                     "2 > 1");
     ASSERT_NOTE("declares 2 edges, but there are 1");
     ASSERT_NOTE("directed, as asked, though");
 }
@@ -204,8 +206,25 @@ END_TEST
 
 START_TEST(the_first_parts_of_a_split_file_are_counted_together) {
     const char *paths[] = {write_file("a", "# Nodes: 4 Edges: 3\n1 2\n"), write_file("b", "2 3\n")};
-    shape_of_all(paths, 2, (weir_import_options){0});
-    ASSERT_NOTE("declares 3 edges, but there are 2");
+    ASSERT_FAILS(weir_import(tables_context, paths, 2, NULL, NULL, NULL, &error), WEIR_BAD_INPUT,
+                 "declares 3 edges, but there are only 2");
+}
+END_TEST
+
+START_TEST(parts_that_name_their_roles_differently_make_one_graph) {
+    const char *cases[][3] = {
+        {"source,target,weight\n1,2,5\n", "cost;to;from\n7;3;2\n", "1>2 5,2>3 7"},
+        {"src,dst\nann,bo\n", ",node2,node1\n0,cy,bo\n", "ann>bo,bo>cy"},
+        {"from,to\nann,bo\nbo,cy\n", "cy,di\ndi,ann\n", "ann>bo,bo>cy,cy>di,di>ann"},
+        {"ann,bo\ncy,di\n", "eve,fay\nbo,cy\n", "ann>bo,bo>cy,cy>di,eve>fay"},
+        {"from,to,age\n1,2,5\n", "from,to\n2,3\n", "1>2,2>3"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        const char *paths[] = {write_file("a", cases[i][0]), write_file("b", cases[i][1])};
+        weir_graph *graph;
+        ASSERT_OK(weir_import(tables_context, paths, 2, NULL, NULL, &graph, &error));
+        ck_assert_str_eq(tables_list_edges(graph), cases[i][2]);
+    }
 }
 END_TEST
 
@@ -235,6 +254,7 @@ Suite *test_suite(void) {
     tcase_add_test(all, no_table_in_a_folder_is_passed_over);
     tcase_add_loop_test(all, a_part_that_is_a_link_in_an_archive_is_not_lost, 0, 2);
     tcase_add_test(all, a_companion_alone_points_to_its_edges);
+    tcase_add_test(all, parts_that_name_their_roles_differently_make_one_graph);
     tcase_add_test(all, the_first_parts_of_a_split_file_are_counted_together);
     tcase_add_test(all, an_option_that_cannot_apply_is_refused);
     suite_add_tcase(suite, all);

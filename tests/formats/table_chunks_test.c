@@ -130,15 +130,17 @@ START_TEST(every_style_gives_the_graph_that_a_builder_makes) {
 }
 END_TEST
 
-START_TEST(the_earliest_text_id_is_named_on_any_threads) {
+START_TEST(the_earliest_rare_word_is_refused_on_any_threads) {
     sample sample = make_sample(5);
     size_t first = sample.count / 2 + random_below(&sample.seed, sample.count / 4);
     const char *path = write_sample(&sample, first), *expected = NULL;
-    const char *words = test_format("edges:%" PRIu64 " has", sample.lines[first]);
+    const char *words = test_format("edges:%" PRIu64 ": ", sample.lines[first]);
+    weir_import_options as_text = keep_all;
+    as_text.text_ids = true;
     for (uint32_t threads = 1; threads <= 4; threads += 3) {
         tables_use_context(threads, 64 * MIB);
-        const char *edges = tables_edges_of(path, &keep_all);
-        ck_assert_msg(strstr(tables_notes, words), "the notes are: %s", tables_notes);
+        ASSERT_FAILS(tables_import(path, &keep_all, NULL, &error), WEIR_BAD_INPUT, words);
+        const char *edges = tables_edges_of(path, &as_text);
         expected = expected ? expected : edges;
         ck_assert(strcmp(edges, expected) == 0);
     }
@@ -173,14 +175,32 @@ START_TEST(the_earliest_bad_line_is_reported_on_any_threads) {
 }
 END_TEST
 
-START_TEST(marked_rows_below_numbers_are_comments_and_counted) {
-    char *text = test_allocate(200, 8), *end = text;
-    for (int row = 0; row < 150; row++)
-        end = stpcpy(end, "1\t2\n");
-    stpcpy(end, "%41\tb\nc d\te # f\n");
-    ck_assert_str_eq(tables_edges_of(write_file("edges", text), NULL), "1>2,c d>e # f");
-    ck_assert_msg(strstr(tables_notes, "from line 151, for comments"), "the notes are: %s",
-                  tables_notes);
+/* What follows a long run of numbers, how many times, and the graph or the refusal. */
+static const struct {
+    const char *first, *late;
+    int times;
+    const char *edges, *refusal;
+} late_rows[] = {
+    {"1\t2\n", "c d\te # f\n", 300, .edges = "1>2,c d>e # f"},
+    {"1\t2\n", "Total\t2\n", 1, .refusal = "edges:1502: \"Total\" is not an integer"},
+    {"#5\t6\n", "c\td\n", 300, .refusal = "edges:1: \"#5\\t6\" may be a comment, or an edge"},
+    {"1\t2.0\n", "c\td\n", 300, .refusal = "edges:1: \"2.0\" may be an integer, or text"},
+    {"1\t2\n", "1\t2.0\n", 1, .edges = "1>2"},
+    {"1\t2\n", "1\tNaN\n", 1, .refusal = "edges:1502: \"1\\tNaN\" has no target"},
+    {"1\t2\n", "1\t2\t5\n", 1, .refusal = "edges:1502: "},
+    {"user\titem\n", "2\t3\n", 1, .refusal = "--bipartite"},
+    {"u\tv\n", "v\t3\n", 1, .refusal = "edges:1: \"u\\tv\" looks like a header, but"},
+    {"2\t1501\n", "2\t1\n", 1, .refusal = "looks like counts"},
+};
+
+START_TEST(rows_far_below_the_sample_are_judged_too) {
+    char *text = test_allocate(2000, 16), *end = stpcpy(text, late_rows[_i].first);
+    for (int row = 0; row < 1500 + late_rows[_i].times; row++)
+        end = stpcpy(end, row < 1500 ? "1\t2\n" : late_rows[_i].late);
+    if (late_rows[_i].edges)
+        ck_assert_str_eq(tables_edges_of(write_file("edges", text), NULL), late_rows[_i].edges);
+    else
+        ASSERT_FAILS(tables_import_text(text, NULL, &error), WEIR_BAD_INPUT, late_rows[_i].refusal);
 }
 END_TEST
 
@@ -209,10 +229,10 @@ Suite *test_suite(void) {
     tcase_add_test(tests, crlf_across_a_chunk_boundary_ends_one_line);
     tcase_add_test(tests, long_comments_hide_no_data);
     tcase_add_loop_test(tests, every_style_gives_the_graph_that_a_builder_makes, 0, 4);
-    tcase_add_test(tests, the_earliest_text_id_is_named_on_any_threads);
+    tcase_add_test(tests, the_earliest_rare_word_is_refused_on_any_threads);
     tcase_add_test(tests, quoted_line_ends_survive_chunk_boundaries);
     tcase_add_test(tests, the_earliest_bad_line_is_reported_on_any_threads);
-    tcase_add_test(tests, marked_rows_below_numbers_are_comments_and_counted);
+    tcase_add_loop_test(tests, rows_far_below_the_sample_are_judged_too, 0, LENGTH(late_rows));
     tcase_add_test(tests, a_pipe_is_read_like_a_file);
     Suite *suite = suite_create("table chunks");
     suite_add_tcase(suite, tests);

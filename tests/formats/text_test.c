@@ -1,7 +1,7 @@
 /* Where a text is cut into chunks. */
 #include "source.h"
 #include "tables.h"
-#include "text.h"
+#include "tokenizer.h"
 
 static weir_status log_chunk(void *data, unsigned worker, text_chunk chunk, weir_error *error) {
     (void)worker, (void)error;
@@ -17,7 +17,7 @@ static const char *chunks_of(const char *content, char separator) {
     text_file text;
     ASSERT_OK(source_open(&top, tables_context, write_file("file", content), "file", &error));
     ASSERT_OK(text_open(&text, top, "file", &error));
-    text.quote_aware = separator != 0;
+    text.end_of_rows = separator ? tokenizer_end_of_rows : NULL;
     text.long_lines = separator == 0;
     text.separator = separator;
     const char *log = "";

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #define NUMBERS "7 9\n1 3\n"
-#define NAMES "New York\tNew\nSmith, J.\t#tag\nid\t\" pad\"\n"
+#define NAMES "source\ttarget\nNew York\tNew\nSmith, J.\t#tag\nid\t\" pad\"\n"
 
 static const struct {
     const char *list, *vertices;
@@ -17,6 +17,10 @@ static const struct {
     {"New York\nSmith, J.\n3\n", "1|2|3|New York|Smith, J.|"},
     {"id\nDoe, K.\nSmith, J.\n", "1|2|Doe, K.|Smith, J.|"},
     {"a,first\nb,second\n", "1|2|a|b|"},
+    {",town\n0,9\n1,7\n", "1|2|7|9|"},
+    {"user_id,name\n9,Ann\n7,Bo\n", "1|2|7|9|"},
+    {"\"x\"\n\"1\" 9\n\"2\" 7\n", "1|2|7|9|"},
+    {"id\n9.0\n7e0\n", "1|2|7|9|"},
     {"edge\nnode\npath\n", "1|2|edge|node|path|"},
 };
 
@@ -41,6 +45,7 @@ static const list_case input_lists[] = {
     {NUMBERS, "# seeds\n9\t1\n\n 7  0.5", "9=1|7=0.5|"},
     {NUMBERS, "9;1\r7;0,5\r", "9=1|7=0.5|"},
     {NUMBERS, "node,prior\n9\n7,0.5\n", "9=1|7=0.5|"},
+    {NUMBERS, ",id,prior\n0,9.0,1\n1,7.0,0.5\n", "9=1|7=0.5|"},
     {NUMBERS, "Seeds\nWeight,Id\n1,9\n0.5,7\n", "9=1|7=0.5|"},
     {NAMES, "New York\nSmith, J.\t2\n#tag\n#note\n", "New York=1|Smith, J.=2|#tag=1|"},
     {NAMES, "New York 2\nNew 3\nSmith, J.,4\n", "New York=2|New=3|Smith, J.=4|"},
@@ -95,6 +100,8 @@ START_TEST(bad_inputs_are_refused) {
                  {"1,2\n3,\n", WEIR_BAD_INPUT, "list:2: value \"\""},
                  {"1 2 3\n", WEIR_BAD_INPUT, "list:1: value \"2 3\""},
                  {"id,weight\n1,2,5\n", WEIR_BAD_INPUT, "list:2: \"1,2,5\" does not fit"},
+                 {"id,age,score\n1,2,5\n", WEIR_BAD_INPUT, "more than one column that may be"},
+                 {"Z\xfcrich\n", WEIR_BAD_INPUT, "is not UTF-8 (--encoding"},
                  {"# nothing\n", WEIR_BAD_INPUT, "lists no ids"},
                  {"1\n2\t5\n", WEIR_NOT_FOUND, "list:2: \"2\" is not a vertex"},
                  {"alice\n", WEIR_NOT_FOUND, "list:1: \"alice\" is not a vertex"}};

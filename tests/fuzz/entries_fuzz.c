@@ -9,6 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {.options = {.format = "mtx"}},
         {.options = {.format = "konect"}},
         {.options = {.format = "dimacs"}},
+        {.options = {.bipartite = true, .allow_partial = true, .ignores_weights = true}},
     };
     return fuzz_read(variants, LENGTH(variants), data, size);
 }

@@ -1,4 +1,4 @@
-/* The formats with a line of neighbours for each vertex: METIS and adjacency lists. */
+/* The formats with a line of neighbours for each vertex: METIS, adjacency lists and SIF. */
 #include "reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -7,6 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {.options = {.format = "metis"}},
         {.options = {.format = "metis", .unweighted = true}},
         {.options = {.format = "adjacency"}},
+        {.options = {.format = "sif"}},
     };
     return fuzz_read(variants, LENGTH(variants), data, size);
 }

@@ -14,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {.use = FUZZ_LABELS},
         {.use = FUZZ_LABELS, .named = true},
         {.options = {.format = "table"}, .use = FUZZ_COLUMNS},
+        {.options = {.format = "table", .bipartite = true, .needs_weights = true}},
+        {.options =
+             {.format = "table", .skip_lines = 1, .text_ids = true, .ignores_weights = true}},
     };
     return fuzz_read(variants, LENGTH(variants), data, size);
 }

@@ -75,7 +75,7 @@ END_TEST
 START_TEST(a_newer_format_is_refused_by_name) {
     static const char refusal[] =
         STORE ": the store has format version 7, and this weir reads only "
-              "version 1 (use a newer weir, or import the graph again)";
+              "up to version 2 (use a newer weir, or import the graph again)";
     static const char *const commands[] = {
         "info", "verify",       "export",          "pagerank",   "bfs --source 1",
         "wcc",  "sim pagerank", "sssp --source 1", "study eabp", "bench"};

@@ -1,0 +1,46 @@
+/* What the rows of all a graph's tables show, as far as it settles the sniffer's doubts. */
+#ifndef WEIR_EVIDENCE_H
+#define WEIR_EVIDENCE_H
+
+#include "row.h"
+
+/* Rows of some sort, and the earliest of them. */
+typedef struct row_tally {
+    uint64_t count, line;
+    quotation text;
+} row_tally;
+
+typedef enum tallied { TALLY_STRAY, TALLY_RESPELLED, TALLY_MARKED, TALLY_TEXT, TALLIES } tallied;
+
+/* One worker's share. Its chunks rise, so its first row of a sort is its earliest. */
+typedef struct row_tallies {
+    uint64_t rows;
+    row_tally of[TALLIES];
+} row_tallies;
+
+typedef struct table_evidence table_evidence;
+
+/* The arena owns it. */
+weir_status evidence_create(arena *arena, table_evidence **evidence, weir_error *error);
+
+/* The dialect of the last table of edges, or NULL. */
+const dialect *evidence_earlier(const table_evidence *evidence);
+
+/* Takes a table's doubts, and refuses one that disagrees with the earlier. */
+weir_status evidence_begin(table_evidence *evidence, const reader_job *job, const dialect *dialect,
+                           weir_error *error);
+
+/* For any thread. A row is seen whole, or as part of a batch of plain numbers from `first`. */
+weir_status evidence_see_row(table_evidence *evidence, const table_row *row, row_tallies *tallies,
+                             weir_error *error);
+void evidence_see_numbers(table_evidence *evidence, const edge_batch *batch, uint32_t first);
+
+/* Adds a worker's share to a table's. */
+void tallies_add(row_tallies *total, const row_tallies *more);
+
+/* After each table, and after the last. */
+weir_status evidence_end(table_evidence *evidence, reader_job *job, const dialect *dialect,
+                         const row_tallies *tallies, weir_error *error);
+weir_status evidence_conclude(const table_evidence *evidence, weir_error *error);
+
+#endif
