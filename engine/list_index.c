@@ -23,10 +23,8 @@ weir_status list_index_load(list_index *index, const weir_graph *graph, arena *a
     TRY(arena_check(arena, error));
     list_entry *entries = index->entries;
     TRY(store_read(graph, SECTION_LIST_TABLE, 0, entries, index->pages * sizeof *entries, error));
-    for (uint32_t page = 0; page < index->pages; page++)
-        if (!list_entry_is_sound(entries[page]) || entries[page].last >= vertices ||
-            (page > 0 && entries[page].first < entries[page - 1].last))
-            return store_malformed(graph, SECTION_LIST_TABLE, error);
+    if (!list_table_is_sound(entries, index->pages, vertices))
+        return store_malformed(graph, SECTION_LIST_TABLE, error);
     entries[index->pages] = (list_entry){UINT32_MAX, UINT32_MAX};
     uint32_t page = 0;
     for (uint64_t vertex = 0; vertex < vertices; vertex += LIST_GROUP) {

@@ -247,6 +247,9 @@ typedef struct weir_graph_info {
     /* Why the import took no weights, though its input may have some; or NULL. A program that uses
      * weights is then WEIR_BAD_INPUT. The graph owns the text. */
     const char *weight_doubt;
+    uint64_t in_list_bytes; /* 0 if the graph is undirected, or the store has format version 1 */
+    double heaviest;      /* the greatest weight, or 1; INFINITY in a weighted store of version 1 */
+    bool integer_weights; /* every weight is an integer from 0 to 2^32 - 1 */
 } weir_graph_info;
 
 /* Whether `path` is a regular file that begins as a store does. Never reads from a pipe. */

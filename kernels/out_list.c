@@ -68,3 +68,11 @@ size_t list_encode(sorted_arcs arcs, uint8_t *pages, list_entry *entries) {
         next = encode_page(arcs, next, pages + count * LIST_PAGE_BYTES, &entries[count]);
     return count;
 }
+
+bool list_table_is_sound(const list_entry *entries, uint64_t pages, uint32_t vertices) {
+    for (uint64_t page = 0; page < pages; page++)
+        if (!list_entry_is_sound(entries[page]) || entries[page].last >= vertices ||
+            (page > 0 && entries[page].first < entries[page - 1].last))
+            return false;
+    return true;
+}

@@ -23,6 +23,9 @@ uint64_t list_bound(uint64_t arcs, uint64_t rows, size_t weight_bytes);
 /* Encodes pages back to back, with an entry for each, and returns their number. */
 size_t list_encode(sorted_arcs arcs, uint8_t *pages, list_entry *entries);
 
+/* Whether a table's entries rise, are sound, and stay under `vertices`. */
+bool list_table_is_sound(const list_entry *entries, uint64_t pages, uint32_t vertices);
+
 /* Whether the page's table fits in it. */
 static inline bool list_entry_is_sound(list_entry entry) {
     return entry.first <= entry.last && entry.last - entry.first < LIST_PAGE_BYTES / 2;

@@ -2,8 +2,7 @@
 #include "job.h"
 
 #include "fail.h"
-
-#define AT_ONCE 2048
+#include "relay.h"
 
 uint64_t job_bucket_bound(const job *job) {
     /* A bucket ends at the row limit, or else it and the next hold more than a shard's arcs. */
@@ -14,51 +13,8 @@ uint64_t job_bucket_bound(const job *job) {
 typedef struct planner {
     job *job;
     bucket_group *group;
-    weir_array *by_position, *by_index; /* degrees */
-    weir_relay *relay;
+    weir_array *by_index; /* degrees */
 } planner;
-
-typedef struct row {
-    uint32_t index, degree;
-} row;
-
-static weir_status send_rows(void *data, uint32_t first, uint32_t end, weir_error *error) {
-    (void)error;
-    const planner *planner = data;
-    const uint32_t *indexes = weir_array_entries(planner->job->indexes);
-    const uint32_t *degrees = weir_array_entries(planner->by_position);
-    while (first < end) {
-        row rows[AT_ONCE];
-        size_t count = 0;
-        for (; first < end && count < AT_ONCE; first++)
-            if (degrees[first] > 0)
-                rows[count++] = (row){indexes[first], degrees[first]};
-        weir_relay_send(planner->relay, rows, count);
-    }
-    return WEIR_OK;
-}
-
-static weir_status place_rows(void *data, const weir_delivery *delivery, weir_error *error) {
-    (void)error;
-    uint32_t *degrees = data;
-    const row *rows = delivery->records;
-    for (size_t i = 0; i < delivery->count; i++)
-        degrees[rows[i].index] = rows[i].degree;
-    return WEIR_OK;
-}
-
-static weir_status reorder(planner *planner, weir_error *error) {
-    job *job = planner->job;
-    TRY(job_create_array(job, sizeof(uint32_t), &planner->by_index, error));
-    weir_relay_options options = {sizeof(row),
-                                  {{planner->by_index, true}},
-                                  place_rows,
-                                  .data = weir_array_entries(planner->by_index)};
-    TRY(job_create_relay(job, &options, &planner->relay, error));
-    const weir_use uses[] = {{job->indexes, false}, {planner->by_position, false}};
-    TRY(weir_array_walk(uses, LENGTH(uses), send_rows, planner, error));
-    return weir_relay_flush(planner->relay, error);
-}
 
 static weir_status add_rows(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)error;
@@ -86,9 +42,11 @@ weir_status job_plan_buckets(job *job, bucket_group *group, weir_error *error) {
     TRY(arena_check(&job->arena, error));
     weir_array *degrees = group->side == SIDE_TARGETS ? job->in_degrees : job->out_degrees;
     bool in_order = job->writer->header.order == WEIR_ORDER_INPUT;
-    planner planner = {job, group, degrees, in_order ? degrees : NULL, NULL};
-    weir_status status = in_order ? WEIR_OK : reorder(&planner, error);
-    weir_relay_free(planner.relay);
+    planner planner = {job, group, in_order ? degrees : NULL};
+    weir_status status =
+        in_order ? WEIR_OK : job_create_array(job, sizeof(uint32_t), &planner.by_index, error);
+    if (status == WEIR_OK && !in_order)
+        status = array_scatter(planner.by_index, job->indexes, degrees, job->scratch_folder, error);
     if (status == WEIR_OK)
         status =
             weir_array_walk(&(weir_use){planner.by_index, false}, 1, add_rows, &planner, error);

@@ -24,8 +24,10 @@ static weir_status build_side(job *job, bucket_group *group, weir_error *error) 
 }
 
 static weir_status index_to_id(const job *job, uint64_t *vertex, weir_error *error) {
-    uint64_t position = 0;
-    TRY(job_find_position(job, (uint32_t)*vertex, &position, error));
+    uint32_t position = (uint32_t)*vertex;
+    if (job->writer->header.order != WEIR_ORDER_INPUT)
+        TRY(file_read(&job->writer->parts[SECTION_POSITIONS], *vertex * sizeof position, &position,
+                      sizeof position, error));
     return id_writer_recall(job->writer, position, vertex, error);
 }
 
@@ -39,7 +41,7 @@ static weir_status sum_up(job *job, weir_error *error) {
         memcpy(&header->typical_weight, &bits, sizeof bits);
     }
     if (header->arcs == 0) {
-        header->lightest.weight = 1;
+        header->lightest.weight = header->heaviest = 1;
         return WEIR_OK;
     }
     TRY(index_to_id(job, &header->lightest.source, error));

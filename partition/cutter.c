@@ -19,6 +19,7 @@ typedef struct tally {
     uint64_t arcs, loops, repeats;
     uint64_t positive_weights, weight_logarithms;
     weir_arc lightest; /* by indexes */
+    double heaviest;
     bool integer_weights, finite_weights;
 } tally;
 
@@ -33,10 +34,10 @@ typedef struct cutter {
 
     uint64_t *records;
     uint64_t *spare;  /* for sorting, and then the tiles */
-    uint64_t *pieces; /* and then the pages of out-lists */
+    uint64_t *pieces; /* and then the pages of lists */
     tile_entry *tile_entries;
     list_entry *list_entries;
-    uint32_t *degrees;
+    uint32_t *degrees, *first_neighbours;
     double *out_weights;
 } cutter;
 
@@ -56,6 +57,7 @@ static uint64_t equip(cutter *cutter, const job *job, arena *arena) {
                                 {&cutter->tile_entries, ranges * sizeof(tile_entry)},
                                 {&cutter->list_entries, pages * sizeof(list_entry)},
                                 {&cutter->degrees, rows * sizeof(uint32_t)},
+                                {&cutter->first_neighbours, rows * sizeof(uint32_t)},
                                 {&cutter->out_weights, rows * weight_bytes}};
     return arena_take_parts(arena, parts, LENGTH(parts));
 }
@@ -98,6 +100,9 @@ static void tally_rows(cutter *cutter, sorted_arcs arcs) {
         for (; end < arcs.count && arc_row(arcs, end) == row; end++)
             loops += arc_column(arcs, end) == row;
         cutter->degrees[row - cutter->bucket->first_row] += (uint32_t)(end - start);
+        uint32_t *first = &cutter->first_neighbours[row - cutter->bucket->first_row];
+        for (size_t i = start; i < end && *first == WEIR_NONE; i++)
+            *first = arc_column(arcs, i) == row ? WEIR_NONE : arc_column(arcs, i);
     }
     cutter->tally.arcs += arcs.count;
     cutter->tally.loops += loops;
@@ -110,6 +115,7 @@ static void tally_weights(cutter *cutter, sorted_arcs arcs) {
         double weight = arc_weight(arcs, i);
         if (weight < tally.lightest.weight)
             tally.lightest = (weir_arc){arc_row(arcs, i), arc_column(arcs, i), weight};
+        tally.heaviest = MAX(tally.heaviest, weight);
         if (arcs.width == 1)
             break;
         cutter->out_weights[arc_row(arcs, i) - first_row] += weight;
@@ -185,7 +191,7 @@ static weir_status append_tiles(cutter *cutter, uint32_t tiles, weir_error *erro
     return store_writer_append(writer, SECTION_TILES, cutter->spare, bytes, error);
 }
 
-/* Makes the first `count` records a shard, pages of out-lists, or both. */
+/* Makes the first `count` records pages of lists, and a shard if their rows are targets. */
 static weir_status emit(cutter *cutter, size_t count, weir_error *error) {
     if (count == 0)
         return WEIR_OK;
@@ -193,24 +199,24 @@ static weir_status emit(cutter *cutter, size_t count, weir_error *error) {
     sorted_arcs arcs = {cutter->records, count, cutter->job->width};
     uint32_t tiles = cutter->group->side & SIDE_TARGETS ? encode_tiles(cutter, arcs) : 0;
     uint64_t cut = tiles > 0 ? count_cut_arcs(cutter->bucket, arcs) : 0;
-    size_t pages = 0;
+    bool sources = cutter->group->side & SIDE_SOURCES;
     tally_rows(cutter, arcs);
-    if (cutter->group->side & SIDE_SOURCES) {
+    if (sources)
         tally_weights(cutter, arcs);
-        if (!cutter->tally.finite_weights)
-            return weir_fail(error, WEIR_BAD_INPUT,
-                             "the weights of a repeated edge add up to more than a double holds");
-        pages = list_encode(arcs, (uint8_t *)cutter->pieces, cutter->list_entries);
-    }
+    if (!cutter->tally.finite_weights)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "the weights of a repeated edge add up to more than a double holds");
+    size_t pages = list_encode(arcs, (uint8_t *)cutter->pieces, cutter->list_entries);
     TRY(team_await_turn(cutter->team, cutter->ticket, error));
     if (tiles > 0) {
         writer->header.cut_arcs += cut;
         writer->header.largest_shard_arcs = MAX(writer->header.largest_shard_arcs, count);
         TRY(append_tiles(cutter, tiles, error));
     }
-    TRY(store_writer_append(writer, SECTION_LISTS, cutter->pieces, pages * LIST_PAGE_BYTES, error));
-    return store_writer_append(writer, SECTION_LIST_TABLE, cutter->list_entries,
-                               pages * sizeof(list_entry), error);
+    TRY(store_writer_append(writer, sources ? SECTION_LISTS : SECTION_IN_LISTS, cutter->pieces,
+                            pages * LIST_PAGE_BYTES, error));
+    return store_writer_append(writer, sources ? SECTION_LIST_TABLE : SECTION_IN_LIST_TABLE,
+                               cutter->list_entries, pages * sizeof(list_entry), error);
 }
 
 static weir_status read_sorted(cutter *cutter, size_t *count, weir_error *error) {
@@ -268,6 +274,7 @@ static weir_status append_tally(cutter *cutter, weir_error *error) {
     size_t weight_bytes = job->width == 2 ? rows * sizeof(double) : 0;
     if (tally->arcs > 0 && (header->arcs == 0 || tally->lightest.weight < header->lightest.weight))
         header->lightest = tally->lightest;
+    header->heaviest = header->arcs ? MAX(header->heaviest, tally->heaviest) : tally->heaviest;
     header->arcs += tally->arcs;
     header->loops += tally->loops;
     header->repeats += tally->repeats;
@@ -283,9 +290,12 @@ static weir_status append_tally(cutter *cutter, weir_error *error) {
 }
 
 static weir_status cut_bucket(cutter *cutter, weir_error *error) {
-    cutter->tally =
-        (tally){.lightest.weight = INFINITY, .integer_weights = true, .finite_weights = true};
+    cutter->tally = (tally){.lightest.weight = INFINITY,
+                            .heaviest = -INFINITY,
+                            .integer_weights = true,
+                            .finite_weights = true};
     memset(cutter->degrees, 0, cutter->bucket->rows * sizeof *cutter->degrees);
+    memset(cutter->first_neighbours, 0xff, cutter->bucket->rows * sizeof(uint32_t)); /* WEIR_NONE */
     if (cutter->bucket->arcs > cutter->job->shard_arcs) {
         weir_status status = cut_hub(cutter, error);
         merger_free(cutter->merger);
@@ -301,8 +311,12 @@ static weir_status cut_bucket(cutter *cutter, weir_error *error) {
     uint32_t largest = 0;
     for (size_t row = 0; row < cutter->bucket->rows; row++)
         largest = MAX(largest, cutter->degrees[row]);
-    if (side & SIDE_TARGETS)
+    if (side & SIDE_TARGETS) {
         header->largest_in_degree = MAX(header->largest_in_degree, largest);
+        TRY(store_writer_append(cutter->job->writer, SECTION_FIRST_NEIGHBOURS,
+                                cutter->first_neighbours, cutter->bucket->rows * sizeof(uint32_t),
+                                error));
+    }
     if (side & SIDE_SOURCES) {
         header->largest_out_degree = MAX(header->largest_out_degree, largest);
         TRY(append_tally(cutter, error));

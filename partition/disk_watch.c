@@ -7,7 +7,7 @@
 #include <sys/statvfs.h>
 
 #define IDS_A_VERTEX 8  /* a guess, for ids that do not lie close together */
-#define VERTEX_BYTES 16 /* in the store, and in paged arrays */
+#define VERTEX_BYTES 24 /* in the store, and in paged arrays */
 
 typedef struct outlook {
     spool_size size;
@@ -26,11 +26,13 @@ static outlook look_at(spool *spool) {
     return seen;
 }
 
-static double store_need(outlook graph, double arcs) {
-    /* Each arc is there twice, as its distance from another in its row. */
+static double store_need(outlook graph, double arcs, bool directed) {
+    /* Each arc is there twice, or three times with in-lists, as its distance from another in its
+     * row. */
     double bits = log2(1 + graph.vertices * graph.vertices / MAX(arcs, 1)) + 2;
     double names = graph.named ? graph.size.bytes / MAX(graph.size.ids, 1) : 0;
-    return 2 * arcs * (bits / 8 + graph.weight_bytes) + graph.vertices * (VERTEX_BYTES + names);
+    return (2 + directed) * arcs * (bits / 8 + graph.weight_bytes) +
+           graph.vertices * (VERTEX_BYTES + names);
 }
 
 static double peak_need(const disk_watch *watch, outlook graph, double arcs, bool directed) {
@@ -43,7 +45,7 @@ static double peak_need(const disk_watch *watch, outlook graph, double arcs, boo
     bool paged = graph.vertices * VERTEX_BYTES > (double)watch->spool->file.context->options.memory;
     double relays = paged ? spool + 8 * graph.size.edges + graph.vertices * VERTEX_BYTES : 0;
     double dealing = (directed ? spool : 0) + buckets + graph.vertices * VERTEX_BYTES;
-    return fmax(fmax(numbering, relays), fmax(dealing, store_need(graph, arcs)));
+    return fmax(fmax(numbering, relays), fmax(dealing, store_need(graph, arcs, directed)));
 }
 
 /* `held` bytes of the need are on the file's disk already. */
@@ -63,7 +65,7 @@ static void compare(disk_watch *watch, const file *file, double need, double hel
 static void check(disk_watch *watch, outlook graph, double held) {
     bool directed = watch->options->direction != WEIR_UNDIRECTED;
     double arcs = graph.size.edges * (directed ? 1 : 2);
-    compare(watch, &watch->writer->parts[SECTION_TILES], store_need(graph, arcs), held,
+    compare(watch, &watch->writer->parts[SECTION_TILES], store_need(graph, arcs, directed), held,
             "free some, or write the store elsewhere");
     compare(watch, &watch->spool->file, peak_need(watch, graph, arcs, directed), held,
             "free some, or name another folder with --scratch");

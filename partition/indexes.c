@@ -5,41 +5,38 @@
 
 #include "context.h"
 #include "fail.h"
+#include "relay.h"
 
 #define AT_ONCE 1024
 #define AHEAD 16 /* lookups between fetching a cache line and using it */
 
+typedef struct saving {
+    store_writer *writer;
+    section section;
+    const uint32_t *numbers;
+} saving;
+
 static weir_status save_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
-    const job *job = data;
-    const uint32_t *indexes = weir_array_entries(job->indexes);
-    return store_writer_append(job->writer, SECTION_INDEXES, indexes + first,
-                               sizeof *indexes * (end - first), error);
+    const saving *saving = data;
+    return store_writer_append(saving->writer, saving->section, saving->numbers + first,
+                               sizeof(uint32_t) * (end - first), error);
+}
+
+static weir_status save(const job *job, section section, weir_array *array, weir_error *error) {
+    return weir_array_walk(&(weir_use){array, false}, 1, save_range,
+                           &(saving){job->writer, section, weir_array_entries(array)}, error);
 }
 
 weir_status job_save_indexes(job *job, weir_error *error) {
-    TRY(weir_array_walk(&(weir_use){job->indexes, false}, 1, save_range, job, error));
+    TRY(save(job, SECTION_INDEXES, job->indexes, error));
     job->spool_has_indexes = job->writer->header.order == WEIR_ORDER_INPUT;
+    if (!job->spool_has_indexes) {
+        weir_array *positions = job->out_degrees; /* which are no longer needed */
+        TRY(array_scatter(positions, job->indexes, NULL, job->scratch_folder, error));
+        TRY(save(job, SECTION_POSITIONS, positions, error));
+    }
     job_free_arrays(job);
     return WEIR_OK;
-}
-
-static weir_status read_saved(const job *job, uint64_t first, size_t count, uint32_t *indexes,
-                              weir_error *error) {
-    return file_read(&job->writer->parts[SECTION_INDEXES], sizeof *indexes * first, indexes,
-                     sizeof *indexes * count, error);
-}
-
-weir_status job_find_position(const job *job, uint32_t index, uint64_t *position,
-                              weir_error *error) {
-    uint32_t indexes[4 * AT_ONCE];
-    for (*position = 0;; ++*position) {
-        TRY(context_check_at(job->arena.context, *position, error));
-        if (*position % LENGTH(indexes) == 0)
-            TRY(read_saved(job, *position, MIN(job->vertices - *position, LENGTH(indexes)), indexes,
-                           error));
-        if (indexes[*position % LENGTH(indexes)] == index)
-            return WEIR_OK;
-    }
 }
 
 /* A record is the end to look up, the other end, and any weight. */
@@ -128,7 +125,8 @@ static weir_status relabel(relabeller *relabeller, arena *arena, weir_error *err
 static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
     const job *job = data;
     uint32_t *indexes = weir_array_entries(job->indexes);
-    return read_saved(job, first, end - first, indexes + first, error);
+    return file_read(&job->writer->parts[SECTION_INDEXES], sizeof *indexes * first, indexes + first,
+                     sizeof *indexes * (end - first), error);
 }
 
 weir_status job_load_indexes(job *job, weir_error *error) {

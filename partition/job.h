@@ -6,8 +6,8 @@
 #include "spool.h"
 #include "store_writer.h"
 
-/* Arcs are grouped by row: by target for tiles, by source for out-lists. In an undirected graph
- * the two are the same, so one sort serves both. */
+/* Arcs are grouped by row: by target for tiles and in-lists, by source for out-lists. In an
+ * undirected graph the two are the same, so one sort serves both. */
 typedef enum side { SIDE_TARGETS = 1, SIDE_SOURCES = 2, SIDE_BOTH = 3 } side;
 
 /* A positive double's leading bits grow as its logarithm does. */
@@ -69,16 +69,12 @@ weir_status job_order(job *job, weir_error *error);
 /* The least spare budget for that, beyond what a walk of the degrees and indexes needs. */
 uint64_t job_order_bytes(const job *job);
 
-/* Writes the indexes to the store, and frees them and the degrees. */
+/* Writes the indexes and positions to the store, and frees the arrays. */
 weir_status job_save_indexes(job *job, weir_error *error);
 void job_free_arrays(job *job);
 
 /* Readies the spool for dealing: either it has indexes, or they are in memory to look up. */
 weir_status job_load_indexes(job *job, weir_error *error);
-
-/* Finds the position that has a saved index. */
-weir_status job_find_position(const job *job, uint32_t index, uint64_t *position,
-                              weir_error *error);
 
 /* Consecutive rows whose arcs make one shard, or else one row that has too many for that. */
 typedef struct bucket {
@@ -119,7 +115,7 @@ size_t job_packed_arc_bytes(const job *job);
 weir_status job_read_bucket(const job *job, const bucket_group *group, bucket *bucket,
                             uint64_t *records, void *spare, size_t *count, weir_error *error);
 
-/* Sorts the buckets, and appends their tiles, their out-lists or both to the store. */
+/* Sorts the buckets, and appends their side's tiles and lists to the store. */
 weir_status job_cut(job *job, const bucket_group *group, weir_error *error);
 
 /* What job_cut needs for each worker. */

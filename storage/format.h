@@ -31,6 +31,12 @@ typedef enum section {
     SECTION_INDEXES,     /* by position: uint32_t */
     SECTION_OUT_DEGREES, /* by index: all in 1, 2 or 4 bytes */
     SECTION_OUT_WEIGHTS, /* by index: double; empty in an unweighted store */
+    /* Version 1 lacks the rest, and they are then empty. */
+    SECTION_IN_LISTS,         /* as SECTION_LISTS, with sources for targets; empty if undirected */
+    SECTION_IN_LIST_TABLE,    /* as SECTION_LIST_TABLE */
+    SECTION_FIRST_NEIGHBOURS, /* by index: uint32_t, the least other with an arc to it, or WEIR_NONE
+                               */
+    SECTION_POSITIONS,        /* by index: uint32_t; empty in the input order */
     SECTIONS
 } section;
 
@@ -60,7 +66,7 @@ typedef struct store_header {
     section_entry sections[SECTIONS];
     uint64_t cut_arcs; /* whose source is not a row of their shard */
     uint64_t largest_shard_arcs;
-    /* Version 1 has zeros from here on. */
+    double heaviest; /* the greatest weight; INFINITY in a weighted store of version 1 */
     char weight_doubt[WEIR_MAX_DOUBT];
 } store_header;
 
@@ -84,7 +90,7 @@ typedef struct tile_entry {
     uint16_t weight_type;
 } tile_entry;
 
-_Static_assert(sizeof(store_header) == 144 + 16 * SECTIONS + WEIR_MAX_DOUBT,
+_Static_assert(sizeof(store_header) == 152 + 16 * SECTIONS + WEIR_MAX_DOUBT,
                "the header has padding");
 _Static_assert(sizeof(tile_entry) == 56, "a tile entry has padding");
 

@@ -3,6 +3,7 @@
 
 #include "context.h"
 #include "fail.h"
+#include "relay.h"
 
 #include <inttypes.h>
 
@@ -19,53 +20,59 @@ weir_status weir_graph_ids(weir_graph *graph, uint32_t first, uint32_t count, ui
     return WEIR_OK;
 }
 
+/* Reads part of SECTION_INDEXES or SECTION_POSITIONS. */
+static weir_status read_numbers(const weir_graph *graph, section section, uint32_t first,
+                                uint32_t count, uint32_t *numbers, weir_error *error) {
+    TRY(store_read_column(graph, section, first, count, numbers, sizeof *numbers, error));
+    for (uint32_t i = 0; i < count; i++)
+        if (numbers[i] >= graph->header.vertices)
+            return store_malformed(graph, section, error);
+    return WEIR_OK;
+}
+
 weir_status ids_read_indexes(const weir_graph *graph, uint32_t first, uint32_t count,
                              uint32_t *indexes, weir_error *error) {
-    TRY(store_read(graph, SECTION_INDEXES, first * sizeof *indexes, indexes,
-                   count * sizeof *indexes, error));
+    return read_numbers(graph, SECTION_INDEXES, first, count, indexes, error);
+}
+
+weir_status ids_read_positions(const weir_graph *graph, uint32_t first, uint32_t count,
+                               uint32_t *positions, weir_error *error) {
+    if (!ids_follow_indexes(graph))
+        return read_numbers(graph, SECTION_POSITIONS, first, count, positions, error);
     for (uint32_t i = 0; i < count; i++)
-        if (indexes[i] >= graph->header.vertices)
-            return store_malformed(graph, SECTION_INDEXES, error);
+        positions[i] = first + i;
     return WEIR_OK;
 }
 
-typedef struct placement {
-    uint32_t index, position;
-} placement;
+typedef struct loading {
+    const weir_graph *graph;
+    weir_array *array;
+} loading;
 
-static weir_status place(void *positions, const weir_delivery *delivery, weir_error *error) {
-    (void)error;
-    const placement *placements = delivery->records;
-    for (size_t i = 0; i < delivery->count; i++)
-        ((uint32_t *)positions)[placements[i].index] = placements[i].position;
-    return WEIR_OK;
+static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
+    const loading *loading = data;
+    uint32_t *numbers = (uint32_t *)loading->array->bytes + first;
+    return ids_have_positions(loading->graph)
+               ? ids_read_positions(loading->graph, first, end - first, numbers, error)
+               : ids_read_indexes(loading->graph, first, end - first, numbers, error);
 }
 
-static weir_status send_placements(const weir_graph *graph, weir_relay *relay, weir_error *error) {
-    uint32_t indexes[15 * PAGE_PAYLOAD / sizeof(uint32_t)];
-    placement placements[LENGTH(indexes)];
-    uint32_t vertices = graph->header.vertices;
-    for (uint32_t first = 0, count = 0; first < vertices; first += count) {
-        count = (uint32_t)MIN(vertices - first, LENGTH(indexes));
-        TRY(ids_read_indexes(graph, first, count, indexes, error));
-        for (uint32_t i = 0; i < count; i++)
-            placements[i] = (placement){indexes[i], first + i};
-        weir_relay_send(relay, placements, count);
-    }
-    return weir_relay_flush(relay, error);
+/* The positions if the store has them, and otherwise the indexes. */
+static weir_status load_numbers(const weir_graph *graph, weir_array **array, weir_error *error) {
+    TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, array, error));
+    return weir_array_walk(&(weir_use){*array, true}, 1, load_range, &(loading){graph, *array},
+                           error);
 }
 
 weir_status ids_load_positions(const weir_graph *graph, weir_array **positions, weir_error *error) {
-    array_shape shape = array_shape_to_fit(graph->context, graph->header.vertices, 32);
-    if (ids_follow_indexes(graph))
-        return array_load(graph, SECTION_INDEXES, shape, positions, error);
-    TRY(array_create(graph->context, NULL, shape, positions, error));
-    weir_relay_options options = {
-        sizeof(placement), {{*positions, true}}, place, .data = (*positions)->bytes};
-    weir_relay *relay = NULL;
-    TRY(weir_relay_create(&options, &relay, error));
-    weir_status status = send_placements(graph, relay, error);
-    weir_relay_free(relay);
+    if (ids_have_positions(graph))
+        return load_numbers(graph, positions, error);
+    TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, positions, error));
+    weir_array *indexes = NULL;
+    weir_status status = load_numbers(graph, &indexes, error);
+    if (status == WEIR_OK)
+        status = array_scatter(*positions, indexes, NULL, NULL, error);
+    weir_array_free(indexes);
     return status;
 }
 

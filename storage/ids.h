@@ -26,6 +26,15 @@ static inline bool ids_follow_indexes(const weir_graph *graph) {
     return graph->header.order == WEIR_ORDER_INPUT;
 }
 
+/* Whether ids_read_positions can be used: a store of version 1 may lack them. */
+static inline bool ids_have_positions(const weir_graph *graph) {
+    return ids_follow_indexes(graph) || store_bytes(graph, SECTION_POSITIONS) > 0;
+}
+
+/* The positions of `count` indexes from `first`. */
+weir_status ids_read_positions(const weir_graph *graph, uint32_t first, uint32_t count,
+                               uint32_t *positions, weir_error *error);
+
 /* These make an array that is paged if need be, which the caller frees even after a failure: the
  * position of each index, and SECTION_IDS, or NULL if the ids are consecutive. */
 weir_status ids_load_positions(const weir_graph *graph, weir_array **positions, weir_error *error);

@@ -19,4 +19,9 @@ weir_status relay_create(const weir_relay_options *options, relay_plan plan, wei
 
 weir_status relay_flush(weir_relay *relay, pager *pager, weir_error *error);
 
+/* Sets output[keys[i]] to values[i], or with no `values` to i. All have entries of 4 bytes, and the
+ * keys are in range. */
+weir_status array_scatter(weir_array *output, weir_array *keys, weir_array *values,
+                          const char *scratch_folder, weir_error *error);
+
 #endif

@@ -138,8 +138,10 @@ static bool is_defined(const store_header *header) {
            header->range_shift < 32 && header->duplicates <= WEIR_DUPLICATES_KEEP &&
            header->order != WEIR_ORDER_DEFAULT && header->order <= WEIR_ORDER_METIS &&
            header->typical_weight > 0 && isfinite(header->typical_weight) &&
-           isfinite(header->lightest.weight) &&
-           (header->weighted || (header->lightest.weight == 1 && header->integer_weights)) &&
+           isfinite(header->lightest.weight) && header->lightest.weight <= header->heaviest &&
+           (header->version == 1 || isfinite(header->heaviest)) &&
+           (header->weighted ||
+            (header->lightest.weight == 1 && header->heaviest == 1 && header->integer_weights)) &&
            (header->id_bytes == 0 || header->id_bytes == 4 || header->id_bytes == 8);
 }
 
@@ -153,14 +155,24 @@ static bool is_in_proportion(const store_header *header) {
            header->arcs / 32 <= header->tile_bytes && header->largest_shard_arcs <= header->arcs;
 }
 
+static bool has_page_table(section_entry lists, section_entry table) {
+    uint64_t pages = lists.bytes / PAGE_PAYLOAD;
+    return pages < UINT32_MAX && lists.bytes % PAGE_PAYLOAD == 0 && table.bytes == pages * 8;
+}
+
 /* Whether the sizes that readers rely on agree with each other. */
 static bool is_consistent(const store_header *header) {
     const section_entry *sections = header->sections;
     uint64_t vertices = header->vertices;
-    uint64_t list_pages = sections[SECTION_LISTS].bytes / PAGE_PAYLOAD;
+    uint64_t column_bytes = header->version == 1 ? 0 : vertices * 4;
+    bool has_in_lists = header->version > 1 && header->directed && header->arcs > 0;
     uint64_t degree_bytes = sections[SECTION_OUT_DEGREES].bytes;
-    return list_pages < UINT32_MAX && sections[SECTION_LISTS].bytes % PAGE_PAYLOAD == 0 &&
-           sections[SECTION_LIST_TABLE].bytes == list_pages * 8 &&
+    return has_page_table(sections[SECTION_LISTS], sections[SECTION_LIST_TABLE]) &&
+           has_page_table(sections[SECTION_IN_LISTS], sections[SECTION_IN_LIST_TABLE]) &&
+           (sections[SECTION_IN_LISTS].bytes > 0) == has_in_lists &&
+           sections[SECTION_FIRST_NEIGHBOURS].bytes == column_bytes &&
+           sections[SECTION_POSITIONS].bytes ==
+               (header->order == WEIR_ORDER_INPUT ? 0 : column_bytes) &&
            sections[SECTION_SHARD_TABLE].bytes % sizeof(shard_entry) == 0 &&
            sections[SECTION_TILE_TABLE].bytes % sizeof(tile_entry) == 0 &&
            sections[SECTION_IDS].bytes == vertices * header->id_bytes &&
@@ -171,6 +183,17 @@ static bool is_consistent(const store_header *header) {
            (degree_bytes == vertices || degree_bytes == vertices * 2 ||
             degree_bytes == vertices * 4) &&
            sections[SECTION_OUT_WEIGHTS].bytes == (header->weighted ? vertices * 8 : 0);
+}
+
+/* Version 1 has a shorter table of sections, and ends with the two counts after it. Returns its
+ * size. */
+static size_t adopt_version_1(store_header *header, const uint8_t *page) {
+    const size_t counts_at = offsetof(store_header, sections[SECTION_IN_LISTS]);
+    memset((char *)header + counts_at, 0, sizeof *header - counts_at);
+    memcpy(&header->cut_arcs, page + counts_at, 8);
+    memcpy(&header->largest_shard_arcs, page + counts_at + 8, 8);
+    header->heaviest = header->weighted ? INFINITY : 1;
+    return counts_at + 16;
 }
 
 static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *error) {
@@ -190,9 +213,12 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
                          "%s: the store has format version %u, and this weir reads only up to "
                          "version %d (use a newer weir, or import the graph again)",
                          name, header->version, STORE_VERSION);
+    size_t header_bytes = header->version == 1 ? adopt_version_1(header, page) : sizeof *header;
     uint64_t pages = 1;
     for (section section = 0; section < SECTIONS; section++) {
-        const section_entry *entry = &header->sections[section];
+        section_entry *entry = &header->sections[section];
+        if (header->version == 1 && section >= SECTION_IN_LISTS)
+            entry->first_page = pages;
         if (entry->first_page != pages || entry->bytes > UINT64_MAX >> 8)
             return store_damaged(graph, "the section table is malformed", 0, error);
         pages += store_pages(section, entry->bytes);
@@ -203,7 +229,7 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
         return store_damaged(graph, "the file goes on past its end", pages * PAGE_BYTES, error);
     if (!is_defined(header) || !is_consistent(header) || !is_in_proportion(header))
         return store_damaged(graph, "the header is malformed", 0, error);
-    return check_padding(graph, page, 0, sizeof *header, PAGE_PAYLOAD, error);
+    return check_padding(graph, page, 0, header_bytes, PAGE_PAYLOAD, error);
 }
 
 static weir_status load(weir_graph *graph, weir_error *error) {
@@ -241,8 +267,10 @@ static weir_status load(weir_graph *graph, weir_error *error) {
         .bytes = (uint64_t)status.st_size,
         .tile_bytes = header->tile_bytes,
         .list_bytes = store_bytes(graph, SECTION_LISTS) / PAGE_PAYLOAD * PAGE_BYTES,
-
-        .weight_doubt = header->weight_doubt[0] ? header->weight_doubt : NULL};
+        .weight_doubt = header->weight_doubt[0] ? header->weight_doubt : NULL,
+        .in_list_bytes = store_bytes(graph, SECTION_IN_LISTS) / PAGE_PAYLOAD * PAGE_BYTES,
+        .heaviest = header->heaviest,
+        .integer_weights = header->integer_weights};
     return WEIR_OK;
 }
 

@@ -1,7 +1,7 @@
 /* Whole-array operations, each on a pager of its own. */
 #include "context.h"
 #include "fail.h"
-#include "pager.h"
+#include "relay.h"
 
 #define WALK_BYTES (8 * MIB) /* enough to keep the disk busy */
 #define LARGEST_GATHERED 256
@@ -169,4 +169,49 @@ weir_status array_fetch(weir_array *values, const uint32_t *keys, uint32_t count
     asked.bytes = (uint8_t *)keys;
     asked.entry_bits = 32;
     return weir_array_gather(&output, &asked, values, error);
+}
+
+typedef struct scattering {
+    const uint32_t *keys, *values;
+    weir_relay *relay; /* of {key, value} */
+} scattering;
+
+static weir_status send_pairs(void *data, uint32_t first, uint32_t end, weir_error *error) {
+    (void)error;
+    const scattering *scattering = data;
+    while (first < end) {
+        uint32_t pairs[RECORD_WORDS];
+        size_t used = 0;
+        for (; first < end && used < RECORD_WORDS; first++) {
+            pairs[used++] = scattering->keys[first];
+            pairs[used++] = scattering->values ? scattering->values[first] : first;
+        }
+        weir_relay_send(scattering->relay, pairs, used / 2);
+    }
+    return WEIR_OK;
+}
+
+static weir_status place_pairs(void *output, const weir_delivery *delivery, weir_error *error) {
+    (void)error;
+    const uint32_t *pairs = delivery->records;
+    for (size_t i = 0; i < delivery->count; i++)
+        ((uint32_t *)output)[pairs[2 * i]] = pairs[2 * i + 1];
+    return WEIR_OK;
+}
+
+weir_status array_scatter(weir_array *output, weir_array *keys, weir_array *values,
+                          const char *scratch_folder, weir_error *error) {
+    scattering scattering = {weir_array_entries(keys), values ? weir_array_entries(values) : NULL,
+                             NULL};
+    weir_relay_options options = {8, {{output, true}}, place_pairs, .data = output->bytes};
+    uint64_t spare = budget_spare(output->arena.context, 0);
+    weir_status status = relay_create(&options, (relay_plan){scratch_folder, spare / 8, spare / 2},
+                                      &scattering.relay, error);
+    if (status == WEIR_OK)
+        status = walk((weir_use[]){{keys, false}, {values, false}}, values ? 2 : 1, send_pairs,
+                      &scattering, error);
+    if (status == WEIR_OK)
+        status = weir_relay_flush(scattering.relay, error);
+    weir_relay_free(scattering.relay);
+    return status;
 }

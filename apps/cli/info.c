@@ -6,6 +6,7 @@
 #include "stores.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const struct {
     const char *name;
@@ -77,6 +78,10 @@ static weir_status print_size(struct job *job, const char *label, uint64_t bytes
     return job_print(job, error, "\n");
 }
 
+static bool knows_heaviest(const weir_graph_info *info) {
+    return info->arcs > 0 && isfinite(info->heaviest);
+}
+
 static weir_status print_table(struct job *job, const weir_graph_info *info, weir_error *error) {
     TRY(job_print(job, error,
                   "vertices            %" PRIu32 "\n"
@@ -93,6 +98,8 @@ static weir_status print_table(struct job *job, const weir_graph_info *info, wei
                   id_kind(info)));
     if (info->weighted && info->arcs > 0)
         TRY(job_print(job, error, "least weight        %g\n", info->lightest.weight));
+    if (info->weighted && knows_heaviest(info))
+        TRY(job_print(job, error, "greatest weight     %g\n", info->heaviest));
     TRY(job_print(job, error,
                   "order               %s\n"
                   "shards              %" PRIu64 "\n"
@@ -105,6 +112,8 @@ static weir_status print_table(struct job *job, const weir_graph_info *info, wei
                   info->largest_shard_bytes, info->format_version));
     TRY(print_size(job, "tiles", info->tile_bytes, info->arcs, error));
     TRY(print_size(job, "out-lists", info->list_bytes, info->arcs, error));
+    if (info->in_list_bytes > 0)
+        TRY(print_size(job, "in-lists", info->in_list_bytes, info->arcs, error));
     return print_size(job, "store", info->bytes, info->arcs, error);
 }
 
@@ -147,6 +156,7 @@ static json_t *info_to_json(const weir_graph_info *info, const weir_memory_needs
         {"largest_in_degree", count_to_json(info->largest_in_degree)},
         {"text_ids", json_boolean(info->named)},
         {"least_weight", info->arcs > 0 ? real_to_json(info->lightest.weight) : json_null()},
+        {"greatest_weight", knows_heaviest(info) ? real_to_json(info->heaviest) : json_null()},
         {"order", json_string(choice_name(order_choices, (int)info->order))},
         {"shards", count_to_json(info->shards)},
         {"edge_cut", count_to_json(info->cut_edges)},
@@ -157,6 +167,7 @@ static json_t *info_to_json(const weir_graph_info *info, const weir_memory_needs
         {"format_version", count_to_json(info->format_version)},
         {"tile_bytes", count_to_json(info->tile_bytes)},
         {"list_bytes", count_to_json(info->list_bytes)},
+        {"in_list_bytes", count_to_json(info->in_list_bytes)},
         {"bytes", count_to_json(info->bytes)},
         {"memory", needs_to_json(needs)},
         {0}};

@@ -20,7 +20,7 @@ static const struct {
      "text_ids:b repeats:i duplicates:s loops:i loops_dropped:i largest_out_degree:i "
      "largest_in_degree:i least_weight:r edge_cut:i shard_balance:r largest_shard_bytes:i "
      "bytes_per_arc:r tile_bytes:i list_bytes:i memory.pagerank.least:i memory.bfs.streaming:i "
-     "memory.sssp.full_speed:i memory.wcc:o"},
+     "memory.sssp.full_speed:i memory.wcc:o greatest_weight:r in_list_bytes:i"},
     {"weir pagerank $SAMPLE -o ranks --stats -", STATS},
     {"weir sim pagerank $SAMPLE --iterations 1 --stats -",
      STATS " sim.gpu:s sim.model:s sim.cycles:i sim.seconds:r sim.sms:i sim.schedulers:i "

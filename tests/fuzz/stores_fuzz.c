@@ -122,12 +122,17 @@ static void set_up(void) {
     sink = open("/dev/null", O_WRONLY);
 }
 
+static bool is_lists(unsigned part) {
+    return part == SECTION_LISTS || part == SECTION_IN_LISTS;
+}
+
 /* A part's bytes up to its last that is not zero, and a few more. */
 static uint64_t used_bytes(const original *store, unsigned part) {
     if (part >= SECTIONS)
         return sizeof(store_header) + 8;
     uint64_t used = store->header.sections[part].bytes;
-    while (part == SECTION_LISTS && !store->bytes[forgery_place(&store->header, part, used - 1)])
+    while (is_lists(part) && used > 0 &&
+           !store->bytes[forgery_place(&store->header, part, used - 1)])
         used--;
     return used + 8;
 }
@@ -136,7 +141,7 @@ static void apply(edit edit, const original *store, uint8_t *bytes) {
     unsigned part = edit.part % (SECTIONS + 2);
     size_t width = (size_t)1 << edit.kind % 4;
     uint64_t offset = edit.offset % used_bytes(store, part);
-    if (part != SECTION_LISTS) /* where nothing is aligned */
+    if (!is_lists(part)) /* where nothing is aligned */
         offset -= offset % width;
     uint64_t place = part < SECTIONS ? forgery_place(&store->header, part, offset) : offset;
     if (place + width > store->size)

@@ -1,6 +1,7 @@
 /* Building a store: it holds the graph it was given, its bytes depend on nothing else, and a build
  * that fails changes nothing on disk. */
 #include "fixture.h"
+#include "store.h"
 
 #include <errno.h>
 #include <math.h>
@@ -35,6 +36,27 @@ static void check_counts(const fixture *fixture) {
                            arc->weight == info->lightest.weight;
     }
     ck_assert(lightest_exists);
+
+    double heaviest = plain->arc_count > 0 ? -INFINITY : 1;
+    for (size_t arc = 0; arc < plain->arc_count; arc++)
+        heaviest = MAX(heaviest, plain->arcs[arc].weight);
+    ck_assert_double_eq(info->heaviest, heaviest);
+}
+
+static void check_first_neighbours(const fixture *fixture) {
+    const plain_graph *plain = &fixture->plain;
+    uint32_t *indexes = test_allocate(plain->vertices, sizeof *indexes);
+    uint32_t *expected = test_allocate(plain->vertices, sizeof *expected);
+    uint32_t *stored = test_allocate(plain->vertices, sizeof *stored);
+    size_t bytes = plain->vertices * sizeof *stored;
+    ASSERT_OK(store_read(fixture->graph, SECTION_INDEXES, 0, indexes, bytes, &error));
+    ASSERT_OK(store_read(fixture->graph, SECTION_FIRST_NEIGHBOURS, 0, stored, bytes, &error));
+    memset(expected, 0xff, bytes);
+    for (const plain_arc *arc = plain->arcs; arc < plain->arcs + plain->arc_count; arc++)
+        if (arc->source != arc->target)
+            expected[indexes[arc->target]] =
+                MIN(expected[indexes[arc->target]], indexes[arc->source]);
+    ck_assert_int_eq(memcmp(stored, expected, bytes), 0);
 }
 
 static void check_numbering(const fixture *fixture) {
@@ -88,6 +110,7 @@ START_TEST(a_store_verifies_and_has_the_counts_ids_and_edges_it_was_given) {
     ASSERT_OK(weir_graph_verify(fixture.graph, &error));
     check_counts(&fixture);
     check_numbering(&fixture);
+    check_first_neighbours(&fixture);
     check_export(&fixture);
     fixture_close(&fixture);
 }

@@ -4,6 +4,7 @@
 #include "fixture.h"
 #include "forgery.h"
 
+#include "out_list.h"
 #include "tile.h"
 
 #include <math.h>
@@ -104,6 +105,11 @@ static const struct {
     FIELD(order, WEIR_ORDER_AUTO),
     FIELD(range_shift, 32),
     FIELD(lightest.weight, 0),
+    FIELD(heaviest, 0),
+    FIELD(directed, 0),              /* with in-lists */
+    FIELD(order, WEIR_ORDER_DEGREE), /* with no positions */
+    FIELD(sections[SECTION_FIRST_NEIGHBOURS].bytes, 4),
+    FIELD(sections[SECTION_IN_LIST_TABLE].bytes, 16),
     {sizeof(store_header), 1, 1},
     {PAGE_PAYLOAD - 1, 1, 1},
     /* These would size memory. */
@@ -121,7 +127,7 @@ START_TEST(a_header_value_that_the_format_does_not_allow_is_refused) {
 }
 END_TEST
 
-enum { FIGURES = 17 };
+enum { FIGURES = 22 };
 
 /* Returns what verify should say. */
 static const char *falsify(forgery store, int figure) {
@@ -154,7 +160,21 @@ static const char *falsify(forgery store, int figure) {
     case 7:
         *(uint8_t *)at(store, SECTION_TILE_TABLE, header->sections[SECTION_TILE_TABLE].bytes) = 1;
         return "padding";
+    case 17:
+        *(uint8_t *)at(store, SECTION_FIRST_NEIGHBOURS, 40) ^= 1;
+        return "malformed";
+    case 18:
+        ((list_entry *)at(store, SECTION_IN_LIST_TABLE, 0))->last = header->vertices;
+        return "malformed";
+    case 19: {
+        list_reader list; /* the last byte of a list is part of a weight */
+        ck_assert(list_start(&list, at(store, SECTION_IN_LISTS, 0),
+                             *(list_entry *)at(store, SECTION_IN_LIST_TABLE, 0), 0));
+        *(uint8_t *)(list.end - 1) ^= 1;
+        return "different arcs";
+    }
     default:
+        header->heaviest += figure == 20 ? 1 : figure == 21 ? -1 : 0;
         header->lightest.weight += figure == 8 ? 1 : figure == 9 ? -1 : 0;
         header->lightest.target += figure == 10;
         header->integer_weights ^= figure == 11;
@@ -173,11 +193,38 @@ START_TEST(verify_catches_a_wrong_figure) {
 }
 END_TEST
 
+/* The in-lists are cut out, and the first neighbours become those of the out-lists. */
 START_TEST(verify_catches_directed_arcs_marked_as_undirected) {
     forgery store = forge_text("1 2\n3 2\n");
+    section_entry *sections = store.header->sections;
+    sections[SECTION_IN_LISTS].bytes = sections[SECTION_IN_LIST_TABLE].bytes = 0;
+    for (section section = SECTION_IN_LIST_TABLE; section < SECTIONS; section++)
+        sections[section].first_page =
+            sections[SECTION_IN_LISTS].first_page + (section == SECTION_POSITIONS);
+    store.size -= 2 * (size_t)PAGE_BYTES;
+    memcpy(memset(at(store, SECTION_FIRST_NEIGHBOURS, 0), 0, PAGE_BYTES),
+           (uint32_t[]){1, WEIR_NONE, 1}, 12);
     store.header->directed = false;
     store.header->edges = 1;
     check_not_verified(store, "undirected");
+}
+END_TEST
+
+START_TEST(positions_that_do_not_undo_the_indexes_are_caught) {
+    write_file("edges.txt", "1 2\n3 2\n");
+    shell_output("weir import edges.txt --order degree -o " STORE);
+    forgery store = forge_file();
+    uint32_t *positions = at(store, SECTION_POSITIONS, 0);
+    ck_assert_uint_eq(positions[0], 1);
+    positions[0] = positions[1];
+    positions[1] = 1;
+    check_not_verified(store, "malformed");
+
+    positions[0] = 3;
+    weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
+    ASSERT_FAILS(weir_graph_positions(graph, &(weir_array *){NULL}, &error), WEIR_DAMAGED,
+                 "malformed");
+    close_alone(graph);
 }
 END_TEST
 
@@ -196,6 +243,7 @@ START_TEST(verify_catches_an_infinite_weight) {
     forgery store = forge_text("1 2 0.1\n2 3 1e300\n");
     for (void *place; (place = memmem(store.bytes, store.size, &heavy, sizeof heavy));)
         memcpy(place, &infinite, sizeof infinite);
+    store.header->heaviest = heavy;
     check_not_verified(store, "a weight is wrong");
 }
 END_TEST
@@ -214,7 +262,7 @@ END_TEST
 
 START_TEST(a_zero_weight_that_the_header_denies_does_not_crash_the_parents) {
     forgery store = forge_text("1 2 0\n");
-    store.header->lightest.weight = 1;
+    store.header->lightest.weight = store.header->heaviest = 1;
     weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
     weir_result *result = NULL;
     ASSERT_OK(job_run(graph, JOB_SSSP, 1, &result, &error));
@@ -247,6 +295,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, verify_catches_a_wrong_figure, 0, FIGURES);
     tcase_add_test(tests, verify_catches_directed_arcs_marked_as_undirected);
     tcase_add_loop_test(tests, verify_catches_names_that_the_format_does_not_allow, 0, 2);
+    tcase_add_test(tests, positions_that_do_not_undo_the_indexes_are_caught);
     tcase_add_test(tests, verify_catches_an_infinite_weight);
     tcase_add_loop_test(tests, a_negative_cycle_that_the_header_denies_ends_the_search, 0, 2);
     tcase_add_test(tests, a_zero_weight_that_the_header_denies_does_not_crash_the_parents);

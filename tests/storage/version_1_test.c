@@ -149,6 +149,7 @@ START_TEST(a_kept_store_opens_verifies_exports_and_gives_its_results) {
               info->order == kept->options.order && info->duplicates == kept->options.duplicates);
     ck_assert(info->edges == plain.edges && info->loops == plain.loops &&
               info->loops_dropped == plain.loops_dropped && info->repeats == plain.repeats);
+    ck_assert(info->in_list_bytes == 0 && info->heaviest == (plain.weighted ? INFINITY : 1));
     check_export(graph, kept, &plain);
     check_against_kept(graph, &plain, check_against_plain(graph, &plain, edges.sources[0]),
                        read_file(test_format(FOLDER "%s.results", kept->name), NULL));
