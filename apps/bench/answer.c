@@ -57,8 +57,7 @@ static bool is_ranked(void *data, weir_round *round) {
 static weir_status solve(const census *census, question question, weir_result **result,
                          weir_error *error) {
     uint32_t vertices = weir_graph_describe(census->graph)->vertices;
-    conventions given = {DAMPING, vertices, question.for_peer ? census->span - vertices : 0,
-                         question.rank_rule != RANK_DROPPED};
+    conventions given = {DAMPING, vertices, question.phantoms, question.rank_rule != RANK_DROPPED};
     weir_program pagerank = {"pagerank",
                              &ranking,
                              .kind = WEIR_SCORES,
@@ -66,17 +65,10 @@ static weir_status solve(const census *census, question question, weir_result **
                              .needs_out_weight = true,
                              .done = is_ranked,
                              .data = &question};
-    weir_search_options search = {.source = question.source.id};
-    switch (question.algorithm) {
-    case PAGERANK:
-        return weir_run(census->graph, &pagerank, result, error);
-    case BFS:
-        return weir_bfs(census->graph, &search, result, error);
-    case SSSP:
-        return weir_sssp(census->graph, &search, result, error);
-    default:
-        return weir_wcc(census->graph, result, error);
-    }
+    const algorithm_row *row = &algorithm_table[question.algorithm];
+    weir_search_options search = {.source = question.source.id, .parents = row->parents};
+    return row->solve ? row->solve(census->graph, &search, result, error)
+                      : weir_run(census->graph, &pagerank, result, error);
 }
 
 typedef void row_visitor(void *data, const weir_row *row, uint32_t number);
@@ -100,14 +92,17 @@ typedef struct tally {
 } tally;
 
 static void tally_rank(void *data, const weir_row *row, uint32_t number) {
-    answer *answer = ((tally *)data)->answer;
+    const tally *tally = data;
+    answer *answer = tally->answer;
     size_t place = answer->top_count;
     answer->top_count += place < TOP_RANKS;
     for (; place > 0 && answer->top[place - 1].rank < row->real; place--)
         if (place < TOP_RANKS)
             answer->top[place] = answer->top[place - 1];
     if (place < TOP_RANKS)
-        answer->top[place] = (ranked){number, row->real};
+        answer->top[place] =
+            (ranked){{number, census_number(tally->census, ORDER_DEGREE, number)}, row->real};
+    answer->figures[FIGURE_HIGHEST] = answer->top->rank;
 }
 
 static void tally_distance(void *data, const weir_row *row, uint32_t number) {
@@ -116,6 +111,8 @@ static void tally_distance(void *data, const weir_row *row, uint32_t number) {
         return;
     tally->answer->figures[FIGURE_REACHED]++;
     tally->answer->figures[FIGURE_TOTAL] += row->real;
+    tally->answer->figures[FIGURE_FARTHEST] =
+        fmax(tally->answer->figures[FIGURE_FARTHEST], row->real);
     tally->answer->edges += tally->census->edges[number];
 }
 
@@ -134,7 +131,7 @@ static weir_status summarize(const census *census, const question *question, wei
     *answer = (struct answer){0};
     for (figure figure = 0; figure < FIGURES; figure++)
         answer->figures[figure] = NAN;
-    if (question->algorithm == PAGERANK) {
+    if (is_ranking(question->algorithm)) {
         answer->edges = (double)info->arcs * question->iterations;
         return visit_rows(census, result, tally_rank, &(tally){census, answer}, error);
     }
@@ -177,6 +174,10 @@ typedef struct reservoir {
     uint32_t room;
 } reservoir;
 
+static source source_at(const census *census, uint64_t id, uint32_t number) {
+    return (source){id, {number, census_number(census, ORDER_DEGREE, number)}};
+}
+
 /* The generator is Park and Miller's. */
 static void offer_source(void *data, const weir_row *row, uint32_t number) {
     reservoir *reservoir = data;
@@ -189,7 +190,7 @@ static void offer_source(void *data, const weir_row *row, uint32_t number) {
     if (place >= reservoir->room)
         place = reservoir->state % reservoir->seen;
     if (place < reservoir->room)
-        reservoir->sources[place] = (source){row->id, number};
+        reservoir->sources[place] = source_at(census, row->id, number);
 }
 
 weir_status sources_draw(const census *census, source *sources, uint32_t *count,
@@ -214,6 +215,6 @@ weir_status source_find(const census *census, const char *text, source *source, 
                          weir_graph_describe(census->graph)->name, text);
     TRY(status);
     TRY(weir_graph_find(census->graph, source->id, &index, error));
-    source->number = census->numbers[index];
+    *source = source_at(census, source->id, census->numbers[index]);
     return WEIR_OK;
 }

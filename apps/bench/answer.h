@@ -7,7 +7,8 @@
 #define TOP_RANKS 10
 
 typedef struct ranked {
-    double number, rank;
+    uint32_t numbers[ORDERS];
+    double rank;
 } ranked;
 
 /* The summary of one answer. */
@@ -20,14 +21,14 @@ typedef struct answer {
 
 typedef struct source {
     uint64_t id;
-    uint32_t number;
+    uint32_t numbers[ORDERS];
 } source;
 
 typedef struct question {
     algorithm algorithm;
     uint32_t iterations;
     rank_rule rank_rule;
-    bool for_peer; /* whose PageRank has a vertex for every number */
+    uint32_t phantoms; /* numbers that no vertex has, which a peer's PageRank takes for vertices */
     source source;
 } question;
 

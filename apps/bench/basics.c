@@ -6,13 +6,22 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const algorithm_names[ALGORITHMS] = {"pagerank", "bfs", "sssp", "wcc"};
-
 size_t find_name(const char *const *names, size_t count, const char *name) {
     size_t place = 0;
     while (place < count && strcmp(names[place], name) != 0)
         place++;
     return place;
+}
+
+name_list list_names(const char *(*name)(size_t number)) {
+    name_list list = {""};
+    for (size_t i = 0; name(i); i++) {
+        size_t length = strlen(list.text);
+        const char *separator = name(i + 1) ? ", " : " or ";
+        snprintf(list.text + length, sizeof list.text - length, "%s%s", i ? separator : "",
+                 name(i));
+    }
+    return list;
 }
 
 path path_in(const char *folder, const char *name) {

@@ -11,16 +11,15 @@
 
 #define NO_MEMORY(error) weir_fail(error, WEIR_SYSTEM, "out of memory in the benchmark")
 
-typedef enum algorithm { PAGERANK, BFS, SSSP, WCC, ALGORITHMS } algorithm;
-
-extern const char *const algorithm_names[ALGORITHMS];
-
-static inline bool is_search(algorithm algorithm) {
-    return algorithm == BFS || algorithm == SSSP;
-}
-
 /* The place of `name`, or `count` if it is none of the names. */
 size_t find_name(const char *const *names, size_t count, const char *name);
+
+typedef struct name_list {
+    char text[256];
+} name_list;
+
+/* "a, b or c", of the names from 0 up to the first NULL. */
+name_list list_names(const char *(*name)(size_t number));
 
 typedef struct path {
     char text[PATH_MAX];

@@ -1,5 +1,5 @@
 /* The stages of a benchmark, in order: list the rows, work out the answers, prepare each platform's
- * input, check, tune and time. Timed runs take turns, so that a busy moment slows all alike. */
+ * input, shortlist and time. Timed runs take turns, so that a busy moment slows all alike. */
 #include "contest.h"
 
 #include <malloc.h>
@@ -7,9 +7,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define MOST_TUNED 65536
-#define PAST_BEST 1.5 /* times the best seconds */
 
 extern const char adapter_source[];
 
@@ -46,8 +43,8 @@ weir_status bench_open(const bench_options *options, bench **opened, weir_error 
     bench->options = options;
     bench->peers = calloc(1 + options->peers.count, sizeof *bench->peers);
     bench->platforms = calloc(platforms, sizeof *bench->platforms);
-    bench->preparations = calloc(2 * platforms, sizeof *bench->preparations);
-    bench->rows = calloc(ALGORITHMS * platforms, sizeof *bench->rows);
+    bench->preparations = calloc(platforms * 2 * ORDERS, sizeof *bench->preparations);
+    bench->rows = calloc(platforms * ALGORITHMS * MOST_TASKS * ORDERS, sizeof *bench->rows);
     bench->sources = calloc(options->source_count + options->sources.count, sizeof *bench->sources);
     bench->source_names = json_array();
     bench->devices = json_object();
@@ -56,11 +53,10 @@ weir_status bench_open(const bench_options *options, bench **opened, weir_error 
         return NO_MEMORY(error);
 
     for (size_t i = 0; i < options->algorithms.count; i++) {
-        size_t algorithm = find_name(algorithm_names, ALGORITHMS, options->algorithms.texts[i]);
+        algorithm algorithm = algorithm_find(options->algorithms.texts[i]);
         if (algorithm == ALGORITHMS)
-            return weir_fail(error, WEIR_BAD_ARGUMENT,
-                             "--algorithm takes pagerank, bfs, sssp or wcc, not \"%s\"",
-                             options->algorithms.texts[i]);
+            return weir_fail(error, WEIR_BAD_ARGUMENT, "--algorithm takes %s, not \"%s\"",
+                             list_names(bench_algorithm_name).text, options->algorithms.texts[i]);
         bench->chosen[algorithm] = true;
     }
     TRY(platforms_list(bench, error));
@@ -96,11 +92,14 @@ const char *bench_scratch_store(const bench *bench) {
 /* ---- Rows ---- */
 
 /* Devices share an import, and budgets share a conversion that takes none. */
-static preparation *preparation_for(bench *bench, const platform *platform, bool weighted) {
+static preparation *preparation_for(bench *bench, const row *row) {
+    const platform *platform = row->platform;
+    bool weighted = needs_weights(row->algorithm) && !platform->own;
     preparation *preparation = bench->preparations;
     for (; preparation < bench->preparations + bench->preparation_count; preparation++) {
         const struct platform *other = preparation->platform;
         if (other->peer == platform->peer && preparation->weighted == weighted &&
+            preparation->order == row->order &&
             other->setting.threads == platform->setting.threads &&
             (other->setting.memory == platform->setting.memory ||
              !takes_budget(platform->peer->prepare)))
@@ -109,29 +108,42 @@ static preparation *preparation_for(bench *bench, const platform *platform, bool
     bench->preparation_count++;
     preparation->platform = platform;
     preparation->weighted = weighted;
+    preparation->order = row->order;
     return preparation;
 }
 
-static void add_row(bench *bench, const platform *platform, algorithm algorithm) {
+/* Returns whether the platform supports it. */
+static bool add_row(bench *bench, const platform *platform, algorithm algorithm, const task *task,
+                    order order) {
     const weir_graph_info *info = weir_graph_describe(bench->census.graph);
     const peer *peer = platform->peer;
     row *row = &bench->rows[bench->row_count++];
-    *row = (struct row){platform, algorithm, .task = &peer->tasks[algorithm]};
+    *row = (struct row){platform, algorithm, .task = task, .order = order};
     verdict *verdict = &row->verdict;
     if (!row->task->run)
         verdict_set(verdict, UNSUPPORTED, "it has no such algorithm");
     if (row->task->undirected_only && info->directed)
         verdict_set(verdict, UNSUPPORTED, "it needs an undirected graph");
-    if (algorithm == SSSP && info->lightest.weight < 0)
+    if (needs_weights(algorithm) && info->lightest.weight < 0)
         verdict_set(verdict, UNSUPPORTED, "the graph has a negative weight");
-    if (algorithm == SSSP && peer->integer_weights && !bench->census.integer_weights)
+    if (needs_weights(algorithm) && peer->integer_weights && !bench->census.integer_weights)
         verdict_set(verdict, UNSUPPORTED, "it needs weights that are 32-bit integers");
     if (peer->simplifies && info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_KEEP)
         verdict_set(verdict, UNSUPPORTED, "it cannot keep repeated edges");
     if (is_search(algorithm) && bench->source_count == 0)
         verdict_set(verdict, UNSUPPORTED, "the largest component has no edge (give a --source)");
     if (verdict->outcome == DONE)
-        row->preparation = preparation_for(bench, platform, algorithm == SSSP && !platform->own);
+        row->preparation = preparation_for(bench, row);
+    return verdict->outcome == DONE;
+}
+
+/* A platform that lacks the algorithm still gets a row, which says so. */
+static void add_rivals(bench *bench, const platform *platform, algorithm algorithm) {
+    const task *tasks = platform->peer->tasks[algorithm];
+    for (size_t i = 0; i == 0 || (i < MOST_TASKS && tasks[i].run); i++)
+        if (add_row(bench, platform, algorithm, &tasks[i], ORDER_FILE) &&
+            peer_takes_input(platform->peer))
+            add_row(bench, platform, algorithm, &tasks[i], ORDER_DEGREE);
 }
 
 static weir_status choose_sources(bench *bench, weir_error *error) {
@@ -151,15 +163,18 @@ static weir_status choose_sources(bench *bench, weir_error *error) {
 }
 
 static weir_status list_rows(bench *bench, weir_error *error) {
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    bool weighted = weir_graph_describe(bench->census.graph)->weighted, searches = false;
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++) {
         if (bench->options->algorithms.count == 0)
             bench->chosen[algorithm] =
-                algorithm != SSSP || weir_graph_describe(bench->census.graph)->weighted;
-    if (bench->chosen[BFS] || bench->chosen[SSSP])
+                !algorithm_table[algorithm].parents && (weighted || !needs_weights(algorithm));
+        searches |= bench->chosen[algorithm] && is_search(algorithm);
+    }
+    if (searches)
         TRY(choose_sources(bench, error));
     for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
         for (size_t i = 0; bench->chosen[algorithm] && i < bench->platform_count; i++)
-            add_row(bench, &bench->platforms[i], algorithm);
+            add_rivals(bench, &bench->platforms[i], algorithm);
     return WEIR_OK;
 }
 
@@ -170,19 +185,18 @@ static weir_status list_rows(bench *bench, weir_error *error) {
 /* ---- Answers ---- */
 
 /* weir's rows are checked here, while each whole answer is at hand. */
-static weir_status find_answers(bench *bench, algorithm algorithm, size_t set, weir_error *error) {
+static weir_status find_answers(bench *bench, question question, size_t set, weir_error *error) {
+    algorithm algorithm = question.algorithm;
     uint32_t count = questions_of(bench, algorithm);
     answer *answers = bench->answers[algorithm][set] = calloc(count, sizeof *answers);
     path file = path_in(bench->folder.text, "expected.tsv");
     if (!answers)
         return NO_MEMORY(error);
-    bench_note(bench, "%s: %s", algorithm_names[algorithm],
+    bench_note(bench, "%s: %s", algorithm_table[algorithm].name,
                set == 0 ? "finding the answers, and checking weir's"
                         : "finding it by a peer's rule");
     for (uint32_t i = 0; i < count; i++) {
-        question question = {algorithm, bench->options->iterations,
-                             set > 0 ? (rank_rule)(set - 1) : RANK_SPREAD, set > 0,
-                             bench->sources[i]};
+        question.source = bench->sources[i];
         TRY(answer_find(&bench->census, &question, set == 0 ? file.text : NULL, &answers[i],
                         error));
         FOR_LIVE_ROWS(each, bench) {
@@ -194,58 +208,32 @@ static weir_status find_answers(bench *bench, algorithm algorithm, size_t set, w
     return WEIR_OK;
 }
 
+/* Phantoms change the proportions of ranks only if rank is spread, and otherwise just their scale.
+ */
+static question question_for(const bench *bench, const row *row) {
+    const task *task = row->task;
+    const uint32_t *spans = bench->census.spans;
+    bool phantoms =
+        !row->platform->own && (task->rank_rule == RANK_SPREAD || task->patterns[FIGURE_HIGHEST]);
+    return (question){row->algorithm, bench->options->iterations,
+                      task->rank_rule == RANK_IN_PLACE ? RANK_CONVERGED : task->rank_rule,
+                      .phantoms = phantoms ? spans[row->order] - spans[ORDER_DEGREE] : 0};
+}
+
 static weir_status give_answers(bench *bench, weir_error *error) {
     FOR_LIVE_ROWS(each, bench) {
-        size_t set =
-            each->algorithm == PAGERANK && !each->platform->own ? 1 + each->task->rank_rule : 0;
+        question question = question_for(bench, each);
+        size_t set = 0;
+        if (is_ranking(each->algorithm) && !each->platform->own)
+            set = 1 + 2 * (size_t)question.rank_rule + (question.phantoms > 0);
         if (!bench->answers[each->algorithm][set])
-            TRY(find_answers(bench, each->algorithm, set, error));
+            TRY(find_answers(bench, question, set, error));
         each->answers = bench->answers[each->algorithm][set];
     }
     return WEIR_OK;
 }
 
 /* ---- Runs ---- */
-
-/* Doubles {tuned} until the first question is clearly past its best twice running, since once may
- * be noise. A value that takes too much time or memory is only a bad value. */
-static weir_status tune(bench *bench, row *row, weir_error *error) {
-    double best = INFINITY, figures[MEASURES];
-    uint32_t best_value = 0, misses = 0;
-    bench_note(bench, "%s: tuning %s", algorithm_names[row->algorithm], row->platform->name);
-    for (row->tuned = 1; row->tuned <= MOST_TUNED && misses < 2; row->tuned *= 2) {
-        row->verdict = (verdict){0};
-        TRY(trial_time(bench, row, 0, figures, error));
-        outcome outcome = row->verdict.outcome;
-        if (outcome == FAILED || outcome == WRONG)
-            return WEIR_OK;
-        double seconds = outcome == DONE ? figures[MEASURE_SECONDS] : NAN;
-        misses = seconds <= PAST_BEST * best ? 0 : misses + 1;
-        if (seconds < best) {
-            best = seconds;
-            best_value = row->tuned;
-        }
-    }
-    if (best_value > 0)
-        row->verdict = (verdict){0};
-    row->tuned = best_value;
-    row->processes = 0;
-    return WEIR_OK;
-}
-
-static weir_status ready_row(bench *bench, row *row, weir_error *error) {
-    const verdict *prepared = &row->preparation->verdict;
-    if (prepared->outcome != DONE)
-        verdict_set(&row->verdict, prepared->outcome, "in preparation, %s", prepared->reason);
-    else if (words_use(row->task->run, "tuned"))
-        TRY(tune(bench, row, error));
-    if (row->platform->own || !words_use(row->task->run, "checking"))
-        return WEIR_OK;
-    for (uint32_t i = 0; i < questions_of(bench, row->algorithm) && row->verdict.outcome == DONE;
-         i++)
-        TRY(trial_check(bench, row, i, NULL, error));
-    return WEIR_OK;
-}
 
 static weir_status time_row(bench *bench, row *row, uint32_t run, uint32_t question,
                             weir_error *error) {
@@ -262,16 +250,17 @@ static weir_status time_row(bench *bench, row *row, uint32_t run, uint32_t quest
 }
 
 static weir_status time_algorithm(bench *bench, algorithm algorithm, weir_error *error) {
-    FOR_LIVE_ROWS(each, bench) {
-        if (each->algorithm == algorithm)
-            TRY(ready_row(bench, each, error));
+    for (size_t first = 0, count = 0; first < bench->row_count; first += count) {
+        count = rivals_from(bench, &bench->rows[first]);
+        if (bench->rows[first].algorithm == algorithm)
+            TRY(shortlist(bench, &bench->rows[first], count, error));
     }
     for (uint32_t run = 0; run < bench->options->runs; run++) {
-        bench_note(bench, "%s: run %u of %u", algorithm_names[algorithm], run + 1,
+        bench_note(bench, "%s: run %u of %u", algorithm_table[algorithm].name, run + 1,
                    bench->options->runs);
         for (uint32_t question = 0; question < questions_of(bench, algorithm); question++) {
             FOR_LIVE_ROWS(each, bench) {
-                if (each->algorithm == algorithm)
+                if (each->algorithm == algorithm && each->shortlisted)
                     TRY(time_row(bench, each, run, question, error));
             }
         }
@@ -292,7 +281,10 @@ weir_status bench_run(bench *bench, weir_graph *graph, const char *store, json_t
                    "each run is repeated for %g s, for the GPUs' energy sensors (--device cpu "
                    "leaves those out)",
                    weir_meter_window(bench->meter));
-    TRY(census_take(graph, &bench->census, error));
+    bool by_degree = false;
+    for (size_t i = 0; i < bench->peer_count; i++)
+        by_degree |= peer_takes_input(&bench->peers[i]);
+    TRY(census_take(graph, by_degree, &bench->census, error));
     TRY(list_rows(bench, error));
     TRY(inputs_write(bench, error));
     TRY(give_answers(bench, error));

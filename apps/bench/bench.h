@@ -47,8 +47,9 @@ typedef struct bench_options {
     bool (*interrupted)(void);
 } bench_options;
 
-/* The names of the built-in peers, from 0 up to the first NULL. */
+/* The names of the built-in peers and of the algorithms, from 0 up to the first NULL. */
 const char *bench_peer_name(size_t number);
+const char *bench_algorithm_name(size_t number);
 
 /* Reads the peers' descriptions and makes a scratch folder. `options` must outlast the bench,
  * which is to be closed even if this fails. */

@@ -11,6 +11,8 @@
 
 enum { AT_ONCE = 1024, VERTICES_AT_ONCE = 1 << 16, LEAST_FILL = 4 };
 
+const char *const order_names[ORDERS] = {"file", "degree"};
+
 static weir_status allocate(const census *census, uint64_t count, uint32_t **array,
                             weir_error *error) {
     return weir_allocate(weir_graph_context(census->graph), (count + 1) * sizeof **array,
@@ -44,9 +46,10 @@ static weir_status number_vertices(census *census, weir_error *error) {
     uint64_t ids[AT_ONCE];
     TRY(weir_graph_ids(census->graph, info->vertices - 1, 1, ids, error));
     census->by_id = !info->named && *ids < INT32_MAX && *ids / LEAST_FILL < info->vertices;
-    census->span = census->by_id ? (uint32_t)*ids + 1 : info->vertices;
+    census->spans[ORDER_DEGREE] = info->vertices;
+    census->spans[ORDER_FILE] = census->by_id ? (uint32_t)*ids + 1 : info->vertices;
     TRY(allocate(census, info->vertices, &census->numbers, error));
-    TRY(allocate(census, census->span, &census->edges, error));
+    TRY(allocate(census, census->spans[ORDER_FILE], &census->edges, error));
 
     weir_array *positions = NULL;
     TRY(weir_graph_positions(census->graph, &positions, error));
@@ -67,12 +70,61 @@ static weir_status number_vertices(census *census, weir_error *error) {
     return WEIR_OK;
 }
 
+/* Until it is sorted, `by_degree` holds each vertex's arcs, in and out, without its loops. */
+static void count_degrees(census *census, const weir_arcs *arcs, bool directed) {
+    uint32_t degree = 0;
+    for (size_t i = 0; i < arcs->count; i++) {
+        bool loop = arcs->sources[i] == arcs->targets[i];
+        degree += !loop;
+        if (directed && !loop)
+            __atomic_fetch_add(&census->by_degree[census->numbers[arcs->targets[i]]], 1,
+                               __ATOMIC_RELAXED);
+        if (i + 1 == arcs->count || arcs->sources[i + 1] != arcs->sources[i]) {
+            __atomic_fetch_add(&census->by_degree[census->numbers[arcs->sources[i]]], degree,
+                               __ATOMIC_RELAXED);
+            degree = 0;
+        }
+    }
+}
+
+/* A counting sort, so that ties keep the locality of the file. Many peers count vertices up to the
+ * greatest number in an edge, so vertices with no edge come just before the last that has one. */
+static weir_status sort_by_degree(census *census, weir_error *error) {
+    uint32_t vertices = census->spans[ORDER_DEGREE], *keys = census->by_degree, *next = NULL;
+    uint32_t most = 0, connected = 0;
+    for (uint32_t index = 0; index < vertices; index++) {
+        uint32_t *key = &keys[census->numbers[index]];
+        connected += *key > 0;
+        *key = *key < vertices ? *key + 1 : vertices; /* 0 is for a number that no vertex has */
+        most = *key > most ? *key : most;
+    }
+    TRY(allocate(census, most, &next, error));
+    for (uint32_t number = 0; number < census->spans[ORDER_FILE]; number++)
+        next[keys[number]]++;
+    for (uint32_t key = most, first = 0; key > 0; key--) {
+        first += next[key];
+        next[key] = first - next[key];
+    }
+    for (uint32_t number = 0; number < census->spans[ORDER_FILE]; number++) {
+        if (keys[number] == 0)
+            continue;
+        uint32_t place = next[keys[number]]++;
+        if (connected > 0 && place >= connected - 1)
+            place = place == connected - 1 ? vertices - 1 : place - 1;
+        keys[number] = place;
+    }
+    weir_free(weir_graph_context(census->graph), next);
+    return WEIR_OK;
+}
+
 /* An undirected edge is taken once, at either of its arcs, and given its lesser end first. */
 static void count_arcs(void *data, const weir_arcs *arcs) {
     census *census = data;
     bool directed = weir_graph_describe(census->graph)->directed, integers = true;
     uint64_t sums[2] = {0};
     uint32_t owned = 0;
+    if (census->by_degree)
+        count_degrees(census, arcs, directed);
     for (size_t i = 0; i < arcs->count; i++) {
         uint32_t source = census->numbers[arcs->sources[i]];
         if (directed || arcs->targets[i] <= arcs->sources[i]) {
@@ -99,19 +151,22 @@ static void count_arcs(void *data, const weir_arcs *arcs) {
         __atomic_store_n(&census->integer_weights, false, __ATOMIC_RELAXED);
 }
 
-weir_status census_take(weir_graph *graph, census *census, weir_error *error) {
+weir_status census_take(weir_graph *graph, bool by_degree, census *census, weir_error *error) {
     *census = (struct census){graph, .integer_weights = true};
     TRY(number_vertices(census, error));
-    return scan_all(graph, (weir_scan_options){.weights = weir_graph_describe(graph)->weighted},
-                    count_arcs, census, error);
+    if (by_degree)
+        TRY(allocate(census, census->spans[ORDER_FILE], &census->by_degree, error));
+    TRY(scan_all(graph, (weir_scan_options){.weights = weir_graph_describe(graph)->weighted},
+                 count_arcs, census, error));
+    return by_degree ? sort_by_degree(census, error) : WEIR_OK;
 }
 
 void census_shrink(census *census) {
-    if (census->numbers)
-        weir_free(weir_graph_context(census->graph), census->numbers);
-    if (census->edges)
-        weir_free(weir_graph_context(census->graph), census->edges);
-    census->numbers = census->edges = NULL;
+    uint32_t *arrays[] = {census->numbers, census->edges, census->by_degree};
+    for (size_t i = 0; i < LENGTH(arrays); i++)
+        if (arrays[i])
+            weir_free(weir_graph_context(census->graph), arrays[i]);
+    census->numbers = census->edges = census->by_degree = NULL;
 }
 
 /* ---- Inputs ---- */
@@ -119,6 +174,7 @@ void census_shrink(census *census) {
 /* A failure to write is reported when the output is committed. */
 typedef struct writer {
     const census *census;
+    order order;
     weir_output *output;
     bool binary, every_arc, weighted;
     size_t count;
@@ -150,21 +206,24 @@ static void flush_arcs(writer *writer) {
 
 static void write_arcs(void *data, const weir_arcs *arcs) {
     writer *writer = data;
+    const census *census = writer->census;
     for (size_t i = 0; i < arcs->count; i++) {
         if (!writer->every_arc && arcs->targets[i] > arcs->sources[i])
             continue;
-        writer->sources[writer->count] = writer->census->numbers[arcs->sources[i]];
-        writer->targets[writer->count] = writer->census->numbers[arcs->targets[i]];
+        writer->sources[writer->count] =
+            census_number(census, writer->order, census->numbers[arcs->sources[i]]);
+        writer->targets[writer->count] =
+            census_number(census, writer->order, census->numbers[arcs->targets[i]]);
         writer->weights[writer->count] = arcs->weights ? arcs->weights[i] : 1;
         if (++writer->count == AT_ONCE)
             flush_arcs(writer);
     }
 }
 
-weir_status census_write(const census *census, input_format format, bool weighted, const char *file,
-                         weir_error *error) {
+weir_status census_write(const census *census, order order, input_format format, bool weighted,
+                         const char *file, weir_error *error) {
     const weir_graph_info *info = weir_graph_describe(census->graph);
-    writer writer = {census, .binary = format >= INPUT_BINARY_EDGES,
+    writer writer = {census, order, .binary = format >= INPUT_BINARY_EDGES,
                      .every_arc =
                          info->directed || format == INPUT_ARCS || format == INPUT_BINARY_ARCS,
                      .weighted = weighted};

@@ -49,16 +49,20 @@ void answer_check_file(const char *expected, const char *found, bool reals, verd
     }
 }
 
+typedef struct found_rank {
+    double number, rank;
+} found_rank;
+
 /* Returns how many it found. A file holds a float for every number. */
-static size_t read_ranks(const answer *expected, const evidence *evidence, ranked *found) {
+static size_t read_ranks(const answer *expected, const evidence *evidence, found_rank *found) {
     size_t count = 0;
     if (evidence->ranks_file) {
         int file = open(evidence->ranks_file, O_RDONLY | O_CLOEXEC);
         for (float rank; file >= 0 && count < expected->top_count; count++) {
-            double number = expected->top[count].number;
+            double number = expected->top[count].numbers[evidence->order];
             if (pread(file, &rank, sizeof rank, (off_t)number * (off_t)sizeof rank) != sizeof rank)
                 break;
-            found[count] = (ranked){number, rank};
+            found[count] = (found_rank){number, rank};
         }
         if (file >= 0)
             close(file);
@@ -68,13 +72,13 @@ static size_t read_ranks(const answer *expected, const evidence *evidence, ranke
     for (const char *rest = evidence->output;
          count < expected->top_count &&
          (rest = pattern_read(evidence->task->patterns[FIGURE_RANKS], rest, 2, pair));)
-        found[count++] = (ranked){pair[0], pair[1]};
+        found[count++] = (found_rank){pair[0], pair[1]};
     return count;
 }
 
 /* Peers scale ranks in many ways, so only their proportions count. Ties may come in any order. */
 static void check_ranks(const answer *expected, const evidence *evidence, verdict *verdict) {
-    ranked found[TOP_RANKS];
+    found_rank found[TOP_RANKS];
     size_t count = read_ranks(expected, evidence, found);
     double tolerance = evidence->task->tolerance;
     if (count == 0)
@@ -82,15 +86,16 @@ static void check_ranks(const answer *expected, const evidence *evidence, verdic
     for (size_t place = 0; place < count; place++) {
         double rank = found[place].rank / found->rank * expected->top->rank;
         size_t own = 0;
-        while (own + 1 < expected->top_count && expected->top[own].number != found[place].number)
+        while (own + 1 < expected->top_count &&
+               expected->top[own].numbers[evidence->order] != found[place].number)
             own++;
         if (!is_near(rank, expected->top[place].rank, tolerance) ||
             !is_near(rank, expected->top[own].rank, tolerance))
             verdict_set(verdict, WRONG,
                         "in place %zu it has vertex %.0f with %.7g of the highest rank, not vertex "
-                        "%.0f with %.7g",
+                        "%u with %.7g",
                         place + 1, found[place].number, found[place].rank / found->rank,
-                        expected->top[place].number,
+                        expected->top[place].numbers[evidence->order],
                         expected->top[place].rank / expected->top->rank);
     }
 }
@@ -100,19 +105,21 @@ unsigned answer_check_peer(const census *census, const answer *expected, const e
     const weir_graph_info *info = weir_graph_describe(census->graph);
     const char *const *patterns = evidence->task->patterns;
     uint64_t lost_loops = evidence->peer->simplifies ? info->loops : 0;
-    double wanted[FIGURES], vertices = census->span;
+    double wanted[FIGURES], vertices = census->spans[evidence->order];
     unsigned checked = 0;
     if (patterns[FIGURE_VERTICES] &&
         !pattern_read(patterns[FIGURE_VERTICES], evidence->output, 1, &vertices))
         verdict_set(verdict, FAILED, "its output has no \"vertices\"");
     memcpy(wanted, expected->figures, sizeof wanted);
     wanted[FIGURE_EDGES] = (double)(info->edges - lost_loops);
+    if (lost_loops > 0)
+        wanted[FIGURE_HIGHEST] = NAN;
     wanted[FIGURE_COMPONENTS] += vertices - info->vertices;
     for (figure figure = FIGURE_EDGES; figure < FIGURE_RANKS; figure++) {
         double found = 0;
         if (!patterns[figure] || isnan(wanted[figure]))
             continue;
-        bool real = figure == FIGURE_TOTAL && wanted[figure] != floor(wanted[figure]);
+        bool real = wanted[figure] != floor(wanted[figure]);
         if (!pattern_read(patterns[figure], evidence->output, 1, &found))
             verdict_set(verdict, FAILED, "its output has no \"%s\"", figure_names[figure]);
         else if (!is_near(found, wanted[figure], real ? evidence->task->tolerance : 1e-12))

@@ -11,6 +11,7 @@ void answer_check_file(const char *expected, const char *found, bool reals, verd
 typedef struct evidence {
     const peer *peer;
     const task *task;
+    order order;
     const char *output;
     const char *ranks_file; /* with its variables filled in, or NULL */
 } evidence;

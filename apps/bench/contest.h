@@ -15,6 +15,7 @@ typedef struct series {
 typedef struct preparation {
     const struct platform *platform; /* the first that needs it */
     bool weighted;
+    order order;
     bool kept;      /* from an earlier benchmark */
     bool from_file; /* its input is the user's own file */
     path input, folder;
@@ -39,23 +40,27 @@ typedef enum measure {
     MEASURES
 } measure;
 
-/* One algorithm on one platform. */
+/* One algorithm on one platform, by one program in one order. Rows that differ only in those two
+ * are rivals, and lie together. */
 typedef struct row {
     const platform *platform;
     algorithm algorithm;
     const task *task;
+    order order;
     preparation *preparation;
     const answer *answers; /* one for each source, or else one */
     verdict verdict;
-    unsigned checked; /* a bit for each figure, or all of them */
-    uint32_t tuned;   /* the best value of {tuned}, or 0 */
+    unsigned checked;     /* a bit for each figure, or all of them */
+    uint32_t tuned;       /* the best value of {tuned}, or 0 */
+    double trial_seconds; /* on the first question, if it has rivals */
+    bool shortlisted;     /* to be timed in full */
     uint32_t processes;
     weir_energy_source energy_source;
     series measures[MEASURES]; /* over the sources: the mean, or the greatest peak */
 } row;
 
-/* The answers come in sets: weir's, and then one for each rule of PageRank's. */
-enum { ANSWER_SETS = 1 + RANK_RULES };
+/* The answers come in sets: weir's, and then PageRank's by each rule, without phantoms and with. */
+enum { ANSWER_SETS = 1 + 2 * RANK_RULES };
 
 struct bench {
     const bench_options *options;
@@ -87,6 +92,15 @@ static inline uint32_t questions_of(const bench *bench, algorithm algorithm) {
     return is_search(algorithm) ? bench->source_count : 1;
 }
 
+/* How many rows from `first` on are rivals, with itself. */
+static inline size_t rivals_from(const bench *bench, const row *first) {
+    const row *end = first;
+    while (end < bench->rows + bench->row_count && end->platform == first->platform &&
+           end->algorithm == first->algorithm)
+        end++;
+    return (size_t)(end - first);
+}
+
 /* ---- platforms.c ---- */
 
 /* Loads the peers' descriptions too. */
@@ -106,6 +120,11 @@ weir_status trial_check(bench *bench, row *row, uint32_t question, const char *e
 /* Runs it, for the meter's window at least, and gives the figures of one process. */
 weir_status trial_time(bench *bench, row *row, uint32_t question, double figures[MEASURES],
                        weir_error *error);
+
+/* ---- shortlist.c ---- */
+
+/* Tunes, tries and checks rivals, and marks those that are worth timing. */
+weir_status shortlist(bench *bench, row *rivals, size_t count, weir_error *error);
 
 /* ---- inputs.c: preparation ---- */
 

@@ -23,9 +23,9 @@ static bool is_to_keep(const bench *bench, const platform *platform) {
 static weir_status name_folder(const bench *bench, preparation *preparation, weir_error *error) {
     const census *census = &bench->census;
     const platform *platform = preparation->platform;
-    const uint64_t graph[] = {census->fingerprints[preparation->weighted], census->span,
-                              weir_graph_describe(census->graph)->directed, preparation->weighted,
-                              platform->peer->input};
+    const uint64_t graph[] = {
+        census->fingerprints[preparation->weighted], census->spans[ORDER_FILE],
+        weir_graph_describe(census->graph)->directed, preparation->weighted, platform->peer->input};
     char name[64];
     if (!is_to_keep(bench, platform)) {
         snprintf(name, sizeof name, "prepared-%td", preparation - bench->preparations);
@@ -37,8 +37,9 @@ static weir_status name_folder(const bench *bench, preparation *preparation, wei
     json_decref(recipe);
     if (!text)
         return NO_MEMORY(error);
-    snprintf(name, sizeof name, "%016" PRIx64,
-             XXH3_64bits_withSeed(text, strlen(text), XXH3_64bits(graph, sizeof graph)));
+    snprintf(name, sizeof name, "%016" PRIx64 "%s",
+             XXH3_64bits_withSeed(text, strlen(text), XXH3_64bits(graph, sizeof graph)),
+             preparation->order == ORDER_DEGREE ? "-degree" : "");
     free(text);
     preparation->folder = path_in(bench->options->keep, name);
     preparation->kept = access(path_in(preparation->folder.text, READY).text, F_OK) == 0;
@@ -50,20 +51,23 @@ static weir_status write_input(const bench *bench, preparation *preparation, wei
     const weir_graph_info *info = weir_graph_describe(bench->census.graph);
     const peer *peer = preparation->platform->peer;
     const char *file = bench->options->file;
-    bool tidy = peer->simplifies || info->repeats + info->loops_dropped == 0;
+    bool merges = peer->simplifies && !(peer->keeps_any_repeat && preparation->weighted);
+    bool tidy = merges || info->repeats + info->loops_dropped == 0;
     bool as_listed = peer->input == INPUT_EDGES || (peer->input == INPUT_ARCS && info->directed);
     preparation->from_file =
-        tidy && as_listed &&
+        preparation->order == ORDER_FILE && tidy && as_listed &&
         census_is_plain(&bench->census, preparation->weighted, !peer->integer_weights, file);
     char name[64], whole[PATH_MAX];
-    snprintf(name, sizeof name, "%s-%d.%s%s", preparation->from_file ? "file" : "list", peer->input,
-             preparation->weighted ? "w" : "", peer->input >= INPUT_BINARY_EDGES ? "bin" : "el");
+    snprintf(name, sizeof name, "%s-%s-%d.%s%s", preparation->from_file ? "file" : "list",
+             order_names[preparation->order], peer->input, preparation->weighted ? "w" : "",
+             peer->input >= INPUT_BINARY_EDGES ? "bin" : "el");
     preparation->input = path_in(bench->folder.text, name);
     if (access(preparation->input.text, F_OK) == 0)
         return WEIR_OK;
     if (!preparation->from_file) {
-        bench_note(bench, "writing the edges for %s", peer->name);
-        return census_write(&bench->census, peer->input, preparation->weighted,
+        bench_note(bench, "writing the edges for %s in %s order", peer->name,
+                   order_names[preparation->order]);
+        return census_write(&bench->census, preparation->order, peer->input, preparation->weighted,
                             preparation->input.text, error);
     }
     if (!realpath(file, whole) || symlink(whole, preparation->input.text) != 0)
@@ -77,8 +81,8 @@ weir_status inputs_write(bench *bench, weir_error *error) {
         const platform *platform = preparation->platform;
         TRY(name_folder(bench, preparation, error));
         if (is_to_keep(bench, platform))
-            bench_note(bench, "%s's %sinput %s kept in %s", platform->peer->name,
-                       preparation->weighted ? "weighted " : "",
+            bench_note(bench, "%s's %sinput in %s order %s kept in %s", platform->peer->name,
+                       preparation->weighted ? "weighted " : "", order_names[preparation->order],
                        preparation->kept ? "was" : "will be", preparation->folder.text);
         if (!platform->peer->prepare && mkdir(preparation->folder.text, 0777) != 0)
             return fail_on(preparation->folder.text, "create", error);
@@ -102,8 +106,9 @@ static void settle(const char *folder) {
 static weir_status prepare(bench *bench, preparation *preparation, weir_error *error) {
     const char *folder = preparation->folder.text;
     bool keeps = is_to_keep(bench, preparation->platform);
-    bench_note(bench, "preparing the %sgraph for %s", preparation->weighted ? "weighted " : "",
-               preparation->platform->name);
+    bench_note(bench, "preparing the %sgraph for %s%s", preparation->weighted ? "weighted " : "",
+               preparation->platform->name,
+               preparation->order == ORDER_DEGREE ? " in degree order" : "");
     remove_tree(folder);
     TRY(weir_make_folder(weir_graph_context(bench->census.graph), folder, error));
     weir_status status = trial_prepare(bench, preparation, error);

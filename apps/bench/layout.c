@@ -1,14 +1,12 @@
 /* A benchmark's JSON, laid out for people: tables in a terminal, charts too on a page, and the
  * chart of throughput alone as a picture. */
-#include "basics.h"
+#include "algorithms.h"
 #include "bench.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SERIES_OWN = 0, SERIES_PEER = REPORT_PLAIN_SERIES };
-
-static const char *const titles[ALGORITHMS] = {"PageRank", "BFS", "SSSP", "WCC"};
 
 typedef struct chart {
     const char *title;
@@ -51,7 +49,7 @@ static json_t *rows_of(const json_t *results, algorithm algorithm) {
     json_t *rows = json_array(), *row;
     size_t place;
     json_array_foreach(json_object_get(results, "rows"), place, row) {
-        if (is_at(row, "algorithm", algorithm_names[algorithm]))
+        if (is_at(row, "algorithm", algorithm_table[algorithm].name))
             json_array_append(rows, row);
     }
     return rows;
@@ -125,6 +123,40 @@ static void append_checks(char sentence[SENTENCE], const json_t *row) {
         append(sentence, i == 0 ? ": " : ", ", json_string_value(json_array_get(checked, i)));
 }
 
+/* As "sssp, degree order, parameter 8". */
+static void append_choice(char sentence[SENTENCE], const char *separator, const json_t *choice) {
+    char words[SENTENCE] = "", part[64];
+    append(words, "", text_at(choice, "program"));
+    snprintf(part, sizeof part, "%s order", text_at(choice, "order"));
+    if (*text_at(choice, "order"))
+        append(words, ", ", part);
+    snprintf(part, sizeof part, "parameter %.0f", figure_at(choice, "tuned"));
+    if (figure_at(choice, "tuned") > 0)
+        append(words, ", ", part);
+    append(sentence, separator, words);
+}
+
+static void add_choices(report *report, const json_t *row) {
+    const json_t *others = json_object_get(row, "others");
+    char taken[SENTENCE] = "", rest[SENTENCE] = "";
+    if (!is_at(row, "status", "ok") ||
+        (json_array_size(others) == 0 && isnan(figure_at(row, "tuned"))))
+        return;
+    append_choice(taken, "", row);
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        const json_t *other = json_array_get(others, i);
+        bool timed = !isnan(figure_at(other, "seconds")), done = is_at(other, "status", "ok");
+        double seconds = figure_at(other, timed ? "seconds" : "trial_seconds");
+        append_choice(rest, "; ", other);
+        append(rest, ": ",
+               done ? report_spell(seconds, UNIT_SECONDS).text : text_at(other, "status"));
+        if (done && !timed)
+            append(rest, " ", "in a trial");
+    }
+    report_paragraph(report, "%s: fastest with %s%s%s%s", text_at(row, "platform"), taken,
+                     *rest ? " (" : "", rest, *rest ? ")" : "");
+}
+
 static void add_remarks(report *report, const json_t *rows) {
     char listed[SENTENCE] = "", checks[SENTENCE] = "";
     json_t *row;
@@ -133,9 +165,7 @@ static void add_remarks(report *report, const json_t *rows) {
         const char *name = text_at(row, "platform");
         if (*text_at(row, "note"))
             report_paragraph(report, "%s: %s", name, text_at(row, "note"));
-        if (is_at(row, "status", "ok") && figure_at(row, "tuned") > 0)
-            report_paragraph(report, "%s: fastest with its parameter at %.0f", name,
-                             figure_at(row, "tuned"));
+        add_choices(report, row);
         if (is_at(row, "status", "ok") && is_at(row, "input", "list"))
             append(listed, ", ", name);
         if (json_is_true(json_object_get(row, "correct")) && !*text_at(row, "device"))
@@ -157,13 +187,14 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
         if (json_array_append_new(shown, show_row(row, first)) != 0)
             report_abandon(report);
     }
-    if (algorithm == PAGERANK)
-        snprintf(heading, sizeof heading, "PageRank, passes: %.0f",
+    if (is_ranking(algorithm))
+        snprintf(heading, sizeof heading, "%s, passes: %.0f", algorithm_table[algorithm].title,
                  figure_at(results, "iterations"));
     else if (is_search(algorithm))
-        snprintf(heading, sizeof heading, "%s, mean over sources: %zu", titles[algorithm], sources);
+        snprintf(heading, sizeof heading, "%s, mean over sources: %zu",
+                 algorithm_table[algorithm].title, sources);
     else
-        snprintf(heading, sizeof heading, "%s", titles[algorithm]);
+        snprintf(heading, sizeof heading, "%s", algorithm_table[algorithm].title);
     if (first) {
         report_heading(report, heading);
         report_table(report, time_columns, LENGTH(time_columns), shown);
@@ -207,7 +238,7 @@ static void add_chart(report *report, const json_t *results, const chart *chart)
         size_t place;
         json_array_foreach(rows, place, row) most = fmax(most, figure_at(row, chart->field.key));
         if (json_array_size(rows) > 0)
-            report_paragraph(report, "%s", titles[algorithm]);
+            report_paragraph(report, "%s", algorithm_table[algorithm].title);
         json_array_foreach(rows, place, row) add_bar(report, chart, row, most);
         if (strcmp(chart->field.key, "edges_per_joule") == 0)
             warn_of_sources(report, rows);
@@ -241,7 +272,7 @@ static void add_setting(report *report, const json_t *results) {
 /* Each algorithm has a row for every platform. */
 static void add_platforms(report *report, const json_t *results) {
     const char *first = text_at(json_array_get(json_object_get(results, "rows"), 0), "algorithm");
-    json_t *rows = rows_of(results, (algorithm)find_name(algorithm_names, ALGORITHMS, first));
+    json_t *rows = rows_of(results, algorithm_find(first));
     report_table(report, setting_columns, LENGTH(setting_columns), rows);
     json_decref(rows);
 }
@@ -264,7 +295,8 @@ static void add_method(report *report, const json_t *results) {
     report_paragraph(report, "All are credited with the same edges: the arcs for each pass of "
                              "PageRank, the edges that a search reaches, and every edge for WCC.");
     if (figure_at(graph, "peer_vertices") > figure_at(graph, "vertices"))
-        report_paragraph(report, "Peers get the graph's own ids, and so see %s vertices.",
+        report_paragraph(report,
+                         "In file order peers get the graph's own ids, and so see %s vertices.",
                          report_spell(figure_at(graph, "peer_vertices"), UNIT_COUNT).text);
     if (*text_at(machine, "energy_note"))
         report_paragraph(report,

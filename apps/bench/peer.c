@@ -16,10 +16,10 @@
 extern const char *const builtin_peers[][2];
 extern const char own_source[];
 
-const char *const figure_names[FIGURES] = {"seconds",    "load_seconds", "vertices",
-                                           "edges",      "reached",      "total",
-                                           "components", "largest",      "ranks"};
-const char *const rule_names[RANK_RULES] = {"spread", "dropped", "converged"};
+const char *const figure_names[FIGURES] = {"seconds", "load_seconds", "vertices", "edges",
+                                           "reached", "total",        "farthest", "components",
+                                           "largest", "highest",      "ranks"};
+const char *const rule_names[RANK_RULES] = {"spread", "dropped", "converged", "in-place"};
 static const char *const input_names[INPUT_FORMATS] = {"edges", "arcs", "binary-edges",
                                                        "binary-arcs"};
 static const char *const unit_names[] = {"s", "ms", "us", "ns"};
@@ -67,9 +67,14 @@ bool words_use(const json_t *words, const char *variable) {
 
 bool peer_uses(const peer *peer, const char *variable) {
     for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
-        if (words_use(peer->tasks[algorithm].run, variable))
-            return true;
+        for (size_t i = 0; i < MOST_TASKS; i++)
+            if (words_use(peer->tasks[algorithm][i].run, variable))
+                return true;
     return false;
+}
+
+bool peer_takes_input(const peer *peer) {
+    return words_use(peer->prepare, "input") || peer_uses(peer, "input");
 }
 
 /* A word that comes to nothing is left out. */
@@ -135,7 +140,6 @@ typedef struct reading {
     const char *file, *part;
     peer *peer;
     weir_error *error;
-    bool own; /* weir's description has further variables, which are no part of the format */
 } reading;
 
 #define REFUSE(reading, format, ...)                                                               \
@@ -187,7 +191,7 @@ static weir_status read_members(const reading *reading, json_t *object, const me
 }
 
 static weir_status check_word(const reading *reading, const char *word) {
-    for (slot slot; !reading->own && find_slot(word, &slot); word = slot.end) {
+    for (slot slot; find_slot(word, &slot); word = slot.end) {
         bool is_text = IS_AMONG(text_variables, slot.name);
         if (!is_text && !IS_AMONG(truth_variables, slot.name))
             return REFUSE(reading, "{%s} is no variable", slot.name);
@@ -235,10 +239,11 @@ static weir_status read_patterns(const reading *reading, json_t *figures, task *
     return WEIR_OK;
 }
 
-static weir_status read_task(const reading *reading, json_t *object, task *task) {
+static weir_status read_task(const reading *reading, json_t *object, bool listed, task *task) {
     json_t *figures = NULL;
     const char *rule = rule_names[RANK_SPREAD];
     const member members[] = {{"run", LIST, &task->run, true},
+                              {"name", STRING, &task->name, listed},
                               {"figures", OBJECT, &figures, false},
                               {"ranks_file", STRING, &task->ranks_file, false},
                               {"note", STRING, &task->note, false},
@@ -252,11 +257,26 @@ static weir_status read_task(const reading *reading, json_t *object, task *task)
         return REFUSE(reading, "\"tolerance\" is from 0 to under 1, not %g", task->tolerance);
     task->rank_rule = (rank_rule)find_name(rule_names, RANK_RULES, rule);
     if (task->rank_rule == RANK_RULES)
-        return REFUSE(reading, "\"rank_rule\" is spread, dropped or converged, not \"%s\"", rule);
+        return REFUSE(reading,
+                      "\"rank_rule\" is spread, dropped, converged or in-place, not \"%s\"", rule);
     if (task->ranks_file)
         TRY(check_word(reading, task->ranks_file));
     TRY(check_words(reading, "run", task->run));
     return read_patterns(reading, figures, task);
+}
+
+/* An algorithm has one program, or a list of them with names. */
+static weir_status read_tasks(const reading *reading, json_t *value, const task *shared,
+                              task tasks[MOST_TASKS]) {
+    bool listed = json_is_array(value);
+    size_t count = listed ? json_array_size(value) : 1;
+    if (count == 0 || count > MOST_TASKS)
+        return REFUSE(reading, "a list has from 1 to %d programs, not %zu", MOST_TASKS, count);
+    for (size_t i = 0; i < count; i++) {
+        tasks[i] = *shared;
+        TRY(read_task(reading, listed ? json_array_get(value, i) : value, listed, &tasks[i]));
+    }
+    return WEIR_OK;
 }
 
 static weir_status read_peer(reading *reading) {
@@ -271,6 +291,7 @@ static weir_status read_peer(reading *reading) {
                               {"figures", OBJECT, &figures, false},
                               {"time_unit", STRING, &unit, false},
                               {"simplifies", TRUTH, &peer->simplifies, false},
+                              {"keeps_any_repeat", TRUTH, &peer->keeps_any_repeat, false},
                               {"integer_weights", TRUTH, &peer->integer_weights, false}};
     TRY(read_members(reading, peer->description, members, LENGTH(members)));
     if (!IS_AMONG(unit_names, unit))
@@ -289,14 +310,18 @@ static weir_status read_peer(reading *reading) {
     task shared = {0};
     TRY(read_patterns(reading, figures, &shared));
     json_object_foreach(algorithms, name, object) {
-        size_t algorithm = find_name(algorithm_names, ALGORITHMS, name);
+        algorithm algorithm = algorithm_find(name);
         reading->part = "\"algorithms\"";
         if (algorithm == ALGORITHMS)
-            return REFUSE(reading, "\"%s\" is not pagerank, bfs, sssp or wcc", name);
+            return REFUSE(reading, "\"%s\" is not %s", name, list_names(bench_algorithm_name).text);
         reading->part = name;
-        peer->tasks[algorithm] = shared;
-        TRY(read_task(reading, object, &peer->tasks[algorithm]));
+        TRY(read_tasks(reading, object, &shared, peer->tasks[algorithm]));
     }
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        if (!peer->tasks[algorithm]->run)
+            memmove(peer->tasks[algorithm],
+                    peer->tasks[algorithm_find(algorithm_table[algorithm].command)],
+                    sizeof *peer->tasks);
     return WEIR_OK;
 }
 
@@ -313,10 +338,10 @@ weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
         snprintf(peer->here.text, sizeof peer->here.text, "%.*s", (int)(slash - file), file);
     struct stat facts; /* a folder would open, and read as an empty file */
     if (!text && (stat(file, &facts) != 0 || S_ISDIR(facts.st_mode)))
-        return weir_fail(error, WEIR_BAD_ARGUMENT,
-                         "--peer takes gap=FOLDER, gridgraph=FOLDER, igraph, networkit, scipy or a "
-                         "description's file, and \"%s\" is none of them",
-                         file);
+        return weir_fail(
+            error, WEIR_BAD_ARGUMENT,
+            "--peer takes a description's file or one of %s, and \"%s\" is none of them",
+            list_names(bench_peer_name).text, file);
     json_error_t fault;
     peer->description =
         text ? json_loads(text, 0, &fault) : json_load_file(file, JSON_REJECT_DUPLICATES, &fault);
@@ -324,11 +349,13 @@ weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s:%d: %s (a description is JSON, in UTF-8 with no byte-order mark)",
                          file, fault.line > 0 ? fault.line : 1, fault.text);
-    return read_peer(&(reading){file, "the description", peer, error, false});
+    return read_peer(&(reading){file, "the description", peer, error});
 }
 
 weir_status peer_load_own(peer *peer, weir_error *error) {
-    *peer = (struct peer){.description = json_loads(own_source, 0, NULL)};
-    return peer->description ? read_peer(&(reading){"weir", "the description", peer, error, true})
-                             : NO_MEMORY(error);
+    json_t *own = json_loads(own_source, 0, NULL);
+    *peer = (struct peer){own, "weir", .prepare = json_object_get(own, "prepare")};
+    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+        peer->tasks[algorithm]->run = json_object_get(own, "run");
+    return own ? WEIR_OK : NO_MEMORY(error);
 }

@@ -1,9 +1,9 @@
 /* A platform's description: which programs to run, on what input, and how to read their output.
- * docs/bench.md has the format. weir describes itself in the same way. */
+ * docs/bench.md has the format. weir is run in the same way. */
 #ifndef WEIR_BENCH_PEER_H
 #define WEIR_BENCH_PEER_H
 
-#include "basics.h"
+#include "algorithms.h"
 
 #include <jansson.h>
 
@@ -15,16 +15,25 @@ typedef enum figure {
     FIGURE_EDGES,
     FIGURE_REACHED,
     FIGURE_TOTAL,
+    FIGURE_FARTHEST,
     FIGURE_COMPONENTS,
     FIGURE_LARGEST,
+    FIGURE_HIGHEST,
     FIGURE_RANKS, /* many lines, of a vertex and its rank */
     FIGURES
 } figure;
 
 extern const char *const figure_names[FIGURES];
 
-/* What becomes of the rank of a vertex with no out-edges, or else that the passes are not fixed. */
-typedef enum rank_rule { RANK_SPREAD, RANK_DROPPED, RANK_CONVERGED, RANK_RULES } rank_rule;
+/* What becomes of the rank of a vertex with no out-edges; or else that the passes are not fixed, or
+ * read what they have just written, so that only their limit can be checked. */
+typedef enum rank_rule {
+    RANK_SPREAD,
+    RANK_DROPPED,
+    RANK_CONVERGED,
+    RANK_IN_PLACE,
+    RANK_RULES
+} rank_rule;
 
 extern const char *const rule_names[RANK_RULES];
 
@@ -36,11 +45,13 @@ typedef enum input_format {
     INPUT_FORMATS
 } input_format;
 
-/* How a peer runs one algorithm. */
+enum { MOST_TASKS = 8 };
+
+/* One of the programs with which a peer runs an algorithm. */
 typedef struct task {
-    json_t *run;                   /* NULL if the peer lacks the algorithm */
-    const char *patterns[FIGURES]; /* NULL for what it does not print */
-    const char *ranks_file, *note; /* may be NULL */
+    json_t *run;                          /* NULL after the last */
+    const char *patterns[FIGURES];        /* NULL for what it does not print */
+    const char *name, *ranks_file, *note; /* may be NULL */
     rank_rule rank_rule;
     double tolerance;
     int undirected_only, includes_load;
@@ -52,9 +63,9 @@ typedef struct peer {
     path here; /* the description's folder */
     input_format input;
     json_t *prepare; /* NULL if runs read the input itself */
-    int simplifies, integer_weights;
+    int simplifies, keeps_any_repeat, integer_weights;
     double time_unit; /* the seconds in one of the times that it prints */
-    task tasks[ALGORITHMS];
+    task tasks[ALGORITHMS][MOST_TASKS];
 } peer;
 
 /* `choice` is a built-in name or a file, perhaps with =HOME, and must outlast the peer. Free the
@@ -68,6 +79,9 @@ bool words_use(const json_t *words, const char *variable);
 
 /* Whether any of its runs does. */
 bool peer_uses(const peer *peer, const char *variable);
+
+/* Only a peer that reads what the benchmark writes can be given another order. */
+bool peer_takes_input(const peer *peer);
 
 /* A new array of the words with the variables filled in, or NULL without memory. `variables` is an
  * object of strings, truth values, and arrays that stand for several words. */

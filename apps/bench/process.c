@@ -44,23 +44,35 @@ static _Noreturn void become(const launch *launch, char **words, char **environm
     _exit(write(STDERR_FILENO, reason, strlen(reason)) < 0 ? 1 : CANNOT_START);
 }
 
+/* Adds NAME=VALUE unless the name is there already. The list has NULLs to spare. */
+static void add_variable(char **environment, char *variable) {
+    size_t length = strcspn(variable, "=") + 1;
+    while (*environment && strncmp(*environment, variable, length) != 0)
+        environment++;
+    if (!*environment)
+        *environment = variable;
+}
+
 /* Returns the child, or -1. */
 static pid_t start(const launch *launch, int output) {
-    static const char openmp[] = "OMP_NUM_THREADS=";
     size_t word_count = json_array_size(launch->words), variable_count = 0;
     while (environ[variable_count])
         variable_count++;
-    char **words = word_count ? calloc(word_count + variable_count + 3, sizeof *words) : NULL;
-    char threads[32];
+    char **words = word_count ? calloc(word_count + variable_count + 5, sizeof *words) : NULL;
+    char openmp[32], parlay[32], huge_pages[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
     if (!words)
         return -1;
     for (size_t i = 0; i < word_count; i++)
         words[i] = (char *)json_string_value(json_array_get(launch->words, i));
-    char **environment = words + word_count + 1, **next = environment;
-    snprintf(*next++ = threads, sizeof threads, "%s%u", openmp, launch->threads);
+    char **environment = words + word_count + 1;
+    snprintf(openmp, sizeof openmp, "OMP_NUM_THREADS=%u", launch->threads);
+    snprintf(parlay, sizeof parlay, "PARLAY_NUM_THREADS=%u", launch->threads);
+    add_variable(environment, openmp);
+    add_variable(environment, parlay);
     for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, openmp, strlen(openmp)) != 0)
-            *next++ = *variable;
+        add_variable(environment, *variable);
+    if (launch->huge_pages)
+        add_variable(environment, huge_pages);
     pid_t child = fork();
     if (child == 0)
         become(launch, words, environment, output);

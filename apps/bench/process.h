@@ -20,10 +20,11 @@ void verdict_set(verdict *verdict, outcome outcome, const char *format, ...)
 
 typedef struct launch {
     const json_t *words; /* strings: the program, and its arguments */
-    uint32_t threads;    /* for OpenMP */
+    uint32_t threads;    /* for OpenMP and ParlayLib */
     uint64_t memory;     /* the most it may allocate, or 0 */
     double timeout;
     bool (*interrupted)(void);
+    bool huge_pages; /* have glibc's malloc ask for them, as weir does for itself */
 } launch;
 
 #define PROCESS_OUTPUT (1 << 20)

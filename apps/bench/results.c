@@ -87,6 +87,12 @@ static int by_value(const void *first, const void *second) {
     return (one > other) - (one < other);
 }
 
+/* Sorts the series. */
+static double median_of(series *series) {
+    qsort(series->values, series->count, sizeof *series->values, by_value);
+    return (series->values[(series->count - 1) / 2] + series->values[series->count / 2]) / 2;
+}
+
 /* Adds the median of a series to a row, and its ends to the row's spread. Returns the median. */
 static double add_series(json_t *row, const char *key, series series) {
     uint32_t count = series.count;
@@ -96,13 +102,11 @@ static double add_series(json_t *row, const char *key, series series) {
         json_object_set_new(row, key, json_null());
         return NAN;
     }
-    const double *values = series.values;
-    qsort(series.values, count, sizeof *values, by_value);
-    double median = (values[(count - 1) / 2] + values[count / 2]) / 2;
+    double median = median_of(&series);
     json_object_set_new(row, key,
                         strstr(key, "bytes") ? json_integer(llround(median)) : real(median));
     json_object_set_new(json_object_get(row, "spread"), key,
-                        json_pack("[f, f]", values[0], values[count - 1]));
+                        json_pack("[f, f]", series.values[0], series.values[count - 1]));
     return median;
 }
 
@@ -139,7 +143,7 @@ static json_t *describe_note(const bench *bench, const row *row, bool checked) {
     if (checked)
         return own ? text(own) : json_null();
     return json_sprintf("not checked: %s%s%s",
-                        loses_loops && row->algorithm == PAGERANK
+                        loses_loops && is_ranking(row->algorithm)
                             ? "it drops the graph's loops (import with --drop-loops)"
                             : "it reveals nothing of its answer",
                         own ? "; " : "", own ? own : "");
@@ -151,24 +155,69 @@ static const char *origin_of(const preparation *preparation) {
     return preparation->from_file ? "file" : preparation->platform->own ? "store" : "list";
 }
 
-static json_t *describe_row(const bench *bench, const row *row, double rate) {
+/* NaN unless it was timed in full. */
+static double seconds_of(const row *row) {
+    series seconds = row->measures[MEASURE_SECONDS];
+    return row->shortlisted && row->verdict.outcome == DONE ? median_of(&seconds) : NAN;
+}
+
+/* The fastest that was timed in full, or else the first that has a failure to report. */
+static const row *best_of(const row *rivals, size_t count) {
+    const row *best = NULL;
+    for (const row *each = rivals; each < rivals + count; each++)
+        if (seconds_of(each) < (best ? seconds_of(best) : INFINITY))
+            best = each;
+    for (const row *each = rivals; !best && each < rivals + count; each++)
+        if (each->verdict.outcome != DONE && each->verdict.outcome != UNSUPPORTED)
+            best = each;
+    return best ? best : rivals;
+}
+
+/* The keys that tell rivals apart. */
+static json_t *describe_choice(const row *row) {
+    bool ordered = row->preparation && peer_takes_input(row->platform->peer);
+    return json_pack("{s:o, s:s?, s:o}", "program",
+                     row->task->name ? text(row->task->name) : json_null(), "order",
+                     ordered ? order_names[row->order] : NULL, "tuned",
+                     row->tuned ? json_integer(row->tuned) : json_null());
+}
+
+static json_t *describe_others(const row *rivals, size_t count, const row *best) {
+    json_t *others = json_array();
+    for (const row *each = rivals; each < rivals + count; each++) {
+        if (each == best)
+            continue;
+        bool done = each->verdict.outcome == DONE;
+        json_t *other = json_pack(
+            "{s:s, s:o, s:o, s:o}", "status", outcome_names[each->verdict.outcome], "seconds",
+            real(seconds_of(each)), "trial_seconds", real(done ? each->trial_seconds : NAN), "note",
+            done ? json_null() : text(each->verdict.reason));
+        json_object_update_new(other, describe_choice(each));
+        json_array_append_new(others, other);
+    }
+    return others;
+}
+
+static json_t *describe_row(const bench *bench, const row *rivals, size_t count, double rate) {
+    const row *row = best_of(rivals, count);
     const platform *platform = row->platform;
     bool done = row->verdict.outcome == DONE, checked = row->checked & ~(1U << FIGURE_EDGES);
     json_t *object = json_pack(
         "{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:i, s:s?, s:o, s:i, s:s?, s:s?, s:{}}",
-        "platform", text(platform->name), "algorithm", algorithm_names[row->algorithm], "status",
-        outcome_names[row->verdict.outcome], "correct",
+        "platform", text(platform->name), "algorithm", algorithm_table[row->algorithm].name,
+        "status", outcome_names[row->verdict.outcome], "correct",
         row->verdict.outcome == WRONG ? json_false()
         : done && checked             ? json_true()
                                       : json_null(),
         "checked", describe_checks(row), "note", describe_note(bench, row, checked), "device",
         platform->own ? text(platform->setting.device) : json_null(), "budget_bytes",
         platform->setting.memory ? json_integer((json_int_t)platform->setting.memory) : json_null(),
-        "threads", platform->setting.threads, "input", origin_of(row->preparation), "tuned",
-        row->tuned ? json_integer(row->tuned) : json_null(), "processes", row->processes,
-        "energy_source", done ? weir_energy_source_name(row->energy_source) : NULL, "rank_rule",
-        row->algorithm == PAGERANK && row->task->run ? rule_names[row->task->rank_rule] : NULL,
+        "threads", platform->setting.threads, "input", origin_of(row->preparation), "others",
+        describe_others(rivals, count, row), "processes", row->processes, "energy_source",
+        done ? weir_energy_source_name(row->energy_source) : NULL, "rank_rule",
+        is_ranking(row->algorithm) && row->task->run ? rule_names[row->task->rank_rule] : NULL,
         "spread");
+    json_object_update_new(object, describe_choice(row));
     const series none = {0};
     double edges = done ? 0 : NAN, medians[MEASURES];
     for (uint32_t i = 0; done && i < questions_of(bench, row->algorithm); i++)
@@ -200,8 +249,11 @@ json_t *results_gather(const bench *bench) {
     double rate = disk_rate(bench->store);
     json_t *rows = json_array(), *sources = json_array();
     bool whole = true;
-    for (size_t i = 0; i < bench->row_count; i++)
-        whole &= json_array_append_new(rows, describe_row(bench, &bench->rows[i], rate)) == 0;
+    for (size_t first = 0, count = 0; first < bench->row_count; first += count) {
+        count = rivals_from(bench, &bench->rows[first]);
+        whole &=
+            json_array_append_new(rows, describe_row(bench, &bench->rows[first], count, rate)) == 0;
+    }
     for (size_t i = 0; i < json_array_size(bench->source_names); i++)
         whole &= json_array_append_new(
                      sources, text(json_string_value(json_array_get(bench->source_names, i)))) == 0;
@@ -209,7 +261,7 @@ json_t *results_gather(const bench *bench) {
         json_pack("{s:o, s:I, s:I, s:I, s:b, s:b, s:I}", "name", text(bench->options->name),
                   "vertices", (json_int_t)info->vertices, "edges", (json_int_t)info->edges, "arcs",
                   (json_int_t)info->arcs, "directed", info->directed, "weighted", info->weighted,
-                  "peer_vertices", (json_int_t)bench->census.span);
+                  "peer_vertices", (json_int_t)bench->census.spans[ORDER_FILE]);
     json_t *results =
         json_pack("{s:o, s:o, s:I, s:i, s:o, s:o}", "machine", describe_machine(bench, rate),
                   "graph", graph, "iterations", (json_int_t)bench->options->iterations, "runs",

@@ -23,6 +23,21 @@ typedef struct trial {
     bool checking;
 } trial;
 
+/* weir's command, and the options that put the question. */
+static json_t *question_words(const bench *bench, const trial *trial) {
+    if (!trial->row)
+        return json_array();
+    algorithm algorithm = trial->row->algorithm;
+    const char *command = algorithm_table[algorithm].command;
+    if (is_ranking(algorithm))
+        return json_pack("[s, s, o]", command, "--iterations", number(bench->options->iterations));
+    if (!is_search(algorithm))
+        return json_pack("[s]", command);
+    return json_pack("[s, s, O, s*]", command, "--source",
+                     json_array_get(bench->source_names, trial->question),
+                     algorithm_table[algorithm].parents ? "--parents" : NULL);
+}
+
 static json_t *variables_of(const bench *bench, const trial *trial) {
     const bench_options *options = bench->options;
     const platform *platform = trial->platform;
@@ -30,10 +45,7 @@ static json_t *variables_of(const bench *bench, const trial *trial) {
     bool limited =
         platform->own && options->device_memory && strcmp(platform->setting.device, "cpu") != 0;
     bool searches = trial->row && is_search(trial->row->algorithm);
-    json_t *source = !searches ? text(NULL)
-                     : platform->own
-                         ? json_incref(json_array_get(bench->source_names, trial->question))
-                         : number(bench->sources[trial->question].number);
+    order order = trial->preparation->order;
     const struct {
         const char *name;
         json_t *value;
@@ -43,16 +55,17 @@ static json_t *variables_of(const bench *bench, const trial *trial) {
         {"adapter", text(path_in(folder, "adapter.py").text)},
         {"input", text(trial->preparation->input.text)},
         {"prepared", text(path_in(trial->preparation->folder.text, "graph").text)},
-        {"vertices", number(bench->census.span)},
+        {"vertices", number(bench->census.spans[order])},
         {"undirected", json_boolean(!weir_graph_describe(bench->census.graph)->directed)},
         {"weighted", json_boolean(trial->preparation->weighted)},
-        {"source", source},
+        {"source", searches ? number(bench->sources[trial->question].numbers[order]) : text(NULL)},
         {"iterations", number(options->iterations)},
         {"threads", number(platform->setting.threads)},
         {"memory", number(platform->setting.memory)},
         {"memory_gib", number(((platform->setting.memory - 1) >> 30) + 1)},
         {"tuned", number(trial->row ? trial->row->tuned : 0)},
         {"checking", json_boolean(trial->checking)},
+        {"question", question_words(bench, trial)},
         {"timing", json_boolean(!trial->checking)},
         {"store", text(bench->store)},
         {"answer", text(trial->checking ? path_in(folder, "found.tsv").text : "/dev/null")},
@@ -84,9 +97,12 @@ static weir_status run(bench *bench, const trial *trial, verdict *verdict, weir_
     const platform *platform = trial->platform;
     json_t *words =
         fill(bench, trial, trial->row ? trial->row->task->run : platform->peer->prepare);
-    launch launch = {words, platform->setting.threads,
-                     platform->own ? 0 : bench->options->peer_memory, bench->options->timeout,
-                     bench->options->interrupted};
+    launch launch = {words,
+                     platform->setting.threads,
+                     platform->own ? 0 : bench->options->peer_memory,
+                     bench->options->timeout,
+                     bench->options->interrupted,
+                     .huge_pages = !platform->own};
     weir_status status = WEIR_OK;
     if (!words)
         status = NO_MEMORY(error);
@@ -116,7 +132,7 @@ static weir_status check_peer(bench *bench, row *row, const trial *trial, weir_e
         if (!file)
             return NO_MEMORY(error);
     }
-    evidence evidence = {row->platform->peer, row->task, bench->process.output,
+    evidence evidence = {row->platform->peer, row->task, row->order, bench->process.output,
                          json_string_value(json_array_get(file, 0))};
     row->checked =
         answer_check_peer(&bench->census, &row->answers[trial->question], &evidence, &row->verdict);
@@ -133,8 +149,8 @@ weir_status trial_check(bench *bench, row *row, uint32_t question, const char *e
     if (!row->platform->own)
         return check_peer(bench, row, &trial, error);
     path found = path_in(bench->folder.text, "found.tsv");
-    answer_check_file(expected, found.text, row->algorithm == PAGERANK || row->algorithm == SSSP,
-                      &row->verdict);
+    answer_check_file(expected, found.text,
+                      is_ranking(row->algorithm) || needs_weights(row->algorithm), &row->verdict);
     row->checked = ~0U;
     unlink(found.text);
     return WEIR_OK;

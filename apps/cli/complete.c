@@ -66,7 +66,7 @@ static void offer_values(const line *line, const option_row *option) {
     if (id == OPTION_PEER)
         offer_names(line, "", bench_peer_name);
     if (id == OPTION_ALGORITHM)
-        offer_commands(line, true);
+        offer_names(line, "", bench_algorithm_name);
     if (id == OPTION_ONLY && line->study)
         offer_trials(line, line->study);
 }

@@ -64,8 +64,8 @@ static const struct {
     {"study spmv --only c", "words csr csr-warp"},
     {"study --only ''", "words"},
     {"generate ''", "words kronecker uniform grid"},
-    {"bench g --peer g", "files gap gridgraph"},
-    {"bench g --algorithm ''", "words pagerank bfs sssp wcc"},
+    {"bench g --peer g", "files gap gbbs gridgraph"},
+    {"bench g --algorithm ''", "words pagerank bfs parents sssp wcc"},
     {"bench g --memo", "words --memory"},
 };
 

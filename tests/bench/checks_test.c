@@ -6,6 +6,7 @@
 
 #define FIGURES_OF_PLAIN                                                                           \
     "`figures`: {`edges`: `^edges (.*)`, `reached`: `^reached (.*)`, `total`: `^total (.*)`, "     \
+    "`farthest`: `^farthest (.*)`, `highest`: `^highest (.*)`, "                                   \
     "`components`: `^components (.*)`, `largest`: `^largest (.*)`, `ranks`: `^rank (.*) (.*)`}"
 
 /* `last` is an argument that overrules an earlier one. */
@@ -16,8 +17,8 @@ static void describe_plain(const char *name, const char *rule, const char *last)
             "%s%s`%s`: {`rank_rule`: `%s`, `run`: [`awk`, `-f`, `" WEIR_SOURCE_DIR
             "/tests/bench/plain.awk`, `algorithm=%s`, `vertices={vertices}`, `source={source}`, "
             "`undirected={undirected}`, `passes={iterations}`, `spread=%d`, `%s`, `{input}`]}",
-            tasks, *tasks ? ", " : "", algorithm_names[algorithm], rule, algorithm_names[algorithm],
-            strcmp(rule, "dropped") != 0, last);
+            tasks, *tasks ? ", " : "", algorithm_table[algorithm].name, rule,
+            algorithm_table[algorithm].command, strcmp(rule, "dropped") != 0, last);
     describe_peer(name, test_format(FIGURES_OF_PLAIN ", `algorithms`: {%s}", tasks));
 }
 
@@ -33,6 +34,15 @@ static void write_graph(uint64_t seed, const char *form, uint64_t stride) {
     write_file("graph.txt", text);
 }
 
+/* In file order and in degree order. */
+static void expect_right_in_both(const char *arguments, size_t count) {
+    const json_t *rows = bench_rows(arguments);
+    expect_right(rows, count);
+    for (size_t row = 0; row < count; row++)
+        if (strcmp(row_text(rows, row, "device"), "null") == 0)
+            ASSERT_CONTAINS(row_text(rows, row, "others"), "\"status\": \"ok\"");
+}
+
 START_TEST(right_answers_pass_whatever_the_ids_and_the_rule_for_ranks) {
     static const struct {
         const char *form;
@@ -42,13 +52,15 @@ START_TEST(right_answers_pass_whatever_the_ids_and_the_rule_for_ranks) {
     describe_plain("spread", "spread", "unused=0");
     describe_plain("dropped", "dropped", "unused=0");
     describe_plain("converged", "converged", "passes=150");
+    describe_plain("in-place", "in-place", "{checking:passes=150}");
     const char *graph =
         test_format("graph.txt --header --columns 1,2,3 %s --iterations 4 --sources %d ",
                     _i % 2 ? "--undirected" : "", _i == 0 ? 2 : 1);
-    expect_right(bench_rows(test_format("%s --peer spread.json", graph)), 8);
-    expect_right(bench_rows(test_format(
-                     "%s --algorithm pagerank --peer dropped.json --peer converged.json", graph)),
-                 3);
+    expect_right_in_both(test_format("%s --peer spread.json", graph), 8);
+    expect_right_in_both(test_format("%s --algorithm pagerank --peer dropped.json --peer "
+                                     "converged.json --peer in-place.json",
+                                     graph),
+                         4);
 }
 END_TEST
 
@@ -68,6 +80,20 @@ START_TEST(a_peer_that_does_other_work_is_wrong) {
         ck_assert_str_eq(row_text(rows, row, "correct"), wrong[row] == '1' ? "false" : "true");
         ck_assert_int_eq(strcmp(row_text(rows, row, "seconds"), "null") == 0, wrong[row] == '1');
     }
+}
+END_TEST
+
+START_TEST(one_distance_or_one_rank_is_checked_too) {
+    write_file("graph.txt", "0 1 2.5\n");
+    describe_peer("a", "`figures`: {`highest`: `(.*)`, `farthest`: `(.*)`}, `algorithms`: {"
+                       "`pagerank`: {`run`: [`echo`, `0.7125`]}, `bfs`: {`run`: [`echo`, `2.5`]}, "
+                       "`sssp`: {`run`: [`echo`, `2.5`]}}");
+    const json_t *rows = bench_rows("graph.txt --iterations 1 --source 0 --peer a.json");
+    ck_assert_str_eq(row_text(rows, 1, "correct"), "true");
+    ASSERT_CONTAINS(row_text(rows, 3, "note"), "\"farthest\" is 2.5, not 1");
+    ck_assert_str_eq(row_text(rows, 5, "correct"), "true");
+    rows = bench_rows("graph.txt --iterations 2 --algorithm pagerank --peer a.json");
+    ASSERT_CONTAINS(row_text(rows, 1, "note"), "\"highest\" is 0.7125, not");
 }
 END_TEST
 
@@ -114,6 +140,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("checks");
     tcase_add_loop_test(tests, right_answers_pass_whatever_the_ids_and_the_rule_for_ranks, 0, 4);
     tcase_add_test(tests, a_peer_that_does_other_work_is_wrong);
+    tcase_add_test(tests, one_distance_or_one_rank_is_checked_too);
     tcase_add_test(tests, ranks_are_read_from_a_file_of_floats_at_any_scale);
     tcase_add_test(tests, weirs_own_answer_may_differ_only_in_the_last_digits_of_a_real);
     Suite *suite = suite_create("checks");

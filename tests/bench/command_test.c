@@ -190,19 +190,23 @@ START_TEST(a_peer_reads_the_users_file_only_if_it_is_plain) {
                  {"2 1 5\n", "", "", "list", "2\t1\n"},
                  {"2 1\n2 1\n", "", "", "list", "2\t1\n"},
                  {"2 1\n2 1\n", "", "`simplifies`: true,", "file", "2 1\n2 1\n"},
+                 {"2 1 5\n2 1 4\n", "--algorithm sssp",
+                  "`simplifies`: true, `keeps_any_repeat`: true,", "list", "2\t1\t4\n"},
                  {"2 1 5.0\n", "--algorithm sssp", "", "file", "2 1 5.0\n"},
                  {"2 1 5.0\n", "--algorithm sssp", "`integer_weights`: true,", "list", "2\t1\t5\n"},
                  {"900 100\n", "", "", "list", "1\t0\n"},
                  {"1 1\n", "--undirected", "`input`: `arcs`,", "list", "1\t1\n"},
                  {"2 1\n", "", "`input`: `binary-arcs`,", "list", "\2\1"}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        mock("a", cases[i].members, "tr -d '\\0' <$1 >log", ", `{input}`");
+        mock("a", cases[i].members,
+             "tr -d '\\0' <$1 >log; case $1 in *degree*) false;; *) mv log first;; esac",
+             ", `{input}`");
         write_file("graph.txt", cases[i].text);
         const json_t *rows = bench_rows(
             test_format("%s --peer a.json %s", strstr(cases[i].options, "sssp") ? "graph.txt" : WCC,
                         cases[i].options));
         ck_assert_str_eq(row_text(rows, 1, "input"), cases[i].input);
-        ck_assert_str_eq(read_file("log", NULL), cases[i].edges);
+        ck_assert_str_eq(read_file("first", NULL), cases[i].edges);
     }
 }
 END_TEST
@@ -255,6 +259,8 @@ START_TEST(a_bad_description_is_refused_with_its_place) {
         {"`simplifies`: 1, `algorithms`: {}", "\"simplifies\" must be true or false"},
         {"`algorithms`: {`bfs`: {`run`: [`ls`], `note`: 1}}", "in bfs, \"note\" must be a string"},
         {"`algorithms`: {`bfs`: {`run`: [`ls`], `tolerance`: 1}}", "to under 1, not 1"},
+        {"`algorithms`: {`bfs`: []}", "from 1 to 8 programs, not 0"},
+        {"`algorithms`: {`bfs`: [{`run`: [`ls`]}]}", "in bfs, \"name\" is missing"},
         {"`algorithms`: {`bfs`: {}}", "in bfs, \"run\" is missing"},
         {"`algorithms`: {`bfs`: {`run`: [`{store}`]}}", "{store} is no variable"},
         {"`algorithms`: {`bfs`: {`run`: [`{source:-r}`]}}", "takes no :TEXT"},
@@ -278,15 +284,18 @@ END_TEST
 
 START_TEST(the_built_in_peers_say_what_they_cannot_do) {
     write_file("graph.txt", "0 1 0.5\n");
-    const json_t *rows =
-        bench_rows("- --algorithm sssp --algorithm wcc --peer gap=. --peer gridgraph=. "
-                   "--peer scipy=./none --peer networkit=./none <graph.txt");
+    const json_t *rows = bench_rows(
+        "- --algorithm sssp --algorithm wcc --peer gap=. --peer gridgraph=. "
+        "--peer scipy=./none --peer networkit=./none --peer gbbs=. --peer kuzu=./none <graph.txt");
     ck_assert_str_eq(row_text(rows, 0, "correct"), "true");
     ASSERT_CONTAINS(row_text(rows, 1, "note"), "32-bit integers");
     ASSERT_CONTAINS(row_text(rows, 2, "note"), "no such algorithm");
     ASSERT_CONTAINS(row_text(rows, 3, "note"), "./none ended");
-    ASSERT_CONTAINS(row_text(rows, 6, "note"), "./converter ended");
-    ASSERT_CONTAINS(row_text(rows, 7, "note"), "needs an undirected graph");
+    ASSERT_CONTAINS(row_text(rows, 5, "note"), "32-bit integers");
+    ASSERT_CONTAINS(row_text(rows, 6, "note"), "in preparation, ./none ended");
+    ASSERT_CONTAINS(row_text(rows, 8, "note"), "./converter ended");
+    ASSERT_CONTAINS(row_text(rows, 9, "note"), "needs an undirected graph");
+    ASSERT_CONTAINS(row_text(rows, 12, "note"), "needs an undirected graph");
 }
 END_TEST
 

@@ -20,6 +20,8 @@ END {
             for (v = 0; v < vertices; v++)
                 value[v] = (0.15 + 0.85 * spread * stranded) / vertices + 0.85 * got[v]
         }
+        for (v = 0; v < vertices; v++) if (value[v] > highest) highest = value[v]
+        printf "highest %.17g\n", highest
         for (place = 0; place < 10; place++) {
             best = 0
             for (v = 0; v < vertices; v++) if (value[v] > value[best]) best = v
@@ -40,8 +42,10 @@ END {
     for (v in value) {
         reached++
         total += value[v]
+        if (value[v] > farthest) farthest = value[v]
         if (!size[value[v]]++) components++
         if (size[value[v]] > largest) largest = size[value[v]]
     }
     printf "reached %d\ntotal %.17g\ncomponents %d\nlargest %d\n", reached, total, components, largest
+    printf "farthest %.17g\n", farthest
 }

@@ -1,17 +1,21 @@
-"""Runs one algorithm with igraph, NetworKit or SciPy, and prints its times and a summary.
+"""Runs one algorithm with igraph, Kuzu, NetworKit or SciPy, and prints its times and a summary.
 
 usage: adapter.py LIBRARY ALGORITHM EDGES VERTICES UNDIRECTED [PASSES | SOURCE]
+       adapter.py kuzu-import EDGES VERTICES WEIGHTED DATABASE
 
 Loading is all the work from the text to the library's graph, without loops or repeated edges.
-Neither time counts importing the library, or turning its answer into the summary.
+Neither time counts importing the library, or turning its answer into the summary. Kuzu
+differs: EDGES is the database that kuzu-import made, and its queries end in the summary.
 """
 
 import heapq
 import importlib
+import os
 import sys
 import time
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Sequence
 
 DAMPING = 0.85
@@ -158,6 +162,81 @@ class Scipy:
         return hops
 
 
+class Kuzu:
+    """Loading scans the edges both ways, so that a query finds them in the buffer pool."""
+
+    modules = ("kuzu",)
+    MOST_ROUNDS = 65534  # it counts them in 16 bits
+
+    def __init__(self, job: Job) -> None:
+        self.connection = self.connect(job.path)
+        self.ask("CALL project_graph('graph', ['Vertex'], ['Arc'])")
+        self.ask(f"CALL var_length_extend_max_depth={self.MOST_ROUNDS}")
+        weight = ", sum(e.weight)" if job.weighted else ""
+        for arrow in ("-[e:Arc]->", "<-[e:Arc]-"):
+            hint = "HINT (a JOIN e) JOIN b"
+            self.ask(f"MATCH (a:Vertex){arrow}(b:Vertex) {hint} RETURN sum(b.id){weight}")
+
+    @staticmethod
+    def connect(path: str) -> Any:
+        kuzu, threads = sys.modules["kuzu"], int(os.environ["OMP_NUM_THREADS"])
+        return kuzu.Connection(kuzu.Database(path, max_num_threads=threads))
+
+    def ask(self, query: str) -> Any:
+        return list(self.connection.execute(query))
+
+    def pagerank(self, passes: int) -> Any:
+        # It takes one pass fewer than maxIterations.
+        call = f"CALL page_rank('graph', maxIterations := {passes + 1}, tolerance := 0.0)"
+        top = self.ask(f"{call} RETURN node.id, rank ORDER BY rank DESC LIMIT 10")
+        return [("rank", *row) for row in top]
+
+    def search(self, source: int, way: str, distance: str) -> Any:
+        [(others, total)] = self.ask(
+            f"MATCH (a:Vertex)-[e:Arc* {way} 1..{self.MOST_ROUNDS}]->(b:Vertex) "
+            f"WHERE a.id = {source} RETURN count(*), sum({distance})"
+        )
+        return [("reached", others + 1), ("total", total or 0)]
+
+    def bfs(self, source: int) -> Any:
+        return self.search(source, "SHORTEST", "length(e)")
+
+    def sssp(self, source: int) -> Any:
+        return self.search(source, "WSHORTEST(weight)", "cost(e)")
+
+    def wcc(self) -> Any:
+        [(count, largest)] = self.ask(
+            f"CALL weakly_connected_components('graph', maxIterations := {self.MOST_ROUNDS}) "
+            "WITH group_id, count(*) AS members RETURN count(*), max(members)"
+        )
+        return [("components", count), ("largest", largest)]
+
+
+def import_to_kuzu(edges: str, vertices: str, weighted: str, database: str) -> None:
+    require("kuzu", Kuzu.modules)
+    connection = Kuzu.connect(database)
+    weight = ", weight DOUBLE" if weighted == "1" else ""
+    connection.execute("CREATE NODE TABLE Vertex(id INT64 PRIMARY KEY)")
+    connection.execute(f"CREATE REL TABLE Arc(FROM Vertex TO Vertex{weight})")
+    connection.execute(f"COPY Vertex FROM (UNWIND range(0, {int(vertices) - 1}) AS id RETURN id)")
+
+    def copy(path: str) -> None:
+        with open(path) as lines:
+            delimiter = "\t" if "\t" in lines.readline() else " "
+        options = f"file_format='csv', header=false, auto_detect=false, delim='{delimiter}'"
+        connection.execute(f"COPY Arc FROM {path!r} ({options})")
+
+    try:
+        copy(edges)
+    except RuntimeError:  # it reads only one delimiter, and a user's file may mix its blanks
+        tidy = Path(f"{database}.tsv")
+        with open(edges) as lines, tidy.open("w") as output:
+            output.writelines("\t".join(line.split()) + "\n" for line in lines)
+        copy(str(tidy))
+        tidy.unlink()
+    connection.execute("CHECKPOINT")
+
+
 def summarize(algorithm: str, values: Sequence[float]) -> None:
     if algorithm == "pagerank":
         for vertex in heapq.nlargest(10, range(len(values)), key=values.__getitem__):
@@ -172,13 +251,17 @@ def summarize(algorithm: str, values: Sequence[float]) -> None:
         print("total", sum(reached))
 
 
-def main(name: str, algorithm: str, path: str, vertices: str, undirected: str, *rest: str) -> None:
-    kind: Any = {"igraph": Igraph, "networkit": Networkit, "scipy": Scipy}[name]
+def require(name: str, modules: Sequence[str]) -> None:
     try:
-        for module in kind.modules:
+        for module in modules:
             importlib.import_module(module)
     except ModuleNotFoundError as missing:
         sys.exit(f"{sys.executable} has no {missing.name}: install it, or use --peer {name}=PYTHON")
+
+
+def main(name: str, algorithm: str, path: str, vertices: str, undirected: str, *rest: str) -> None:
+    kind: Any = {"igraph": Igraph, "kuzu": Kuzu, "networkit": Networkit, "scipy": Scipy}[name]
+    require(name, kind.modules)
     if kind is Igraph:
         sys.modules["igraph"].Graph()  # its first graph imports NumPy
     start = time.perf_counter()
@@ -187,9 +270,16 @@ def main(name: str, algorithm: str, path: str, vertices: str, undirected: str, *
     answer = getattr(library, algorithm)(*map(int, rest))
     print("seconds", time.perf_counter() - loaded)
     print("load_seconds", loaded - start)
-    print("edges", library.edges)
-    summarize(algorithm, library.values(answer))
+    if kind is Kuzu:
+        for line in answer:
+            print(*line)
+    else:
+        print("edges", library.edges)
+        summarize(algorithm, library.values(answer))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1] == "kuzu-import":
+        import_to_kuzu(*sys.argv[2:])
+    else:
+        main(*sys.argv[1:])
