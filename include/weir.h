@@ -200,17 +200,18 @@ typedef enum weir_duplicates {
     WEIR_DUPLICATES_KEEP
 } weir_duplicates;
 
-/* METIS runs only for the last two, in many calls of some milliseconds, one at a time in the whole
- * process. During each it has the handlers of SIGTERM and SIGABRT, and rand(); all are then put
- * back as they were. The calling thread holds SIGTERM back meanwhile. A host with other threads
+/* METIS runs only for WEIR_ORDER_METIS, in many calls of some milliseconds, one at a time in the
+ * whole process. During each it has the handlers of SIGTERM and SIGABRT, and rand(); all are then
+ * put back as they were. The calling thread holds SIGTERM back meanwhile. A host with other threads
  * must block SIGTERM on those, and keep them from rand() and random(), whose use would change the
  * order. If the system refuses METIS memory, it says so on standard error. */
 typedef enum weir_order {
-    WEIR_ORDER_DEFAULT, /* as AUTO, but never METIS */
+    WEIR_ORDER_DEFAULT, /* DEGREE, INPUT or BLOCKED, to suit the graph; a note says why */
     WEIR_ORDER_DEGREE,  /* indexes follow falling degree */
     WEIR_ORDER_INPUT,   /* indexes follow rising id */
-    WEIR_ORDER_METIS,   /* neighbours get indexes that lie close together */
-    WEIR_ORDER_AUTO     /* one of those three, to suit the graph; a note says why */
+    WEIR_ORDER_METIS,   /* as BLOCKED, with METIS making the largest cuts */
+    WEIR_ORDER_AUTO,    /* the same as DEFAULT */
+    WEIR_ORDER_BLOCKED  /* any run of indexes is a compact patch of the graph */
 } weir_order;
 
 typedef struct weir_arc {

@@ -14,7 +14,7 @@ static weir_status check_options(const weir_build_options *options, weir_error *
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_build_options",
                             error));
     if (options->direction > WEIR_UNDIRECTED || options->duplicates > WEIR_DUPLICATES_KEEP ||
-        options->order > WEIR_ORDER_AUTO)
+        options->order > WEIR_ORDER_BLOCKED)
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "unknown `direction`, `duplicates` or `order` option");
     if (options->shard_size &&
@@ -22,7 +22,7 @@ static weir_status check_options(const weir_build_options *options, weir_error *
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "the shard size must be from %d bytes to %" PRIu64 "M",
                          WEIR_MIN_SHARD_SIZE, WEIR_MAX_SHARD_SIZE / MIB);
-    return options->order == WEIR_ORDER_METIS ? bisect_check_built(error) : WEIR_OK;
+    return options->order == WEIR_ORDER_METIS ? metis_check_built(error) : WEIR_OK;
 }
 
 static weir_status start(weir_builder **started, weir_context *context, const char *path,

@@ -43,13 +43,16 @@ static size_t send_ends(weir_relay *relay, edge_batch *batch, bool targets, bool
 static void measure_gaps(job *job, const edge_batch *batch) {
     uint64_t gaps = 0;
     uint64_t bits = 0;
+    uint64_t far = 0;
     for (size_t i = 0; i < batch->count; i++) {
         uint64_t gap = (uint64_t)llabs((int64_t)(batch->sources[i] - batch->targets[i]));
         gaps += gap > 0;
+        far += gap > NEAR_GAP;
         bits += bit_width(2 * gap + 1) - 1; /* which needs no test for 0 */
     }
     job->gaps += gaps;
     job->gap_bits += bits;
+    job->far_gaps += far;
 }
 
 static weir_status count_batch(void *data, unsigned worker, edge_batch *batch, weir_error *error) {

@@ -7,10 +7,12 @@
 #include "relay.h"
 #include "tile.h"
 
-/* By default a graph has about this many shards, to share among threads, within these sizes. */
+/* By default a graph has about this many shards, to share among threads, within these sizes.
+ * Past MOST_USUAL_SHARDS they grow again, or the tiles would shrink as the sources spread. */
 #define USUAL_SHARDS 256
 #define SMALLEST_USUAL_SHARD (128 * KIB)
 #define LARGEST_USUAL_SHARD (4 * MIB)
+#define MOST_USUAL_SHARDS 4096
 
 #define MOST_ARRAYS 4 /* at once: two of degrees, the indexes, and degrees by index */
 
@@ -29,9 +31,11 @@ void job_size(job *job, uint32_t vertices) {
 
     job->weight_bytes = sums ? sizeof(double) : weight_bytes(spool_weight_type(job->spool));
     uint64_t arc_bytes = 4 + MAX(job->weight_bytes, header->weighted);
-    uint64_t size = options->shard_size ? options->shard_size
-                                        : clamp(job->most_arcs * arc_bytes / USUAL_SHARDS,
-                                                SMALLEST_USUAL_SHARD, LARGEST_USUAL_SHARD);
+    uint64_t bytes = job->most_arcs * arc_bytes;
+    uint64_t largest = clamp(bytes / MOST_USUAL_SHARDS, LARGEST_USUAL_SHARD, WEIR_MAX_SHARD_SIZE);
+    uint64_t size = options->shard_size
+                        ? options->shard_size
+                        : clamp(bytes / USUAL_SHARDS, SMALLEST_USUAL_SHARD, largest);
     job->shard_arcs = clamp(size / arc_bytes, 1, MAX(job->most_arcs, 1));
 }
 

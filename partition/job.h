@@ -13,6 +13,8 @@ typedef enum side { SIDE_TARGETS = 1, SIDE_SOURCES = 2, SIDE_BOTH = 3 } side;
 /* A positive double's leading bits grow as its logarithm does. */
 #define LOGARITHM_SHIFT 44
 
+#define NEAR_GAP 64
+
 typedef struct job {
     arena arena;
     const weir_build_options *options;
@@ -33,8 +35,9 @@ typedef struct job {
     weir_array *indexes;
     uint32_t largest_out_degree; /* with repeats; known once the buckets are planned */
 
-    /* The edges that are not loops, and the bits in the distances between their ends' positions. */
-    _Atomic uint64_t gaps, gap_bits;
+    /* The edges that are not loops, the bits in the distances between their ends' positions, and
+     * those whose distance is over NEAR_GAP. */
+    _Atomic uint64_t gaps, gap_bits, far_gaps;
 
     uint64_t positive_weights, weight_logarithms; /* for the typical weight */
 } job;

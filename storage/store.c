@@ -136,9 +136,10 @@ static bool is_defined(const store_header *header) {
     return header->version > 0 && !header->weight_doubt[WEIR_MAX_DOUBT - 1] &&
            header->vertices <= WEIR_MAX_VERTICES && marks <= 1 && header->range_shift >= 16 &&
            header->range_shift < 32 && header->duplicates <= WEIR_DUPLICATES_KEEP &&
-           header->order != WEIR_ORDER_DEFAULT && header->order <= WEIR_ORDER_METIS &&
-           header->typical_weight > 0 && isfinite(header->typical_weight) &&
-           isfinite(header->lightest.weight) && header->lightest.weight <= header->heaviest &&
+           header->order != WEIR_ORDER_DEFAULT && header->order != WEIR_ORDER_AUTO &&
+           header->order <= WEIR_ORDER_BLOCKED && header->typical_weight > 0 &&
+           isfinite(header->typical_weight) && isfinite(header->lightest.weight) &&
+           header->lightest.weight <= header->heaviest &&
            (header->version == 1 || isfinite(header->heaviest)) &&
            (header->weighted ||
             (header->lightest.weight == 1 && header->heaviest == 1 && header->integer_weights)) &&

@@ -35,11 +35,9 @@ const choice format_choices[] = {{"tsv", WEIR_TSV},
 const choice io_choices[] = {
     {"auto", WEIR_IO_AUTO}, {"uring", WEIR_IO_URING}, {"pread", WEIR_IO_PREAD}, {0}};
 const choice model_choices[] = {{"cycle", 0}, {"sdam", 1}, {0}};
-const choice order_choices[] = {{"auto", WEIR_ORDER_AUTO},
-                                {"degree", WEIR_ORDER_DEGREE},
-                                {"metis", WEIR_ORDER_METIS},
-                                {"input", WEIR_ORDER_INPUT},
-                                {0}};
+const choice order_choices[] = {{"auto", WEIR_ORDER_AUTO},       {"degree", WEIR_ORDER_DEGREE},
+                                {"blocked", WEIR_ORDER_BLOCKED}, {"metis", WEIR_ORDER_METIS},
+                                {"input", WEIR_ORDER_INPUT},     {0}};
 const choice precision_choices[] = {{"f64", 64}, {"f32", 32}, {0}};
 const choice shape_choices[] = {
     {"kronecker", WEIR_KRONECKER}, {"uniform", WEIR_UNIFORM}, {"grid", WEIR_GRID}, {0}};

@@ -1,15 +1,11 @@
 /* The way up the levels and down again, and the memory for it. */
 #include "hierarchy.h"
 
-#include "bisect.h"
 #include "context.h"
 #include "fail.h"
-#include "sort.h"
 
 #define STAGE "ordering vertices"
-#define LEAST_ROOM (4 * MIB + 256 * KIB)
-
-_Static_assert(LEAST_ROOM > BISECT_BYTES + 32 * BISECT_EDGES, "the last level does not fit");
+#define LEAST_ROOM (4 * MIB + 512 * KIB) /* holds the last level and its bisector */
 
 /* The least room in which the relays of so many vertices leave a pager its half. */
 static uint64_t least_room(uint32_t vertices) {
@@ -28,31 +24,12 @@ uint64_t hierarchy_bytes(uint32_t vertices) {
     return least_room(vertices) + page_table_bytes(vertices);
 }
 
-typedef struct copy {
-    const uint32_t *from;
-    uint32_t *to;
-} copy;
-
-static weir_status copy_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
-    (void)error;
-    const copy *copy = data;
-    memcpy(copy->to + first, copy->from + first, (end - first) * sizeof *copy->to);
-    return WEIR_OK;
-}
-
-static weir_status order_last(level *level, arena *arena, weir_error *error) {
-    uint32_t places[BISECT_VERTICES];
-    level->arcs = arena_take(arena, 2 * level->edges, sizeof *level->arcs);
-    TRY(arena_check(arena, error));
+static weir_status order_last(level *level, bisector *bisector, bool by_metis, weir_error *error) {
+    TRY(bisect_start(bisector, level->vertices, weir_array_entries(level->labels), error));
+    level->bisector = bisector;
     TRY(level_pass_edges(level, error));
     level_close(level);
-    uint64_t *spare = arena_take(arena, level->arc_count, sizeof *spare);
-    TRY(arena_check(arena, error));
-    (void)sort_records(NULL, &level->arcs, &spare, level->arc_count, 1, NULL);
-    TRY(bisect_order(arena->context, level->vertices, level->arcs, level->arc_count, places,
-                     error));
-    return weir_array_walk(&(weir_use){level->labels, true}, 1, copy_range,
-                           &(copy){places, weir_array_entries(level->labels)}, error);
+    return bisect_order(bisector, level->vertices, by_metis, error);
 }
 
 static weir_status order(level *level, weir_error *error);
@@ -71,16 +48,18 @@ static weir_status order_by_clusters(level *level, struct level *coarser, weir_e
 /* Turns a level's labels into places, once it has all its edges. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static weir_status order(level *level, weir_error *error) {
-    arena arena = {.context = level->job->arena.context};
+    bisector bisector = {.arena.context = level->job->arena.context};
+    bool by_metis = level->job->options->order == WEIR_ORDER_METIS;
     struct level coarser = {.job = level->job, .room = level->room};
-    TRY(weir_report_progress(arena.context, STAGE, -1, error));
-    weir_status status = level->vertices <= BISECT_VERTICES && level->edges <= BISECT_EDGES
-                             ? order_last(level, &arena, error)
+    TRY(weir_report_progress(bisector.arena.context, STAGE, -1, error));
+    weir_status status = level->vertices <= (by_metis ? METIS_VERTICES : BISECT_VERTICES)
+                             ? order_last(level, &bisector, by_metis, error)
                              : order_by_clusters(level, &coarser, error);
     level->coarser = NULL;
+    level->bisector = NULL;
     level_close(&coarser);
     weir_array_free(coarser.labels);
-    arena_release(&arena);
+    arena_release(&bisector.arena);
     return status;
 }
 

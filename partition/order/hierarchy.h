@@ -1,4 +1,4 @@
-/* The METIS order: shrink the graph level by level until it is small, order that by bisection,
+/* The blocked order: shrink the graph level by level until it is small, order that by bisection,
  * and hand the order back down. Clusters stay together at every level, so neighbours end up close
  * at every scale. Each step is a pass over edges or arrays, and no array has to fit in memory.
  *
@@ -7,6 +7,7 @@
 #ifndef WEIR_HIERARCHY_H
 #define WEIR_HIERARCHY_H
 
+#include "bisect.h"
 #include "job.h"
 #include "relay.h"
 
@@ -35,8 +36,7 @@ typedef struct level {
     _Atomic uint64_t edges;
     weir_relay *waiting, *half_labelled;
     struct level *coarser; /* where they go then, */
-    uint64_t *arcs;        /* or, from the last level, as bisect_order wants them */
-    size_t arc_count;
+    bisector *bisector;    /* or those of the last level */
 } level;
 
 /* ---- hierarchy.c ---- */
@@ -58,8 +58,8 @@ void level_close(level *level);
 /* For any thread. It ignores loops. */
 void level_add(level *level, const tagged_edge *edges, size_t count);
 
-/* Once the labels are clusters, adds the waiting edges to the coarser level. With none, it lists
- * them in `arcs`. */
+/* Once the labels are clusters, adds the waiting edges to the coarser level. With none, it gives
+ * them to the bisector. */
 weir_status level_pass_edges(level *level, weir_error *error);
 
 /* The caller frees these two even after a failure. */

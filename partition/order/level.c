@@ -3,20 +3,20 @@
  * need to sort and count them. Only a sample goes on, so levels shrink even if edges do not. */
 #include "hierarchy.h"
 
-#include "bisect.h"
 #include "context.h"
 #include "fail.h"
 
 #define AHEAD 24   /* records between fetching a cache line and using it */
 #define BATCH 1024 /* records made at a time */
 
-#define SAMPLED_EDGES (BISECT_EDGES / BISECT_VERTICES) /* for each vertex */
+#define SAMPLED_EDGES UINT64_C(16) /* for each vertex */
 
 weir_status level_create_array(const level *level, size_t entry_size, weir_array **created,
                                weir_error *error) {
     weir_context *context = level->job->arena.context;
     array_shape shape = {level->vertices, 8 * entry_size, false};
     shape.paged = array_bytes(shape) > MAX(budget_spare(context, level->room), ARRAY_PAGE);
+    shape.paged &= level->vertices > BISECT_VERTICES; /* the room is then for these */
     return array_create(context, level->job->scratch_folder, shape, created, error);
 }
 
@@ -75,19 +75,15 @@ static size_t label_ends(const level *level, const weir_delivery *delivery, size
     return count;
 }
 
-static void list_arcs(level *level, const tagged_edge *edges, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        for (int end = 0; end < 2; end++)
-            level->arcs[level->arc_count++] =
-                (uint64_t)edges[i].ends[end] << 32 | edges[i].ends[!end];
-}
-
 static weir_status take_waiting(void *data, const weir_delivery *delivery, weir_error *error) {
     (void)error;
     level *level = data;
     tagged_edge edges[BATCH];
-    if (!level->coarser)
-        list_arcs(level, delivery->records, delivery->count);
+    const tagged_edge *waiting = delivery->records;
+    for (size_t i = 0; !level->coarser && i < delivery->count; i++) {
+        bisect_add(level->bisector, waiting[i].ends[0], waiting[i].ends[1]);
+        bisect_add(level->bisector, waiting[i].ends[1], waiting[i].ends[0]);
+    }
     for (size_t first = 0; level->coarser && first < delivery->count; first += BATCH)
         weir_relay_send(level->half_labelled, edges, label_ends(level, delivery, first, edges));
     return WEIR_OK;
@@ -104,7 +100,7 @@ static weir_status take_half_labelled(void *data, const weir_delivery *delivery,
 }
 
 weir_status level_open(level *level, uint64_t most_edges, weir_error *error) {
-    uint64_t quota = SAMPLED_EDGES * MAX(level->vertices, BISECT_VERTICES);
+    uint64_t quota = SAMPLED_EDGES * MAX(level->vertices, METIS_VERTICES);
     level->tag_limit = (uint64_t)(0x1p32 * (double)quota / (double)MAX(most_edges, quota));
     TRY(level_create_array(level, sizeof(uint32_t), &level->labels, error));
     TRY(level_create_array(level, sizeof(uint64_t), &level->choices, error));

@@ -1,21 +1,23 @@
 /* Choosing how to number the vertices. When a few are the source of most arcs, putting them first
  * makes most reads of a pass hit the cache, and most distances in a tile short. In meshes, roads
- * and crawls, putting neighbours together does that: the ids may do so already, or METIS can. */
+ * and crawls, putting neighbours together does that: a crawl's ids do so already. A mesh's may seem
+ * to, but in rows, so that a search's wave would cross every page. */
 #include "job.h"
 
-#include "bisect.h"
 #include "context.h"
 #include "fail.h"
 #include "hierarchy.h"
 #include "probe.h"
 
-/* The messages of so few fit a processor's cache in any order, so METIS would not repay its time.
- */
+/* The messages of so few fit a processor's cache in any order, so blocks would not repay their
+ * time. */
 #define FEW_VERTICES 65536
 
 /* Ids are local if the distance between neighbours takes at most this share of a position's bits.
  * Row by row, a square grid has 0.3 and a cube 0.4. Shuffled ids have 0.9. */
 #define LOCAL_SHARE 0.6
+
+#define FAR_SHARE 0.001 /* of the edges: with no more past NEAR_GAP, the ids run along a strip */
 
 #define HUB_SHARE 0.1 /* of the arcs, on vertices of over four times the mean degree */
 
@@ -72,67 +74,49 @@ static weir_status number(void *data, uint32_t first, uint32_t end, weir_error *
     return WEIR_OK;
 }
 
-static bool may_probe(const job *job) {
-    return job->options->order == WEIR_ORDER_AUTO && job->vertices > FEW_VERTICES &&
-           bisect_check_built(NULL) == WEIR_OK;
-}
-
-static weir_status choose_by_probe(job *job, weir_order *order, weir_error *error) {
-    const weir_context *context = job->arena.context;
-    probe_result found;
-    TRY(probe_graph(job, &found, error));
-    *order = found.surroundings == SURROUNDINGS_RANDOM ? WEIR_ORDER_INPUT : WEIR_ORDER_METIS;
-    if (found.surroundings == SURROUNDINGS_RANDOM)
-        weir_tell(context, WEIR_DETAIL,
-                  "order input: there are no hubs, and a sample shows no compact parts "
-                  "that would repay METIS's time");
-    else if (found.surroundings == SURROUNDINGS_CYCLES)
-        weir_tell(context, WEIR_DETAIL,
-                  "order metis: neighbours' ids are far apart, but %.0f%% of a sample of edges "
-                  "close short cycles, as in a mesh",
-                  100 * (double)found.closings / (double)found.edges);
-    else
-        weir_tell(context, WEIR_DETAIL,
-                  "order metis: neighbours' ids are far apart, but a sample of "
-                  "vertices have few others within some hops, as on roads");
-    return WEIR_OK;
-}
-
-/* The orders that cost nothing come first. */
 static weir_status choose(ranking *ranking, const weir_use *degrees, weir_order *order,
                           weir_error *error) {
     job *job = ranking->job;
     const weir_context *context = job->arena.context;
-    unsigned bits = bit_width(MAX(job->vertices, 1) - 1);
-    double gap = (double)job->gap_bits / (double)MAX(job->gaps, 1);
-    *order = WEIR_ORDER_INPUT;
-    if (job->vertices > FEW_VERTICES && gap <= LOCAL_SHARE * bits) {
-        weir_tell(context, WEIR_DETAIL,
-                  "order input: neighbours' ids are already close, %.1f bits apart out of %u", gap,
-                  bits);
-        return WEIR_OK;
-    }
     TRY(weir_array_walk(degrees, 2, weigh_hubs, ranking, error));
     double hub_share = (double)ranking->heavy / (double)MAX(ranking->total, 1);
-    if (hub_share > HUB_SHARE) {
+    bool few = job->vertices <= FEW_VERTICES;
+    bool local = !few && (double)job->gap_bits <=
+                             LOCAL_SHARE * bit_width(job->vertices - 1) * (double)job->gaps;
+    *order = WEIR_ORDER_INPUT;
+    if (hub_share > HUB_SHARE && !local) {
         *order = WEIR_ORDER_DEGREE;
         weir_tell(context, WEIR_DETAIL,
                   "order degree: vertices of over four times the mean degree have %.0f%% of "
                   "the arcs",
                   100 * hub_share);
-    } else if (may_probe(job)) {
-        return choose_by_probe(job, order, error);
+    } else if (few) {
+        weir_tell(context, WEIR_DETAIL,
+                  "order input: there are no hubs, and too few vertices for the order to matter");
+    } else if (hub_share > HUB_SHARE || (double)job->far_gaps <= FAR_SHARE * (double)job->gaps) {
+        weir_tell(context, WEIR_DETAIL, "order input: neighbours' ids are already close");
     } else {
-        weir_tell(context, WEIR_DETAIL, "order input: there are no hubs, and %s",
-                  job->vertices <= FEW_VERTICES ? "too few vertices to repay METIS's time"
-                  : job->options->order == WEIR_ORDER_AUTO ? "this build has no METIS"
-                                                           : "METIS was not asked for");
+        surroundings found = SURROUNDINGS_RANDOM;
+        TRY(local ? WEIR_OK : probe_graph(job, &found, error));
+        if (local || found != SURROUNDINGS_RANDOM)
+            *order = WEIR_ORDER_BLOCKED;
+        weir_tell(context, WEIR_DETAIL, "order %s: there are no hubs, and %s",
+                  *order == WEIR_ORDER_INPUT ? "input" : "blocked",
+                  local ? "neighbours' ids are close, as in the rows of a mesh"
+                  : found == SURROUNDINGS_CYCLES
+                      ? "a sample of edges close short cycles, as in a mesh"
+                  : found == SURROUNDINGS_NARROW
+                      ? "a sample of vertices have few others within some hops, as on roads"
+                      : "a sample shows no compact parts");
     }
     return WEIR_OK;
 }
 
 uint64_t job_order_bytes(const job *job) {
-    if (job->options->order != WEIR_ORDER_METIS && !may_probe(job))
+    weir_order order = job->options->order;
+    bool chosen = order == WEIR_ORDER_DEFAULT || order == WEIR_ORDER_AUTO;
+    if (chosen ? job->vertices <= FEW_VERTICES
+               : order == WEIR_ORDER_DEGREE || order == WEIR_ORDER_INPUT)
         return 0;
     return MAX(hierarchy_bytes(job->vertices), PROBE_BYTES);
 }
@@ -144,7 +128,7 @@ weir_status job_order(job *job, weir_error *error) {
     if (order == WEIR_ORDER_DEFAULT || order == WEIR_ORDER_AUTO)
         TRY(choose(&ranking, uses, &order, error));
     job->writer->header.order = (uint8_t)order;
-    if (order == WEIR_ORDER_METIS)
+    if (order == WEIR_ORDER_BLOCKED || order == WEIR_ORDER_METIS)
         return hierarchy_order(job, error);
 
     if (order == WEIR_ORDER_DEGREE)

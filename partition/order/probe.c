@@ -26,7 +26,8 @@ typedef struct layer {
 typedef struct probe {
     arena arena;
     layer behind, frontier, ahead;
-    uint64_t reached;
+    uint64_t reached, edges; /* vertices, and the edges that it followed */
+    uint64_t closings;       /* edges that led to a vertex it had reached already */
     uint64_t filter[FILTER_BITS / 64];
     _Atomic uint64_t count;      /* of the arcs out of the frontier, even those that did not fit */
     uint64_t arcs[2][MOST_ARCS]; /* target << 32 | source; and room to sort them */
@@ -66,7 +67,7 @@ static weir_status follow_batch(void *data, unsigned worker, edge_batch *batch, 
 }
 
 /* Counts the frontier's edges, each once, and moves it on. */
-static void advance(probe *probe, probe_result *result) {
+static void advance(probe *probe) {
     uint64_t *arcs = probe->arcs[0];
     uint64_t *spare = probe->arcs[1];
     (void)sort_records(NULL, &arcs, &spare, probe->count, 1, NULL);
@@ -77,9 +78,9 @@ static void advance(probe *probe, probe_result *result) {
         if ((i > 0 && arcs[i] == arcs[i - 1]) || layer_has(&probe->behind, target) ||
             (sideways && target < (uint32_t)arcs[i]))
             continue;
-        result->edges++;
+        probe->edges++;
         if (sideways || (i > 0 && target == arcs[i - 1] >> 32)) {
-            result->closings++;
+            probe->closings++;
             continue;
         }
         probe->reached++;
@@ -103,7 +104,7 @@ static uint64_t sow(probe *probe, const job *job) {
     return MIN(seeds * ball, MOST_REACHED) / 2;
 }
 
-static weir_status search(probe *probe, job *job, probe_result *result, weir_error *error) {
+static weir_status search(probe *probe, job *job, surroundings *found, weir_error *error) {
     uint64_t goal = sow(probe, job);
     for (int hop = 0; hop < MOST_HOPS && probe->frontier.count > 0; hop++) {
         memset(probe->filter, 0, sizeof probe->filter);
@@ -116,23 +117,23 @@ static weir_status search(probe *probe, job *job, probe_result *result, weir_err
                                  follow_batch, probe, error));
         if (probe->count > MOST_ARCS)
             return WEIR_OK;
-        advance(probe, result);
+        advance(probe);
         double share = CLOSING_SHARE + 2 * (double)probe->reached / job->vertices;
-        if (result->closings >= LEAST_CLOSINGS &&
-            (double)result->closings >= share * (double)result->edges)
-            result->surroundings = SURROUNDINGS_CYCLES;
-        if (result->surroundings == SURROUNDINGS_CYCLES || probe->reached >= goal)
+        if (probe->closings >= LEAST_CLOSINGS &&
+            (double)probe->closings >= share * (double)probe->edges)
+            *found = SURROUNDINGS_CYCLES;
+        if (*found == SURROUNDINGS_CYCLES || probe->reached >= goal)
             return WEIR_OK;
     }
-    result->surroundings = SURROUNDINGS_NARROW;
+    *found = SURROUNDINGS_NARROW;
     return WEIR_OK;
 }
 
-weir_status probe_graph(job *job, probe_result *result, weir_error *error) {
+weir_status probe_graph(job *job, surroundings *found, weir_error *error) {
     probe *probe = NULL;
-    *result = (probe_result){.surroundings = SURROUNDINGS_RANDOM};
+    *found = SURROUNDINGS_RANDOM;
     TRY(arena_object(job->arena.context, sizeof *probe, &probe, error));
-    weir_status status = search(probe, job, result, error);
+    weir_status status = search(probe, job, found, error);
     arena_release(&probe->arena);
     return status;
 }

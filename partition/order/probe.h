@@ -12,13 +12,7 @@ typedef enum surroundings {
     SURROUNDINGS_NARROW  /* hop after hop leads to few, as on a path or in small components */
 } surroundings;
 
-typedef struct probe_result {
-    surroundings surroundings;
-    uint64_t edges;    /* that it followed */
-    uint64_t closings; /* those of them that led to a vertex it had reached already */
-} probe_result;
-
 /* Takes a pass over the edges for each hop: two, unless the graph is very sparse. */
-weir_status probe_graph(job *job, probe_result *result, weir_error *error);
+weir_status probe_graph(job *job, surroundings *found, weir_error *error);
 
 #endif

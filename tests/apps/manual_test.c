@@ -46,7 +46,7 @@ static const struct {
     {"wcc g --top 3 ''", "files"},
     {"wcc g -o ''", "files"},
     {"wcc g --scratch=", "files"},
-    {"wcc g --order ''", "words auto degree metis input"},
+    {"wcc g --order ''", "words auto degree blocked metis input"},
     {"wcc g --order=d", "words --order=degree"},
     {"wcc g --quiet=", "words"},
     {"wcc g --format b", "words binary32 binary64"},

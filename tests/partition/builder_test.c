@@ -211,7 +211,7 @@ static const sample_recipe repeatable[] = {
      .size = 90000,
      .isolated = 900000,
      .ids = IDS_GAPPED,
-     .options = {.direction = WEIR_UNDIRECTED, .order = WEIR_ORDER_METIS}},
+     .options = {.direction = WEIR_UNDIRECTED, .order = WEIR_ORDER_BLOCKED}},
     {.shape = SHAPE_GRID, .size = 70000, .ids = IDS_SPARSE, .options.order = WEIR_ORDER_AUTO},
     {.shape = SHAPE_UNIFORM, .size = 20000, .options.order = WEIR_ORDER_METIS},
     {.shape = SHAPE_REPEATS,

@@ -1,5 +1,5 @@
-/* The vertex orders: which is chosen and why, what METIS gains, what it leaves of its host, and the
- * figures that describe a store's layout. */
+/* The vertex orders: which is chosen and why, what blocks gain, what METIS leaves of its host, and
+ * the figures that describe a store's layout. */
 #include "command.h"
 #include "fixture.h"
 #include "store.h"
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define MANY 70000 /* vertices: enough for METIS to be considered */
+#define MANY 70000 /* vertices: enough for blocks to be considered */
 
 typedef struct outcome {
     weir_graph_info info;
@@ -40,14 +40,14 @@ static const struct {
     weir_order asked, chosen;
     const char *reason;
 } choices[] = {
-    {{SHAPE_GRID, MANY, .ids = IDS_GAPPED}, WEIR_ORDER_AUTO, WEIR_ORDER_METIS, "short cycles"},
-    {{SHAPE_PATH, MANY, .ids = IDS_SPARSE}, WEIR_ORDER_AUTO, WEIR_ORDER_METIS, "few others"},
-    {{SHAPE_GRID, MANY, .ids = IDS_DENSE}, WEIR_ORDER_AUTO, WEIR_ORDER_INPUT, "already close"},
+    {{SHAPE_GRID, MANY, .ids = IDS_GAPPED}, WEIR_ORDER_DEFAULT, WEIR_ORDER_BLOCKED, "short cycles"},
+    {{SHAPE_PATH, MANY, .ids = IDS_SPARSE}, WEIR_ORDER_AUTO, WEIR_ORDER_BLOCKED, "few others"},
+    {{SHAPE_GRID, MANY, .ids = IDS_DENSE}, WEIR_ORDER_AUTO, WEIR_ORDER_BLOCKED, "rows of a mesh"},
+    {{SHAPE_PATH, MANY, .ids = IDS_DENSE}, WEIR_ORDER_AUTO, WEIR_ORDER_INPUT, "already close"},
     {{SHAPE_UNIFORM, MANY, .seed = 1}, WEIR_ORDER_AUTO, WEIR_ORDER_INPUT, "no compact parts"},
     {{SHAPE_SKEWED, MANY, .ids = IDS_GAPPED}, WEIR_ORDER_AUTO, WEIR_ORDER_DEGREE, "mean degree"},
     {{SHAPE_SKEWED, 10000, .seed = 1}, WEIR_ORDER_DEFAULT, WEIR_ORDER_DEGREE, "mean degree"},
     {{SHAPE_GRID, 10000, .ids = IDS_GAPPED}, WEIR_ORDER_AUTO, WEIR_ORDER_INPUT, "too few"},
-    {{SHAPE_GRID, MANY, .ids = IDS_GAPPED}, WEIR_ORDER_DEFAULT, WEIR_ORDER_INPUT, "not asked"},
 };
 
 START_TEST(the_order_is_chosen_to_suit_the_graph_and_a_note_says_why) {
@@ -57,11 +57,11 @@ START_TEST(the_order_is_chosen_to_suit_the_graph_and_a_note_says_why) {
 }
 END_TEST
 
-START_TEST(the_command_asks_for_metis_but_not_for_a_random_graph_of_any_density) {
+START_TEST(the_command_makes_blocks_of_a_mesh_but_not_of_a_random_graph_of_any_density) {
     const char *grid =
         "weir generate grid --scale 17 | "
         "awk '{ print $1 * 40503 % 131072, $2 * 40503 % 131072 }' | weir import - -o s --verbose";
-    shell_expect(grid, 0, "order metis: ");
+    shell_expect(grid, 0, "order blocked: ");
     for (int degree = 1; degree <= 16; degree *= 2)
         shell_expect(
             test_format("weir generate uniform --scale 17 --degree %d -o s.weir --verbose", degree),
@@ -69,22 +69,51 @@ START_TEST(the_command_asks_for_metis_but_not_for_a_random_graph_of_any_density)
 }
 END_TEST
 
-START_TEST(metis_order_shrinks_a_shuffled_grid_and_cuts_few_of_its_edges) {
+START_TEST(blocks_shrink_a_shuffled_grid_and_cut_few_of_its_edges) {
     sample sample = sample_make((sample_recipe){SHAPE_GRID, 250000, .ids = IDS_GAPPED,
                                                 .options.direction = WEIR_UNDIRECTED});
-    weir_graph_info by_metis = import_in(WEIR_ORDER_METIS, sample).info;
+    weir_graph_info blocked = import_in(_i ? WEIR_ORDER_METIS : WEIR_ORDER_BLOCKED, sample).info;
     weir_graph_info by_degree = import_in(WEIR_ORDER_DEGREE, sample).info;
-    ck_assert_uint_le(by_metis.tile_bytes + by_metis.list_bytes,
+    ck_assert_uint_le(blocked.tile_bytes + blocked.list_bytes,
                       (by_degree.tile_bytes + by_degree.list_bytes) * 13 / 20);
-    ck_assert_uint_lt(by_metis.cut_edges, by_metis.edges / 20);
+    ck_assert_uint_lt(blocked.cut_edges, blocked.edges / 20);
     ck_assert_uint_gt(by_degree.cut_edges, by_degree.edges / 2);
 }
 END_TEST
 
-/* Large enough for several levels. */
-START_TEST(any_shape_in_metis_order_gives_the_right_answers) {
-    sample sample = sample_make((sample_recipe){(sample_shape)_i, 12000, 3000, .ids = IDS_GAPPED,
-                                                .options.order = WEIR_ORDER_METIS});
+/* A page here is 400 indexes, as one of a mesh's lists is. In rows, a wave over the grid would
+ * touch 500 at once; with no order, one along the path would change page at every hop. */
+START_TEST(a_wave_over_a_mesh_in_the_default_order_keeps_to_few_pages) {
+    enum { VERTICES = 250000, PAGE = 400 };
+    sample sample = sample_make((sample_recipe){_i < 2 ? SHAPE_GRID : SHAPE_PATH, VERTICES,
+                                                .ids = _i ? IDS_GAPPED : IDS_DENSE,
+                                                .options.direction = WEIR_UNDIRECTED});
+    fixture fixture = fixture_open(sample);
+    const double *hops =
+        plain_hops(&fixture.plain, plain_position(&fixture.plain, sample.sources[0]));
+    const uint32_t *positions = read_positions(fixture.graph);
+    uint32_t *pages = test_allocate(VERTICES, sizeof *pages);   /* for each wave */
+    uint32_t *last = test_allocate(VERTICES + 1, sizeof *last); /* its last page, from 1 */
+    uint32_t most = 0, entered = 0;
+    for (uint32_t index = 0; index < fixture.plain.vertices; index++) {
+        size_t wave = (size_t)hops[positions[index]];
+        pages[wave] += last[wave] != index / PAGE + 1;
+        last[wave] = index / PAGE + 1;
+        most = MAX(most, pages[wave]);
+    }
+    for (size_t wave = 0; wave < VERTICES; wave++)
+        entered += last[wave] != last[wave + 1];
+    ck_assert_uint_le(most, 125);
+    ck_assert_uint_le(entered, 4 * VERTICES / PAGE);
+    fixture_close(&fixture);
+}
+END_TEST
+
+/* Large enough for more than one level. */
+START_TEST(any_shape_in_blocks_gives_the_right_answers) {
+    sample sample = sample_make(
+        (sample_recipe){(sample_shape)(_i / 2), 12000, _i % 2 ? 3000 : 30000, .ids = IDS_GAPPED,
+                        .options.order = _i % 2 ? WEIR_ORDER_METIS : WEIR_ORDER_BLOCKED});
     fixture fixture = fixture_open(sample);
     ASSERT_OK(weir_graph_verify(fixture.graph, &error));
     weir_result *result = NULL;
@@ -99,7 +128,7 @@ START_TEST(any_shape_in_metis_order_gives_the_right_answers) {
 }
 END_TEST
 
-START_TEST(metis_order_takes_graphs_with_nothing_to_cut_in_silence) {
+START_TEST(blocks_take_graphs_with_nothing_to_cut_in_silence) {
     static const char *const graphs[] = {
         "echo 1 1",
         "echo 1 2",
@@ -109,9 +138,9 @@ START_TEST(metis_order_takes_graphs_with_nothing_to_cut_in_silence) {
         "seq 10000 | paste - -",
         "for i in $(seq 300); do seq 300 | sed \"s/^/$i /\"; done"};
     shell run = shell_run(
-        test_format("(%s) | weir import - --order metis --quiet -o s && weir verify s --quiet "
+        test_format("(%s) | weir import - --order %s --quiet -o s && weir verify s --quiet "
                     ">/dev/null",
-                    graphs[_i]));
+                    graphs[_i / 2], _i % 2 ? "metis" : "blocked"));
     REQUIRE(run.status == 0 && !*run.output && !*run.messages, "status %d: %s%s", run.status,
             run.output, run.messages);
 }
@@ -202,11 +231,13 @@ Suite *test_suite(void) {
     tcase_add_loop_test(exhaustive, the_order_is_chosen_to_suit_the_graph_and_a_note_says_why, 1,
                         LENGTH(choices));
     tcase_add_test(exhaustive,
-                   the_command_asks_for_metis_but_not_for_a_random_graph_of_any_density);
-    tcase_add_test(exhaustive, metis_order_shrinks_a_shuffled_grid_and_cuts_few_of_its_edges);
-    tcase_add_loop_test(exhaustive, any_shape_in_metis_order_gives_the_right_answers, 0,
-                        SHAPE_COUNT);
-    tcase_add_loop_test(exhaustive, metis_order_takes_graphs_with_nothing_to_cut_in_silence, 0, 7);
+                   the_command_makes_blocks_of_a_mesh_but_not_of_a_random_graph_of_any_density);
+    tcase_add_loop_test(exhaustive, blocks_shrink_a_shuffled_grid_and_cut_few_of_its_edges, 0, 2);
+    tcase_add_loop_test(exhaustive, a_wave_over_a_mesh_in_the_default_order_keeps_to_few_pages, 0,
+                        3);
+    tcase_add_loop_test(exhaustive, any_shape_in_blocks_gives_the_right_answers, 0,
+                        2 * SHAPE_COUNT);
+    tcase_add_loop_test(exhaustive, blocks_take_graphs_with_nothing_to_cut_in_silence, 0, 14);
     tcase_add_loop_test(exhaustive, the_edge_cut_and_the_largest_shard_are_those_of_the_shard_table,
                         0, 2 * SHAPE_COUNT);
     tcase_add_loop_test(exhaustive, the_largest_shard_is_about_the_size_asked_for, 0, 3);
