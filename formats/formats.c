@@ -4,9 +4,6 @@
 #include "fail.h"
 #include "file_names.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* By their names for --format. They are tried in this order, and the table takes what is left. */
 static const struct {
     const char *name;
@@ -25,17 +22,6 @@ const char *weir_import_format_name(size_t number) {
     return number < LENGTH(formats) ? formats[number].name : NULL;
 }
 
-void reading_remark(reading *reading, const char *format, ...) {
-    char clause[sizeof reading->remarks];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(clause, sizeof clause, format, arguments);
-    va_end(arguments);
-    size_t used = strlen(reading->remarks), room = sizeof reading->remarks - used;
-    if (snprintf(reading->remarks + used, room, "%s%s", used ? "; " : "", clause) >= (int)room)
-        reading->remarks[used] = '\0';
-}
-
 weir_status format_named(const char *name, const input_format **format, weir_error *error) {
     name_list known = {0};
     for (size_t i = 0; i < LENGTH(formats); i++) {
@@ -48,20 +34,8 @@ weir_status format_named(const char *name, const input_format **format, weir_err
                      known.text);
 }
 
-weir_status format_recognize(text_file *text, const char *name, const input_format **format,
-                             weir_error *error) {
-    text_chunk opening;
-    TRY(text_opening(text, &opening, error));
-    for (size_t i = 0; i < LENGTH(formats); i++) {
-        *format = formats[i].format;
-        if ((*format)->recognize && (*format)->recognize(opening, text->ended, name))
-            return WEIR_OK;
-    }
-    *format = &table_format;
-    return WEIR_OK;
-}
-
-weir_status format_check_options(const input_format *format, const weir_import_options *options,
+/* Refuses the options that mean nothing to a format. */
+static weir_status check_options(const input_format *format, const weir_import_options *options,
                                  const char *name, weir_error *error) {
     const struct {
         bool given;
@@ -82,4 +56,17 @@ weir_status format_check_options(const input_format *format, const weir_import_o
                              "table to read the file as rows and columns)",
                              name, for_tables[i].flag, format->title);
     return WEIR_OK;
+}
+
+weir_status format_read(reader_job *job, const input_format **format, weir_error *error) {
+    if (!*format || !(*format)->binary) {
+        TRY(text_skip_lines(job->text, job->options->skip_lines, error));
+        TRY(text_load(job->text, error));
+    }
+    for (size_t i = 0; !*format && i < LENGTH(formats); i++)
+        if (formats[i].format->recognize && formats[i].format->recognize(job->text))
+            *format = formats[i].format;
+    *format = *format ? *format : &table_format;
+    TRY(check_options(*format, job->options, job->text->name, error));
+    return (*format)->read(job, error);
 }

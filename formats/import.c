@@ -6,215 +6,171 @@
 #include "context.h"
 #include "evidence.h"
 #include "fail.h"
-#include "fields.h"
-#include "formats.h"
 #include "parts.h"
+#include "source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-/* A part that is remembered for what it showed. */
-typedef struct witness {
-    char name[400]; /* empty until there is one */
-} witness;
 
 typedef struct importer {
-    arena arena;
     weir_context *context;
     const weir_import_options *options;
-    table_evidence *evidence;
     spool *spool;
     disk_watch *watch;
     const input_format *given; /* by the options; else NULL */
+    import_findings *findings;
+    table_evidence evidence;
 
     size_t parts;
-    witness first;              /* with edges, if any part has them */
+    char first[400];            /* the name of the first part with edges, if any has them */
     const input_format *format; /* these three are that part's */
     reading reading;
-    char containers[sizeof((graph_part *)NULL)->containers];
+    char containers[sizeof((source *)NULL)->titles];
 
-    weir_direction direction;
-    witness directing, naming, listing;
-    uint64_t named_line, missing_rows, title_lines;
+    char directing[400]; /* the first file to give a direction */
+    bool named, listed;  /* some part had a text id; some file listed vertices */
+    uint64_t missing_rows;
     uint64_t declared_edges, declaring_rows; /* of the parts that declare a count */
-    import_findings *findings;
 } importer;
 
-static void remember(witness *witness, const char *name) {
-    (void)snprintf(witness->name, sizeof witness->name, "%s", name);
-}
-
-static const char *direction_word(weir_direction direction) {
-    return direction == WEIR_UNDIRECTED ? "undirected" : "directed";
-}
-
-static weir_status take_direction(importer *importer, weir_direction direction, const char *name,
+static weir_status take_direction(importer *importer, weir_direction said, const char *name,
                                   weir_error *error) {
-    if (!direction || direction == importer->direction)
-        return WEIR_OK;
-    if (!importer->direction) {
-        importer->direction = direction;
-        remember(&importer->directing, name);
-    } else if (!importer->options->build.direction) {
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s and %s differ in direction (give --directed or --undirected)",
-                         importer->directing.name, name);
+    weir_direction asked = importer->options->build.direction,
+                   *known = &importer->findings->direction;
+    if (said && !*importer->directing) {
+        *known = asked ? asked : said;
+        snprintf(importer->directing, sizeof importer->directing, "%s", name);
+        weir_tell(importer->context, WEIR_DETAIL, "%s says that the graph is %s%s", name,
+                  said == WEIR_UNDIRECTED ? "undirected" : "directed",
+                  said == *known ? "" : ", but the options overrule it");
     }
-    return WEIR_OK;
+    if (!said || asked || said == *known)
+        return WEIR_OK;
+    return weir_fail(error, WEIR_BAD_INPUT,
+                     "%s and %s differ in direction (give --directed or --undirected)",
+                     importer->directing, name);
 }
 
-static void take_counts(importer *importer, const reading *reading, const char *name) {
-    importer->missing_rows += reading->missing_rows;
-    importer->title_lines += reading->title_lines;
-    if (reading->named_line && !importer->named_line) {
-        importer->named_line = reading->named_line;
-        remember(&importer->naming, name);
-    }
-}
-
-static weir_status compare_with_first(importer *importer, const graph_part *part,
-                                      const input_format *format, const reading *reading,
-                                      weir_error *error) {
-    const char *first = importer->first.name, *name = part->text.name;
-    if (importer->parts++ == 0 || (reading->has_edges && !importer->reading.has_edges)) {
-        remember(&importer->first, name);
-        importer->format = format;
-        importer->reading = *reading;
-        memcpy(importer->containers, part->containers, sizeof importer->containers);
-    }
-    if (!reading->has_edges)
-        return WEIR_OK;
-    if (format != importer->format)
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s (%s) and %s (%s) differ in format (the parts of a graph must agree)",
-                         first, importer->format->title, name, format->title);
+/* Weights that only some parts have are a fault, unless they were a guess that nothing needs. */
+static weir_status compare_weights(const importer *importer, const reading *reading,
+                                   const char *name, weir_error *error) {
     char *doubt = importer->findings->weight_doubt;
-    bool mixed = reading->weighted != importer->reading.weighted;
-    if (!*doubt && reading->weight_doubt[0])
+    if (*doubt)
+        return WEIR_OK;
+    if (reading->weight_doubt[0])
         memcpy(doubt, reading->weight_doubt, sizeof reading->weight_doubt);
-    else if (!*doubt && importer->options->ignores_weights && reading->has_weights)
+    else if (importer->options->ignores_weights && reading->has_weights)
         strcpy(doubt, "the import ignored them");
-    else if (!*doubt && mixed && !importer->options->needs_weights &&
+    else if (reading->weighted == importer->reading.weighted)
+        return WEIR_OK;
+    else if (!importer->options->needs_weights &&
              (reading->weights_guessed || importer->reading.weights_guessed))
         strcpy(doubt, "only some parts have a column that might be the weight (--unweighted makes "
                       "each edge weigh 1)");
-    if (mixed && !*doubt)
+    else
         return weir_fail(error, WEIR_BAD_INPUT,
-                         "only one of %s and %s has weights (--unweighted ignores them)", first,
-                         name);
-    if (format != &table_format && strcmp(reading->layout, importer->reading.layout) != 0)
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s (%s) and %s (%s) differ in layout (the parts of a graph must agree)",
-                         first, importer->reading.layout, name, reading->layout);
-    if (!importer->reading.remarks[0])
-        memcpy(importer->reading.remarks, reading->remarks, sizeof reading->remarks);
+                         "only one of %s and %s has weights (--unweighted ignores them)",
+                         importer->first, name);
     return WEIR_OK;
 }
 
-static weir_status read_edges(importer *importer, graph_part *part, weir_error *error) {
-    const char *name = part->text.name;
-    const input_format *format = importer->given;
-    if (!format || !format->binary)
-        TRY(text_skip_lines(&part->text, importer->options->skip_lines, error));
-    if (!format)
-        TRY(format_recognize(&part->text, part->name, &format, error));
-    TRY(format_check_options(format, importer->options, name, error));
-    reader_job job = {&part->text, importer->options, importer->spool, importer->evidence, {0}};
-    uint64_t edges_before = importer->spool->edges;
-    part->text.watch = importer->watch;
-    disk_watch_start_file(importer->watch);
-    TRY(format->read(&job, error));
-    if (job.reading.declared_edges) {
-        importer->declared_edges += job.reading.declared_edges;
-        importer->declaring_rows +=
-            importer->spool->edges - edges_before + job.reading.missing_rows;
+static weir_status compare_with_first(importer *importer, const reader_job *job,
+                                      const input_format *format, weir_error *error) {
+    const reading *reading = &job->reading, *first = &importer->reading;
+    const char *name = job->text->name;
+    if (importer->parts++ == 0 || (reading->has_edges && !first->has_edges)) {
+        snprintf(importer->first, sizeof importer->first, "%s", name);
+        importer->format = format;
+        importer->reading = *reading;
+        memcpy(importer->containers, job->text->source->titles, sizeof importer->containers);
+        if (job->text->skipped)
+            weir_tell(importer->context, WEIR_DETAIL,
+                      "%s: skipped %" PRIu64 " line%s above the data", name, job->text->skipped,
+                      plural(job->text->skipped));
     }
-    take_counts(importer, &job.reading, name);
-    TRY(compare_with_first(importer, part, format, &job.reading, error));
-    if (importer->options->bipartite && !job.reading.direction)
-        job.reading.direction = WEIR_UNDIRECTED;
-    return take_direction(importer, job.reading.direction, name, error);
+    if (!reading->has_edges)
+        return WEIR_OK;
+    if (format == importer->format)
+        TRY(compare_weights(importer, reading, name, error));
+    /* Each header of a table names its own columns. */
+    if (format == importer->format &&
+        (format == &table_format || strcmp(reading->layout, first->layout) == 0))
+        return WEIR_OK;
+    return weir_fail(
+        error, WEIR_BAD_INPUT,
+        "%s (%s; %s) and %s (%s; %s) differ in format (the parts of a graph must agree)",
+        importer->first, importer->format->title, first->layout, name, format->title,
+        reading->layout);
 }
 
-static weir_status read_vertices(void *data, text_file *text, weir_error *error) {
-    importer *importer = data;
-    reader_job job = {text, importer->options, importer->spool, importer->evidence, {0}};
-    TRY(read_vertex_table(&job, error));
-    take_counts(importer, &job.reading, text->name);
-    if (!importer->listing.name[0])
-        remember(&importer->listing, text->name);
-    return WEIR_OK;
+static weir_status read_edges(importer *importer, reader_job *job, weir_error *error) {
+    const input_format *format = importer->given;
+    reading *reading = &job->reading;
+    uint64_t edges_before = importer->spool->edges;
+    job->text->watch = importer->watch;
+    disk_watch_start_file(importer->watch);
+    TRY(format_read(job, &format, error));
+    importer->declared_edges += reading->declared_edges;
+    if (reading->declared_edges)
+        importer->declaring_rows += importer->spool->edges - edges_before + reading->missing_rows;
+    if (importer->options->bipartite && !reading->direction)
+        reading->direction = WEIR_UNDIRECTED;
+    return compare_with_first(importer, job, format, error);
 }
 
 /* Graphalytics writes `graph.NAME.directed = false`. */
-static weir_status read_properties(importer *importer, text_file *text, weir_error *error) {
-    text_chunk chunk;
-    TRY(text_opening(text, &chunk, error));
-    for (text_line line; text_next_line(&chunk, &line);) {
-        char setting[512] = ".";
-        size_t length = 1;
-        for (const char *next = line.span.start; next < line.span.end; next++)
-            if (!is_blank(*next) && length < sizeof setting - 1)
-                setting[length++] = *next;
-        const char *last = strrchr(setting, '.');
-        bool undirected = strcasecmp(last, ".directed=false") == 0;
-        if (setting[1] != '#' && (undirected || strcasecmp(last, ".directed=true") == 0))
-            return take_direction(importer, undirected ? WEIR_UNDIRECTED : WEIR_DIRECTED,
-                                  text->name, error);
+static weir_status read_properties(reader_job *job, weir_error *error) {
+    TRY(text_load(job->text, error));
+    text_chunk chunk = text_opening(job->text);
+    for (text_line line; !job->reading.direction && text_next_line(&chunk, &line);) {
+        tokenizer tokens = tokenizer_start(
+            (text_chunk){.next = line.span.start, .end = line.span.end}, '=', false);
+        cell key, value;
+        if (!tokenizer_next(&tokens, &key) || !tokenizer_next(&tokens, &value) ||
+            *key.text.start == '#')
+            continue;
+        const char *dot = memrchr(key.text.start, '.', field_length(key.text));
+        key.text.start = dot ? dot + 1 : key.text.start;
+        if (field_is_among(key.text, "directed") && field_is_among(value.text, "true false"))
+            job->reading.direction =
+                field_is_among(value.text, "true") ? WEIR_DIRECTED : WEIR_UNDIRECTED;
     }
     return WEIR_OK;
 }
 
-static weir_status read_part(void *data, graph_part *part, weir_error *error) {
-    if (part->kind == FILE_PROPERTIES)
-        return read_properties(data, &part->text, error);
-    return part->kind == FILE_VERTICES ? read_vertices(data, &part->text, error)
-                                       : read_edges(data, part, error);
-}
-
-static void note_direction(const importer *importer) {
-    weir_direction asked = importer->options->build.direction, said = importer->direction;
-    if (asked && said && asked != said)
-        weir_tell(importer->context, WEIR_DETAIL, "%s, as asked, though %s says %s",
-                  direction_word(asked), importer->directing.name, direction_word(said));
-    else if (!asked && said)
-        weir_tell(importer->context, WEIR_DETAIL, "%s, as %s says", direction_word(said),
-                  importer->directing.name);
-    else if (!asked)
+static weir_status read_part(void *data, text_file *text, file_kind kind, weir_error *error) {
+    importer *importer = data;
+    reader_job job = {text, importer->options, importer->spool, &importer->evidence, {0}};
+    TRY(kind == FILE_PROPERTIES ? read_properties(&job, error)
+        : kind == FILE_VERTICES ? read_vertex_table(&job, error)
+                                : read_edges(importer, &job, error));
+    if (kind == FILE_VERTICES && !importer->listed)
+        weir_tell(importer->context, WEIR_DETAIL, "vertices are also taken from %s", text->name);
+    if (job.reading.named_line && !importer->named)
         weir_tell(importer->context, WEIR_DETAIL,
-                  "directed, since the input does not say (--undirected changes that)");
+                  "ids are text, since %s:%" PRIu64 " has one that is not a plain number",
+                  text->name, job.reading.named_line);
+    importer->listed |= kind == FILE_VERTICES;
+    importer->named |= job.reading.named_line > 0;
+    importer->missing_rows += job.reading.missing_rows;
+    return take_direction(importer, job.reading.direction, text->name, error);
 }
 
-static void note_summary(const importer *importer) {
-    const weir_context *context = importer->context;
-    const reading *reading = &importer->reading;
+static void tell_summary(const importer *importer) {
+    const char *layout = importer->reading.layout, *doubt = importer->findings->weight_doubt;
     char others[64] = "", missing[64] = "";
     if (importer->parts > 1)
-        (void)snprintf(others, sizeof others, " and %zu more part%s", importer->parts - 1,
-                       plural(importer->parts - 1));
+        snprintf(others, sizeof others, " and %zu more part%s", importer->parts - 1,
+                 plural(importer->parts - 1));
     if (importer->missing_rows)
-        (void)snprintf(missing, sizeof missing, "; skipped %" PRIu64 " row%s with a missing id",
-                       importer->missing_rows, plural(importer->missing_rows));
-    if (importer->parts > 0) {
-        weir_tell(context, WEIR_SUMMARY, "%s%s: %s%s%s%s%s%s", importer->first.name, others,
-                  importer->format->title, importer->containers[0] ? " in " : "",
-                  importer->containers, reading->layout[0] ? "; " : "", reading->layout, missing);
-        if (reading->remarks[0])
-            weir_tell(context, WEIR_DETAIL, "%s", reading->remarks);
-        note_direction(importer);
-    }
-    if (importer->listing.name[0] && importer->options->vertices.count == 0)
-        weir_tell(context, WEIR_DETAIL, "vertices are also taken from %s", importer->listing.name);
-    if (importer->title_lines)
-        weir_tell(context, WEIR_DETAIL, "skipped %" PRIu64 " line%s of titles or headers",
-                  importer->title_lines, plural(importer->title_lines));
-    if (importer->named_line)
-        weir_tell(context, WEIR_DETAIL,
-                  "ids are text, since %s:%" PRIu64 " has one that is not a plain number",
-                  importer->naming.name, importer->named_line);
-    if (importer->findings->weight_doubt[0] && !importer->options->ignores_weights)
-        weir_tell(context, WEIR_DETAIL, "took no weights: %s", importer->findings->weight_doubt);
+        snprintf(missing, sizeof missing, "; skipped %" PRIu64 " row%s with a missing id",
+                 importer->missing_rows, plural(importer->missing_rows));
+    if (importer->parts > 0)
+        weir_tell(importer->context, WEIR_SUMMARY, "%s%s: %s%s%s%s%s%s", importer->first, others,
+                  importer->format->title, *importer->containers ? " in " : "",
+                  importer->containers, *layout ? "; " : "", layout, missing);
+    if (*doubt && !importer->options->ignores_weights)
+        weir_tell(importer->context, WEIR_DETAIL, "took no weights: %s", doubt);
 }
 
 /* A count may be of its own part, or of all the parts that a file was split into. */
@@ -228,10 +184,10 @@ static weir_status check_declared_edges(const importer *importer, weir_error *er
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: a comment declares %" PRIu64 " edges, but there are only %" PRIu64
                          " (was the download cut short? --allow-partial takes what there is)",
-                         importer->first.name, declared, rows);
+                         importer->first, declared, rows);
     weir_tell(importer->context, WEIR_WARNING,
-              "%s: a comment declares %" PRIu64 " edge%s, but there are %" PRIu64,
-              importer->first.name, declared, plural(declared), rows);
+              "%s: a comment declares %" PRIu64 " edge%s, but there are %" PRIu64, importer->first,
+              declared, plural(declared), rows);
     return WEIR_OK;
 }
 
@@ -239,25 +195,22 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
     const weir_import_options *options = importer->options;
     if (options->format)
         TRY(format_named(options->format, &importer->given, error));
-    TRY(evidence_create(&importer->arena, &importer->evidence, error));
-    parts_request request = {.member = options->member,
-                             .binary = importer->given && importer->given->binary,
-                             .any_text = importer->given != NULL,
-                             .visit = read_part,
-                             .data = importer};
-    TRY(parts_visit_text(importer->context, options->vertices, read_vertices, importer, error));
-    TRY(parts_visit_graph(importer->context, inputs, &request, error));
-    TRY(evidence_conclude(importer->evidence, error));
+    parts_request vertices = {read_part, importer, .list = true};
+    parts_request edges = {read_part, importer, options->member,
+                           .binary = importer->given && importer->given->binary,
+                           .any_text = importer->given != NULL};
+    TRY(parts_visit(importer->context, options->vertices, &vertices, error));
+    TRY(parts_visit(importer->context, inputs, &edges, error));
+    TRY(evidence_conclude(&importer->evidence, error));
     TRY(check_declared_edges(importer, error));
-    note_summary(importer);
+    tell_summary(importer);
     import_findings *findings = importer->findings;
     if (findings->weight_doubt[0] && options->build.has_min_weight)
         return weir_fail(error, WEIR_BAD_INPUT, "%s: --min-weight needs weights: %s",
-                         importer->first.name, findings->weight_doubt);
+                         importer->first, findings->weight_doubt);
     if (findings->weight_doubt[0])
         spool_drop_weights(importer->spool);
-    findings->direction = options->build.direction ? options->build.direction : importer->direction;
-    if (importer->parts == 1 && !importer->listing.name[0])
+    if (importer->parts == 1 && !importer->listed)
         findings->declared_vertices = importer->reading.declared_vertices;
     return WEIR_OK;
 }
@@ -268,15 +221,11 @@ weir_status import_read(weir_context *context, weir_paths inputs,
     weir_import_options own = *options;
     own.ignores_weights &= !own.unweighted && !own.build.has_min_weight;
     own.unweighted |= own.ignores_weights;
-    *findings = (import_findings){0};
-    importer importer = {.arena.context = context,
-                         .context = context,
-                         .options = &own,
-                         .spool = spool,
-                         .watch = watch,
-                         .findings = findings};
+    *findings = (import_findings){.direction = own.build.direction};
+    importer importer = {
+        context, &own, spool, watch, .findings = findings, .evidence.arena.context = context};
     weir_status status = read_all(&importer, inputs, error);
-    arena_release(&importer.arena);
+    arena_release(&importer.evidence.arena);
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* One loop feeds every decoder: zlib, libbz2, liblzma, libzstd and iconv. libarchive could do the
  * first four, but it neither tells the size of a window nor compares gzip's checksum. */
-#include "layers.h"
+#include "source.h"
 
 #include "context.h"
 #include "fail.h"

@@ -1,17 +1,12 @@
 /* The conventions by which collections and warehouses name their files. */
 #include "file_names.h"
 
-#include "arithmetic.h"
-#include "weir.h"
+#include "fields.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
-#include <string.h>
 
-const char *const container_endings[] = {"",     ".gz",  ".bz2",  ".xz",  ".zst",  ".zstd", ".zip",
-                                         ".tar", ".tgz", ".tbz2", ".txz", ".tzst", NULL};
-
-const char *const graphalytics_endings[] = {[FILE_EDGES] = ".e", ".v", ".properties"};
+static const char *const graphalytics_endings[] = {[FILE_EDGES] = ".e", ".v", ".properties"};
 
 /* Patterns, in any letter case, for the names of files that are never a graph. */
 static const char *const asides[] = {
@@ -25,29 +20,30 @@ const char *name_base(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-bool name_ends_with(const char *path, const char *ending) {
+bool name_ends_with(const char *path, const char *endings) {
     const char *own = strrchr(name_base(path), '.');
-    return own && strcasecmp(own, ending) == 0;
-}
-
-static const char *ending_among(const char *path, const char *const *endings) {
-    while (*endings && !name_ends_with(path, *endings))
-        endings++;
-    return *endings;
+    return own && field_is_among(field_of_string(own), endings);
 }
 
 file_name name_unpacked(const char *path) {
     file_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s", path);
-    for (const char *ending; (ending = ending_among(name.text, container_endings));)
-        name.text[strlen(name.text) - strlen(ending)] = 0;
+    snprintf(name.text, sizeof name.text, "%s", path);
+    while (name_ends_with(name.text, CONTAINER_ENDINGS))
+        *strrchr(name.text, '.') = 0;
     return name;
 }
 
 bool name_is_table(const char *path) {
-    static const char *const endings[] = {".csv",      ".tsv", ".txt", ".edges",
-                                          ".edgelist", ".el",  NULL};
-    return ending_among(name_unpacked(path).text, endings);
+    return name_ends_with(name_unpacked(path).text, ".csv .tsv .txt .edges .edgelist .el");
+}
+
+bool name_beside(const char *path, file_kind kind, const char **packings, file_name *name) {
+    if (!**packings)
+        return false;
+    text_span packing = field_next_word(packings);
+    return snprintf(name->text, PATH_MAX, "%s%s%.*s", name_stem(path).text,
+                    graphalytics_endings[kind], (int)field_length(packing),
+                    packing.start) < PATH_MAX;
 }
 
 file_name name_stem(const char *path) {
@@ -96,8 +92,7 @@ void name_list_add(name_list *list, const char *name) {
         return;
     size_t used = strlen(list->text);
     list->full = used + strlen(name) + sizeof ", , ..." > sizeof list->text;
-    (void)snprintf(list->text + used, sizeof list->text - used, "%s%s", comma,
-                   list->full ? "..." : name);
+    snprintf(list->text + used, sizeof list->text - used, "%s%s", comma, list->full ? "..." : name);
     name_make_printable(list->text + used);
 }
 

@@ -26,18 +26,21 @@ typedef struct file_name {
     char text[PATH_MAX];
 } file_name;
 
-/* The endings that are dropped, after "" for none, and before NULL. */
-extern const char *const container_endings[];
-extern const char *const graphalytics_endings[]; /* by file_kind, from FILE_EDGES */
+/* Parted by spaces. The first is empty. */
+#define CONTAINER_ENDINGS " .gz .bz2 .xz .zst .zstd .zip .tar .tgz .tbz2 .txz .tzst"
 
 const char *name_base(const char *path);
 
-/* Ignores letter case. `ending` has its dot. */
-bool name_ends_with(const char *path, const char *ending);
+/* Ignores letter case. `endings` have their dots, and are parted by spaces. */
+bool name_ends_with(const char *path, const char *endings);
 
 /* Without the endings of containers; and then without its own ending too. */
 file_name name_unpacked(const char *path);
 file_name name_stem(const char *path);
+
+/* Gives in turn the names that a Graphalytics file of `kind` may have beside `path`. `*packings`
+ * starts as CONTAINER_ENDINGS. */
+bool name_beside(const char *path, file_kind kind, const char **packings, file_name *name);
 
 /* Whether it is named as a table of edges might be. */
 bool name_is_table(const char *path);

@@ -6,7 +6,6 @@
 #include "guard.h"
 
 #include <dirent.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,12 +22,10 @@ static bool leads_to(const char *path, const destination *output) {
 
 static weir_status check_companions(const char *edges, const destination *output,
                                     weir_error *error) {
-    file_name stem = name_stem(edges), path;
+    file_name path;
     for (file_kind kind = FILE_VERTICES; kind <= FILE_PROPERTIES; kind++)
-        for (const char *const *packed = container_endings; *packed; packed++)
-            if (snprintf(path.text, PATH_MAX, "%s%s%s", stem.text, graphalytics_endings[kind],
-                         *packed) < PATH_MAX &&
-                leads_to(path.text, output))
+        for (const char *packings = CONTAINER_ENDINGS; name_beside(edges, kind, &packings, &path);)
+            if (leads_to(path.text, output))
                 return weir_fail(error, WEIR_BAD_ARGUMENT,
                                  "%s: writing there would %s %s, which is read along with %s",
                                  output->name, output->old.st_mode ? "replace" : "make", path.text,

@@ -58,7 +58,7 @@ file_kind member_choose(member_choice *choice, const char *path) {
     if (kind == FILE_ASIDE)
         return kind;
     name_list_add(&choice->candidates, path);
-    (void)snprintf(choice->candidate.text, sizeof choice->candidate.text, "%s", path);
+    snprintf(choice->candidate.text, sizeof choice->candidate.text, "%s", path);
 
     bool on_trust = choice->one_pass && choice->kind <= FILE_OTHER;
     if (kind == FILE_OTHER && !choice->wanted && !on_trust) {

@@ -5,8 +5,8 @@
 #include "fail.h"
 #include "fields.h"
 #include "file.h"
-#include "layers.h"
 #include "members.h"
+#include "source.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -29,11 +29,6 @@ typedef struct place {
     const char *path; /* of the file or the member itself */
     file_kind kind;
 } place;
-
-typedef struct text_request {
-    part_visitor *visitor;
-    void *data;
-} text_request;
 
 static weir_status check_content(const walk *walk, source **top, place place, weir_error *error) {
     if (signature_container(source_head(*top)) != CONTAINER_NONE)
@@ -65,13 +60,15 @@ static weir_status blame(source *top, const weir_error *failure, weir_error *err
 static weir_status visit_stream(const walk *walk, source **top, place place, weir_error *error) {
     TRY(check_content(walk, top, place, error));
     file_name own = name_unpacked(name_base(place.path));
-    graph_part part = {.kind = place.kind, .name = own.text};
-    memcpy(part.containers, (*top)->titles, sizeof part.containers);
+    const parts_request *request = walk->request;
+    text_file text;
     weir_error failure = {0};
-    weir_status status = text_open(&part.text, *top, place.name, &failure);
+    weir_status status = text_open(&text, *top, place.name, &failure);
+    text.own_name = own.text;
     if (status == WEIR_OK)
-        status = walk->request->visit(walk->request->data, &part, &failure);
-    text_close(&part.text);
+        status = request->visit(request->data, &text, request->list ? FILE_VERTICES : place.kind,
+                                &failure);
+    arena_release(&text.arena);
     failure.status = status; /* a caller's visitor may have left it unset */
     if (status != WEIR_OK)
         return blame(*top, &failure, error);
@@ -82,7 +79,7 @@ static weir_status visit_stream(const walk *walk, source **top, place place, wei
 static weir_status visit_member(const walk *walk, source *archive, const char *archive_name,
                                 const char *path, file_kind kind, weir_error *error) {
     file_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s(%s)", archive_name, path);
+    snprintf(name.text, sizeof name.text, "%s(%s)", archive_name, path);
     name_make_printable(name.text);
     source *top = archive;
     weir_status status = decode_compression(&top, error);
@@ -92,6 +89,16 @@ static weir_status visit_member(const walk *walk, source *archive, const char *a
     return status;
 }
 
+/* Such a name is how results are kept in an input folder, but it may also be a part's. */
+static void warn_of_underscore(const walk *walk, const char *holder, const char *path) {
+    name_list shown = {0};
+    name_list_add(&shown, path);
+    if (*name_base(path) == '_' && name_is_table(path))
+        weir_tell(walk->context, WEIR_WARNING,
+                  "%s: skipped %s, since its name begins with _ (rename it if it is a part)",
+                  holder, shown.text);
+}
+
 static weir_status visit_members(const walk *walk, source *archive, member_choice *choice,
                                  weir_error *error) {
     for (const char *path; (path = unpacker_next(archive));) {
@@ -99,6 +106,8 @@ static weir_status visit_members(const walk *walk, source *archive, member_choic
         file_kind kind = member_choose(choice, path);
         if (kind != FILE_ASIDE)
             TRY(visit_member(walk, archive, choice->archive, path, kind, error));
+        else if (!choice->wanted)
+            warn_of_underscore(walk, choice->archive, path);
     }
     return archive->failure.status ? source_fail(archive, choice->archive, error) : WEIR_OK;
 }
@@ -143,15 +152,13 @@ static weir_status visit_file(const walk *walk, const char *path, file_kind kind
     return WEIR_OK;
 }
 
-/* The file beside `path` with another ending, and perhaps that of a container; or an empty name. */
-static weir_status find_sibling(const char *path, const char *ending, file_name *sibling,
+/* The file of `kind` beside `path`; or an empty name. */
+static weir_status find_sibling(const char *path, file_kind kind, file_name *sibling,
                                 weir_error *error) {
-    file_name stem = name_stem(path);
     mode_t type = 0;
-    for (const char *const *packed = container_endings; *packed && !type; packed++)
-        if (snprintf(sibling->text, sizeof sibling->text, "%s%s%s", stem.text, ending, *packed) <
-            (int)sizeof sibling->text)
-            TRY(file_look_up(sibling->text, &type, error));
+    for (const char *packings = CONTAINER_ENDINGS;
+         !type && name_beside(path, kind, &packings, sibling);)
+        TRY(file_look_up(sibling->text, &type, error));
     if (!type)
         *sibling->text = '\0';
     return WEIR_OK;
@@ -160,14 +167,14 @@ static weir_status find_sibling(const char *path, const char *ending, file_name 
 static weir_status visit_with_companions(const walk *walk, const char *path, weir_error *error) {
     file_kind kind = walk->graph ? name_kind(name_base(path), "") : FILE_OTHER;
     file_name sibling = {""};
-    TRY(is_companion(kind) ? find_sibling(path, ".e", &sibling, error) : WEIR_OK);
+    TRY(is_companion(kind) ? find_sibling(path, FILE_EDGES, &sibling, error) : WEIR_OK);
     if (*sibling.text)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: this has no edges (give %s, which brings it along)", path,
                          sibling.text);
     TRY(visit_file(walk, path, kind == FILE_EDGES ? kind : FILE_OTHER, error));
     for (file_kind next = FILE_VERTICES; kind == FILE_EDGES && next <= FILE_PROPERTIES; next++) {
-        TRY(find_sibling(path, graphalytics_endings[next], &sibling, error));
+        TRY(find_sibling(path, next, &sibling, error));
         TRY(*sibling.text ? visit_file(walk, sibling.text, next, error) : WEIR_OK);
     }
     return WEIR_OK;
@@ -202,6 +209,7 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
         if (kind == FILE_ASIDE || (sought != FILE_OTHER && kind != sought)) {
             if (sought != FILE_EDGES || !is_companion(kind))
                 name_list_add(&walk->skipped, name);
+            warn_of_underscore(walk, folder, name);
             continue;
         }
         if (snprintf(path.text, sizeof path.text, "%s/%s", holder.text, name) >= PATH_MAX)
@@ -263,27 +271,12 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
     return WEIR_OK;
 }
 
-static weir_status visit_guarded(walk *walk, weir_paths paths, weir_error *error) {
+weir_status parts_visit(weir_context *context, weir_paths paths, const parts_request *request,
+                        weir_error *error) {
     weir_guard *guard = NULL;
-    TRY(weir_guard_create(walk->context, paths, &guard, error));
-    weir_status status = visit_paths(walk, paths, error);
+    TRY(weir_guard_create(context, paths, &guard, error));
+    weir_status status =
+        visit_paths(&(walk){context, request, .graph = !request->list}, paths, error);
     weir_guard_free(guard);
     return status;
-}
-
-weir_status parts_visit_graph(weir_context *context, weir_paths paths, const parts_request *request,
-                              weir_error *error) {
-    return visit_guarded(&(walk){.context = context, .request = request, .graph = true}, paths,
-                         error);
-}
-
-static weir_status visit_text(void *data, graph_part *part, weir_error *error) {
-    const text_request *request = data;
-    return request->visitor(request->data, &part->text, error);
-}
-
-weir_status parts_visit_text(weir_context *context, weir_paths paths, part_visitor *visitor,
-                             void *data, weir_error *error) {
-    parts_request request = {.visit = visit_text, .data = &(text_request){visitor, data}};
-    return visit_guarded(&(walk){.context = context, .request = &request}, paths, error);
 }

@@ -168,8 +168,7 @@ static const char *refusal_of(text_span head, bool any_text) {
     char text[SOURCE_HEAD + 1] = "";
     if (memccpy(text, head.start, 0, (size_t)(head.end - head.start)))
         return "binary data, not text (--encoding names the encoding of text; for raw pairs of "
-               "ids, "
-               "give --format binary32 or binary64)";
+               "ids, give --format binary32 or binary64)";
     return any_text ? NULL : refusal_of_text(text);
 }
 

@@ -52,8 +52,8 @@ weir_status source_push(source **top, const source_type *type, const char *title
     layer->type = type;
     layer->below = *top;
     layer->title = title;
-    (void)snprintf(layer->titles, sizeof layer->titles, "%.40s%s%.20s", (*top)->titles,
-                   (*top)->below ? ", " : "", title);
+    snprintf(layer->titles, sizeof layer->titles, "%.40s%s%.20s", (*top)->titles,
+             (*top)->below ? ", " : "", title);
     *top = layer;
     return WEIR_OK;
 }
@@ -127,7 +127,7 @@ weir_status source_hold_window(source *layer, uint64_t window, uint64_t filled, 
     for (const source *each = layer; each; each = each->below)
         more += each->unpaid;
     char job[64];
-    (void)snprintf(job, sizeof job, "unpacking this %s data", layer->title);
+    snprintf(job, sizeof job, "unpacking this %s data", layer->title);
     return budget_require(context, more, job, error);
 }
 

@@ -7,12 +7,14 @@
 #define WEIR_SOURCE_H
 
 #include "budget.h"
-#include "names.h"
+#include "signatures.h"
 
 /* How far source_head looks, and the least room that a producer is given. */
 #define SOURCE_HEAD (4 * KIB)
 
 #define SOURCE_BLOCK (64 * KIB) /* what a layer reads at once */
+
+#define BZIP2_WINDOW 3700000 /* the most memory that its manual gives */
 
 typedef struct source source;
 
@@ -45,6 +47,17 @@ weir_status source_open(source **top, weir_context *context, const char *path, c
                         weir_error *error);
 weir_status source_push(source **top, const source_type *type, const char *title,
                         weir_error *error);
+
+/* Likewise the layers, for a `*top` that is unread. The first two add nothing to a stream that does
+ * not need them. The second converts from the context's encoding, or else from UTF-16 with a
+ * byte-order mark, and drops a mark. The third is for tar or zip. */
+weir_status decode_compression(source **top, weir_error *error);
+weir_status decode_characters(source **top, weir_error *error);
+weir_status unpacker_push(source **top, container container, weir_error *error);
+
+/* Makes an archive's layer give the next member that is a file, and returns its path, which lasts
+ * until the next call. Returns NULL at the end, and if the layer has a failure. */
+const char *unpacker_next(source *layer);
 
 /* Closes the sources from `top` down to `kept`, which stays open and may be NULL. */
 void source_close(source *top, const source *kept);

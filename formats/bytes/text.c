@@ -36,7 +36,7 @@ weir_status text_fail(const text_file *text, uint64_t line, weir_error *error, c
     char cause[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     return weir_fail(error, WEIR_BAD_INPUT, "%s:%" PRIu64 ": %s", text->name, line, cause);
 }
@@ -86,7 +86,7 @@ static text_chunk whole_lines(const text_file *text, const char *buffer, size_t 
         end--;
     while (end > buffer && !is_line_end(end[-1]))
         end--;
-    return (text_chunk){.next = buffer, .end = end, .line = text->line, .resumes = text->resumes};
+    return (text_chunk){.next = buffer, .end = end, .line = text->line};
 }
 
 static weir_status cut_chunk(const text_file *text, const char *buffer, size_t bytes,
@@ -114,17 +114,10 @@ static weir_status cut_chunk(const text_file *text, const char *buffer, size_t b
 }
 
 weir_status text_open(text_file *text, source *source, const char *name, weir_error *error) {
-    *text = (text_file){.arena = {.context = source->arena.context},
-                        .source = source,
-                        .name = name,
-                        .size = source->size,
-                        .line = 1};
+    weir_context *context = source->arena.context;
+    *text = (text_file){{.context = context}, source, name, .locale = context->c_locale, .line = 1};
     text->pending = arena_take(&text->arena, BUFFER_BYTES, 1);
     return arena_check(&text->arena, error);
-}
-
-void text_close(text_file *text) {
-    arena_release(&text->arena);
 }
 
 static weir_status report_progress(const text_file *text, double fraction, weir_error *error) {
@@ -140,15 +133,17 @@ weir_status text_read_bytes(text_file *text, void *buffer, size_t capacity, size
     return report_progress(text, source_fraction(text->source), error);
 }
 
-weir_status text_opening(text_file *text, text_chunk *chunk, weir_error *error) {
-    TRY(fill(text, text->pending, &text->pending_bytes, error));
-    *chunk = whole_lines(text, text->pending, text->pending_bytes);
-    return WEIR_OK;
+weir_status text_load(text_file *text, weir_error *error) {
+    return fill(text, text->pending, &text->pending_bytes, error);
+}
+
+text_chunk text_opening(const text_file *text) {
+    return whole_lines(text, text->pending, text->pending_bytes);
 }
 
 weir_status text_peek(text_file *text, text_chunk *chunk, weir_error *error) {
     TRY(weir_check_cancelled(text->arena.context, error));
-    TRY(fill(text, text->pending, &text->pending_bytes, error));
+    TRY(text_load(text, error));
     return cut_chunk(text, text->pending, text->pending_bytes, chunk, error);
 }
 
@@ -162,7 +157,7 @@ weir_status text_skip_lines(text_file *text, uint64_t count, weir_error *error) 
         if (chunk.next == chunk.end)
             return text_fail(text, text->line, error,
                              "the file ends within the %" PRIu64 " lines of --skip-lines", count);
-        while (chunk.line <= count && text_next_line(&chunk, &(text_line){0}))
+        while (chunk.line <= count && text_next_line(&chunk, NULL))
             continue;
     }
     return WEIR_OK;
@@ -171,28 +166,25 @@ weir_status text_skip_lines(text_file *text, uint64_t count, weir_error *error) 
 bool text_next_line(text_chunk *chunk, text_line *line) {
     if (chunk->next == chunk->end)
         return false;
-    if (chunk->continues) {
-        *line = (text_line){{chunk->next, chunk->end}, chunk->line};
-        chunk->next = chunk->end;
-        return true;
-    }
-    const char *end = chunk->next;
-    while (!is_line_end(*end))
+    const char *end = chunk->continues ? chunk->end : chunk->next;
+    while (!chunk->continues && !is_line_end(*end))
         end++;
-    *line = (text_line){{chunk->next, end}, chunk->line++};
-    chunk->next = past_line_end(end);
+    if (line)
+        *line = (text_line){{chunk->next, end}, chunk->line};
+    chunk->line += !chunk->continues;
+    chunk->next = chunk->continues ? end : past_line_end(end);
     return true;
 }
 
 text_line first_line(text_chunk at) {
-    text_line line;
-    (void)text_next_line(&at, &line);
+    text_line line = {{at.next, at.next}, at.line};
+    text_next_line(&at, &line);
     return line;
 }
 
 unsigned text_workers(const text_file *text, uint64_t each) {
     weir_context *context = text->arena.context;
-    uint64_t chunks = text->size ? divide_up(text->size, TEXT_CHUNK) : MOST_WORKERS;
+    uint64_t size = text->source->size, chunks = size ? divide_up(size, TEXT_CHUNK) : MOST_WORKERS;
     return team_size(context, budget_spare(context, MIB), each + BUFFER_BYTES + BUDGET_ALIGNMENT,
                      MIN(chunks, MOST_WORKERS));
 }
@@ -239,6 +231,7 @@ weir_status text_visit(text_file *text, unsigned workers, text_visitor *visitor,
     for (unsigned i = 0; i < workers; i++)
         job.workers[i].buffer = buffers + i * BUFFER_BYTES;
 
+    text->skipped = text->line - 1;
     weir_status status = team_run(text->arena.context, workers, visit_chunks, &job, error);
     const text_worker *earliest = NULL;
     for (const text_worker *worker = job.workers; worker < job.workers + workers; worker++)

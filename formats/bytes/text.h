@@ -8,6 +8,8 @@
 #include "budget.h"
 #include "names.h"
 
+#include <locale.h>
+
 /* The size of a chunk, and so of the longest line. */
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 #define TEXT_CHUNK KIB /* so that small inputs cross chunks, whose ends ASan then guards */
@@ -19,6 +21,12 @@
 
 static inline bool is_blank(char character) {
     return character == ' ' || character == '\t';
+}
+
+static inline const char *skip_blanks(const char *next) {
+    while (is_blank(*next))
+        next++;
+    return next;
 }
 
 static inline bool is_line_end(char character) {
@@ -46,15 +54,15 @@ typedef struct text_chunk {
     const char *next, *end;
     uint64_t line;  /* the number of the line at `next` */
     bool continues; /* it is a piece of one long line: it has no line end, and ends with a blank */
-    bool resumes;   /* the chunk before it continued, so it starts in the middle of a line */
 } text_chunk;
 
 typedef struct text_file {
     arena arena;
     struct source *source;
-    const char *name; /* for messages; a member's is "archive.tar.gz(member)" */
-    uint64_t size;    /* 0 if unknown */
-    bool ended;       /* nothing follows what is pending */
+    const char *name;     /* for messages; a member's is "archive.tar.gz(member)" */
+    const char *own_name; /* without folders and the endings of containers */
+    locale_t locale;      /* C's, for reading numbers */
+    bool ended;           /* nothing follows what is pending */
 
     /* A reader may set these between calls. */
     bool long_lines; /* a line past TEXT_CHUNK comes in pieces, and is not refused */
@@ -66,16 +74,17 @@ typedef struct text_file {
 
     char *pending; /* read, and not yet handed out */
     size_t pending_bytes;
-    uint64_t line; /* the number of the first pending line */
-    bool resumes;  /* some of that line was handed out */
+    uint64_t line;    /* the number of the first pending line */
+    bool resumes;     /* some of that line was handed out */
+    uint64_t skipped; /* the lines above those that text_visit was left */
 } text_file;
 
-/* Borrows `source` and `name`. Close it even after a failure. */
+/* Borrows `source` and `name`. Release its arena even after a failure. */
 weir_status text_open(text_file *text, struct source *source, const char *name, weir_error *error);
-void text_close(text_file *text);
 
-/* The whole lines, if any, among the first TEXT_CHUNK bytes. They stay unread. */
-weir_status text_opening(text_file *text, text_chunk *chunk, weir_error *error);
+/* Makes TEXT_CHUNK bytes pending, or all that are left. The opening is their whole lines. */
+weir_status text_load(text_file *text, weir_error *error);
+text_chunk text_opening(const text_file *text);
 
 /* The next chunk, empty at the end of the file. It stays unread, and lasts until the next call. */
 weir_status text_peek(text_file *text, text_chunk *chunk, weir_error *error);
@@ -86,7 +95,7 @@ void text_skip_to(text_file *text, text_chunk rest);
 /* Drops the file's first lines. */
 weir_status text_skip_lines(text_file *text, uint64_t count, weir_error *error);
 
-/* Takes a chunk's next line, or its piece of one, if it has one. */
+/* Takes a chunk's next line, or its piece of one, if it has one. `line` may be NULL. */
 bool text_next_line(text_chunk *chunk, text_line *line);
 
 /* The first line of `at`, which must not be empty. */

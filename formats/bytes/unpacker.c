@@ -2,7 +2,7 @@
  *
  * libarchive stops quietly at whatever follows the data, and takes some archives that are cut short
  * for whole ones, so the input is watched on its way in and the end is checked here. */
-#include "layers.h"
+#include "source.h"
 
 #include "fail.h"
 #include "file_names.h"

@@ -4,11 +4,11 @@
 #include "fail.h"
 #include "file_names.h"
 #include "neighbours.h"
-#include "numbers.h"
 
 #include <stdio.h>
 
 typedef struct adjacency_reader {
+    list_walk walk;
     reader_job *job;
     edge_batch edges, lone_vertices;
     /* The line's vertex. Its name is a copy, since a long line outlasts its chunk. */
@@ -18,14 +18,8 @@ typedef struct adjacency_reader {
     bool numeric, has_neighbours, sif;
 } adjacency_reader;
 
-/* Past a line's first word, an id may begin with # or %, as hashtags and escaped names do. */
-static bool opens_comment(text_span word, const list_place *place) {
-    return word_opens_comment(word) &&
-           (field_length(word) == 1 || (place->words == 0 && *word.start == '#'));
-}
-
-static weir_status read_id(adjacency_reader *reader, text_span word, uint64_t line, uint64_t *id,
-                           bool *numeric, weir_error *error) {
+static weir_status read_id(adjacency_reader *reader, text_span word, uint64_t *id, bool *numeric,
+                           weir_error *error) {
     size_t length = field_length(word);
     *numeric = length > 0 && scan_id(word.start, id) == word.end;
     if (*numeric)
@@ -36,19 +30,19 @@ static weir_status read_id(adjacency_reader *reader, text_span word, uint64_t li
                             ? "is an edge's attributes (write the graph with write_edgelist)"
                             : field_id_fault(word);
     if (fault)
-        return text_fail(reader->job->text, line, error, "id %s %s", field_quote(word).text, fault);
+        return text_fail(reader->job->text, reader->walk.line, error, "id %s %s",
+                         field_quote(word).text, fault);
     if (!reader->job->reading.named_line)
-        reader->job->reading.named_line = line;
+        reader->job->reading.named_line = reader->walk.line;
     return WEIR_OK;
 }
 
-static weir_status take_neighbour(adjacency_reader *reader, text_span word, uint64_t line,
-                                  weir_error *error) {
+static weir_status take_neighbour(adjacency_reader *reader, text_span word, weir_error *error) {
     if (field_length(word) == 0)
         return WEIR_OK;
     uint64_t id = 0;
     bool numeric;
-    TRY(read_id(reader, word, line, &id, &numeric, error));
+    TRY(read_id(reader, word, &id, &numeric, error));
     reader->has_neighbours = reader->job->reading.has_edges = true;
     spool *spool = reader->job->spool;
     return numeric && reader->numeric
@@ -60,36 +54,35 @@ static weir_status take_neighbour(adjacency_reader *reader, text_span word, uint
 static const char *find_colon(text_span word) {
     const char *colon = memrchr(word.start, ':', field_length(word));
     uint64_t id;
-    return colon && (colon + 1 == word.end || (word_integer((text_span){word.start, colon}, &id) &&
-                                               word_integer((text_span){colon + 1, word.end}, &id)))
+    return colon &&
+                   (colon + 1 == word.end || (field_integer((text_span){word.start, colon}, &id) &&
+                                              field_integer((text_span){colon + 1, word.end}, &id)))
                ? colon
                : NULL;
 }
 
-static weir_status take_word(void *data, text_span word, const list_place *place,
-                             weir_error *error) {
-    adjacency_reader *reader = data;
-    if (place->words == 1 && (reader->sif || word_is(word, ":")))
+static weir_status take_word(list_walk *walk, text_span word, weir_error *error) {
+    adjacency_reader *reader = (adjacency_reader *)walk;
+    if (walk->words == 1 && (reader->sif || field_is_among(word, ":")))
         return WEIR_OK;
-    if (place->words > 0)
-        return take_neighbour(reader, word, place->line, error);
+    if (walk->words > 0)
+        return take_neighbour(reader, word, error);
     const char *colon = reader->sif ? NULL : find_colon(word);
     text_span vertex = {word.start, colon ? colon : word.end};
-    TRY(read_id(reader, vertex, place->line, &reader->id, &reader->numeric, error));
+    TRY(read_id(reader, vertex, &reader->id, &reader->numeric, error));
     reader->name =
         (text_span){reader->letters, mempcpy(reader->letters, vertex.start, field_length(vertex))};
     reader->has_neighbours = false;
-    return colon ? take_neighbour(reader, (text_span){colon + 1, word.end}, place->line, error)
-                 : WEIR_OK;
+    return colon ? take_neighbour(reader, (text_span){colon + 1, word.end}, error) : WEIR_OK;
 }
 
-static weir_status end_line(void *data, const list_place *place, weir_error *error) {
-    adjacency_reader *reader = data;
-    if (place->words == 0 || reader->has_neighbours)
+static weir_status end_line(list_walk *walk, weir_error *error) {
+    adjacency_reader *reader = (adjacency_reader *)walk;
+    if (walk->words == 0 || reader->has_neighbours)
         return WEIR_OK;
-    if (reader->sif && place->words == 2 && place->separator == BLANKS)
+    if (reader->sif && walk->words == 2 && walk->separator == BLANKS)
         return text_fail(
-            reader->job->text, place->line, error,
+            reader->job->text, walk->line, error,
             "expected `source relation target`, or one id (--format table reads pairs)");
     spool *spool = reader->job->spool;
     edge_batch *batch = &reader->lone_vertices;
@@ -98,15 +91,16 @@ static weir_status end_line(void *data, const list_place *place, weir_error *err
 }
 
 static weir_status read_lines(reader_job *job, char separator, weir_error *error) {
-    const list_visitor visitor = {separator, opens_comment, take_word, end_line};
     adjacency_reader *reader = arena_take(&job->text->arena, 1, sizeof *reader);
     TRY(arena_check(&job->text->arena, error));
+    reader->walk = (list_walk){take_word, end_line, separator, .text_ids = true};
     reader->job = job;
     reader->sif = separator != ',';
     reader->lone_vertices.vertices_only = true;
     snprintf(job->reading.layout, sizeof job->reading.layout, "a vertex%s and then its neighbours",
              reader->sif ? ", a relation" : "");
-    TRY(neighbours_visit(job->text, &visitor, reader, error));
+    job->text->long_lines = true;
+    TRY(text_visit(job->text, 1, neighbours_take, reader, error));
     TRY(spool_add(job->spool, &reader->edges, error));
     return spool_add(job->spool, &reader->lone_vertices, error);
 }
@@ -117,30 +111,27 @@ static weir_status read_lists(reader_job *job, weir_error *error) {
 
 /* In a file with any tab, only tabs part names. */
 static weir_status read_sif(reader_job *job, weir_error *error) {
-    text_chunk opening;
-    TRY(text_opening(job->text, &opening, error));
+    text_chunk opening = text_opening(job->text);
     bool tabs = field_has((text_span){opening.next, opening.end}, '\t');
     return read_lines(job, tabs ? '\t' : BLANKS, error);
 }
 
 /* NetworkX writes the command, and then the time. */
-static bool recognize_lists(text_chunk opening, bool whole, const char *name) {
-    (void)whole;
+static bool recognize_lists(const text_file *text) {
+    text_chunk opening = text_opening(text);
     text_line first, second;
-    return name_ends_with(name, ".adjlist") ||
+    return name_ends_with(text->own_name, ".adjlist") ||
            (text_next_line(&opening, &first) && text_next_line(&opening, &second) &&
             *first.span.start == '#' && field_begins(second.span, field_of_string("# GMT ")));
 }
 
 /* One with a header is a table. */
-static bool recognize_sif(text_chunk opening, bool whole, const char *name) {
-    (void)whole;
-    text_line first;
-    if (!name_ends_with(name, ".sif") || !text_next_line(&opening, &first))
-        return false;
-    return !field_is_among(words_split(first.span).of[1],
+static bool recognize_sif(const text_file *text) {
+    text_chunk opening = text_opening(text);
+    return name_ends_with(text->own_name, ".sif") &&
+           !field_is_among(words_split(first_line(opening).span).of[1],
                            "interaction interaction_type interactiontype relation type edge");
 }
 
-const input_format adjacency_format = {"adjacency list", .recognize = recognize_lists, read_lists};
-const input_format sif_format = {"SIF", .recognize = recognize_sif, read_sif};
+const input_format adjacency_format = {"adjacency list", read_lists, .recognize = recognize_lists};
+const input_format sif_format = {"SIF", read_sif, .recognize = recognize_sif};

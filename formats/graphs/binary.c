@@ -1,7 +1,7 @@
 /* Raw edges: pairs of little-endian ids of 32 or 64 bits, source first, with no header. */
 #include "context.h"
 #include "fail.h"
-#include "input_format.h"
+#include "formats.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -48,7 +48,5 @@ static weir_status read_wide_pairs(reader_job *job, weir_error *error) {
     return read_pairs(job, sizeof(uint64_t), error);
 }
 
-const input_format binary32_format = {
-    .title = "binary pairs", .binary = true, .read = read_narrow_pairs};
-const input_format binary64_format = {
-    .title = "binary pairs", .binary = true, .read = read_wide_pairs};
+const input_format binary32_format = {"binary pairs", read_narrow_pairs, .binary = true};
+const input_format binary64_format = {"binary pairs", read_wide_pairs, .binary = true};

@@ -4,10 +4,7 @@
  * leaves any other line to read_line, which would read a plain one alike. */
 #include "entries.h"
 
-#include "context.h"
 #include "fail.h"
-#include "numbered.h"
-#include "numbers.h"
 
 typedef struct entry_worker {
     edge_batch batch;
@@ -33,12 +30,6 @@ bool entry_opens_with(text_span word, const char *letters) {
     return letters && field_length(word) > 0 && is_letter(*word.start) &&
            strchr(letters, lower_case(*word.start)) &&
            (field_length(word) == 1 || !is_letter(word.start[1]));
-}
-
-TEMPLATE const char *skip_blanks(const char *next) {
-    while (is_blank(*next))
-        next++;
-    return next;
 }
 
 /* These two return the start of the next word or the line end, and NULL if they read nothing. */
@@ -72,145 +63,102 @@ TEMPLATE const char *scan_plain(const entry_reader *reader, const char *next, en
     return past_line_end(next);
 }
 
-static weir_status read_id(const entry_reader *reader, uint64_t line, text_span word, uint64_t last,
-                           uint64_t *id, weir_error *error) {
-    if (!word_integer(word, id))
-        return text_fail(reader->job->text, line, error, "id %s is not an unsigned 64-bit integer",
-                         field_quote(word).text);
-    if (*id < reader->least_id || *id > last)
-        return numbered_fail_range(reader->job->text, line, *id, last, reader->layout.size_line,
-                                   error);
-    return WEIR_OK;
-}
-
-/* Sets `found` unless the line is a comment or empty. */
-static weir_status read_line(const entry_reader *reader, text_line line, entry *entry, bool *found,
-                             weir_error *error) {
-    const entry_layout *layout = &reader->layout;
-    const word_list words = words_split(line.span);
-    *found = words.count > 0 && !entry_opens_with(words.of[0], layout->skipped);
-    if (!*found)
-        return WEIR_OK;
-    unsigned first = layout->letter && word_is(words.of[0], (char[]){layout->letter, 0});
-    unsigned numbers = words.count - first;
-    const text_span *word = &words.of[first];
-    bool fits = numbers >= 2 + layout->least_values && numbers <= 2 + layout->most_values;
-    for (unsigned i = 3; fits && reader->weights && i < numbers; i++) {
-        double time;
-        fits = number_parse_real(word[i], words.separator == ';',
-                                 reader->job->text->arena.context->c_locale, &time);
+/* Puts an entry in the next cell of a dense matrix. */
+static void place_cell(const entry_layout *layout, entry_worker *own, entry *entry) {
+    entry->arc.source = own->row;
+    entry->arc.target = own->column;
+    if (++own->row > layout->sizes.rows) {
+        own->column++;
+        own->row = (layout->triangular ? own->column : 1) + layout->hollow;
     }
-    if (!fits)
-        return text_fail(reader->job->text, line.number, error, "expected `%s`, but the line is %s",
-                         layout->shape, field_quote(line.span).text);
-    *entry = (struct entry){.arc.weight = 1, .values = numbers - 2};
-    TRY(read_id(reader, line.number, word[0], reader->last_row, &entry->arc.source, error));
-    TRY(read_id(reader, line.number, word[1], reader->last_column, &entry->arc.target, error));
-    if (entry->values == 0 || !reader->weights)
-        return WEIR_OK;
-    return word_weight(reader->job, line.number, word[2], words.separator, &entry->arc.weight,
-                       error);
-}
-
-static weir_status put_skew(const entry_reader *reader, uint64_t line, edge_batch *batch,
-                            weir_arc arc, weir_error *error) {
-    TRY(spool_put(reader->job->spool, batch, arc, error));
-    if (arc.source == arc.target)
-        return WEIR_OK;
-    if (batch->weighted && arc.weight > 0 && reader->job->options->refuse_negative)
-        return text_fail(reader->job->text, line, error,
-                         "the matrix is skew-symmetric, so this entry's mirror has a negative "
-                         "weight (--unweighted ignores weights)");
-    return spool_put(reader->job->spool, batch, (weir_arc){arc.target, arc.source, 0 - arc.weight},
-                     error);
 }
 
 TEMPLATE weir_status put_entry(const entry_reader *reader, entry_worker *own, uint64_t line,
                                entry entry, weir_error *error) {
     spool *spool = reader->job->spool;
+    weir_arc arc = entry.arc;
     own->has_values |= entry.values > 0;
     own->batch.weighted |= entry.values > 0 && reader->weights;
-    return reader->layout.bipartite ? numbered_put_bipartite(spool, &own->batch, entry.arc, error)
-           : reader->layout.skew    ? put_skew(reader, line, &own->batch, entry.arc, error)
-                                    : spool_put(spool, &own->batch, entry.arc, error);
+    if (reader->layout.sizes.bipartite)
+        return sizes_put_bipartite(spool, &own->batch, arc, error);
+    TRY(spool_put(spool, &own->batch, arc, error));
+    if (!reader->layout.skew || arc.source == arc.target)
+        return WEIR_OK;
+    if (own->batch.weighted && arc.weight > 0 && reader->job->options->refuse_negative)
+        return text_fail(reader->job->text, line, error,
+                         "the matrix is skew-symmetric, so this entry's mirror has a negative "
+                         "weight (--unweighted ignores weights)");
+    return spool_put(spool, &own->batch, (weir_arc){arc.target, arc.source, 0 - arc.weight}, error);
 }
 
-/* A cell past the last is only counted, for entries_read to refuse. */
-static weir_status take_cell(const entry_reader *reader, text_line line, const word_list *words,
+static weir_status read_line(const entry_reader *reader, entry_worker *own, text_line line,
                              weir_error *error) {
     const entry_layout *layout = &reader->layout;
-    entry_worker *own = reader->workers;
-    entry entry = {{own->row, own->column, 1}, words->count};
-    bool present = false;
-    bool fits = words->count == layout->least_values;
-    for (unsigned i = 0; fits && i < words->count; i++) {
+    const text_file *text = reader->job->text;
+    const word_list words = words_split(line.span);
+    if (words.count == 0 || entry_opens_with(words.of[0], layout->skipped))
+        return WEIR_OK;
+    unsigned ids = layout->letter && field_is_among(words.of[0], (char[]){layout->letter, 0});
+    unsigned first = layout->dense ? 0 : ids + 2;
+    entry entry = {.arc.weight = 1, .values = words.count - first};
+    bool fits = words.count >= first + layout->least_values && entry.values <= layout->most_values;
+    bool zero = layout->dense;
+    for (unsigned i = first + !layout->dense;
+         fits && (layout->dense || reader->weights) && i < words.count; i++) {
         double value = 0;
-        fits = word_real(reader->job, words->of[i], words->separator, &value);
-        present |= value != 0;
+        fits =
+            number_parse_real(words.of[i], word_spellings(words.separator), text->locale, &value);
+        zero &= value == 0;
     }
     if (!fits)
-        return text_fail(reader->job->text, line.number, error, "expected `%s`, but the line is %s",
+        return text_fail(text, line.number, error, "expected `%s`, but the line is %s",
                          layout->shape, field_quote(line.span).text);
-    if (reader->weights)
-        TRY(word_weight(reader->job, line.number, *words->of, words->separator, &entry.arc.weight,
-                        error));
-    if (++own->row > layout->rows) {
-        own->column++;
-        own->row = (layout->triangular ? own->column : 1) + layout->hollow;
-    }
-    bool within = ++own->entries <= layout->entries;
-    return present && within ? put_entry(reader, own, line.number, entry, error) : WEIR_OK;
-}
-
-static weir_status take_dense_chunk(void *data, unsigned worker, text_chunk chunk,
-                                    weir_error *error) {
-    (void)worker;
-    for (text_line line; text_next_line(&chunk, &line);) {
-        const word_list words = words_split(line.span);
-        if (words.count > 0)
-            TRY(take_cell(data, line, &words, error));
-    }
-    return WEIR_OK;
+    if (layout->dense)
+        place_cell(layout, own, &entry);
+    for (unsigned end = 0; end < 2 && !layout->dense; end++)
+        TRY(sizes_read_id(&layout->sizes, text, line.number, words.of[ids + end], end,
+                          end ? &entry.arc.target : &entry.arc.source, error));
+    if (entry.values > 0 && reader->weights)
+        TRY(word_weight(reader->job, line.number, words.of[first], words.separator,
+                        &entry.arc.weight, error));
+    own->entries++;
+    return zero ? WEIR_OK : put_entry(reader, own, line.number, entry, error);
 }
 
 static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, weir_error *error) {
     const entry_reader *reader = data;
     entry_worker *own = &reader->workers[worker];
-    for (uint64_t number = chunk.line; chunk.next < chunk.end; number++) {
+    while (chunk.next < chunk.end) {
         entry entry = {.arc.weight = 1};
-        const char *next = scan_plain(reader, chunk.next, &entry);
+        const char *next = reader->layout.dense ? NULL : scan_plain(reader, chunk.next, &entry);
         if (next) {
             chunk.next = next;
+            own->entries++;
+            TRY(put_entry(reader, own, chunk.line++, entry, error));
         } else {
             text_line line;
-            bool found;
             text_next_line(&chunk, &line);
-            line.number = number;
-            TRY(read_line(reader, line, &entry, &found, error));
-            if (!found)
-                continue;
+            TRY(read_line(reader, own, line, error));
         }
-        own->entries++;
-        TRY(put_entry(reader, own, number, entry, error));
     }
     return WEIR_OK;
 }
 
 weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error *error) {
     text_file *text = job->text;
-    bool sized = layout->size_line > 0;
+    const sizes *sizes = &layout->sizes;
     unsigned workers = layout->dense ? 1 : text_workers(text, sizeof(entry_worker));
     entry_reader reader = {.job = job,
                            .layout = *layout,
-                           .least_id = sized,
-                           .last_row = sized ? layout->rows : UINT64_MAX,
-                           .last_column = sized ? layout->columns : UINT64_MAX,
+                           .least_id = sizes->line > 0,
+                           .last_row = sizes->line ? sizes->rows : UINT64_MAX,
+                           .last_column = sizes->line ? sizes->columns : UINT64_MAX,
                            .weights = !job->options->unweighted,
                            .workers = arena_take(&text->arena, workers, sizeof(entry_worker))};
     TRY(arena_check(&text->arena, error));
     reader.workers->row = 1U + layout->hollow;
     reader.workers->column = 1;
-    TRY(text_visit(text, workers, layout->dense ? take_dense_chunk : take_chunk, &reader, error));
+    TRY(text_visit(text, workers, take_chunk, &reader, error));
     uint64_t entries = 0;
     for (entry_worker *own = reader.workers; own < reader.workers + workers; own++) {
         entries += own->entries;
@@ -219,15 +167,7 @@ weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error
         TRY(spool_add(job->spool, &own->batch, error));
     }
     job->reading.has_edges = entries > 0;
-    if (!sized)
-        return WEIR_OK;
-
-    if (!layout->counts_twice || 2 * entries != layout->entries)
-        TRY(numbered_check_count(job, "entries", entries, layout->entries, layout->size_line,
-                                 error));
-    edge_batch *batch = &reader.workers->batch;
-    if (!layout->bipartite)
-        return numbered_add_vertices(job, batch, 0, layout->rows, error);
-    TRY(numbered_add_vertices(job, batch, ROW_SIDE, layout->rows, error));
-    return numbered_add_vertices(job, batch, COLUMN_SIDE, layout->columns, error);
+    if (sizes->line && (!layout->counts_twice || 2 * entries != sizes->entries))
+        TRY(sizes_check_count(sizes, job, "entries", entries, sizes->entries, error));
+    return sizes_add_vertices(sizes, job, &reader.workers->batch, error);
 }

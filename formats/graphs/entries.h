@@ -2,7 +2,7 @@
 #ifndef WEIR_ENTRIES_H
 #define WEIR_ENTRIES_H
 
-#include "words.h"
+#include "sizes.h"
 
 typedef struct entry_layout {
     const char *shape;   /* of a line, for messages: "row column value" */
@@ -10,19 +10,15 @@ typedef struct entry_layout {
     const char *skipped; /* the letters that open lines with no edge; may be NULL */
     /* How many numbers follow the ids. The first is the weight, and 1 where it is absent. */
     unsigned least_values, most_values;
-    bool bipartite; /* rows and columns are different vertices: r1, c1, ... */
-    bool skew;      /* an entry stands for its mirror too, negated */
+    bool skew; /* an entry stands for its mirror too, negated */
     /* Lines have only values, down each column in turn, and 0 is no edge. Those of a matrix that is
      * `triangular` start at the diagonal, or below it if the matrix is also `hollow`. */
     bool dense, triangular, hollow;
-    /* Unless this is 0, that line declares the entries, and the vertices from 1. */
-    uint64_t size_line;
-    uint64_t rows, columns, entries;
-    bool counts_twice; /* it may, as DIMACS's files for colouring do */
+    sizes sizes;
+    bool counts_twice; /* the header may, as DIMACS's files for colouring do */
 } entry_layout;
 
-/* Reads the rest of the file, on all threads unless it is dense. Of the reading, it sets
- * `has_edges` and `weighted`. */
+/* Reads the rest of the file, on all threads unless it is dense. */
 weir_status entries_read(reader_job *job, const entry_layout *layout, weir_error *error);
 
 /* Whether a line's first word is one of `letters`, alone or before what is no letter. */

@@ -5,23 +5,22 @@
 
 #include "words.h"
 
-typedef struct list_place {
-    uint64_t line;
-    uint64_t words; /* before this place on the line */
-    char separator;
-} list_place;
+typedef struct list_walk list_walk;
 
-typedef struct list_visitor {
+/* Set the first four. A reader's own state may follow it in a larger struct. */
+struct list_walk {
+    weir_status (*take_word)(list_walk *walk, text_span word, weir_error *error);
+    weir_status (*end_line)(list_walk *walk, weir_error *error); /* unless it is all comment */
     /* 0 for those of words_of; a comma for the same, but even between digits; or the only one. */
-    char separator;
-    bool (*opens_comment)(text_span word, const list_place *place);
-    weir_status (*word)(void *data, text_span word, const list_place *place, weir_error *error);
-    /* Ends every line but those that are all comment. */
-    weir_status (*end)(void *data, const list_place *place, weir_error *error);
-} list_visitor;
+    char separators;
+    bool text_ids; /* which may begin with # or %, as hashtags and escaped names do */
 
-/* Visits the rest of the file. */
-weir_status neighbours_visit(text_file *text, const list_visitor *visitor, void *data,
-                             weir_error *error);
+    uint64_t line, words; /* the words before this place on the line */
+    char separator;
+    bool in_comment;
+};
+
+/* A text_visitor for a list_walk. The file must allow long lines. */
+weir_status neighbours_take(void *data, unsigned worker, text_chunk chunk, weir_error *error);
 
 #endif

@@ -1,28 +1,19 @@
 /* Walks the first lines of a file a chunk at a time, so that comments may be of any number. */
 #include "preamble.h"
 
-#include "disk_watch.h"
 #include "fail.h"
-#include "numbers.h"
-
-#include <inttypes.h>
 
 #define MOST_TITLES 8
 
-void preamble_stop_after(const preamble *walk) {
-    text_skip_to(walk->text, walk->rest);
-}
-
-void preamble_stop_before(const preamble *walk) {
-    if (!walk->ended)
-        text_skip_to(walk->text,
-                     (text_chunk){.next = walk->line.span.start, .line = walk->line.number});
+void preamble_stop(const preamble *walk, bool keep) {
+    text_chunk from_line = {.next = walk->line.span.start, .line = walk->line.number};
+    text_skip_to(walk->text, keep && !walk->ended ? from_line : walk->rest);
 }
 
 weir_status preamble_next(preamble *walk, weir_error *error) {
     if (walk->text && walk->rest.next == walk->rest.end) {
         if (walk->rest.next)
-            preamble_stop_after(walk);
+            preamble_stop(walk, false);
         TRY(text_peek(walk->text, &walk->rest, error));
     }
     walk->ended = !text_next_line(&walk->rest, &walk->line);
@@ -33,46 +24,24 @@ weir_status preamble_next(preamble *walk, weir_error *error) {
 }
 
 weir_status preamble_find(preamble *walk, bool (*wanted)(const preamble *walk), weir_error *error) {
-    for (;;) {
+    do {
         TRY(preamble_next(walk, error));
         if (walk->ended || wanted(walk))
             return WEIR_OK;
-        uint64_t id;
-        bool data = word_integer(walk->words.of[0], &id) && word_integer(walk->words.of[1], &id);
         walk->titles += walk->words.count > 0;
-        walk->ended = data || walk->titles > MOST_TITLES;
-        if (walk->ended)
-            return WEIR_OK;
-    }
+        walk->ended = words_integers(&walk->words, 0, NULL) >= 2 || walk->titles > MOST_TITLES;
+    } while (!walk->ended);
+    return WEIR_OK;
 }
 
-bool preamble_has(text_chunk opening, bool (*wanted)(const preamble *walk)) {
-    preamble walk = {.rest = opening};
+bool preamble_has(const text_file *text, bool (*wanted)(const preamble *walk)) {
+    preamble walk = {.rest = text_opening(text)};
     return preamble_find(&walk, wanted, NULL) == WEIR_OK && !walk.ended;
 }
 
-weir_status preamble_size(const preamble *walk, text_span word, const char *what, uint64_t most,
-                          uint64_t *size, weir_error *error) {
-    if (word_integer(word, size) && *size <= most)
-        return WEIR_OK;
-    const char *next = word.start;
-    while (next < word.end && is_digit(*next))
-        next++;
-    if (next == word.start || next < word.end)
-        return text_fail(walk->text, walk->line.number, error,
-                         "the number of %s, %s, is not an unsigned integer", what,
-                         field_quote(word).text);
-    return text_fail(walk->text, walk->line.number, error,
-                     "the header declares %s %s, which is past the limit of %" PRIu64,
-                     field_quote(word).text, what, most);
-}
-
-weir_status preamble_admit(const preamble *walk, uint64_t vertices, uint64_t edges,
-                           weir_error *error) {
-    if (vertices > WEIR_MAX_VERTICES)
-        return text_fail(walk->text, walk->line.number, error,
-                         "the header declares %" PRIu64 " vertices, which is past the limit of %u",
-                         vertices, WEIR_MAX_VERTICES);
-    disk_watch_expect(walk->text->watch, edges, vertices);
-    return WEIR_OK;
+weir_status preamble_fail(const preamble *walk, const char *expected, weir_error *error) {
+    bool none = field_length(walk->line.span) == 0;
+    return text_fail(walk->text, walk->line.number, error, "expected %s, but the %s%s", expected,
+                     none ? "file ends" : "line is ",
+                     none ? "" : field_quote(walk->line.span).text);
 }

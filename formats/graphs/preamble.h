@@ -1,4 +1,4 @@
-/* The lines above a file's data: titles, comments, and a header with the sizes it declares. */
+/* The lines above a file's data: titles, comments and a header. */
 #ifndef WEIR_PREAMBLE_H
 #define WEIR_PREAMBLE_H
 
@@ -22,22 +22,12 @@ weir_status preamble_next(preamble *walk, weir_error *error);
 weir_status preamble_find(preamble *walk, bool (*wanted)(const preamble *walk), weir_error *error);
 
 /* Whether that would find a line among the opening ones. */
-bool preamble_has(text_chunk opening, bool (*wanted)(const preamble *walk));
+bool preamble_has(const text_file *text, bool (*wanted)(const preamble *walk));
 
-/* Leaves the file to be read from the current line, or from the one after it. */
-void preamble_stop_before(const preamble *walk);
-void preamble_stop_after(const preamble *walk);
+/* Leaves the file to be read from the line after the current one, or with `keep` from that. */
+void preamble_stop(const preamble *walk, bool keep);
 
-/* Reads a size from the current line. `what` is a plural: "vertices". */
-weir_status preamble_size(const preamble *walk, text_span word, const char *what, uint64_t most,
-                          uint64_t *size, weir_error *error);
-
-/* No disk holds a file of so many edges. */
-#define MOST_DECLARED_EDGES (UINT64_C(1) << 48)
-
-/* Takes the sizes that the current line declares: refuses too many vertices, and warns if the disk
- * looks too small. */
-weir_status preamble_admit(const preamble *walk, uint64_t vertices, uint64_t edges,
-                           weir_error *error);
+/* Refuses the current line, or the end of the file, in place of what is `expected`. */
+weir_status preamble_fail(const preamble *walk, const char *expected, weir_error *error);
 
 #endif

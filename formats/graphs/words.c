@@ -1,11 +1,6 @@
 /* Splits lines into words, and reads those as numbers. */
 #include "words.h"
 
-#include "context.h"
-#include "numbers.h"
-
-#include <math.h>
-
 /* A comma parts words unless it lies between digits in a line that blanks part: "1 2 0,5" must not
  * read as four numbers. */
 static char separator_of(text_span line) {
@@ -27,13 +22,6 @@ tokenizer words_of(text_span line) {
     return (tokenizer){{.next = line.start, .end = line.end}, separator, .loose = true};
 }
 
-bool word_next(tokenizer *cursor, text_span *word) {
-    cell next;
-    bool found = tokenizer_next(cursor, &next);
-    *word = found ? next.text : *word;
-    return found;
-}
-
 static word_list no_words(text_span line) {
     word_list words = {0};
     for (unsigned i = 0; i < MOST_WORDS; i++)
@@ -43,11 +31,11 @@ static word_list no_words(text_span line) {
 
 static void append_words(word_list *words, tokenizer cursor) {
     words->separator = cursor.separator;
-    text_span word;
+    cell word;
     for (unsigned filled = words->count;
-         filled < MOST_WORDS && word_next(&cursor, &word) && !word_opens_comment(word);) {
-        words->of[filled++] = word;
-        if (field_length(word) > 0)
+         filled < MOST_WORDS && tokenizer_next(&cursor, &word) && !word_opens_comment(word.text);) {
+        words->of[filled++] = word.text;
+        if (field_length(word.text) > 0)
             words->count = filled;
     }
 }
@@ -60,61 +48,29 @@ word_list words_split(text_span line) {
 
 word_list words_of_comment(text_span line) {
     tokenizer cursor = words_of(line);
-    text_span first;
-    if (!word_next(&cursor, &first) || !word_opens_comment(first))
+    cell first;
+    if (!tokenizer_next(&cursor, &first) || !word_opens_comment(first.text))
         return no_words(line);
-    while (word_opens_comment(first))
-        first.start++;
+    while (word_opens_comment(first.text))
+        first.text.start++;
     /* In quotes, the first word may be the whole comment. */
-    word_list words = words_split(first);
+    word_list words = words_split(first.text);
     append_words(&words, cursor);
     return words;
 }
 
-bool word_is(text_span word, const char *text) {
-    return field_equals(word, field_of_string(text));
-}
-
-bool word_integer(text_span word, uint64_t *value) {
-    return word.start < word.end && scan_digits(word.start, value) == word.end;
-}
-
-bool words_integers(const word_list *words, unsigned count, uint64_t *values) {
-    for (unsigned i = 0; i < count; i++)
-        if (!word_integer(words->of[i], &values[i]))
-            return false;
-    return words->count == count;
-}
-
-/* Fortran writes the exponent of a double with a D. */
-static bool parse_fortran_real(text_span word, locale_t locale, double *value) {
-    char copy[64] = {0};
-    size_t length = field_length(word);
-    if (length > sizeof copy - 2 * sizeof(uint64_t))
-        return false;
-    memcpy(copy, word.start, length);
-    char *mark = strpbrk(copy, "dD");
-    if (!mark)
-        return false;
-    *mark = 'e';
-    return number_parse_real((text_span){copy, copy + length}, false, locale, value);
-}
-
-bool word_real(const reader_job *job, text_span word, char separator, double *real) {
-    locale_t locale = job->text->arena.context->c_locale;
-    return number_parse_real(word, separator == ';', locale, real) ||
-           parse_fortran_real(word, locale, real);
+unsigned words_integers(const word_list *words, unsigned first, uint64_t *values) {
+    unsigned count = 0;
+    while (first + count < words->count &&
+           field_integer(words->of[first + count], values ? &values[count] : &(uint64_t){0}))
+        count++;
+    return count;
 }
 
 weir_status word_weight(const reader_job *job, uint64_t line, text_span word, char separator,
                         double *weight, weir_error *error) {
-    const char *fault = NULL;
-    if (!word_real(job, word, separator, weight))
-        fault = "is not a number";
-    else if (!isfinite(*weight))
-        fault = "is not finite";
-    else if (*weight < 0 && job->options->refuse_negative)
-        fault = "is negative";
+    const char *fault = number_parse_weight(word, word_spellings(separator), job->text->locale,
+                                            job->options->refuse_negative, weight);
     return fault ? text_fail(job->text, line, error, "weight %s %s (--unweighted ignores weights)",
                              field_quote(word).text, fault)
                  : WEIR_OK;

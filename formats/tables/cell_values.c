@@ -60,11 +60,15 @@ static bool is_amount(text_span text) {
 
 cell_sort cell_sort_of(cell cell, locale_t locale) {
     double value;
+    /* Most words are known at once, as no mark, truth value or infinity begins as they do. */
+    if (field_length(cell.text) > 0 && is_letter(*cell.text.start) &&
+        !strchr("ntfi", lower_case(*cell.text.start)))
+        return SORT_WORD;
     if (is_integer(cell.text))
         return SORT_INTEGER;
     if (field_length(cell.text) == 0 || (!cell.quoted && field_is_among(cell.text, MISSING_MARKS)))
         return SORT_MISSING;
-    if (number_parse_real(cell.text, true, locale, &value))
+    if (number_parse_real(cell.text, ",", locale, &value))
         return value == rint(value) && isfinite(value) && !field_has(cell.text, ',')
                    ? SORT_WHOLE
                    : SORT_FRACTION;
@@ -88,7 +92,7 @@ static bool needs_quotes(const id_rules *rules, cell cell) {
 /* A spreadsheet shows an id of twelve digits or more as 1.23457E+11, and saves what it shows. */
 static id_sort respell(const id_rules *rules, char *buffer, text_span *text, uint64_t *number) {
     double value = 0;
-    (void)number_parse_real(*text, false, rules->locale, &value);
+    (void)number_parse_real(*text, "", rules->locale, &value);
     if (fabs(value) >= EXACT_REALS || (value >= 1e11 && field_length(*text) <= 11 &&
                                        memmem(text->start, field_length(*text), "E+", 2)))
         return ID_ROUNDED;

@@ -141,7 +141,7 @@ static pair_rank rank_of_marks(const struct marker *marker, const char *one, con
         if (in_number || strcmp(rest, other + at + field_length(to)) != 0)
             continue;
         column_name stem;
-        (void)snprintf(stem.letters, sizeof stem.letters, "%.*s%s", (int)at, one, rest);
+        snprintf(stem.letters, sizeof stem.letters, "%.*s%s", (int)at, one, rest);
         return rank_of_stem(marker, stem.letters);
     }
     return PAIR_NONE;

@@ -1,9 +1,6 @@
 /* Matches the few lines by which a table describes itself, in any letter case. */
-#include "declarations.h"
-
-#include "column_names.h"
 #include "numbers.h"
-#include "tokenizer.h"
+#include "sniffing.h"
 
 /* A remark of more words than this may be about another graph. */
 #define SHORT_REMARK 6
@@ -24,7 +21,7 @@ static bool take_count(text_span *line, const char *word, uint64_t *count) {
     return line->start > digits;
 }
 
-static void read_direction(declarations *declared, text_line line) {
+static void read_direction(sniffing *state, text_line line) {
     unsigned words = 0, negations = 0, said = 0;
     bool opens = false;
     for (text_span word = {line.span.start, line.span.start}; word.end < line.span.end;) {
@@ -41,42 +38,29 @@ static void read_direction(declarations *declared, text_line line) {
     }
     bool clear = said == WEIR_DIRECTED || said == WEIR_UNDIRECTED;
     if (clear && (opens || (words <= SHORT_REMARK && negations == 0)))
-        declared->direction = (weir_direction)said;
+        state->reading->direction = (weir_direction)said;
     else if (clear && words == 2) /* "directed: false" */
-        declared->direction = said == WEIR_DIRECTED ? WEIR_UNDIRECTED : WEIR_DIRECTED;
-    else if ((said & WEIR_UNDIRECTED) && !declared->unclear_line)
-        declared->unclear_line = line.number;
+        state->reading->direction = said == WEIR_DIRECTED ? WEIR_UNDIRECTED : WEIR_DIRECTED;
+    else if ((said & WEIR_UNDIRECTED) && !state->unclear_line)
+        state->unclear_line = line.number;
 }
 
-text_chunk declarations_read(declarations *declared, text_chunk at, uint64_t limit) {
+text_chunk sniff_declarations(sniffing *state, text_chunk at, uint64_t limit) {
     for (text_line line; at.line != limit && text_next_line(&at, &line);) {
-        if (!declared->direction)
-            read_direction(declared, line);
+        if (!state->reading->direction)
+            read_direction(state, line);
         text_span rest = {line.span.start + strspn(line.span.start, " \t#"), line.span.end};
         uint64_t nodes = 0, edges = 0;
         if (take_count(&rest, "nodes:", &nodes) && (take_word(&rest, ","), true) &&
             take_count(&rest, "edges:", &edges)) {
-            declared->vertices = nodes;
-            declared->edges = edges;
+            state->reading->declared_vertices = nodes;
+            state->reading->declared_edges = edges;
         }
     }
     return at;
 }
 
-weir_status declarations_apply(const declarations *declared, const text_file *text,
-                               const weir_import_options *options, reading *reading,
-                               weir_error *error) {
-    reading->direction = declared->direction;
-    reading->declared_vertices = declared->vertices;
-    reading->declared_edges = declared->edges;
-    if (declared->direction || !declared->unclear_line || options->build.direction)
-        return WEIR_OK;
-    return text_fail(text, declared->unclear_line, error,
-                     "this line speaks of an undirected graph, without plainly saying that the "
-                     "file is one (give --undirected or --directed)");
-}
-
-char declared_separator(text_chunk *at) {
+char sniff_stated_separator(text_chunk *at) {
     text_chunk after = *at;
     text_line line;
     if (at->line != 1 || !text_next_line(&after, &line))

@@ -33,15 +33,16 @@ typedef struct column_pair {
     pair_rank rank;
 } column_pair;
 
-/* Known names overrule fractions, which ids such as 0704.0001 resemble, and anything if there are
- * no other two columns. */
+/* Known names overrule what the columns hold, as ids such as 0704.0001 resemble fractions. But
+ * beside other columns, "from" and "to" above dates are a period. */
 static column_pair pair_at(const sniffing *state, unsigned number) {
     column_pair pair = {number / state->columns, number % state->columns, PAIR_NONE};
     pair.rank = names_pair(&state->names[pair.source], &state->names[pair.target]).rank;
+    bool period = state->columns > 3 && strcmp(state->names[pair.source].letters, "from") == 0;
     for (unsigned end = 0; end < 2; end++) {
         const column_facts *facts = &state->facts[end ? pair.target : pair.source];
         if (!may_hold_ids(facts) && facts->present > 0 &&
-            !(pair.rank == PAIR_KNOWN && (facts->sort == SORT_FRACTION || state->columns < 4)))
+            (pair.rank != PAIR_KNOWN || (period && facts->sort != SORT_FRACTION)))
             pair.rank = PAIR_NONE;
     }
     return pair;
@@ -86,8 +87,11 @@ static bool find_only_two(const sniffing *state, unsigned *ends) {
             sample_shared(&state->sample, ends[1], column))
             return false;
     }
-    /* Gephi's columns with the target left out. */
-    return found == 2 && strcmp(state->names[ends[1]].letters, "type") != 0;
+    /* Gephi's columns with the target left out, or its table of nodes. */
+    return found == 2 && !field_is_among(field_of_string(state->names[ends[1]].letters),
+                                         strcmp(state->names[ends[0]].letters, "id") == 0
+                                             ? "type label name title"
+                                             : "type");
 }
 
 static weir_status find_named_ends(sniffing *state, weir_error *error) {
@@ -111,13 +115,12 @@ static weir_status find_named_ends(sniffing *state, weir_error *error) {
     if (!state->options->bipartite && state->facts[source].sort <= SORT_WHOLE &&
         state->facts[target].sort <= SORT_WHOLE &&
         names_differ_in_kind(&state->names[source], &state->names[target]))
-        (void)text_fail(
-            state->text, state->header.at.line, &state->dialect->doubts.sides,
-            "%s and %s seem to be different kinds of id, and share numbers (--bipartite "
-            "keeps them apart; if they are one kind, give --columns %u,%u)",
-            sniffing_describe(state, source).text, sniffing_describe(state, target).text,
-            source + 1, target + 1);
-    return WEIR_OK;
+        text_fail(state->text, state->header.at.line, &state->dialect->doubts.sides,
+                  "%s and %s seem to be different kinds of id, and share numbers (--bipartite "
+                  "keeps them apart; if they are one kind, give --columns %u,%u)",
+                  sniffing_describe(state, source).text, sniffing_describe(state, target).text,
+                  source + 1, target + 1);
+    return sniff_punctuation(state, error);
 }
 
 /* A list with no header may be of bare names, which only a tab can end. */
@@ -165,7 +168,7 @@ static unsigned find_list_id(const sniffing *state) {
 
 weir_status sniff_ends(sniffing *state, weir_error *error) {
     unsigned *columns = state->dialect->columns;
-    if (state->dialect->kind != TABLE_EDGES) {
+    if (is_list(state)) {
         columns[ROLE_SOURCE] = find_list_id(state);
         return settle_list_separator(state, error);
     }

@@ -2,11 +2,8 @@
  * read, unless it is certain sooner, so a verdict does not depend on how a table was split. */
 #include "evidence.h"
 
-#include "context.h"
 #include "fail.h"
 
-#include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
 /* The numbers at each end are kept modulo this, so past it only their ranges tell them apart. */
@@ -20,36 +17,11 @@ typedef struct side {
     _Atomic uint64_t bits[SIDE_BITS / 64];
 } side;
 
-struct table_evidence {
-    arena *arena;
-    bool has_earlier;
-    dialect earlier;
-    char earlier_name[400], earlier_header[1024];
-
-    table_doubts doubts;
-    atomic_bool recurs; /* an end of the first row */
-    side *sides;
-    uint64_t rows, ids, counts[TALLIES];
-    bool text_column;
-    weir_error refusals[TALLIES];
-};
-
-weir_status evidence_create(arena *arena, table_evidence **evidence, weir_error *error) {
-    *evidence = arena_take(arena, 1, sizeof **evidence);
-    TRY(arena_check(arena, error));
-    (*evidence)->arena = arena;
-    return WEIR_OK;
-}
-
-const dialect *evidence_earlier(const table_evidence *evidence) {
-    return evidence->has_earlier ? &evidence->earlier : NULL;
-}
-
 /* Names in headers may differ, but a part with no header can only go by places. */
 static weir_status follow_earlier(table_evidence *evidence, const char *name, const dialect *next,
                                   weir_error *error) {
     dialect *earlier = &evidence->earlier;
-    if (evidence->has_earlier && (!earlier->header.start || !next->header.start) &&
+    if (*evidence->earlier_name && (!earlier->header_length || !next->header_length) &&
         (memcmp(earlier->columns, next->columns, 2 * sizeof *next->columns) != 0 ||
          (earlier->weighted && next->weighted &&
           earlier->columns[ROLE_WEIGHT] != next->columns[ROLE_WEIGHT])))
@@ -57,14 +29,8 @@ static weir_status follow_earlier(table_evidence *evidence, const char *name, co
                          "%s and %s differ in layout, and only one has a header (--columns with "
                          "numbers reads every part alike)",
                          evidence->earlier_name, name);
-    evidence->has_earlier = true;
     *earlier = *next;
-    (void)snprintf(evidence->earlier_name, sizeof evidence->earlier_name, "%s", name);
-    size_t length = MIN(field_length(next->header), sizeof evidence->earlier_header);
-    if (next->header.start)
-        earlier->header =
-            (text_span){evidence->earlier_header,
-                        mempcpy(evidence->earlier_header, next->header.start, length)};
+    snprintf(evidence->earlier_name, sizeof evidence->earlier_name, "%s", name);
     return WEIR_OK;
 }
 
@@ -83,8 +49,8 @@ weir_status evidence_begin(table_evidence *evidence, const reader_job *job, cons
     }
     if (raised->sides.status && !evidence->sides) {
         own->sides = raised->sides;
-        evidence->sides = arena_take(evidence->arena, 2, sizeof(side));
-        TRY(arena_check(evidence->arena, error));
+        evidence->sides = arena_take(&evidence->arena, 2, sizeof(side));
+        TRY(arena_check(&evidence->arena, error));
         evidence->sides[0].least = evidence->sides[1].least = UINT64_MAX;
     }
     return follow_earlier(evidence, job->text->name, dialect, error);
@@ -133,6 +99,7 @@ weir_status evidence_see_row(table_evidence *evidence, const table_row *row, row
                              weir_error *error) {
     if (row->marked)
         tally(&tallies->of[TALLY_MARKED], row, row->line.span);
+    tallies->missing += row->sort == ROW_MISSING;
     if (row->sort != ROW_DATA)
         return WEIR_OK;
     tallies->rows++;
@@ -152,6 +119,7 @@ weir_status evidence_see_row(table_evidence *evidence, const table_row *row, row
 
 void tallies_add(row_tallies *total, const row_tallies *more) {
     total->rows += more->rows;
+    total->missing += more->missing;
     for (tallied sort = 0; sort < TALLIES; sort++) {
         row_tally *own = &total->of[sort];
         uint64_t count = own->count + more->of[sort].count;
@@ -173,13 +141,15 @@ weir_status evidence_end(table_evidence *evidence, reader_job *job, const dialec
     for (tallied sort = 0; sort < LENGTH(faults); sort++) {
         const row_tally *found = &tallies->of[sort];
         if (found->count > 0 && evidence->counts[sort] == 0)
-            (void)text_fail(job->text, found->line, &evidence->refusals[sort],
-                            "%s %s; --text-ids takes every id as it is written)", found->text.text,
-                            faults[sort]);
+            text_fail(job->text, found->line, &evidence->refusals[sort],
+                      "%s %s; --text-ids takes every id as it is written)", found->text.text,
+                      faults[sort]);
         evidence->counts[sort] += found->count;
     }
     evidence->ids += 2 * tallies->rows;
     evidence->rows += dialect->kind == TABLE_EDGES ? tallies->rows : 0;
+    job->reading.missing_rows = tallies->missing;
+    job->reading.has_edges = dialect->kind == TABLE_EDGES && tallies->rows > 0;
     job->reading.named_line = tallies->of[TALLY_TEXT].line;
     const table_doubts *doubts = &dialect->doubts;
     for (unsigned i = 0; i < LENGTH(doubts->claimed_rows) && doubts->counts.status; i++)

@@ -4,6 +4,8 @@
 
 #include "row.h"
 
+#include <stdatomic.h>
+
 /* Rows of some sort, and the earliest of them. */
 typedef struct row_tally {
     uint64_t count, line;
@@ -14,17 +16,23 @@ typedef enum tallied { TALLY_STRAY, TALLY_RESPELLED, TALLY_MARKED, TALLY_TEXT, T
 
 /* One worker's share. Its chunks rise, so its first row of a sort is its earliest. */
 typedef struct row_tallies {
-    uint64_t rows;
+    uint64_t rows, missing;
     row_tally of[TALLIES];
 } row_tallies;
 
-typedef struct table_evidence table_evidence;
+/* Starts zeroed, but for the arena's context. */
+typedef struct table_evidence {
+    arena arena;
+    dialect earlier;        /* of the last table of edges */
+    char earlier_name[400]; /* empty before the first */
 
-/* The arena owns it. */
-weir_status evidence_create(arena *arena, table_evidence **evidence, weir_error *error);
-
-/* The dialect of the last table of edges, or NULL. */
-const dialect *evidence_earlier(const table_evidence *evidence);
+    table_doubts doubts;
+    atomic_bool recurs; /* an end of the first row */
+    struct side *sides;
+    uint64_t rows, ids, counts[TALLIES];
+    bool text_column;
+    weir_error refusals[TALLIES];
+} table_evidence;
 
 /* Takes a table's doubts, and refuses one that disagrees with the earlier. */
 weir_status evidence_begin(table_evidence *evidence, const reader_job *job, const dialect *dialect,

@@ -8,16 +8,11 @@
 #include "sniffing.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define MOST_TITLES 16
 #define TRIED_COLUMNS 64 /* for a pair of names */
 
 #define ID_NAMES "id vertex node vertexid nodeid name"
-
-static bool is_list(const sniffing *state) {
-    return state->dialect->kind != TABLE_EDGES;
-}
 
 /* The column of an end, as far as that is known before the header. */
 static unsigned end_column(const sniffing *state, unsigned end) {
@@ -28,13 +23,6 @@ static unsigned end_column(const sniffing *state, unsigned end) {
 static unsigned count_numeric_ends(const sniffing *state, const sample_row *row) {
     return (unsigned)is_number(sample_sort(&state->sample, row, end_column(state, 0))) +
            is_number(sample_sort(&state->sample, row, end_column(state, 1)));
-}
-
-static bool has_gap_below(const sniffing *state, unsigned index) {
-    const sample_row *row = &state->sample.rows[index];
-    return index + 1 < state->sample.count && row->after.line < row[1].at.line &&
-           line_look_of(row->after.next) == LINE_BARE &&
-           (index + 2 == state->sample.count || row[1].after.line == row[2].at.line);
 }
 
 /* Splits a line as a header, and says how surely it names the ids. `ends` gets their columns. */
@@ -86,70 +74,14 @@ static name_pair find_names(sniffing *state, text_chunk at, unsigned ends[2]) {
     return (name_pair){0};
 }
 
-/* An id as its runs of capitals, small letters and digits, and its other bytes: "A9" for "TP53". */
-static column_name outline_of(text_span text) {
-    column_name outline = {"", ""};
-    for (size_t length = 0; text.start < text.end && length + 1 < sizeof outline.words;
-         text.start++) {
-        char next = *text.start;
-        next = (char)(is_digit(next) ? '9' : !is_letter(next) ? next : next < 'a' ? 'A' : 'a');
-        if (length == 0 || next != outline.words[length - 1])
-            outline.words[length++] = next;
-    }
-    return outline;
-}
-
-/* Whether a cell is the same as another but for its last letter, or with `digits` its last digits.
- */
-static bool is_sibling(text_span one, text_span other, bool digits) {
-    text_span *both[] = {&one, &other};
-    for (unsigned i = 0; i < 2; i++) {
-        const char *end = both[i]->end;
-        while (digits && both[i]->end > both[i]->start && is_digit(both[i]->end[-1]))
-            both[i]->end--;
-        both[i]->end -= !digits && end > both[i]->start && is_letter(end[-1]);
-        if (both[i]->end == end)
-            return false;
-    }
-    return field_same(one, other);
-}
-
-/* What the rows below a line show of its cell in one column. */
-typedef struct likeness {
-    bool recurs;   /* in that column, or if it is an end, at either end */
-    bool numbered; /* "node1" above "node7", or an early letter above another */
-    bool lettered; /* "geneA" above "geneC", or "u" above "c" */
-    bool outlined; /* it has more than letters, in the same places as an id below */
-} likeness;
-
-static likeness compare_below(const sample *sample, unsigned index, unsigned column,
-                              unsigned twin) {
-    const sample_row *first = &sample->rows[index];
-    text_span own = row_cell(first, column).text, line = first_line(first->at).span;
-    column_name outline = outline_of(own);
-    bool featured = outline.words[strspn(outline.words, "Aa _")] != '\0';
-    likeness found = {.lettered = index + 1 == sample->count && field_length(own) == 1};
-    for (const sample_row *row = first + 1; row < sample->rows + sample->count; row++) {
-        if (field_same(first_line(row->at).span, line))
-            continue;
-        for (unsigned i = 0; i < 2; i++) {
-            text_span other = row_cell(row, i ? twin : column).text;
-            found.recurs |= field_length(own) > 0 && field_same(own, other);
-            found.numbered |= is_sibling(own, other, true) ||
-                              (field_length(own) == 1 && field_length(other) == 1 &&
-                               is_letter(*other.start) && lower_case(*own.start) <= 'h');
-            found.lettered |= is_sibling(own, other, false);
-            found.outlined |= featured && strcmp(outline.words, outline_of(other).words) == 0;
-        }
-    }
-    return found;
-}
-
-static void take_header(sniffing *state, unsigned titles, unsigned rows, text_chunk at) {
-    state->reading->title_lines += titles;
-    state->dialect->header = first_line(at).span;
-    state->dialect->body = state->header.after;
-    sample_drop(&state->sample, titles + rows);
+/* Takes the line `at` for the header, and drops the sample's first `rows`. */
+static void take_header(sniffing *state, text_chunk at, unsigned rows) {
+    dialect *dialect = state->dialect;
+    dialect->header = at;
+    dialect->header_length = field_length(first_line(at).span);
+    dialect->header_hash = XXH3_64bits(at.next, dialect->header_length);
+    dialect->body = state->header.after;
+    sample_drop(&state->sample, rows);
 }
 
 /* Whether the lines above one are all, in shape and place, rows of text like those below it. */
@@ -175,11 +107,10 @@ static weir_status find_named_header(sniffing *state, weir_error *error) {
             break;
         if (!pair.worded)
             continue;
-        likeness like = compare_below(sample, i, ends[0], ends[1]);
-        if (pair.rank != PAIR_KNOWN && (like.numbered || like.recurs))
+        if (pair.rank != PAIR_KNOWN && sniff_is_like_ids(sample, i, ends))
             break;
         if (told || state->options->header == WEIR_HEADER_YES || !titles_may_be_rows(state, i)) {
-            take_header(state, i, 1, row->at);
+            take_header(state, row->at, i + 1);
             return WEIR_OK;
         }
         if (is_list(state) || pair.rank != PAIR_KNOWN)
@@ -209,30 +140,31 @@ static bool is_title(const sniffing *state, unsigned index) {
                sample_column(sample, 0, index + 2).sort == SORT_INTEGER && row->filled == 1 &&
                sample_column(sample, 0, index).present > 2 * (index + 2);
     bool fits = row->filled <= sample->width && row->filled + 1 >= sample->width;
-    if (row->filled < 2 || (row->filled != sample->width && has_gap_below(state, index)))
+    if (row->filled < 2 || (row->filled != sample->width && sample_has_gap_below(sample, index)))
         return sample->width > 1;
     if (!sample->numeric || is_number(sample_sort(sample, row, 0)))
         return false;
+    if (sample->separator == BLANKS &&
+        strchr("/;*!", *row->at.next)) /* another language's comment */
+        return true;
     /* Above numbers, only the last line of words can be the header. */
     bool last = is_number(sample_sort(sample, row + 1, 0));
-    return has_gap_below(state, index) ||
+    return sample_has_gap_below(sample, index) ||
            (count_numeric_ends(state, row) == 0 &&
             (!last || (!fits && sample->separator == BLANKS) ||
              (row->filled < sample->width && !sample_column(sample, 0, index + 1).rising)));
 }
 
-/* SNAP, NumPy and graph-tool name the columns in a comment just above the rows. */
-static bool take_commented_header(sniffing *state) {
+/* SNAP, NumPy and graph-tool name the columns in a comment just above the rows, and so does TNTP,
+ * whose mark is ~. The search starts at `comment`. */
+static bool take_commented_header(sniffing *state, text_chunk comment) {
     const sample *sample = &state->sample;
-    text_chunk comment = state->dialect->body;
-    if (comment.line >= sample->rows->at.line)
-        return false;
     while (comment.line + 1 < sample->rows->at.line)
-        (void)text_next_line(&comment, &(text_line){0});
-    text_chunk names = comment;
-    if (!is_comment_mark(*names.next))
+        text_next_line(&comment, NULL);
+    if (comment.line >= sample->rows->at.line || !strchr("#%~", *comment.next))
         return false;
-    names.next += strspn(names.next, "#% \t");
+    text_chunk names = comment;
+    names.next += strspn(names.next, "#%~ \t");
     unsigned ends[2] = {0, 0};
     bool named = find_names(state, names, ends).rank &&
                  (state->header.filled == sample->width || ends[0] + ends[1] == 1);
@@ -242,126 +174,13 @@ static bool take_commented_header(sniffing *state) {
                 state->header.filled == sample->width && !field_has(first_line(names).span, ' ') &&
                 count_numeric_ends(state, &state->header) == 0;
     }
-    if (!named) {
-        state->header = (sample_row){0};
+    if (!named)
         return false;
-    }
     while (state->header.kept < MIN(sample->width, SAMPLE_COLUMNS))
         state->header_cells[state->header.kept++] = (cell){.text = field_of_string("?")};
     state->header.count = state->header.filled = MAX(state->header.filled, sample->width);
-    take_header(state, 0, 0, comment);
+    take_header(state, comment, 0);
     return true;
-}
-
-/* Whether the first row is pandas' numbers for columns that have no names, above other things. */
-static bool numbers_columns(const sample *sample, bool *perhaps) {
-    const sample_row *row = sample->rows;
-    unsigned first = field_length(row_cell(row, 0).text) == 0, unlike = first;
-    for (unsigned column = first; column < row->kept; column++) {
-        if (sample_number(sample, 0, column) != column - first)
-            return false;
-        unlike += sample_column(sample, column, 1).sort == SORT_WORD;
-    }
-    /* Edges that are sorted, or whose ids are given out as they appear, go on with small ids. */
-    *perhaps = sample->separator == ',' && sample->count > 3 && sample_number(sample, 1, 0) > 3;
-    return unlike > 0 && row->kept >= first + 2;
-}
-
-/* How much the first row differs in kind from the rest: it has no number, and words above numbers
- * or dates. One number below an end shows little. */
-static unsigned count_contrasts(const sniffing *state, bool *beyond_ends) {
-    const sample *sample = &state->sample;
-    unsigned contrasts = 0;
-    for (unsigned column = 0; column < sample->rows->kept; column++) {
-        cell_sort own = sample_sort(sample, sample->rows, column);
-        column_facts below = sample_column(sample, column, 1);
-        if ((own != SORT_WORD && own != SORT_MISSING) ||
-            (column == 0 && is_digit(*sample->rows->cells->text.start)))
-            return 0;
-        if (own == SORT_MISSING || 2 * below.words >= below.present ||
-            (column > 0 && is_list(state) && sample->separator == BLANKS))
-            continue;
-        contrasts += below.present;
-        *beyond_ends |= column != end_column(state, 0) && column != end_column(state, 1);
-    }
-    return contrasts;
-}
-
-/* A name for a column has no address in it, and hardly a digit. */
-static bool is_plain_word(text_span text) {
-    unsigned digits = 0;
-    for (const char *next = text.start; next < text.end; next++)
-        digits += is_digit(*next);
-    return digits < 2 && !field_has(text, '/') && !field_has(text, '@') &&
-           field_length(text) < sizeof((table_doubts *)NULL)->ends[0] && !is_digit(*text.start);
-}
-
-typedef enum verdict { DATA, PROBABLY_DATA, UNSURE, PROBABLY_HEADER, HEADER } verdict;
-
-static verdict judge_first_row(sniffing *state, unsigned ends[2]) {
-    const sample *sample = &state->sample;
-    const sample_row *row = sample->rows;
-    bool paired = find_names(state, row->at, ends).rank, beyond_ends = false, unsure = false;
-    unsigned contrasts = count_contrasts(state, &beyond_ends);
-    text_span earlier = state->earlier ? state->earlier->header : (text_span){0};
-    if (beyond_ends || numbers_columns(sample, &unsure) ||
-        (earlier.start && field_same(first_line(row->at).span, earlier)) ||
-        (row->filled + 1 == sample->width && sample->count > 1 &&
-         (paired || row_cell(row + 1, 0).quoted) &&
-         sample_column(sample, 0, 1).sort == SORT_INTEGER))
-        return HEADER;
-    if (is_list(state))
-        return contrasts > 0 || (row->filled > 1 && field_length(row->cells->text) == 0) ? HEADER
-                                                                                         : DATA;
-    if (unsure)
-        return UNSURE;
-    if (contrasts > 1 || (contrasts == 1 && paired))
-        return PROBABLY_HEADER;
-    bool plain = true, gap = has_gap_below(state, 0), lettered = false;
-    for (unsigned column = 0; column < row->kept; column++) {
-        bool end = column == ends[0] || column == ends[1];
-        likeness like = compare_below(sample, 0, column, end ? ends[0] + ends[1] - column : column);
-        cell_sort sort = sample_sort(sample, row, column);
-        if (like.recurs || (end && like.numbered) ||
-            (!gap && sort != SORT_WORD && sort != SORT_MISSING))
-            return DATA;
-        plain &= !end || (is_plain_word(row->cells[column].text) && !like.outlined);
-        lettered |= end && like.lettered;
-    }
-    if (paired && !lettered)
-        return PROBABLY_HEADER;
-    if (row->filled > 2 && field_length(row->cells->text) == 0 &&
-        sample_column(sample, 0, 1).counts)
-        return HEADER;
-    bool in_doubt = (plain || paired || gap) && row->filled > MAX(ends[0], ends[1]);
-    return in_doubt && !(state->earlier && !earlier.start) ? PROBABLY_DATA : DATA;
-}
-
-static void raise_doubt(const sniffing *state, verdict verdict, const unsigned ends[2]) {
-    table_doubts *doubts = &state->dialect->doubts;
-    const sample_row *row = state->sample.rows;
-    for (unsigned end = 0; end < 2; end++) {
-        text_span text = row_cell(row, ends[end]).text;
-        (void)snprintf(doubts->ends[end], sizeof doubts->ends[end], "%.*s", (int)field_length(text),
-                       text.start);
-    }
-    if (verdict == PROBABLY_HEADER)
-        (void)text_fail(state->text, row->at.line, &doubts->header,
-                        "%s looks like a header, but one of its words is an id further down (give "
-                        "--header or --no-header)",
-                        quote_row(row).text);
-    else if (has_gap_below(state, 0))
-        (void)text_fail(state->text, row->at.line, &doubts->edge,
-                        "%s may be a title, since it stands apart and its words occur in no other "
-                        "row (--skip-lines %" PRIu64
-                        " skips it, and --no-header reads it as an edge)",
-                        quote_row(row).text, row->at.line);
-    else
-        (void)text_fail(
-            state->text, row->at.line, &doubts->edge,
-            "%s may be a header or an edge, since its words occur in no other row (give "
-            "--header or --no-header)",
-            quote_row(row).text);
 }
 
 /* R leaves the column of row names without a name. Other rows that are too wide are faults. */
@@ -398,29 +217,29 @@ static weir_status find_other_header(sniffing *state, weir_error *error) {
     sample *sample = &state->sample;
     weir_header wish = state->options->header;
     unsigned titles = 0, ends[2] = {end_column(state, 0), end_column(state, 1)};
+    text_chunk top = state->dialect->body;
     while (titles < MOST_TITLES && is_title(state, titles))
         state->dialect->body = sample->rows[titles++].after;
-    state->reading->title_lines += titles;
     sample_drop(sample, titles);
     if (wish == WEIR_HEADER_NO)
         return WEIR_OK;
-    verdict verdict = judge_first_row(state, ends);
-    if (verdict < PROBABLY_HEADER && !(verdict && wish) && take_commented_header(state))
+    bool paired = find_names(state, sample->rows->at, ends).rank;
+    verdict verdict = sniff_first_row(state, ends, paired);
+    if (verdict < PROBABLY_HEADER && !(verdict && wish) && take_commented_header(state, top))
         return WEIR_OK;
+    state->header = (sample_row){0};
     if (!wish && verdict == UNSURE)
         return text_fail(state->text, sample->rows->at.line, error,
                          "%s may be an edge, or the numbers that pandas gives to columns with no "
                          "names (give --header or --no-header)",
                          quote_row(sample->rows).text);
     if (!wish && (verdict == PROBABLY_DATA || verdict == PROBABLY_HEADER))
-        raise_doubt(state, verdict, ends);
-    if (verdict < PROBABLY_HEADER && !wish) {
-        state->header = (sample_row){0};
+        sniff_doubt_first_row(state, verdict, ends);
+    if (verdict < PROBABLY_HEADER && !wish)
         return WEIR_OK;
-    }
     if (!find_names(state, sample->rows->at, ends).rank)
         state->header = sample_split(sample->rows->at, sample->separator, state->header_cells);
-    take_header(state, 0, 1, sample->rows->at);
+    take_header(state, sample->rows->at, 1);
     return WEIR_OK;
 }
 

@@ -5,7 +5,6 @@
 
 #include "text.h"
 
-#include <locale.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first digit must be the low byte");
@@ -79,7 +78,16 @@ TEMPLATE const char *scan_decimal(const char *next, double *value) {
     return end;
 }
 
-/* Whether the field is a real in decimal notation, which need not be finite. */
-bool number_parse_real(text_span field, bool decimal_comma, locale_t locale, double *value);
+static inline bool field_integer(text_span field, uint64_t *value) {
+    return field.start < field.end && scan_digits(field.start, value) == field.end;
+}
+
+/* Whether the field is a real in decimal notation, which need not be finite. A comma among the
+ * `spellings` may stand for the point, and a letter for the e of an exponent. */
+bool number_parse_real(text_span field, const char *spellings, locale_t locale, double *value);
+
+/* Why the field is no weight, as in "is negative"; or NULL. */
+const char *number_parse_weight(text_span field, const char *spellings, locale_t locale,
+                                bool refuse_negative, double *value);
 
 #endif

@@ -1,11 +1,8 @@
 /* The general way to read a row: split it, then check its width, its ids and its weight. */
 #include "row.h"
 
-#include "context.h"
 #include "fail.h"
 #include "numbers.h"
-
-#include <math.h>
 
 static unsigned count_ends(const dialect *dialect) {
     return dialect->kind == TABLE_EDGES ? 2 : 1;
@@ -37,7 +34,7 @@ void row_split(const dialect *dialect, text_chunk *chunk, table_row *row) {
     const char *start = chunk->next;
     *chunk = tokens.rest;
     text_line last;
-    (void)text_next_line(chunk, &last);
+    text_next_line(chunk, &last);
     row->line.span = (text_span){start, last.span.end};
 }
 
@@ -102,42 +99,40 @@ static weir_status read_weight(const row_reader *reader, const table_row *row, c
     text_span field = row->cells[role].text;
     bool two_way = dialect->columns[ROLE_REVERSE] != NO_COLUMN,
          commas = dialect->decimal_mark == ',';
-    bool number =
-        number_parse_real(field, dialect->separator == ';', dialect->ids[0].locale, weight);
-    const char *fault = NULL;
+    const char *advice = two_way ? "" : " (--unweighted ignores weights)";
+    const char *spellings = dialect->separator == ';' ? "," : "";
+    bool positive = reader->job->options->refuse_negative && !two_way;
+    const char *fault = number_parse_weight(field, spellings, text->locale, positive, weight);
     if (!dialect->weighted)
-        fault = number ? "is given here, but the rows above have none" : NULL;
+        fault = number_parse_real(field, spellings, text->locale, weight)
+                    ? "is given here, but the rows above have none"
+                    : NULL;
     else if (field_length(field) == 0)
         return text_fail(text, row->line.number, error, "%s has no weight in column %u%s",
-                         field_quote(row->line.span).text, dialect->columns[role] + 1,
-                         two_way ? "" : " (--unweighted ignores weights)");
+                         field_quote(row->line.span).text, dialect->columns[role] + 1, advice);
     else if (dialect->decimal_mark && field_has(field, commas ? '.' : ','))
         fault = commas ? "has a point, but the file has decimal commas"
                        : "has a comma, but the file has decimal points";
-    else if (!number || !isfinite(*weight))
-        fault = "is not a finite number like 1234.5";
-    else if (*weight < 0 && reader->job->options->refuse_negative && !two_way)
-        fault = "is negative, which this job cannot use";
-    return fault
-               ? text_fail(text, row->line.number, error, "weight %s %s%s", field_quote(field).text,
-                           fault, two_way ? "" : " (--unweighted ignores weights)")
-               : WEIR_OK;
+    return fault ? text_fail(text, row->line.number, error, "weight %s %s%s",
+                             field_quote(field).text, fault, advice)
+                 : WEIR_OK;
 }
 
 static weir_status read_values(row_reader *reader, table_row *row, weir_error *error) {
     const dialect *dialect = reader->dialect;
-    weir_error *fault = dialect->weights_may_go ? &reader->weight_fault : error;
-    if (dialect->columns[ROLE_WEIGHT] != NO_COLUMN && !reader->weight_fault.status &&
-        read_weight(reader, row, ROLE_WEIGHT, &row->weight, fault) != WEIR_OK) {
+    if (dialect->columns[ROLE_WEIGHT] != NO_COLUMN && !reader->bad_weight &&
+        read_weight(reader, row, ROLE_WEIGHT, &row->weight,
+                    dialect->weights_may_go ? NULL : error) != WEIR_OK) {
         if (!dialect->weights_may_go)
             return WEIR_BAD_INPUT;
+        reader->bad_weight = true;
         row->weight = 1;
     }
     if (dialect->columns[ROLE_REVERSE] != NO_COLUMN)
         TRY(read_weight(reader, row, ROLE_REVERSE, &row->reverse_weight, error));
     text_span type = row->cells[ROLE_TYPE].text;
     if (field_length(type) == 0 ||
-        !field_equals(type, field_of_string(dialect->undirected ? "directed" : "undirected")))
+        !field_is_among(type, dialect->undirected ? "directed" : "undirected"))
         return WEIR_OK;
     return text_fail(reader->job->text, row->line.number, error,
                      "the Type column says %s, but the file opens as %s (give --directed or "
@@ -175,12 +170,10 @@ weir_status row_read(row_reader *reader, text_chunk *chunk, table_row *row, weir
     if (look == LINE_BARE)
         data = row->bad_quote || (row->filled >= count_ends(dialect) &&
                                   (row->count > 1 || row->cells[ROLE_SOURCE].quoted));
-    row->sort = !data                                         ? ROW_NOTHING
-                : field_same(row->line.span, dialect->header) ? ROW_HEADER
-                                                              : ROW_DATA;
+    row->sort = data && !is_header_of(dialect, row->line.span) ? ROW_DATA : ROW_NOTHING;
     if (!data) {
         *chunk = at;
-        (void)text_next_line(chunk, &row->line);
+        text_next_line(chunk, &row->line);
     }
     if (row->sort != ROW_DATA)
         return WEIR_OK;

@@ -6,8 +6,7 @@
 
 typedef enum row_sort {
     ROW_DATA,
-    ROW_NOTHING, /* a comment, or an empty row */
-    ROW_HEADER,  /* a repeat of it */
+    ROW_NOTHING, /* a comment, an empty row, or a repeat of the header */
     ROW_MISSING  /* it lacks an end, and the options allow that */
 } row_sort;
 
@@ -30,7 +29,7 @@ typedef struct table_row {
 typedef struct row_reader {
     const dialect *dialect;
     const reader_job *job;
-    weir_error weight_fault; /* the first, if the weights may go */
+    bool bad_weight; /* there was one, and the weights may go */
     char buffers[2][ID_BUFFER];
 } row_reader;
 

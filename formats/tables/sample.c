@@ -3,6 +3,7 @@
 
 #include "numbers.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <xxhash.h>
 
@@ -33,6 +34,13 @@ cell_sort sample_sort(const sample *sample, const sample_row *row, unsigned colu
     return cell_sort_of(row_cell(row, column), sample->locale);
 }
 
+bool sample_has_gap_below(const sample *sample, unsigned index) {
+    const sample_row *row = &sample->rows[index];
+    return index + 1 < sample->count && row->after.line < row[1].at.line &&
+           line_look_of(row->after.next) == LINE_BARE &&
+           (index + 2 == sample->count || row[1].after.line == row[2].at.line);
+}
+
 static void spread_attributes(sample *sample, sample_row *row, cell *cells) {
     text_span rest = cells[2].text, key, value;
     for (row->kept = 2; attribute_next(&rest, &key, &value);) {
@@ -61,7 +69,7 @@ static void fill(sample *sample, text_chunk at, unsigned most, unsigned marked_w
         bool wanted = look == LINE_MARKED ? marked_width == 1 || row.filled == marked_width
                                           : look == LINE_ORDINARY || row.filled > 1;
         if (!wanted) {
-            (void)text_next_line(&at, &(text_line){0});
+            text_next_line(&at, NULL);
             continue;
         }
         if (row.kept == 3 && cells[2].attributes)
@@ -147,7 +155,7 @@ void sample_drop(sample *sample, unsigned count) {
 double sample_number(const sample *sample, unsigned row, unsigned column) {
     double value;
     text_span text = row_cell(&sample->rows[row], column).text;
-    return number_parse_real(text, true, sample->locale, &value) ? value : NAN;
+    return number_parse_real(text, ",", sample->locale, &value) ? value : NAN;
 }
 
 column_facts sample_column(const sample *sample, unsigned column, unsigned first) {
@@ -186,6 +194,18 @@ column_facts sample_column(const sample *sample, unsigned column, unsigned first
                      : tally[SORT_WHOLE]  ? SORT_WHOLE
                                           : SORT_INTEGER;
     return facts;
+}
+
+unsigned sample_matching(const sample *sample, unsigned column, unsigned rows,
+                         const char *pattern) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < rows; i++) {
+        text_span text = row_cell(&sample->rows[i], column).text;
+        char copy[64] = "";
+        memcpy(copy, text.start, MIN(field_length(text), sizeof copy - 1));
+        count += fnmatch(pattern, copy, FNM_EXTMATCH) == 0;
+    }
+    return count;
 }
 
 /* The place of a cell's hash in a table with room for twice the rows, or NULL if it is empty. */

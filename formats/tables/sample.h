@@ -46,6 +46,9 @@ sample_row sample_split(text_chunk at, char separator, cell *cells);
 cell row_cell(const sample_row *row, unsigned column);
 cell_sort sample_sort(const sample *sample, const sample_row *row, unsigned column);
 
+/* Whether an empty line sets a row apart from rows that follow one another. */
+bool sample_has_gap_below(const sample *sample, unsigned index);
+
 typedef struct column_facts {
     cell_sort sort; /* of most cells that are not missing; a number's is that of the least whole */
     unsigned present; /* cells that are not missing */
@@ -63,6 +66,10 @@ column_facts sample_column(const sample *sample, unsigned column, unsigned first
 
 /* NaN if the cell is no number. */
 double sample_number(const sample *sample, unsigned row, unsigned column);
+
+/* How many of a column's first `rows` cells match a pattern of the shell's, by their first bytes.
+ */
+unsigned sample_matching(const sample *sample, unsigned column, unsigned rows, const char *pattern);
 
 /* How many different values one column has that the other has too. They may be the same column. */
 unsigned sample_shared(const sample *sample, unsigned one, unsigned other);

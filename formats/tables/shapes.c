@@ -19,12 +19,14 @@ static weir_status fail_shape(const sniffing *state, const char *shape, weir_err
  * or are mostly zeros, or are all 0 or 1. */
 static bool is_matrix(const sniffing *state, unsigned first) {
     const sample *sample = &state->sample;
+    if (state->columns < first + 3)
+        return false;
     unsigned width = state->columns - first, zeros = 0;
     bool square = sample->whole && sample->count == width, binary = true;
     bool hollow = square, symmetric = square;
     for (unsigned column = first; column < state->columns; column++) {
         const column_facts *facts = &state->facts[column];
-        if (!is_number(facts->sort) || width < 3)
+        if (!is_number(facts->sort))
             return false;
         zeros += facts->zeros;
         binary &= facts->greatest <= 1 && facts->sort != SORT_FRACTION;
@@ -50,7 +52,7 @@ weir_status sniff_matrix(const sniffing *state, unsigned first, weir_error *erro
         (state->facts[first].sort == SORT_WORD && is_matrix(state, first + 1)))
         return fail_shape(state,
                           "a matrix, not a list of edges (write a row for each cell that is not "
-                          "zero, or save it as Matrix Market)",
+                          "zero, or save it as Matrix Market; if they are edges, give --columns)",
                           error);
     return WEIR_OK;
 }
@@ -61,13 +63,15 @@ static bool is_repetitive(const sniffing *state, unsigned column, unsigned than)
 }
 
 /* Whether the second and third columns look more like the ends than the first two, because the
- * first numbers the rows or is a rising time. */
+ * first numbers the rows, is a rising time, or is one letter that marks each row as an edge. */
 static bool ends_come_later(const sniffing *state) {
     const sample *sample = &state->sample;
     const column_facts *facts = state->facts;
-    if (state->columns < 3 || !is_number(facts[0].sort) || !may_hold_ids(&facts[1]) ||
-        !may_hold_ids(&facts[2]))
+    if (state->columns < 3 || !may_hold_ids(&facts[1]) || !may_hold_ids(&facts[2]))
         return false;
+    if (!is_number(facts[0].sort))
+        return field_length(sample->rows->cells->text) == 1 && sample_shared(sample, 0, 0) == 1 &&
+               sample_shared(sample, 1, 2) > 0;
     if (facts[0].counts && facts[1].counts && facts[0].greatest == facts[1].greatest)
         return sample->count > 1;
     if (is_number(facts[1].sort) != is_number(facts[2].sort))
@@ -77,17 +81,18 @@ static bool ends_come_later(const sniffing *state) {
     unsigned steps = 0; /* along a path or a ring, as small examples are */
     for (unsigned row = 0; row < sample->count; row++)
         steps += fabs(sample_number(sample, row, 1) - sample_number(sample, row, 0)) == 1;
-    if (sample->count < TELLING_ROWS || !facts[0].rising || 2 * steps > sample->count)
+    bool units = facts[2].greatest == 1 && facts[2].zeros == 0; /* weights that are all 1 */
+    if (sample->count < TELLING_ROWS || !facts[0].rising || 2 * steps > sample->count || units)
         return false;
+    unsigned sources = sample_shared(sample, 0, 0);
     unsigned most = MAX(sample_shared(sample, 1, 1), sample_shared(sample, 2, 2));
-    /* A tree has a row for each child too, but parents among them, and weights of their own size.
-     */
+    /* A tree has a row for each child too, but parents among them, and weights of any size. */
     bool tree =
         (!sample->whole || facts[1].greatest <= facts[0].greatest + 1) &&
         fmax(facts[1].greatest, facts[2].greatest) > 2 * fmin(facts[1].greatest, facts[2].greatest);
     return (facts[0].counts && !tree) || (facts[0].clock && !facts[1].clock) ||
-           (most >= TELLING_ROWS && 2 * sample_shared(sample, 1, 2) >= most &&
-            4 * sample_shared(sample, 0, 1) < MIN(most, sample_shared(sample, 0, 0)));
+           (most >= TELLING_ROWS && 2 * sample_shared(sample, 1, 2) >= most && sources > 1 &&
+            4 * sample_shared(sample, 0, 1) < MIN(most, sources));
 }
 
 /* Spare text is a label only if it is none of the ids, and the ends show themselves by sharing ids
@@ -155,22 +160,31 @@ static weir_status check_counts(const sniffing *state, weir_error *error) {
     for (unsigned i = lines; i < sample->count; i++)
         odd &= sample->rows[i].filled == sample->width && (bounds || row->filled == 1);
     if (odd || claims)
-        (void)text_fail(state->text, row->at.line, odd ? error : &doubts->counts,
-                        "%s looks like counts of the vertices and edges below it (--skip-lines "
-                        "%" PRIu64 " skips them%s)",
-                        quote_row(row).text, row[lines - 1].at.line,
-                        odd ? "" : "; if it is an edge, give --no-header");
+        text_fail(state->text, row->at.line, odd ? error : &doubts->counts,
+                  "%s looks like counts of the vertices and edges below it (--skip-lines "
+                  "%" PRIu64 " skips them%s)",
+                  quote_row(row).text, row[lines - 1].at.line,
+                  odd ? "" : "; if it is an edge, give --no-header");
     return odd && sample->width > 1 ? WEIR_BAD_INPUT : WEIR_OK;
 }
 
-static bool is_bracketed(const sample *sample) {
-    for (const sample_row *row = sample->rows; row < sample->rows + sample->count; row++) {
-        text_span text = row_cell(row, 0).text;
-        if (field_length(text) == 0 || !strchr("([{", *text.start) || field_has(text, ')') ||
-            field_has(text, ']') || field_has(text, '}'))
-            return false;
+weir_status sniff_punctuation(const sniffing *state, weir_error *error) {
+    static const struct {
+        const char *pattern, *shape;
+    } marks[] = {
+        {"[[({]*([!])}])",
+         "a program's tuples or lists (write the ids without brackets, or put a tab between them)"},
+        {"[[]*]", "lists of ids in one field (write a row for each edge)"},
+        {"*:", "lists of neighbours (--format adjacency reads those)"}};
+    const sample *sample = &state->sample;
+    const unsigned *ends = state->dialect->columns, rows = MIN(sample->count, 4 * TELLING_ROWS);
+    for (size_t i = 0; i < LENGTH(marks); i++) {
+        unsigned sources = sample_matching(sample, ends[0], rows, marks[i].pattern);
+        unsigned targets = sample_matching(sample, ends[1], rows, marks[i].pattern);
+        if (MAX(sources, targets) == rows && MIN(sources, targets) == 0)
+            return fail_shape(state, marks[i].shape, error);
     }
-    return true;
+    return WEIR_OK;
 }
 
 weir_status sniff_shape(sniffing *state, unsigned first, weir_error *error) {
@@ -180,11 +194,7 @@ weir_status sniff_shape(sniffing *state, unsigned first, weir_error *error) {
     state->dialect->columns[ROLE_TARGET] = first + 1;
     if (state->columns < first + 2)
         return WEIR_OK; /* reading the first row says what it lacks */
-    if (is_bracketed(sample))
-        return fail_shape(state,
-                          "a program's tuples or lists (write the ids without brackets, or "
-                          "put a tab between them)",
-                          error);
+    TRY(sniff_punctuation(state, error));
     bool integers = !sample->key_count;
     for (unsigned column = first; column < state->columns; column++)
         integers &= state->facts[column].sort <= SORT_WHOLE && !state->facts[column].clock;
@@ -214,10 +224,11 @@ weir_status sniff_shape(sniffing *state, unsigned first, weir_error *error) {
                 "fractions or truth values, which are seldom ids",
                 error);
     if (first == 0 && ends_come_later(state))
-        return sniffing_fail_ends(state,
-                                  "there is no header, and the first column may be a row number or "
-                                  "a time, or begin a list of neighbours for --format adjacency",
-                                  error);
+        return sniffing_fail_ends(
+            state,
+            "there is no header, and the first column may be a row number, a mark or a time, or "
+            "begin a list of neighbours for --format adjacency",
+            error);
     if (sample->numeric && width > WIDEST_EDGE_LIST)
         return sniffing_fail_ends(
             state, "there is no header, and the rows are as wide as a matrix's", error);
@@ -232,7 +243,9 @@ weir_status sniff_zero_cells(const sniffing *state, unsigned weight, weir_error 
         zeros += sample_number(sample, row, weight) == 0 &&
                  !field_same(row_cell(&sample->rows[row], ends[0]).text,
                              row_cell(&sample->rows[row], ends[1]).text);
-    if (zeros == 0 || rows < (state->header.cells ? 4 : 9) || state->options->build.has_min_weight)
+    /* A table that gives a direction is of edges. */
+    if (zeros == 0 || state->reading->direction || rows < (state->header.cells ? 4 : 9) ||
+        state->options->build.has_min_weight)
         return WEIR_OK;
     unsigned one = sample_shared(sample, ends[0], ends[0]);
     unsigned other = sample_shared(sample, ends[1], ends[1]);
@@ -245,7 +258,9 @@ weir_status sniff_zero_cells(const sniffing *state, unsigned weight, weir_error 
     return text_fail(
         state->text, sample->rows->at.line, error,
         "the rows give every pair of ids, as the cells of a matrix do, so those with 0 "
-        "in %s may be no edges (--min-weight %s leaves them out)",
+        "in %s may be no edges (--min-weight %s leaves them out, and --columns %u,%u,%u keeps "
+        "them)",
         sniffing_describe(state, weight).text,
-        state->facts[weight].sort == SORT_FRACTION ? "1e-300" : "1");
+        state->facts[weight].sort == SORT_FRACTION ? "1e-300" : "1", ends[0] + 1, ends[1] + 1,
+        weight + 1);
 }

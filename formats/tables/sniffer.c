@@ -1,7 +1,5 @@
 /* The sniffer's order of work: what the file declares, a sample, the header, the columns' roles,
  * and then how ids are spelled and how wide a row may be. */
-#include "context.h"
-#include "declarations.h"
 #include "fail.h"
 #include "file_names.h"
 #include "numbers.h"
@@ -60,8 +58,8 @@ unsigned sniffing_find(const sniffing *state, text_span name) {
 quotation sniffing_describe(const sniffing *state, unsigned column) {
     quotation result;
     text_span name = name_of(state, column);
-    (void)snprintf(result.text, sizeof result.text, "column %u%s%.48s", column + 1,
-                   field_length(name) ? " " : "", field_length(name) ? field_quote(name).text : "");
+    snprintf(result.text, sizeof result.text, "column %u%s%.48s", column + 1,
+             field_length(name) ? " " : "", field_length(name) ? field_quote(name).text : "");
     return result;
 }
 
@@ -70,8 +68,8 @@ weir_status sniffing_fail_ends(const sniffing *state, const char *cause, weir_er
     name_list columns = {0};
     for (unsigned column = 0; column < MIN(row->filled, row->kept); column++) {
         char entry[100];
-        (void)snprintf(entry, sizeof entry, "%u %s", column + 1,
-                       field_quote(row->cells[column].text).text);
+        snprintf(entry, sizeof entry, "%u %s", column + 1,
+                 field_quote(row->cells[column].text).text);
         name_list_add(&columns, entry);
     }
     return text_fail(state->text, row->at.line, error,
@@ -81,19 +79,19 @@ weir_status sniffing_fail_ends(const sniffing *state, const char *cause, weir_er
 }
 
 /* Passes chunks that are all comment. */
-static weir_status take_sample(sniffing *state, text_file *text, declarations *declared,
-                               text_chunk *top, weir_error *error) {
+static weir_status take_sample(sniffing *state, text_file *text, weir_error *error) {
+    text_chunk *top = &state->dialect->body;
     char separator = state->options->delimiter;
     for (;;) {
         TRY(text_peek(text, top, error));
-        char stated = declared_separator(top);
+        char stated = sniff_stated_separator(top);
         separator = (char)(separator ? separator : stated);
         sample_take(&state->sample, *top, text->ended, separator);
-        if (state->sample.count == 0 && state->dialect->kind != TABLE_EDGES)
+        if (state->sample.count == 0 && is_list(state))
             sample_take(&state->sample, *top, text->ended, '\t');
         if (state->sample.count > 0 || text->ended)
             return WEIR_OK;
-        text_skip_to(text, declarations_read(declared, *top, 0));
+        text_skip_to(text, sniff_declarations(state, *top, 0));
     }
 }
 
@@ -112,8 +110,9 @@ static void find_id_rules(const sniffing *state) {
     dialect *dialect = state->dialect;
     column_facts facts[2];
     for (unsigned end = 0; end < 2; end++) {
-        unsigned column = dialect->columns[dialect->kind == TABLE_EDGES ? end : 0];
-        facts[end] = sample_column(&state->sample, column, 0);
+        unsigned column = dialect->columns[is_list(state) ? 0 : end];
+        facts[end] = column < state->columns ? state->facts[column]
+                                             : sample_column(&state->sample, column, 0);
     }
     for (unsigned end = 0; end < 2; end++) {
         const column_facts *own = &facts[end], *other = &facts[!end];
@@ -137,44 +136,47 @@ static void find_widths(const sniffing *state) {
     bool header = state->header.cells != NULL, blanks = dialect->separator == BLANKS;
     dialect->width = header ? state->header.filled : MAX(sample->width, sample->rows->filled);
     dialect->most_cells = MAX(header ? state->header.count : sample->rows->count, dialect->width);
-    for (unsigned end = 0; end < (dialect->kind == TABLE_EDGES ? 2U : 1U); end++)
+    for (unsigned end = 0; end < (is_list(state) ? 1U : 2U); end++)
         dialect->least_cells = MAX(dialect->least_cells, dialect->columns[end] + 1);
-    if (dialect->kind != TABLE_EDGES ? !header || blanks : state->options->columns && blanks)
+    if (is_list(state) ? !header || blanks : state->options->columns && blanks)
         dialect->most_cells = UINT_MAX;
     else if (state->options->unweighted && dialect->numeric && !header && !dialect->like_lists)
         dialect->most_cells = MAX(dialect->most_cells, 3);
 }
 
 static void describe(const sniffing *state) {
-    const dialect *dialect = state->dialect;
-    const unsigned *columns = dialect->columns;
+    const unsigned *columns = state->dialect->columns;
     reading *reading = state->reading;
-    (void)snprintf(
-        reading->layout, sizeof reading->layout, "source: %.70s, target: %.70s, weight: %.70s",
-        sniffing_describe(state, columns[ROLE_SOURCE]).text,
-        sniffing_describe(state, columns[ROLE_TARGET]).text,
-        reading->weighted ? sniffing_describe(state, columns[ROLE_WEIGHT]).text : "none");
-    if (state->header.cells)
-        reading_remark(reading, "took line %" PRIu64 " for a header", state->header.at.line);
-    if (dialect->decimal_mark == '.')
-        reading_remark(reading, "took points in weights for decimal points, not for thousands");
+    snprintf(reading->layout, sizeof reading->layout, "source: %.70s, target: %.70s, weight: %.70s",
+             sniffing_describe(state, columns[ROLE_SOURCE]).text,
+             sniffing_describe(state, columns[ROLE_TARGET]).text,
+             reading->weighted ? sniffing_describe(state, columns[ROLE_WEIGHT]).text : "none");
+}
+
+/* Every line above the rows may declare something, but for a header that is no comment. */
+static weir_status read_declarations(sniffing *state, text_chunk top, weir_error *error) {
+    uint64_t first = state->sample.count > 0 ? state->sample.rows->at.line : 0;
+    if (state->header.cells && line_look_of(state->dialect->header.next) != LINE_COMMENT) {
+        sniff_declarations(state, top, state->header.at.line);
+        top = state->header.after;
+    }
+    sniff_declarations(state, top, first);
+    if (state->reading->direction || !state->unclear_line || state->options->build.direction)
+        return WEIR_OK;
+    return text_fail(state->text, state->unclear_line, error,
+                     "this line speaks of an undirected graph, without plainly saying that the "
+                     "file is one (give --undirected or --directed)");
 }
 
 static weir_status work_out(sniffing *state, text_file *text, weir_error *error) {
     dialect *dialect = state->dialect;
     const sample *sample = &state->sample;
-    declarations declared = {0};
     TRY(read_options(state, error));
-    TRY(take_sample(state, text, &declared, &dialect->body, error));
+    TRY(take_sample(state, text, error));
     text_chunk top = dialect->body;
     if (sample->count > 0)
         TRY(sniff_header(state, error));
-    uint64_t first = sample->count > 0 ? sample->rows->at.line : 0;
-    bool real_header = state->header.cells && line_look_of(dialect->header.start) != LINE_COMMENT;
-    (void)declarations_read(&declared, top, real_header ? state->header.at.line : first);
-    if (real_header)
-        (void)declarations_read(&declared, state->header.after, first);
-    TRY(declarations_apply(&declared, text, state->options, state->reading, error));
+    TRY(read_declarations(state, top, error));
     dialect->empty = sample->count == 0;
     if (dialect->empty && !text->ended)
         return text_fail(text, state->header.at.line, error,
@@ -189,8 +191,7 @@ static weir_status work_out(sniffing *state, text_file *text, weir_error *error)
     find_id_rules(state);
     find_widths(state);
     TRY(sniff_weights(state, error));
-    if (dialect->kind == TABLE_EDGES)
-        describe(state);
+    describe(state);
     return WEIR_OK;
 }
 
@@ -199,18 +200,16 @@ weir_status sniff(reader_job *job, table_kind kind, const dialect *earlier, dial
     *found = (dialect){.kind = kind};
     for (column_role role = 0; role < ROLES; role++)
         found->columns[role] = NO_COLUMN;
-    arena arena = {.context = job->text->arena.context};
-    sniffing *state = arena_take(&arena, 1, sizeof *state);
-    weir_status status = arena_check(&arena, error);
-    if (status == WEIR_OK) {
-        state->text = job->text;
-        state->options = job->options;
-        state->reading = &job->reading;
-        state->earlier = earlier;
-        state->dialect = found;
-        state->sample.locale = arena.context->c_locale;
-        status = work_out(state, job->text, error);
-    }
-    arena_release(&arena);
-    return status;
+    arena *arena = &job->text->arena;
+    sniffing *state = arena_take(arena, 1, sizeof *state);
+    TRY(arena_check(arena, error));
+    state->text = job->text;
+    state->options = job->options;
+    state->reading = &job->reading;
+    state->earlier = earlier;
+    state->dialect = found;
+    state->sample.locale = job->text->locale;
+    TRY(work_out(state, job->text, error));
+    arena_drop(arena, state);
+    return WEIR_OK;
 }

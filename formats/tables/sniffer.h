@@ -4,9 +4,10 @@
 #define WEIR_SNIFFER_H
 
 #include "cell_values.h"
-#include "input_format.h"
+#include "formats.h"
 
 #include <limits.h>
+#include <xxhash.h>
 
 typedef enum table_kind { TABLE_EDGES, TABLE_VERTICES, TABLE_INPUTS, TABLE_LABELS } table_kind;
 
@@ -37,9 +38,11 @@ typedef struct table_doubts {
 
 typedef struct dialect {
     table_kind kind;
-    text_chunk body;  /* the rest of the opening, below any titles and header */
-    bool empty;       /* there are no rows, and what follows means nothing */
-    text_span header; /* as it was written; or empty */
+    text_chunk body;   /* the rest of the opening, below any titles and header */
+    bool empty;        /* there are no rows, and what follows means nothing */
+    text_chunk header; /* where it lies, with a length of 0 if there is none */
+    size_t header_length;
+    uint64_t header_hash; /* by which its repeats are known */
     char separator;
     bool numeric; /* the ids are numbers, so # and % open comments */
     unsigned columns[ROLES];
@@ -57,7 +60,12 @@ typedef struct dialect {
     table_doubts doubts;
 } dialect;
 
-/* The dialect's spans last until `text` is read further, and only comments have been passed. What
+static inline bool is_header_of(const dialect *dialect, text_span line) {
+    return field_length(line) == dialect->header_length &&
+           XXH3_64bits(line.start, field_length(line)) == dialect->header_hash;
+}
+
+/* The dialect's chunks last until `text` is read further, and only comments have been passed. What
  * was understood is put in the job's reading. `earlier` is that of the table's last part, or NULL.
  */
 weir_status sniff(reader_job *job, table_kind kind, const dialect *earlier, dialect *found,

@@ -4,7 +4,6 @@
  * never complains: it leaves any other line to row_read, which would read a plain one alike. */
 #include "evidence.h"
 #include "fail.h"
-#include "numbered.h"
 #include "numbers.h"
 
 #include <stdio.h>
@@ -13,7 +12,6 @@ typedef struct table_worker {
     edge_batch batch;
     row_reader rows;
     row_tallies tallies;
-    uint64_t missing, headers;
     char sided[2][ID_BUFFER];
 } table_worker;
 
@@ -102,8 +100,6 @@ static weir_status take_row(const table_reader *reader, table_worker *worker, te
                             weir_error *error) {
     table_row row;
     TRY(row_read(&worker->rows, chunk, &row, error));
-    worker->missing += row.sort == ROW_MISSING;
-    worker->headers += row.sort == ROW_HEADER;
     TRY(evidence_see_row(reader->job->evidence, &row, &worker->tallies, error));
     if (row.sort != ROW_DATA)
         return WEIR_OK;
@@ -155,47 +151,32 @@ static void plan_tight_loop(table_reader *reader) {
                     dialect->most_cells >= 2U + dialect->weighted;
 }
 
-/* The header is copied out of the chunk, which does not last. */
-static weir_status start_rows(table_reader *reader, weir_error *error) {
-    text_file *text = reader->job->text;
-    dialect *dialect = &reader->dialect;
-    size_t length = field_length(dialect->header);
-    char *copy = arena_take(&text->arena, length + 1, 1);
-    TRY(arena_check(&text->arena, error));
-    if (length > 0)
-        dialect->header = (text_span){copy, mempcpy(copy, dialect->header.start, length)};
-    text_skip_to(text, dialect->body);
-    text->end_of_rows = tokenizer_end_of_rows;
-    text->separator = dialect->separator;
-    plan_tight_loop(reader);
-    return evidence_begin(reader->job->evidence, reader->job, dialect, error);
-}
-
 static weir_status sum_up(const table_reader *reader, unsigned workers, weir_error *error) {
     reading *reading = &reader->job->reading;
     row_tallies tallies = {0};
     for (table_worker *worker = reader->workers; worker < reader->workers + workers; worker++) {
         TRY(spool_add(reader->job->spool, &worker->batch, error));
-        reading->missing_rows += worker->missing;
-        reading->title_lines += worker->headers;
         tallies_add(&tallies, &worker->tallies);
-        if (worker->rows.weight_fault.status)
-            (void)snprintf(reading->weight_doubt, sizeof reading->weight_doubt,
-                           "the only column that might be the weight is not all numbers "
-                           "(--unweighted makes each edge weigh 1)");
+        if (worker->rows.bad_weight)
+            snprintf(reading->weight_doubt, sizeof reading->weight_doubt,
+                     "the only column that might be the weight is not all numbers "
+                     "(--unweighted makes each edge weigh 1)");
     }
-    reading->has_edges = reader->dialect.kind == TABLE_EDGES && tallies.rows > 0;
     return evidence_end(reader->job->evidence, reader->job, &reader->dialect, &tallies, error);
 }
 
 static weir_status read_table(reader_job *job, table_kind kind, weir_error *error) {
     text_file *text = job->text;
     table_reader reader = {.job = job};
-    const dialect *earlier = kind == TABLE_EDGES ? evidence_earlier(job->evidence) : NULL;
-    TRY(sniff(job, kind, earlier, &reader.dialect, error));
+    bool follows = kind == TABLE_EDGES && *job->evidence->earlier_name;
+    TRY(sniff(job, kind, follows ? &job->evidence->earlier : NULL, &reader.dialect, error));
     if (reader.dialect.empty)
         return WEIR_OK;
-    TRY(start_rows(&reader, error));
+    text_skip_to(text, reader.dialect.body);
+    text->end_of_rows = tokenizer_end_of_rows;
+    text->separator = reader.dialect.separator;
+    plan_tight_loop(&reader);
+    TRY(evidence_begin(job->evidence, job, &reader.dialect, error));
     unsigned workers = text_workers(text, sizeof(table_worker) + BUDGET_ALIGNMENT);
     reader.workers = arena_take(&text->arena, workers, sizeof(table_worker));
     TRY(arena_check(&text->arena, error));
@@ -221,8 +202,7 @@ weir_status read_vertex_table(reader_job *job, weir_error *error) {
                                          .delimiter = job->options->delimiter,
                                          .skip_missing = job->options->skip_missing,
                                          .text_ids = job->options->text_ids};
-    reader_job list = *job;
-    list.options = &options;
+    reader_job list = {job->text, &options, job->spool, job->evidence, {0}};
     TRY(read_table(&list, TABLE_VERTICES, error));
     job->reading = list.reading;
     return WEIR_OK;

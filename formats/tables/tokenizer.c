@@ -10,6 +10,8 @@ static bool is_drawn(const char *line) {
     const char *end = line + strspn(line, "-+=:|,; \t");
     if (is_line_end(*end))
         return memmem(line, (size_t)(end - line), "---", 3) != NULL;
+    if (strncmp(line, "```", 3) == 0)
+        return is_line_end(line[3 + strspn(line + 3, "abcdefghijklmnopqrstuvwxyz")]);
     end = line + 1 + strspn(line + 1, "0123456789");
     if (*line != '(' || end == line + 1 || strncmp(end, " row", 4) != 0)
         return false;
@@ -18,9 +20,9 @@ static bool is_drawn(const char *line) {
 }
 
 line_look line_look_of(const char *line) {
-    if (is_digit(*line) || is_letter(*line))
+    if (is_digit(line[*line == '"']) || is_letter(line[*line == '"']))
         return LINE_ORDINARY;
-    line += strspn(line, " \t");
+    line = skip_blanks(line);
     if (!is_comment_mark(*line))
         return is_line_end(line[strspn(line, " \t,;|\"")]) ? LINE_BARE
                : is_drawn(line)                            ? LINE_COMMENT
@@ -34,7 +36,8 @@ line_look line_look_of(const char *line) {
 
 tokenizer tokenizer_start(text_chunk at, char separator, bool comments) {
     /* Among lines with tabs, one of numbers with none was typed with spaces. */
-    if (comments && separator == '\t' && is_line_end(at.next[strspn(at.next, " 0123456789.+-eE")]))
+    if (comments && separator == '\t' && *at.next <= '9' &&
+        is_line_end(at.next[strspn(at.next, " 0123456789.+-eE")]))
         separator = BLANKS;
     return (tokenizer){at, separator, .loose = separator == BLANKS, .comments = comments};
 }
@@ -71,12 +74,15 @@ static const char *skip_padding(const tokenizer *tokens, const char *next) {
 }
 
 /* Returns the end of the quoted cell at `start`, or NULL if it is malformed. */
-static const char *take_quoted(tokenizer *tokens, const char *start, cell *next) {
+static const char *take_quoted(tokenizer *tokens, const char *start, char escape, cell *next) {
     uint64_t lines = 0;
     const char *close = start + 1, *last = tokens->rest.end;
-    for (; close < last && (*close != '"' || (close + 1 < last && close[1] == '"')); close++) {
+    for (; close < last; close++) {
+        if (*close == escape && close + 1 < last && close[1] == '"')
+            close++;
+        else if (*close == '"')
+            break;
         lines += *close == '\n' || (*close == '\r' && close[1] != '\n');
-        close += *close == '"';
     }
     tokens->open_quote |= close >= last;
     if (close >= last)
@@ -84,7 +90,7 @@ static const char *take_quoted(tokenizer *tokens, const char *start, cell *next)
     const char *end = tokens->loose ? close + 1 : skip_padding(tokens, close + 1);
     if (!ends_cell(tokens, end))
         return NULL;
-    *next = (cell){{start + 1, close}, .quoted = true};
+    *next = (cell){{start + 1, close}, .quoted = true, .escape = escape};
     tokens->rest.line += lines;
     return end;
 }
@@ -98,7 +104,10 @@ static const char *take_attributes(const char *start, cell *next) {
 /* Since a cell may hold spaces, a comment in one must follow a number, and a blank follow its mark.
  */
 static const char *cut_comment(tokenizer *tokens, const char *start, const char *end) {
-    const char *after = start + strspn(start, "0123456789.-"), *mark = after + strspn(after, " \t");
+    const char *after = start;
+    while (is_digit(*after) || *after == '.' || *after == '-')
+        after++;
+    const char *mark = skip_blanks(after);
     if (after == start || after > end || mark == after || !is_comment_mark(*mark) || mark[1] != ' ')
         return end;
     tokens->done = true;
@@ -112,7 +121,8 @@ bool tokenizer_next(tokenizer *tokens, cell *next) {
     if (tokens->done || (tokens->loose && over))
         return false;
     if (*start == '"') {
-        end = take_quoted(tokens, start, next);
+        end = take_quoted(tokens, start, '"', next);
+        end = end ? end : take_quoted(tokens, start, '\\', next);
         /* Writers of tabs seldom quote, so there a name such as `"Weird Al" Yankovic` is whole. */
         tokens->bad_quote |= !end && tokens->separator != '\t';
     } else if (*start == '{' && tokens->count > 1) {
@@ -125,9 +135,8 @@ bool tokenizer_next(tokenizer *tokens, cell *next) {
             end = cut_comment(tokens, start, end);
         *next = (cell){.text = field_trim((text_span){start, end})};
     }
-    uint64_t number;
     if (tokens->count++ == 0 && tokens->comments)
-        tokens->comments = scan_digits(next->text.start, &number) == next->text.end;
+        tokens->comments = field_integer(next->text, &(uint64_t){0});
     end = tokens->loose ? skip_padding(tokens, end) : end;
     tokens->done |= end >= tokens->rest.end || is_line_end(*end);
     tokens->rest.next = end + (!tokens->done && *end == tokens->separator);
@@ -136,7 +145,7 @@ bool tokenizer_next(tokenizer *tokens, cell *next) {
 
 text_chunk tokenizer_finish(const tokenizer *tokens) {
     text_chunk after = tokens->rest;
-    (void)text_next_line(&after, &(text_line){0});
+    text_next_line(&after, NULL);
     return after;
 }
 
@@ -159,8 +168,8 @@ text_span cell_decode(cell cell, char *buffer, size_t room) {
         return cell.text;
     size_t length = 0;
     for (const char *next = cell.text.start; next < cell.text.end && length < room; next++) {
+        next += *next == cell.escape && next + 1 < cell.text.end && next[1] == '"';
         buffer[length++] = *next;
-        next += *next == '"';
     }
     return (text_span){buffer, buffer + length};
 }

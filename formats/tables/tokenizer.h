@@ -15,8 +15,9 @@
 #define USUAL_SEPARATORS "\t;|, "
 
 typedef struct cell {
-    text_span text; /* if it is quoted, what lies between the quotes, with its own still doubled */
+    text_span text; /* if it is quoted, what lies between the quotes, with its own still escaped */
     bool quoted, attributes;
+    char escape; /* before each of those: another quote, or a backslash as R writes */
 } cell;
 
 typedef struct tokenizer {
@@ -40,7 +41,7 @@ text_chunk tokenizer_finish(const tokenizer *tokens);
 /* For text_file.end_of_rows. */
 const char *tokenizer_end_of_rows(text_chunk chunk, char separator);
 
-/* A cell's text. If that has doubled quotes, at most `room` bytes of it are put in `buffer`. */
+/* A cell's text. If that has escaped quotes, at most `room` bytes of it are put in `buffer`. */
 text_span cell_decode(cell cell, char *buffer, size_t room);
 
 /* Takes the next of a cell's attributes. */
@@ -49,7 +50,7 @@ bool attribute_next(text_span *attributes, text_span *key, text_span *value);
 /* How a line looks before it is split. */
 typedef enum line_look {
     LINE_BARE,    /* nothing but blanks, the usual separators and quotes */
-    LINE_COMMENT, /* # or %, and then a space or nothing; or a rule or a footer that psql draws */
+    LINE_COMMENT, /* # or %, and then a space or nothing; or what psql or Markdown draws */
     LINE_MARKED,  /* # or %, and then what may be the rest of a text id */
     LINE_ORDINARY
 } line_look;

@@ -2,10 +2,7 @@
  *
  * Below a header the rows are those of a table. Otherwise the graph itself settles where an id
  * ends, since a name may hold spaces and commas: at a tab, else at the end of the line, else at any
- * separator that leaves a vertex before it.
- *
- * If the graph's ids do not fit in memory, lines are read twice, a batch at a time: once to collect
- * the texts that might be ids, and again when those have been looked up together. */
+ * separator that leaves a vertex before it. */
 #include "allowance.h"
 #include "context.h"
 #include "fail.h"
@@ -16,9 +13,7 @@
 #include "row.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-#define BATCHED_CHUNK (TEXT_CHUNK + 128)
 #define READING_BYTES (2 * MIB) /* for the text itself */
 
 typedef struct list_entry {
@@ -44,9 +39,6 @@ struct list_reader {
     bool by_columns; /* the dialect's; if not, the graph settles where an id ends */
     bool numeric;    /* the graph's ids are */
     char *buffers;   /* for an id, and for a value */
-
-    char *batch; /* chunks that wait for their ids, each after its text_chunk */
-    size_t batch_bytes, batch_used;
 };
 
 static bool try_id(const list_reader *reader, text_span id, list_entry *entry) {
@@ -60,7 +52,7 @@ static bool try_cell(const list_reader *reader, cell id, list_entry *entry) {
     const id_rules rules = {.numeric = true,
                             .all_quoted = true,
                             .quotes_numbers = true,
-                            .locale = reader->arena.context->c_locale};
+                            .locale = reader->text->locale};
     text_span text;
     return try_id(reader, cell_decode(id, reader->buffers, WEIR_MAX_NAME + 1), entry) ||
            (reader->numeric &&
@@ -150,13 +142,12 @@ static weir_status check_encoding(const list_reader *reader, const list_entry *e
     return WEIR_OK;
 }
 
-static weir_status take_entries(list_reader *reader, text_chunk chunk, bool collecting,
-                                weir_error *error) {
-    lookups_collect(reader->lookups, collecting);
+static weir_status take_entries(void *data, text_chunk chunk, bool collecting, weir_error *error) {
+    list_reader *reader = data;
     while (chunk.next < chunk.end) {
         text_chunk at = chunk;
         list_entry entry = {0};
-        (void)text_next_line(&chunk, &entry.line);
+        text_next_line(&chunk, &entry.line);
         if (reader->by_columns)
             TRY(read_columns(reader, at, &chunk, &entry, error));
         else
@@ -170,46 +161,11 @@ static weir_status take_entries(list_reader *reader, text_chunk chunk, bool coll
     return WEIR_OK;
 }
 
-/* What a chunk takes in the batch, with the bytes past its end that may be loaded. */
-static size_t batched_bytes(text_chunk chunk) {
-    return round_up(sizeof chunk + (size_t)(chunk.end - chunk.next) + 8, sizeof(void *));
-}
-
-static weir_status take_batch(list_reader *reader, weir_error *error) {
-    size_t used = reader->batch_used;
-    reader->batch_used = 0;
-    lookups_resolve(reader->lookups);
-    for (size_t at = 0; at < used;) {
-        const text_chunk *chunk = (const text_chunk *)(reader->batch + at);
-        TRY(take_entries(reader, *chunk, false, error));
-        at += batched_bytes(*chunk);
-    }
-    lookups_clear(reader->lookups);
-    return WEIR_OK;
-}
-
-static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, weir_error *error) {
-    (void)worker;
-    list_reader *reader = data;
-    if (!reader->batch)
-        return take_entries(reader, chunk, false, error);
-    size_t length = (size_t)(chunk.end - chunk.next);
-    text_chunk *kept = (text_chunk *)(reader->batch + reader->batch_used);
-    *kept = chunk;
-    kept->next = memcpy(kept + 1, chunk.next, length + 8);
-    kept->end = kept->next + length;
-    reader->batch_used += batched_bytes(chunk);
-    TRY(take_entries(reader, *kept, true, error));
-    bool full = reader->batch_used + BATCHED_CHUNK > reader->batch_bytes;
-    return full || lookups_are_many(reader->lookups) ? take_batch(reader, error) : WEIR_OK;
-}
-
 /* Moves `text` past a header, unless that line is about a vertex after all. */
 static void follow_header(list_reader *reader, text_file *text) {
     const dialect *dialect = &reader->dialect;
-    text_chunk at = {.next = dialect->header.start, .end = dialect->body.end};
     tokenizer tokens =
-        tokenizer_start(at, (char)(dialect->empty ? '\t' : dialect->separator), false);
+        tokenizer_start(dialect->header, (char)(dialect->empty ? '\t' : dialect->separator), false);
     cell id, value;
     bool vertex = tokenizer_next(&tokens, &id) && try_cell(reader, id, &(list_entry){0});
     if (vertex && !(tokenizer_next(&tokens, &value) &&
@@ -224,43 +180,35 @@ static void follow_header(list_reader *reader, text_file *text) {
     text_skip_to(text, dialect->body);
 }
 
-static weir_status read_part(void *data, text_file *text, weir_error *error) {
+static weir_status read_part(void *data, text_file *text, file_kind kind, weir_error *error) {
+    (void)kind;
     list_reader *reader = data;
     reader_job job = {text, &(weir_import_options){.build.direction = WEIR_DIRECTED},
                       .spool = NULL};
     TRY(sniff(&job, reader->kind, NULL, &reader->dialect, error));
     reader->text = text;
     reader->by_columns = reader->dialect.numeric = false;
-    if (reader->dialect.header.start)
+    if (reader->dialect.header_length)
         follow_header(reader, text);
     TRY(lookups_check(reader->lookups, error));
-    weir_status status = text_visit(text, 1, take_chunk, reader, error);
-    /* A fault among the lines that still wait comes first. */
-    TRY(take_batch(reader, error));
-    return status;
-}
-
-static weir_status prepare(const weir_graph *graph, list_reader *reader, weir_error *error) {
-    reader->numeric = !graph->info.named;
-    reader->buffers = arena_take(&reader->arena, 2, ID_BUFFER);
-    uint64_t bytes = budget_spare(graph->context, READING_BYTES + NAME_FINDER_BYTES) / 2;
-    TRY(lookups_create(graph, bytes, &reader->lookups, error));
-    if (lookups_are_batched(reader->lookups)) {
-        reader->batch_bytes = MAX(bytes / 2, BATCHED_CHUNK);
-        reader->batch = arena_take(&reader->arena, reader->batch_bytes, 1);
-    }
-    return arena_check(&reader->arena, error);
+    return lookups_visit(reader->lookups, text, take_entries, reader, error);
 }
 
 /* The caller has the context's turn. */
-static weir_status read_list(weir_graph *graph, weir_paths files, list_reader *reader,
-                             weir_error *error) {
-    reader->arena.context = graph->context;
-    weir_status status = prepare(graph, reader, error);
+static weir_status read_list(weir_graph *graph, weir_paths files, table_kind kind,
+                             entry_taker *take, void *data, weir_error *error) {
+    list_reader reader = {
+        {.context = graph->context}, .kind = kind, take, data, .numeric = !graph->info.named};
+    reader.buffers = arena_take(&reader.arena, 2, ID_BUFFER);
+    uint64_t bytes = budget_spare(graph->context, READING_BYTES + NAME_FINDER_BYTES) / 4 * 3;
+    weir_status status = arena_check(&reader.arena, error);
     if (status == WEIR_OK)
-        status = parts_visit_text(graph->context, files, read_part, reader, error);
-    lookups_free(reader->lookups);
-    arena_release(&reader->arena);
+        status = lookups_create(graph, bytes, &reader.lookups, error);
+    if (status == WEIR_OK)
+        status = parts_visit(graph->context, files,
+                             &(parts_request){read_part, &reader, .list = true}, error);
+    lookups_free(reader.lookups);
+    arena_release(&reader.arena);
     return status;
 }
 
@@ -284,16 +232,14 @@ static weir_status take_input(list_reader *reader, const list_entry *entry, weir
         (void)scan_id(entry->id.start, &input.id);
     bool valued =
         entry->value.start && (field_length(entry->value) > 0 || !strchr(" \t", entry->separator));
-    if (valued && (!number_parse_real(entry->value, entry->separator == ';',
-                                      text->arena.context->c_locale, &input.value) ||
-                   !isfinite(input.value)))
+    const char *fault = valued
+                            ? number_parse_weight(entry->value, entry->separator == ';' ? "," : "",
+                                                  text->locale, true, &input.value)
+                            : NULL;
+    if (fault)
         return text_fail(text, entry->line.number, error,
-                         "value %s is not a finite number like 1234.5 (write `id` or "
-                         "`id<TAB>value`)",
-                         field_quote(entry->value).text);
-    if (input.value < 0)
-        return text_fail(text, entry->line.number, error, "value %s is negative (give 0 or more)",
-                         field_quote(entry->value).text);
+                         "value %s %s (write `id` or `id<TAB>value`)",
+                         field_quote(entry->value).text, fault);
     void *room = NULL;
     TRY(journal_append(list->inputs, sizeof input, &room, error));
     memcpy(room, &input, sizeof input);
@@ -303,9 +249,8 @@ static weir_status take_input(list_reader *reader, const list_entry *entry, weir
 static weir_status read_inputs(input_list *list, const char *path, void **inputs,
                                weir_error *error) {
     weir_graph *graph = list->graph;
-    list_reader reader = {.kind = TABLE_INPUTS, .take = take_input, .data = list};
     TRY(journal_create(graph->context, &list->inputs, error));
-    TRY(read_list(graph, (weir_paths){&path, 1}, &reader, error));
+    TRY(read_list(graph, (weir_paths){&path, 1}, TABLE_INPUTS, take_input, list, error));
     uint64_t bytes = journal_size(list->inputs);
     if (bytes == 0)
         return weir_fail(error, WEIR_BAD_INPUT,
@@ -351,8 +296,8 @@ static weir_status take_label(list_reader *reader, const list_entry *entry, weir
     label_list *list = reader->data;
     if (entry->position == WEIR_NONE) {
         if (list->skipped++ == 0)
-            (void)text_fail(reader->text, entry->line.number, &list->first_skipped, "%s",
-                            field_quote(entry->id).text);
+            text_fail(reader->text, entry->line.number, &list->first_skipped, "%s",
+                      field_quote(entry->id).text);
         return WEIR_OK;
     }
     if (!entry->value.start)
@@ -369,8 +314,7 @@ weir_status weir_read_labels(weir_graph *graph, weir_paths files, weir_label_vis
     weir_context *context = weir_graph_context(graph);
     TRY(context_enter(context, error));
     label_list list = {.visitor = visitor, .data = data};
-    list_reader reader = {.kind = TABLE_LABELS, .take = take_label, .data = &list};
-    weir_status status = read_list(graph, files, &reader, error);
+    weir_status status = read_list(graph, files, TABLE_LABELS, take_label, &list, error);
     if (status == WEIR_OK && list.skipped > 0)
         weir_tell(context, list.taken > 0 ? WEIR_SUMMARY : WEIR_WARNING,
                   "skipped %" PRIu64 " label%s whose id is not in the graph; the first is at %s",

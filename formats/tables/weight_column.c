@@ -33,7 +33,7 @@ static void find_direction(const sniffing *state) {
 }
 
 /* How fit a column is to hold the weights. */
-typedef enum fitness { UNFIT, MOMENT, UNSURE, NUMERIC, NAMED } fitness;
+typedef enum fitness { UNFIT, MOMENT, PERHAPS, NUMERIC, NAMED } fitness;
 
 static fitness fitness_of(const sniffing *state, unsigned column) {
     const column_facts *facts = &state->facts[column];
@@ -49,7 +49,7 @@ static fitness fitness_of(const sniffing *state, unsigned column) {
     if (sense >= SENSE_TAG || !(is_number(facts->sort) || facts->sort == SORT_AMOUNT))
         return UNFIT;
     return sense == SENSE_MOMENT || facts->clock                             ? MOMENT
-           : sense == SENSE_TIME || (facts->sort == SORT_AMOUNT && has_name) ? UNSURE
+           : sense == SENSE_TIME || (facts->sort == SORT_AMOUNT && has_name) ? PERHAPS
                                                                              : NUMERIC;
 }
 
@@ -63,21 +63,21 @@ static unsigned choose(const sniffing *state, fitness *best) {
     for (unsigned column = 0; column < state->columns; column++)
         *best = MAX(*best, fitness_of(state, column));
     for (unsigned column = 0; column < state->columns && *best; column++)
-        if (fitness_of(state, column) >= (*best == NUMERIC ? UNSURE : *best)) {
+        if (fitness_of(state, column) >= (*best == NUMERIC ? PERHAPS : *best)) {
             name_list_add(&candidates, sniffing_describe(state, column).text);
             chosen = column;
         }
     if (!*best || (candidates.count == 1 && *best >= NUMERIC))
         return chosen;
     const unsigned *ends = state->dialect->columns;
-    (void)snprintf(state->reading->weight_doubt, sizeof state->reading->weight_doubt,
-                   "%.300s %s (--columns %u,%u,WEIGHT names the weight, and --unweighted makes "
-                   "each edge weigh 1)",
-                   candidates.text,
-                   *best == MOMENT        ? "may tell when an edge was made, and not its weight"
-                   : candidates.count > 1 ? "may each be the weight"
-                                          : "may or may not be the weight",
-                   ends[ROLE_SOURCE] + 1, ends[ROLE_TARGET] + 1);
+    snprintf(state->reading->weight_doubt, sizeof state->reading->weight_doubt,
+             "%.300s %s (--columns %u,%u,WEIGHT names the weight, and --unweighted makes "
+             "each edge weigh 1)",
+             candidates.text,
+             *best == MOMENT        ? "may tell when an edge was made, and not its weight"
+             : candidates.count > 1 ? "may each be the weight"
+                                    : "may or may not be the weight",
+             ends[ROLE_SOURCE] + 1, ends[ROLE_TARGET] + 1);
     return NO_COLUMN;
 }
 
@@ -101,7 +101,7 @@ weir_status sniff_weights(sniffing *state, weir_error *error) {
     const weir_import_options *options = state->options;
     const sample *sample = &state->sample;
     reading *reading = state->reading;
-    if (dialect->kind != TABLE_EDGES)
+    if (is_list(state))
         return dialect->kind == TABLE_VERTICES ? WEIR_OK : find_list_value(state, error);
     find_direction(state);
     unsigned *column = &dialect->columns[ROLE_WEIGHT];
@@ -127,6 +127,15 @@ weir_status sniff_weights(sniffing *state, weir_error *error) {
                          "%s", reading->weight_doubt);
     if (dialect->weighted && dialect->separator == ';')
         dialect->decimal_mark = sample_column(sample, *column, 0).decimal_mark;
+    if (dialect->decimal_mark == '.' && !options->columns &&
+        sample_matching(sample, *column, sample->count, "*.*") ==
+            sample_matching(sample, *column, sample->count,
+                            "[1-9]?([0-9])?([0-9]).[0-9][0-9][0-9]"))
+        return text_fail(state->text, sample->rows->at.line, error,
+                         "beside semicolons, the points in %s may be for thousands (remove them if "
+                         "so; if not, give --columns %u,%u,%u)",
+                         sniffing_describe(state, *column).text, dialect->columns[ROLE_SOURCE] + 1,
+                         dialect->columns[ROLE_TARGET] + 1, *column + 1);
     if (!dialect->weighted) { /* weights may still turn up in a column that is empty so far */
         bool open = !options->unweighted && !options->columns && !state->header.cells && !fit &&
                     (sample->key_count || state->columns < 3 || state->facts[2].present == 0);
@@ -135,7 +144,7 @@ weir_status sniff_weights(sniffing *state, weir_error *error) {
     text_span key = dialect->weighted && *column - 2 < sample->key_count
                         ? sample->keys[*column - 2]
                         : field_of_string("weight");
-    (void)snprintf(dialect->attribute, sizeof dialect->attribute, "%.*s", (int)field_length(key),
-                   key.start);
+    snprintf(dialect->attribute, sizeof dialect->attribute, "%.*s", (int)field_length(key),
+             key.start);
     return WEIR_OK;
 }

@@ -54,6 +54,7 @@ static const struct {
     {{{"in.csv", "1 2\n", 0}, {"out.csv", "2 3\n", 0}}, NULL, NULL, "of in.csv, out.csv"},
     {{{"part-0", "1 2\n", 0}, {"more.tsv", "2 3\n", 0}}, NULL, NULL, "of part-0, more.tsv"},
     {{{"part-0", "1 2\n", 0}, {"manifest", NOISE, 0}}, NULL, "2 > 1", "warning: "},
+    {{{"part-0", "1 2\n", 0}, {"_b.csv", "2 3\n", 0}}, NULL, "2 > 1", "skipped _b.csv, since"},
     {{{"README", NOISE, 0}}, NULL, NULL, "of README"},
     {{{"a", "1 2\n", 0}}, "b", NULL, "no member is called \"b\"; it holds a"},
     {{{"a", "1 2\n3\n", 0}}, NULL, NULL, "pack.tar(a):2: "},
@@ -156,7 +157,7 @@ START_TEST(what_the_first_part_declares_holds_for_the_rest) {
                                                         .allow_partial = true}),
                      "2 > 1");
     ASSERT_NOTE("declares 2 edges, but there are 1");
-    ASSERT_NOTE("directed, as asked, though");
+    ASSERT_NOTE("undirected, but the options overrule it");
 }
 END_TEST
 
@@ -181,6 +182,7 @@ START_TEST(no_table_in_a_folder_is_passed_over) {
     write_file("d/SHA256SUMS", NOISE);
     write_file("d/_ranks.csv", "1,0.5\n");
     ck_assert_str_eq(shape_of(folder), "3 > 2");
+    ASSERT_NOTE("skipped _ranks.csv, since its name begins with _");
     folder = make_folder("e");
     write_file("e/g.e", "1 2\n");
     write_file("e/more.txt", "2 3\n");

@@ -23,6 +23,8 @@ static const struct {
     {"source,target\n0704.0001,0704.0002\n", "0704.0001>0704.0002"},
     {"weight,u,v\n5,1,2\n7,2,3\n", WEIGHED},
 
+    {"source,target,type,note\n2024-01-02,2024-01-03,x,y\n", "2024-01-02>2024-01-03"},
+
     /* Indexes. */
     {",geneA,geneB\n0,ann,bo\n1,bo,cy\n", FRIENDS},
     {",Unnamed: 0,who,whom\n0,5,1,2\n1,6,2,3\n", PATH},
@@ -40,7 +42,16 @@ static const struct {
     {"id,source,target,cost,reverse_cost\n1,1,2,5,6\n2,2,3,-1,7\n", "1>2 5,2>1 6,3>2 7"},
     {"1 0 50\n2 0 70\n3 0 20\n4 1 90\n5 1 10\n", "1>0 50,2>0 70,3>0 20,4>1 90,5>1 10"},
 
+    {"1 0 1\n2 0 1\n3 2 1\n4 2 1\n5 2 1\n", "1>0 1,2>0 1,3>2 1,4>2 1,5>2 1"},
+    {"0 1 5\n0 2 4\n0 3 1\n0 4 4\n", "0>1 5,0>2 4,0>3 1,0>4 4"},
+    {"# Directed graph\nfrom,to,weight\n1,1,0\n1,2,0\n2,1,3\n2,2,0\n", "1>1 0,1>2 0,2>1 3,2>2 0"},
+    {"<NUMBER OF LINKS> "
+     "2\n\n~\tinit_node\tterm_node\tcapacity\tlength\t;\n\t1\t2\t90\t5\t;\n\t2\t3\t80\t7\t;\n",
+     WEIGHED},
+
     /* Ids. */
+    {"\"from\" \"to\"\n\"1\" \"a \\\"b\\\"\" \"5\\\"\"\n\"2\" \"c\\d\" \"e\"\n",
+     "a \"b\">5\",c\\d>e"},
     {"src,dst\n1,2.0\n2.00,3e0\n", PATH},
     {"1.000000000000000000e+00 2.000000000000000000e+00\n2e+00 3\n", PATH},
     {"\"src\",\"dst\"\n\"1\",\"2.0\"\n\"2\",\"3.0\"\n", PATH},
@@ -70,6 +81,7 @@ static const struct {
     /* Rows that are drawn, or short. */
     {" a | b \n---+---\n 1 | 2\n 2 | 3\n(2 rows)\n\n", PATH},
     {"| src | dst |\n|-----|-----|\n| 1 | 2 |\n| 2 | 3 |\n", PATH},
+    {"```csv\nsrc,dst\n1,2\n2,3\n```\n", PATH},
     {"From,To,Note,Seen\nann,bo,hi,yes\nbo,cy\n", FRIENDS},
 };
 
@@ -107,6 +119,17 @@ static const struct {
     {"ann knows bo\nbo knows cy\n", .cause = "triples"},
     {"ann,knows,bo\ncy,knows,di\n", "triples", "--columns 1,3", "ann>bo,cy>di", {.columns = "1,3"}},
     {"Di Eng Al Roy\nAl Roy Jo Kim\n", .cause = "names with spaces"},
+    {"ann\nbo\ncy\ndi\n", .cause = "has no target"},
+    {"1: 2\n2: 3\n", "lists of neighbours", "--format adjacency", PATH, {.format = "adjacency"}},
+    {"e 1 2\ne 2 3\n", "a mark", "--columns", PATH, {.columns = "2,3"}},
+    {"1 2 3\n2 3 1\n3 1 2\n", "a matrix", "--columns", "1>2 3,2>3 1,3>1 2", {.columns = "1,2,3"}},
+    {"from;to;km\n1;2;1.250\n2;3;7\n",
+     "for thousands",
+     "--columns 1,2,3",
+     "1>2 1.25,2>3 7",
+     {.columns = "1,2,3"}},
+    {"from,to\nann,\"['bo', 'cy']\"\nbo,[]\n", .cause = "lists of ids in one field"},
+    {"Id,Label\n1,Ann\n2,Bo\n", .cause = "does not say which"},
     {"(1, 2)\n(2, 3)\n", .cause = "tuples"},
     {"0 1 1\n1 0 0\n1 0 0\n", .cause = "a matrix"},
     {",a,b,c\na,0,2,0\nb,0,0,7\nc,1,0,0\n", .cause = "a matrix"},

@@ -29,7 +29,7 @@ static const struct {
     {"1 2 5e-1\n3 4 +7.\n", WEIGHTED, .note = ""},
     {"1,2,.5,1407470400\n3,4,7,1376539200\n", WEIGHTED, .note = ""},
     {"1;2;0,5\n3;4;7\n", WEIGHTED, .note = ""},
-    {"1;2;0.5\n3;4;7\n", WEIGHTED, .note = "not for thousands"},
+    {"1;2;0.5\n3;4;7\n", WEIGHTED, .note = ""},
     {"1 2 -0.5\n", "1>2 -0.5", .note = ""},
     {"1\t2\tSmith, J.\n3\t4\ta;b\n", PLAIN, .note = ""},
     {"Weight,Label,TARGET,Source\n0.5,\"a, \"\"b\"\"\",2,1\n7,,4,3\n", WEIGHTED,
@@ -38,9 +38,10 @@ static const struct {
     {"ToNodeId,FromNodeId\n2\t1\n4\t3\n", PLAIN, .note = ""},
     {",source_name,source,target\n0,a,1,2\n1,b,3,4\n", PLAIN, .note = ""},
     {"src dst age\n1 2 0.5\n3 4 7\n", WEIGHTED, .note = ""},
-    {"u v Time\n1 2 10\n3 4 20\n", PLAIN, .note = "took line 1 for a header"},
+    {"u v Time\n1 2 10\n3 4 20\n", PLAIN, .note = "skipped 1 line above"},
     {"V1,V2,V3\n1,2,0.5\n3,4,7\n", WEIGHTED, .note = ""},
-    {"Roads of Rome\nExported,2024\n\nfrom,to\n1,2\n3,4\n", PLAIN, .note = "skipped 2 lines"},
+    {"Roads of Rome\nExported,2024\n\nfrom,to\n1,2\n3,4\n", PLAIN, .note = "skipped 4 lines"},
+    {"// roads\n1 2\n3 4\n", PLAIN, .note = "skipped 1 line"},
     {"The roads of Rome\n1 2\n3 4\n", PLAIN, .note = "skipped 1 line"},
     {"Source;Target;Type\n1;2;Directed\n3;4;Directed\n", PLAIN, .note = ""},
     {"Source,Target,Type\n1,2,Undirected\n3,4,Undirected\n",
@@ -70,7 +71,7 @@ static const struct {
     /* Stray lines among numbers. */
     {"from,to\n1,2\nfrom,to\n\xef\xbb\xbf"
      "from,to\n3,4\n",
-     PLAIN, .note = "skipped 2 lines"},
+     PLAIN, .note = ""},
     {"1,2\nTotal,2\n", "1>2,Total>2", "edges:2 has", {.text_ids = true}},
     {"1 2\r3 1.0\r", "1>2,3>1.0", "edges:2 has", {.text_ids = true}},
     {"1,2\n#N/A,4\n", "1>2", "skipped 1 row", {.skip_missing = true}},
@@ -110,8 +111,8 @@ static const struct {
 
     /* Headers and separators. */
     {"SOURCE;Target\na,b\nc,d\n", NAMED, .note = ""},
-    {"Flights from Rome to Bari\nto from\nb a\nd c\n", NAMED, .note = "skipped 1 line"},
-    {"who,whom,count\na,b,2\n", "a>b 2", .note = "took line 1 for a header"},
+    {"Flights from Rome to Bari\nto from\nb a\nd c\n", NAMED, .note = "skipped 2 lines"},
+    {"who,whom,count\na,b,2\n", "a>b 2", .note = "skipped 1 line above"},
     {"sep=:\na:b\nc:d\n", NAMED, .note = ""},
     {"a,b:c,d\n", "a,b>c,d", "", {.delimiter = ':'}},
     {"a,b c,d\n", "a,b>c,d", "", {.delimiter = ' '}},
@@ -180,7 +181,7 @@ END_TEST
 START_TEST(a_decimal_comma_far_below_points_is_refused) {
     const char *text = "1;2;0,5\n";
     for (int row = 0; row < 2000; row++)
-        text = test_format("1;2;1.200\n%s", text);
+        text = test_format("1;2;1.25\n%s", text);
     ASSERT_FAILS(tables_import_text(text, NULL, &error), WEIR_BAD_INPUT,
                  "edges:2001: weight \"0,5\" has a comma");
 }

@@ -6,8 +6,8 @@
 static weir_status log_chunk(void *data, unsigned worker, text_chunk chunk, weir_error *error) {
     (void)worker, (void)error;
     char **log = data;
-    *log = test_format("%s%s%d:%d%s ", *log, chunk.resumes ? "<" : "", (int)chunk.line,
-                       (int)(chunk.end - chunk.next), chunk.continues ? ">" : "");
+    *log = test_format("%s%d:%d%s ", *log, (int)chunk.line, (int)(chunk.end - chunk.next),
+                       chunk.continues ? ">" : "");
     return WEIR_OK;
 }
 
@@ -24,7 +24,7 @@ static const char *chunks_of(const char *content, char separator) {
     weir_error error;
     if (text_visit(&text, 1, log_chunk, &log, &error) != WEIR_OK)
         log = test_format("%s", error.message);
-    text_close(&text);
+    arena_release(&text.arena);
     source_close(top, NULL);
     return log;
 }
@@ -46,8 +46,8 @@ END_TEST
 START_TEST(a_long_line_comes_in_pieces_and_always_ends) {
     const int chunk = TEXT_CHUNK;
     ck_assert_str_eq(chunks_of(test_format("1\n%*s1234\n5\n", chunk - 2, ""), 0),
-                     "1:2 2:262142> <2:7 ");
-    ck_assert_str_eq(chunks_of(test_format("%*s", chunk, ""), 0), "1:262144> <1:1 ");
+                     "1:2 2:262142> 2:7 ");
+    ck_assert_str_eq(chunks_of(test_format("%*s", chunk, ""), 0), "1:262144> 1:1 ");
 }
 END_TEST
 
