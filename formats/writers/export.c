@@ -71,10 +71,12 @@ static void write_weight(pen *pen, char separator, const double *weight) {
 
 static void begin_edges(exporter *exporter) {
     const weir_graph_info *info = &exporter->graph->info;
-    if (!info->directed)
-        pen_words(exporter->pen, "# Undirected graph\n");
-    if (info->named)
-        pen_words(exporter->pen, info->weighted ? "source\ttarget\tweight\n" : "source\ttarget\n");
+    /* With no direction, weights of 0 could be the empty cells of a matrix. */
+    if (!info->directed || (info->weighted && info->lightest.weight <= 0))
+        pen_words(exporter->pen, info->directed ? "# Directed graph\n" : "# Undirected graph\n");
+    /* With no header, numbers could be counts, times or row numbers. */
+    pen_words(exporter->pen, info->named ? "" : "# ");
+    pen_words(exporter->pen, info->weighted ? "source\ttarget\tweight\n" : "source\ttarget\n");
 }
 
 static void write_edge(exporter *exporter, uint32_t end, const double *weight) {

@@ -275,6 +275,30 @@ START_TEST(light_edges_are_left_out_and_their_ends_stay) {
 }
 END_TEST
 
+/* Graphs whose bare rows look like something else. */
+static const char *const deceptive[] = {"0,1,1700000500\n",
+                                        "0,0,1\n0,1,1\n1,0,1\n1,1,1\n",
+                                        "0,0,56\n1,1,18\n2,2,198\n",
+                                        "1,1,0\n1,2,0\n2,1,3\n2,2,0\n",
+                                        "a,a,0\na,b,0\nb,a,3\nb,b,0\n",
+                                        "2,4\n3,1\n3,4\n",
+                                        "true,false,1\n"};
+
+START_TEST(an_export_imports_as_the_same_graph_with_no_option) {
+    write_file("g.csv", deceptive[_i]);
+    bool weighted = strchr(deceptive[_i], '\n') - strchr(deceptive[_i], ',') > 2;
+    shell_output(test_format("weir import g.csv --no-header --columns 1,2%s -o g.weir",
+                             weighted ? ",3" : ""));
+    const char *formats[] = {"edges", "csv-exact"};
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        ck_assert_str_eq(
+            shell_output(test_format(
+                "weir export g.weir --format %s | weir import - -o h.weir && weir export h.weir",
+                formats[i])),
+            shell_output("weir export g.weir"));
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("sniffer");
     tcase_add_checked_fixture(tests, tables_set_up, tables_tear_down);
@@ -288,6 +312,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_job_that_ignores_weights_does_not_check_them);
     tcase_add_test(tests, weighted_pagerank_adds_repeats_or_refuses_a_store_that_lost_them);
     tcase_add_test(tests, light_edges_are_left_out_and_their_ends_stay);
+    tcase_add_loop_test(tests, an_export_imports_as_the_same_graph_with_no_option, 0,
+                        LENGTH(deceptive));
     Suite *suite = suite_create("sniffer");
     suite_add_tcase(suite, tests);
     return suite;
