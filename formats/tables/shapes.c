@@ -171,14 +171,18 @@ static weir_status check_counts(const sniffing *state, weir_error *error) {
 weir_status sniff_punctuation(const sniffing *state, weir_error *error) {
     static const struct {
         const char *pattern, *shape;
+        bool headed; /* it may have a header */
     } marks[] = {
-        {"[[({]*([!])}])",
-         "a program's tuples or lists (write the ids without brackets, or put a tab between them)"},
-        {"[[]*]", "lists of ids in one field (write a row for each edge)"},
-        {"*:", "lists of neighbours (--format adjacency reads those)"}};
+        {"[[({]+([!])}])",
+         "a program's tuples or lists (write the ids without brackets, or put a tab between them)",
+         false},
+        {"[[][]'\"0-9]*", "lists of ids in one field (write a row for each edge)", true},
+        {"*:", "lists of neighbours (--format adjacency reads those)", false}};
     const sample *sample = &state->sample;
     const unsigned *ends = state->dialect->columns, rows = MIN(sample->count, 4 * TELLING_ROWS);
     for (size_t i = 0; i < LENGTH(marks); i++) {
+        if (state->header.cells && !marks[i].headed)
+            continue;
         unsigned sources = sample_matching(sample, ends[0], rows, marks[i].pattern);
         unsigned targets = sample_matching(sample, ends[1], rows, marks[i].pattern);
         if (MAX(sources, targets) == rows && MIN(sources, targets) == 0)
