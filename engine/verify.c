@@ -18,6 +18,7 @@
 
 /* The lists of some consecutive vertices, which one worker reads in their order. */
 typedef struct list_tally {
+    const struct verifier *verifier;
     uint32_t first, count;
     uint32_t degrees[LISTS_AT_ONCE], first_neighbours[LISTS_AT_ONCE];
     double weights[LISTS_AT_ONCE];
@@ -182,8 +183,10 @@ static weir_status verify_ids(const verifier *verifier, weir_error *error) {
                                                 : WEIR_OK;
 }
 
-static void add_run(const verifier *verifier, list_tally *tally, uint32_t vertex,
-                    const uint32_t *others, const double *weights, size_t count) {
+static void add_run(void *data, uint32_t vertex, const uint32_t *others, const double *weights,
+                    size_t count) {
+    list_tally *tally = data;
+    const verifier *verifier = tally->verifier;
     const store_header *header = &verifier->graph->header;
     uint32_t row = vertex - tally->first;
     tally->arcs += count;
@@ -207,26 +210,6 @@ static void add_run(const verifier *verifier, list_tally *tally, uint32_t vertex
     }
 }
 
-/* Adds those lists of a page that are the tally's, and says whether they are well formed. */
-static bool add_page(const verifier *verifier, list_tally *tally, const uint8_t *page,
-                     list_entry entry) {
-    uint32_t end = MIN(entry.last + 1, tally->first + tally->count);
-    for (uint32_t vertex = MAX(entry.first, tally->first); vertex < end; vertex++) {
-        list_reader reader;
-        if (!list_start(&reader, page, entry, vertex))
-            return false;
-        while (reader.next < reader.end) {
-            uint32_t others[RUN_ARCS];
-            double weights[RUN_ARCS];
-            size_t count = 0;
-            if (!list_read_run(&reader, verifier->graph->header.vertices, others, weights, &count))
-                return false;
-            add_run(verifier, tally, vertex, others, weights, count);
-        }
-    }
-    return true;
-}
-
 /* Compares what the tally found with a section, if the store has it. */
 static weir_status compare(const weir_graph *graph, list_tally *tally, section section,
                            const void *found, size_t size, weir_error *error) {
@@ -243,18 +226,19 @@ static weir_status verify_some_lists(const verifier *verifier, list_tally *tally
     const weir_graph *graph = verifier->graph;
     const list_entry *entries = verifier->entries;
     const section lists = verifier->lists;
+    const list_entry wanted = {tally->first, tally->first + tally->count - 1};
+    tally->verifier = verifier;
     memset(tally->degrees, 0, sizeof tally->degrees);
     memset(tally->weights, 0, sizeof tally->weights);
     memset(tally->first_neighbours, 0xff, sizeof tally->first_neighbours); /* WEIR_NONE */
-    for (uint64_t count = 0; entries[page].first < tally->first + tally->count; page += count) {
-        for (count = 1;
-             count < PAGES_AT_ONCE && entries[page + count].first < tally->first + tally->count;)
+    for (uint64_t count = 0; entries[page].first <= wanted.last; page += count) {
+        for (count = 1; count < PAGES_AT_ONCE && entries[page + count].first <= wanted.last;)
             count++;
         TRY(store_read(graph, lists, page * PAGE_PAYLOAD, tally->buffer, count * PAGE_PAYLOAD,
                        error));
         for (uint64_t i = 0; i < count; i++)
-            if (!add_page(verifier, tally, (uint8_t *)tally->buffer + i * PAGE_PAYLOAD,
-                          entries[page + i]))
+            if (!list_visit_page((uint8_t *)tally->buffer + i * PAGE_PAYLOAD, entries[page + i],
+                                 wanted, graph->header.vertices, add_run, tally))
                 return store_malformed(graph, lists, error);
     }
     if (lists == SECTION_IN_LISTS || !graph->header.directed)

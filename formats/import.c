@@ -156,6 +156,13 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
     return take_direction(importer, job.reading.direction, text->name, error);
 }
 
+static weir_status read_store(void *data, const char *path, weir_error *error) {
+    importer *importer = data;
+    heritage *heritage = &importer->findings->heritage;
+    TRY(old_store_read(path, importer->options, importer->spool, importer->watch, heritage, error));
+    return take_direction(importer, heritage->direction, path, error);
+}
+
 static void tell_summary(const importer *importer) {
     const char *layout = importer->reading.layout, *doubt = importer->findings->weight_doubt;
     char others[64] = "", missing[64] = "";
@@ -196,21 +203,29 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
     if (options->format)
         TRY(format_named(options->format, &importer->given, error));
     parts_request vertices = {read_part, importer, .list = true};
-    parts_request edges = {read_part, importer, options->member,
+    parts_request edges = {read_part,
+                           importer,
+                           options->member,
                            .binary = importer->given && importer->given->binary,
-                           .any_text = importer->given != NULL};
+                           .any_text = importer->given != NULL,
+                           .visit_store = read_store};
     TRY(parts_visit(importer->context, options->vertices, &vertices, error));
     TRY(parts_visit(importer->context, inputs, &edges, error));
     TRY(evidence_conclude(&importer->evidence, error));
     TRY(check_declared_edges(importer, error));
     tell_summary(importer);
     import_findings *findings = importer->findings;
+    TRY(old_store_compare(&findings->heritage, &importer->reading, importer->first,
+                          findings->weight_doubt, error));
+    if (!findings->weight_doubt[0])
+        memcpy(findings->weight_doubt, findings->heritage.weight_doubt, WEIR_MAX_DOUBT);
     if (findings->weight_doubt[0] && options->build.has_min_weight)
         return weir_fail(error, WEIR_BAD_INPUT, "%s: --min-weight needs weights: %s",
-                         importer->first, findings->weight_doubt);
-    if (findings->weight_doubt[0])
+                         importer->parts ? importer->first : findings->heritage.name,
+                         findings->weight_doubt);
+    if (findings->weight_doubt[0] && !findings->heritage.weighted)
         spool_drop_weights(importer->spool);
-    if (importer->parts == 1 && !importer->listed)
+    if (importer->parts == 1 && !importer->listed && !findings->heritage.name[0])
         findings->declared_vertices = importer->reading.declared_vertices;
     return WEIR_OK;
 }
@@ -221,7 +236,8 @@ weir_status import_read(weir_context *context, weir_paths inputs,
     weir_import_options own = *options;
     own.ignores_weights &= !own.unweighted && !own.build.has_min_weight;
     own.unweighted |= own.ignores_weights;
-    *findings = (import_findings){.direction = own.build.direction};
+    *findings = (import_findings){.direction = own.build.direction,
+                                  .heritage.duplicates = options->build.duplicates};
     importer importer = {
         context, &own, spool, watch, .findings = findings, .evidence.arena.context = context};
     weir_status status = read_all(&importer, inputs, error);
@@ -235,6 +251,9 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     import_findings findings;
     TRY(import_read(context, inputs, options, &builder->spool, &builder->watch, &findings, error));
     builder->options.direction = findings.direction;
+    builder->options.duplicates = findings.heritage.duplicates;
+    builder->writer.header.repeats = findings.heritage.repeats;
+    builder->writer.header.loops_dropped = findings.heritage.loops_dropped;
     memcpy(builder->writer.header.weight_doubt, findings.weight_doubt,
            strlen(findings.weight_doubt));
     if (inputs.count > 0)

@@ -2,12 +2,13 @@
 #ifndef WEIR_IMPORT_H
 #define WEIR_IMPORT_H
 
-#include "disk_watch.h"
+#include "old_store.h"
 
 typedef struct import_findings {
     weir_direction direction;          /* that the options or else the files give; or AUTO */
     uint64_t declared_vertices;        /* by a comment that speaks for all the input; or 0 */
     char weight_doubt[WEIR_MAX_DOUBT]; /* as in weir_graph_info; or empty */
+    heritage heritage;
 } import_findings;
 
 /* Says in the context's notes how the files were understood. The caller has the context's turn.

@@ -394,10 +394,10 @@ typedef struct weir_import_options {
 const char *weir_import_format_name(size_t number);
 
 /* Builds one graph from all of `inputs`, which are as in weir_paths. `path` and `graph` are as for
- * a builder, but `path` may not be an input. How they were understood goes to the context's `note`.
- * A wrong file is WEIR_BAD_INPUT, with its name and line. A decompressor's window counts against
- * the budget. Tar and zip go through libarchive, which ends the process if the system refuses it a
- * few bytes of memory. */
+ * a builder, but `path` may be an input only if that is a store. How they were understood goes to
+ * the context's `note`. A wrong file is WEIR_BAD_INPUT, with its name and line. A decompressor's
+ * window counts against the budget. Tar and zip go through libarchive, which ends the process if
+ * the system refuses it a few bytes of memory. */
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error);

@@ -1,4 +1,4 @@
-/* Encoding out-lists into pages. */
+/* Encoding lists into pages, and reading whole pages back. */
 #include "out_list.h"
 
 #include "arithmetic.h"
@@ -74,5 +74,24 @@ bool list_table_is_sound(const list_entry *entries, uint64_t pages, uint32_t ver
         if (!list_entry_is_sound(entries[page]) || entries[page].last >= vertices ||
             (page > 0 && entries[page].first < entries[page - 1].last))
             return false;
+    return true;
+}
+
+bool list_visit_page(const uint8_t *page, list_entry entry, list_entry wanted, uint32_t vertices,
+                     run_visitor *visitor, void *data) {
+    for (uint32_t vertex = MAX(entry.first, wanted.first); vertex <= MIN(entry.last, wanted.last);
+         vertex++) {
+        list_reader reader;
+        if (!list_start(&reader, page, entry, vertex))
+            return false;
+        while (reader.next < reader.end) {
+            uint32_t others[RUN_ARCS];
+            double weights[RUN_ARCS];
+            size_t count = 0;
+            if (!list_read_run(&reader, vertices, others, weights, &count))
+                return false;
+            visitor(data, vertex, others, weights, count);
+        }
+    }
     return true;
 }

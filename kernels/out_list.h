@@ -26,6 +26,14 @@ size_t list_encode(sorted_arcs arcs, uint8_t *pages, list_entry *entries);
 /* Whether a table's entries rise, are sound, and stay under `vertices`. */
 bool list_table_is_sound(const list_entry *entries, uint64_t pages, uint32_t vertices);
 
+/* Shown each run of a vertex's list in turn. */
+typedef void run_visitor(void *data, uint32_t vertex, const uint32_t *others, const double *weights,
+                         size_t count);
+
+/* Shows those of a page's lists that are `wanted`, and says whether they were well formed. */
+bool list_visit_page(const uint8_t *page, list_entry entry, list_entry wanted, uint32_t vertices,
+                     run_visitor *visitor, void *data);
+
 /* Whether the page's table fits in it. */
 static inline bool list_entry_is_sound(list_entry entry) {
     return entry.first <= entry.last && entry.last - entry.first < LIST_PAGE_BYTES / 2;

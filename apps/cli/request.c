@@ -149,7 +149,7 @@ static bool named_as_store(const char *path) {
 static weir_status refuse_stores(const struct request *request, weir_error *error) {
     for (size_t i = 0; i < request->operand_count; i++)
         if (weir_is_store(request->operands[i]))
-            return WRONG_USAGE(error, "%s is a store already (weir export writes its edges)",
+            return WRONG_USAGE(error, "%s is a store already (weir import adds edges to one)",
                                request->operands[i]);
     return WEIR_OK;
 }
@@ -232,7 +232,7 @@ static weir_status settle_operands(struct request *request, weir_error *error) {
     switch (request->command->operand) {
     case OPERAND_INPUTS:
         request->writes_store = true;
-        return refuse_stores(request, error);
+        return WEIR_OK;
     case OPERAND_NONE:
         return WEIR_OK;
     case OPERAND_SHAPE:

@@ -72,7 +72,8 @@ static weir_status check_path(const char *path, const destination *output, weir_
     struct stat status;
     if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
         return WEIR_OK;
-    if (destination_is_file(output, &status))
+    if (destination_is_file(output, &status) &&
+        !(output->is_store && !standard && weir_is_store(path)))
         return guard_refuse(output, standard ? "standard input" : path, error);
     if (S_ISDIR(status.st_mode))
         return check_folder(path, &status, output, error);

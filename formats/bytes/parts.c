@@ -260,6 +260,8 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
         TRY(strcmp(path, "-") == 0 ? WEIR_OK : file_look_up(path, &type, error));
         if (S_ISDIR(type))
             TRY(visit_folder(walk, path, error));
+        else if (walk->request->visit_store && S_ISREG(type) && weir_is_store(path))
+            TRY(walk->request->visit_store(walk->request->data, path, error));
         else if (!walk->graph || !is_companion(kind) || !has_edges(paths, path, &beside))
             TRY(visit_with_companions(walk, path, error));
         else if (!beside || !type)

@@ -14,6 +14,7 @@ typedef struct parts_request {
     bool list;          /* of vertices, and no graph: every part is of the kind FILE_VERTICES */
     bool binary;        /* the parts are not text */
     bool any_text;      /* even text that looks like a format which is not read */
+    weir_status (*visit_store)(void *data, const char *path, weir_error *error); /* may be NULL */
 } parts_request;
 
 /* Visits each part in turn, and the files that accompany it. The caller has the context's turn. */

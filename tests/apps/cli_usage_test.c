@@ -123,7 +123,6 @@ START_TEST(a_store_takes_no_import_options) {
     shell_output("weir import \"$SAMPLE\" -o store");
     shell_expect("weir wcc store --undirected", 2, "--undirected is for importing");
     shell_expect("weir info store --save copy", 2, "--save is for importing");
-    shell_expect("weir import store -o copy", 2, "is a store already");
     shell_expect("weir wcc \"$SAMPLE\" store", 2, "is a store already");
 }
 END_TEST

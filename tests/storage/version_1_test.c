@@ -157,10 +157,36 @@ START_TEST(a_kept_store_opens_verifies_exports_and_gives_its_results) {
 }
 END_TEST
 
+/* Only the order and the size of shards are chosen afresh. */
+START_TEST(an_upgrade_in_place_loses_nothing) {
+    const struct kept *kept = &kept_stores[_i];
+    weir_graph *graph = open_alone(unpack(kept->name), (weir_context_options){0});
+    const weir_graph_info old = *weir_graph_describe(graph);
+    close_alone(graph);
+    const char *listing = "weir export graph.weir --save-vertices ids | sort && cat ids";
+    const char *before = shell_output(listing);
+    shell_expect("weir import graph.weir -o graph.weir --memory 8M", 0,
+                 "a store of format version 1");
+    ck_assert_str_eq(shell_output(listing), before);
+
+    graph = open_alone(test_path("graph.weir"), (weir_context_options){0});
+    ASSERT_OK(weir_graph_verify(graph, &error));
+    const weir_graph_info *info = weir_graph_describe(graph);
+    ck_assert_uint_eq(info->format_version, 2);
+    ck_assert(info->named == old.named && info->directed == old.directed &&
+              info->weighted == old.weighted && info->duplicates == old.duplicates);
+    ck_assert(info->vertices == old.vertices && info->edges == old.edges &&
+              info->loops == old.loops && info->loops_dropped == old.loops_dropped &&
+              info->repeats == old.repeats);
+    close_alone(graph);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("version 1");
     tcase_add_loop_test(tests, a_kept_store_opens_verifies_exports_and_gives_its_results, 0,
                         LENGTH(kept_stores));
+    tcase_add_loop_test(tests, an_upgrade_in_place_loses_nothing, 0, LENGTH(kept_stores));
     Suite *suite = suite_create("version 1");
     suite_add_tcase(suite, tests);
     return suite;
