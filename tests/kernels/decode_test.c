@@ -8,6 +8,16 @@
 #pragma GCC diagnostic ignored "-Wpsabi"
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#if SIMDE_VERSION < HEDLEY_VERSION_ENCODE(0, 7, 4) /* as in Ubuntu 24.04 */
+static __m512i _mm512_sllv_epi32(__m512i values, __m512i counts) {
+    uint32_t lanes[16], shifts[16];
+    _mm512_storeu_si512(lanes, values);
+    _mm512_storeu_si512(shifts, counts);
+    for (size_t lane = 0; lane < LENGTH(lanes); lane++)
+        lanes[lane] = shifts[lane] < 32 ? lanes[lane] << shifts[lane] : 0;
+    return _mm512_loadu_si512(lanes);
+}
+#endif
 #define EMULATED_AVX512
 #define decode_avx512 decode_emulated_avx512
 #include "decode_avx512.c" // NOLINT(bugprone-suspicious-include)
