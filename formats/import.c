@@ -60,13 +60,14 @@ static weir_status compare_weights(const importer *importer, const reading *read
     if (reading->weight_doubt[0])
         memcpy(doubt, reading->weight_doubt, sizeof reading->weight_doubt);
     else if (importer->options->ignores_weights && reading->has_weights)
-        strcpy(doubt, "the import ignored them");
+        snprintf(doubt, WEIR_MAX_DOUBT, "the import ignored them");
     else if (reading->weighted == importer->reading.weighted)
         return WEIR_OK;
     else if (!importer->options->needs_weights &&
              (reading->weights_guessed || importer->reading.weights_guessed))
-        strcpy(doubt, "only some parts have a column that might be the weight (--unweighted makes "
-                      "each edge weigh 1)");
+        snprintf(doubt, WEIR_MAX_DOUBT,
+                 "only some parts have a column that might be the weight (--unweighted makes "
+                 "each edge weigh 1)");
     else
         return weir_fail(error, WEIR_BAD_INPUT,
                          "only one of %s and %s has weights (--unweighted ignores them)",

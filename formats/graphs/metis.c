@@ -108,14 +108,12 @@ static bool recognize(const text_file *text) {
         return false;
     uint64_t vertices = all.vertices = header[WORD_VERTICES], edges = header[WORD_EDGES];
     bool named = name_ends_with(text->own_name, ".graph .metis .mgraph");
-    /* In METIS only % opens a comment, so # is the mark of a table. */
-    if (*opening.next == '#' && !named)
-        return false;
     survey inner = all;
     neighbours_take(&all, 0, walk.rest, NULL);
     if (text->ended && !all.strays && all.checksum == 0 && all.last_row <= vertices &&
         all.lines + 1 >= vertices && all.arcs + all.loops == 2 * edges)
-        return named || vertices > 4 || all.arcs > all.loops;
+        /* So few rows may be a table's by chance, and # is the mark of its comments. */
+        return named || vertices > 4 || (all.arcs > all.loops && *opening.next != '#');
     bool fits = edges / vertices <= vertices / 2;
     bool before_long_line = !text->ended && (size_t)(opening.end - opening.next) < TEXT_CHUNK / 2;
     if (fits && !all.strays && (before_long_line || all.widest > WIDEST_TABLE))

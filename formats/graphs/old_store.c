@@ -180,7 +180,7 @@ static weir_status inherit(const weir_graph_info *info, const weir_import_option
     heritage->loops_dropped += info->loops_dropped;
     heritage->repeats += merged ? info->repeats : 0;
     if (info->weighted && options->ignores_weights)
-        strcpy(heritage->weight_doubt, "the import ignored them");
+        snprintf(heritage->weight_doubt, WEIR_MAX_DOUBT, "the import ignored them");
     else if (info->weight_doubt && (!options->unweighted || options->ignores_weights))
         memcpy(heritage->weight_doubt, info->weight_doubt, WEIR_MAX_DOUBT);
     return WEIR_OK;

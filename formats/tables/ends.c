@@ -35,12 +35,12 @@ typedef struct column_pair {
 
 /* Known names overrule what the columns hold, as ids such as 0704.0001 resemble fractions. But
  * beside other columns, "from" and "to" above dates are a period. */
-static column_pair pair_at(const sniffing *state, unsigned number) {
-    column_pair pair = {number / state->columns, number % state->columns, PAIR_NONE};
-    pair.rank = names_pair(&state->names[pair.source], &state->names[pair.target]).rank;
-    bool period = state->columns > 3 && strcmp(state->names[pair.source].letters, "from") == 0;
+static column_pair pair_at(const sniffing *state, unsigned source, unsigned target) {
+    column_pair pair = {source, target,
+                        names_pair(&state->names[source], &state->names[target]).rank};
+    bool period = state->columns > 3 && strcmp(state->names[source].letters, "from") == 0;
     for (unsigned end = 0; end < 2; end++) {
-        const column_facts *facts = &state->facts[end ? pair.target : pair.source];
+        const column_facts *facts = &state->facts[end ? target : source];
         if (!may_hold_ids(facts) && facts->present > 0 &&
             (pair.rank != PAIR_KNOWN || (period && facts->sort != SORT_FRACTION)))
             pair.rank = PAIR_NONE;
@@ -54,13 +54,14 @@ static bool find_pair(const sniffing *state, column_pair *best) {
     *best = (column_pair){0};
     bool alone = true;
     unsigned first = NO_COLUMN;
-    for (unsigned number = 0; number < state->columns * state->columns; number++) {
-        column_pair pair = pair_at(state, number);
-        if (pair.rank > PAIR_TITLES)
-            first = MIN(first, MIN(pair.source, pair.target));
-        alone = pair.rank > best->rank || (alone && (!pair.rank || pair.rank < best->rank));
-        *best = pair.rank > best->rank ? pair : *best;
-    }
+    for (unsigned source = 0; source < state->columns; source++)
+        for (unsigned target = 0; target < state->columns; target++) {
+            column_pair pair = pair_at(state, source, target);
+            if (pair.rank > PAIR_TITLES)
+                first = MIN(first, MIN(pair.source, pair.target));
+            alone = pair.rank > best->rank || (alone && (!pair.rank || pair.rank < best->rank));
+            *best = pair.rank > best->rank ? pair : *best;
+        }
     return alone && first >= MIN(best->source, best->target);
 }
 

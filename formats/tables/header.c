@@ -57,8 +57,8 @@ static name_pair try_names(sniffing *state, text_chunk at, char separator, unsig
  * it must be as wide as they are, or one short. */
 static name_pair find_names(sniffing *state, text_chunk at, unsigned ends[2]) {
     const sample *sample = &state->sample;
-    char separators[8] = {sample->separator};
-    strcat(separators, USUAL_SEPARATORS);
+    char separators[] = " " USUAL_SEPARATORS;
+    *separators = sample->separator;
     for (const char *separator = separators; *separator; separator++) {
         if (separator > separators && *separator != BLANKS &&
             !field_has(first_line(at).span, *separator))

@@ -48,13 +48,16 @@ weir_status sniff_matrix(const sniffing *state, unsigned first, weir_error *erro
     for (unsigned row = 0; labelled && row < MIN(sample->count, state->columns - 1); row++)
         labelled = field_same(row_cell(&sample->rows[row], 0).text,
                               row_cell(&state->header, row + 1).text);
-    if (labelled || is_matrix(state, first) ||
-        (state->facts[first].sort == SORT_WORD && is_matrix(state, first + 1)))
-        return fail_shape(state,
-                          "a matrix, not a list of edges (write a row for each cell that is not "
-                          "zero, or save it as Matrix Market; if they are edges, give --columns)",
-                          error);
-    return WEIR_OK;
+    if (!labelled && !is_matrix(state, first) &&
+        !(state->facts[first].sort == SORT_WORD && is_matrix(state, first + 1)))
+        return WEIR_OK;
+    return fail_shape(state,
+                      state->columns == 3 && !state->header.cells
+                          ? "a matrix (write a row for each cell that is not zero; if they are "
+                            "weighted edges, give --columns 1,2,3)"
+                          : "a matrix, not a list of edges (write a row for each cell that is not "
+                            "zero, or save it as Matrix Market)",
+                      error);
 }
 
 static bool is_repetitive(const sniffing *state, unsigned column, unsigned than) {
@@ -259,12 +262,9 @@ weir_status sniff_zero_cells(const sniffing *state, unsigned weight, weir_error 
             : rows + 2 * MAX(one, other) > one * other && 4 * zeros > rows && rows <= one * other;
     if (!every_pair)
         return WEIR_OK;
-    return text_fail(
-        state->text, sample->rows->at.line, error,
-        "the rows give every pair of ids, as the cells of a matrix do, so those with 0 "
-        "in %s may be no edges (--min-weight %s leaves them out, and --columns %u,%u,%u keeps "
-        "them)",
-        sniffing_describe(state, weight).text,
-        state->facts[weight].sort == SORT_FRACTION ? "1e-300" : "1", ends[0] + 1, ends[1] + 1,
-        weight + 1);
+    return text_fail(state->text, sample->rows->at.line, error,
+                     "the rows give every pair of ids, as the cells of a matrix do, so those with "
+                     "0 in %s may be no edges (--min-weight %s leaves them out)",
+                     sniffing_describe(state, weight).text,
+                     state->facts[weight].sort == SORT_FRACTION ? "1e-300" : "1");
 }
