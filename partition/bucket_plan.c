@@ -2,7 +2,6 @@
 #include "job.h"
 
 #include "fail.h"
-#include "relay.h"
 
 uint64_t job_bucket_bound(const job *job) {
     /* A bucket ends at the row limit, or else it and the next hold more than a shard's arcs. */

@@ -1,16 +1,14 @@
 /* The disk half of sorting the arcs. The degrees say in advance where each shard begins, so one
- * pass can deal every arc to its shard's bucket, and no merge is needed. A bucket is a chain of
- * blocks in a scratch file. There an arc is the low 16 bits of its row, which are enough within a
+ * pass can deal every arc to its shard's bucket, and no merge is needed. A bucket is a bin of
+ * a shuffle. There an arc is the low 16 bits of its row, which are enough within a
  * bucket, then its column and its weight, each in as few bytes as the graph allows. */
 #include "job.h"
 
 #include "context.h"
 #include "fail.h"
 
-#define DISK_BLOCK (4 * KIB) /* the disk can be given back in multiples of it */
 #define LEAST_BLOCK (8 * KIB)
 #define LARGEST_BLOCK (256 * KIB)
-#define LINK_BYTES sizeof(struct bucket_link)
 #define OVERHEAD (LINK_BYTES + 8) /* whole words are read and written, past the last arc too */
 #define AT_ONCE 2048
 
@@ -20,13 +18,8 @@ static size_t key_bytes(const job *job) {
     return 2 + divide_up(bit_width(job->vertices - 1), 8);
 }
 
-size_t job_packed_arc_bytes(const job *job) {
+static size_t packed_arc_bytes(const job *job) {
     return key_bytes(job) + weight_bytes(spool_weight_type(job->spool));
-}
-
-/* A block that is not small has whole blocks of the disk to itself. */
-static uint64_t disk_bytes(uint64_t bytes) {
-    return bytes < DISK_BLOCK ? 0 : round_up(bytes, DISK_BLOCK);
 }
 
 /* Rows are looked up in stretches. Most lie within one bucket, and share a table of zeros. */
@@ -53,8 +46,6 @@ typedef struct dealer {
     uint8_t *tables;
     size_t block_arcs, block_bytes;
     hand *hands;
-    pthread_mutex_t lock; /* guards `bytes` and the buckets' links */
-    uint64_t bytes;
 } dealer;
 
 static weir_status make_lookup(dealer *dealer, arena *arena, weir_error *error) {
@@ -81,17 +72,11 @@ static weir_status make_lookup(dealer *dealer, arena *arena, weir_error *error) 
 }
 
 static weir_status write_block(dealer *dealer, hand *hand, uint32_t slot, weir_error *error) {
-    uint8_t *block = hand->blocks + slot * dealer->block_bytes;
-    size_t bytes = LINK_BYTES + hand->counts[slot] * job_packed_arc_bytes(dealer->job);
-    bucket *bucket = &dealer->group->buckets[dealer->group->first + slot];
-    pthread_mutex_lock(&dealer->lock);
-    uint64_t offset = disk_bytes(bytes) ? round_up(dealer->bytes, DISK_BLOCK) : dealer->bytes;
-    dealer->bytes = offset + MAX(disk_bytes(bytes), bytes);
-    memcpy(block, &bucket->last, LINK_BYTES);
-    bucket->last = (struct bucket_link){offset, hand->counts[slot]};
-    pthread_mutex_unlock(&dealer->lock);
+    bucket_group *group = dealer->group;
+    size_t bytes = hand->counts[slot] * packed_arc_bytes(dealer->job);
     hand->counts[slot] = 0;
-    return file_write(&dealer->group->file, offset, block, bytes, error);
+    return shuffle_write(&group->shuffle, &group->buckets[group->first + slot].bin,
+                         hand->blocks + slot * dealer->block_bytes, bytes, error);
 }
 
 /* Deals an arc for each edge, leaving loops out unless `loops`. The weights are packed. */
@@ -104,7 +89,7 @@ TEMPLATE weir_status deal(dealer *dealer, hand *hand, const edge_batch *batch, c
                                  .block_arcs = dealer->block_arcs,
                                  .block_bytes = dealer->block_bytes};
     const struct hand own = *hand;
-    const size_t arc_bytes = job_packed_arc_bytes(dealer->job);
+    const size_t arc_bytes = packed_arc_bytes(dealer->job);
     const size_t weight_at = key_bytes(dealer->job);
     for (size_t start = 0; start < batch->count; start += AT_ONCE) {
         uint32_t slots[AT_ONCE];
@@ -145,20 +130,9 @@ static weir_status deal_side(dealer *dealer, hand *hand, const edge_batch *batch
                            : deal(dealer, hand, batch, rows, columns, loops, false, error);
 }
 
-static void find_indexes(const uint32_t *indexes, uint64_t *ends, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        ends[i] = indexes[ends[i]];
-}
-
 static weir_status deal_batch(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
     dealer *dealer = data;
     const job *job = dealer->job;
-    if (batch->vertices_only)
-        return WEIR_OK;
-    if (!job->spool_has_indexes) {
-        find_indexes(weir_array_entries(job->indexes), batch->sources, batch->count);
-        find_indexes(weir_array_entries(job->indexes), batch->targets, batch->count);
-    }
     weights_pack(spool_weight_type(job->spool), batch->weights, 8, batch->count, batch->packed);
     hand *hand = &dealer->hands[worker];
     side side = dealer->group->side;
@@ -170,7 +144,7 @@ static weir_status deal_batch(void *data, unsigned worker, edge_batch *batch, we
 static unsigned plan_pass(dealer *dealer) {
     const job *job = dealer->job;
     bucket_group *group = dealer->group;
-    uint64_t arc_bytes = job_packed_arc_bytes(job);
+    uint64_t arc_bytes = packed_arc_bytes(job);
     uint64_t largest = MIN(LARGEST_BLOCK, OVERHEAD + job->shard_arcs * arc_bytes);
     uint64_t least = MIN(LEAST_BLOCK, largest);
     uint64_t extra = LOOKUP_BYTES + sizeof(uint32_t) + 64;
@@ -181,7 +155,7 @@ static unsigned plan_pass(dealer *dealer) {
     uint64_t room =
         budget_spare(job->arena.context, workers * (sizeof(edge_batch) + sizeof(hand))) / workers;
     group->count = (uint32_t)clamp(room / (least + extra), 1, left);
-    uint64_t fits = (MAX(room / group->count, extra) - extra) / DISK_BLOCK * DISK_BLOCK;
+    uint64_t fits = (MAX(room / group->count, extra) - extra) / PAGE_BYTES * PAGE_BYTES;
     uint64_t bytes = clamp(fits, least, largest);
     dealer->block_arcs = (bytes - OVERHEAD) / arc_bytes;
     dealer->block_bytes = bytes + 64; /* so that the blocks' ends fall in different cache sets */
@@ -202,7 +176,8 @@ static weir_status fill(dealer *dealer, arena *arena, weir_error *error) {
     TRY(arena_check(arena, error));
     job->spool->last_use =
         group->first + group->count == group->total && group->side & SIDE_SOURCES;
-    TRY(spool_replay(job->spool, workers, "dealing arcs to shards", deal_batch, dealer, error));
+    TRY(spool_replay_edges(job->spool, job->indexes, workers, "dealing arcs to shards", deal_batch,
+                           dealer, error));
     if (job->spool->last_use)
         spool_close(job->spool);
     for (hand *hand = dealer->hands; hand < dealer->hands + workers; hand++)
@@ -214,8 +189,8 @@ static weir_status fill(dealer *dealer, arena *arena, weir_error *error) {
 
 weir_status job_fill_buckets(job *job, bucket_group *group, weir_error *error) {
     arena arena = {.context = job->arena.context};
-    TRY(file_scratch(&group->file, arena.context, job->scratch_folder, error));
-    dealer dealer = {.job = job, .group = group, .lock = PTHREAD_MUTEX_INITIALIZER};
+    group->shuffle = (shuffle){arena.context, .scratch_folder = job->scratch_folder};
+    dealer dealer = {.job = job, .group = group};
     weir_status status = fill(&dealer, &arena, error);
     arena_release(&arena);
     return status;
@@ -223,7 +198,7 @@ weir_status job_fill_buckets(job *job, bucket_group *group, weir_error *error) {
 
 static void unpack_keys(const job *job, uint32_t first_row, const uint8_t *arcs, size_t count,
                         uint64_t *records) {
-    const size_t arc_bytes = job_packed_arc_bytes(job);
+    const size_t arc_bytes = packed_arc_bytes(job);
     const uint64_t mask = UINT64_MAX >> (64 - 8 * key_bytes(job));
     for (size_t i = 0, width = job->width; i < count; i++) {
         uint64_t key = 0;
@@ -234,7 +209,7 @@ static void unpack_keys(const job *job, uint32_t first_row, const uint8_t *arcs,
 }
 
 static void unpack_weights(const job *job, const uint8_t *arcs, size_t count, uint64_t *records) {
-    const size_t arc_bytes = job_packed_arc_bytes(job);
+    const size_t arc_bytes = packed_arc_bytes(job);
     const size_t weight_at = key_bytes(job);
     for (size_t start = 0; start < count; start += AT_ONCE) {
         uint8_t packed[8 * AT_ONCE];
@@ -254,17 +229,15 @@ static void unpack_weights(const job *job, const uint8_t *arcs, size_t count, ui
 weir_status job_read_bucket(const job *job, const bucket_group *group, bucket *bucket,
                             uint64_t *records, void *spare, size_t *count, weir_error *error) {
     const uint8_t *arcs = (const uint8_t *)spare + LINK_BYTES;
-    for (*count = 0; bucket->last.count > 0 && *count + bucket->last.count <= job->shard_arcs;) {
-        struct bucket_link block = bucket->last;
-        size_t bytes = LINK_BYTES + block.count * job_packed_arc_bytes(job);
-        TRY(file_read(&group->file, block.offset, spare, bytes, error));
-        if (disk_bytes(bytes))
-            file_punch(&group->file, block.offset, disk_bytes(bytes));
-        memcpy(&bucket->last, spare, LINK_BYTES);
-        unpack_keys(job, bucket->first_row, arcs, block.count, records + *count * job->width);
+    *count = 0;
+    for (size_t more;
+         (more = bucket->bin.bytes / packed_arc_bytes(job)) && *count + more <= job->shard_arcs;
+         *count += more) {
+        TRY(shuffle_read(&group->shuffle, bucket->bin, false, spare, error));
+        memcpy(&bucket->bin, spare, LINK_BYTES);
+        unpack_keys(job, bucket->first_row, arcs, more, records + *count * job->width);
         if (job->width == 2)
-            unpack_weights(job, arcs, block.count, records + *count * 2);
-        *count += block.count;
+            unpack_weights(job, arcs, more, records + *count * 2);
     }
     return WEIR_OK;
 }

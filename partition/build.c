@@ -17,7 +17,7 @@ static weir_status build_side(job *job, bucket_group *group, weir_error *error) 
         job_free_arrays(job);
         if (status == WEIR_OK)
             status = job_cut(job, group, error);
-        file_close(&group->file);
+        file_close(&group->shuffle.file);
         TRY(status);
     }
     return WEIR_OK;
@@ -104,7 +104,7 @@ static weir_status run(job *job, weir_error *error) {
 
 weir_status build_sections(spool *spool, const weir_build_options *options,
                            const char *scratch_folder, store_writer *writer, weir_error *error) {
-    job job = {.arena.context = spool->file.context,
+    job job = {.arena.context = spool->shuffle.context,
                .options = options,
                .scratch_folder = scratch_folder,
                .spool = spool,

@@ -233,7 +233,7 @@ static weir_status cut_hub(cutter *cutter, weir_error *error) {
     const job *job = cutter->job;
     size_t count = 0;
     TRY(merger_create(job->arena.context, job->scratch_folder, job->width, &cutter->merger, error));
-    while (cutter->bucket->last.count > 0) {
+    while (cutter->bucket->bin.bytes > 0) {
         TRY(read_sorted(cutter, &count, error));
         TRY(merger_add(cutter->merger, cutter->records, count, error));
     }

@@ -74,7 +74,7 @@ static weir_status open_relay(const job *job, weir_array *degrees, weir_relay **
                               weir_error *error) {
     weir_relay_options options = {
         sizeof(uint32_t), {{degrees, true}}, count_ends, .data = degrees->bytes};
-    return job_create_relay(job, &options, relay, error);
+    return relay_create(&options, job_relay_plan(job), relay, error);
 }
 
 static weir_status count(counter *counter, weir_error *error) {
@@ -88,8 +88,8 @@ static weir_status count(counter *counter, weir_error *error) {
     counter->targets = counter->sources;
     if (directed)
         TRY(open_relay(job, job->in_degrees, &counter->targets, error));
-    TRY(job_replay_positions(job, spool_workers(job->spool, 0), "counting degrees", count_batch,
-                             counter, error));
+    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "counting degrees",
+                           count_batch, counter, error));
     TRY(weir_relay_flush(counter->sources, error));
     return weir_relay_flush(counter->targets, error);
 }

@@ -18,7 +18,7 @@ typedef struct outlook {
 
 static outlook look_at(spool *spool) {
     pthread_mutex_lock(&spool->lock);
-    outlook seen = {{(double)spool->next, (double)spool->edges, (double)spool->ids},
+    outlook seen = {{(double)spool->bytes, (double)spool->edges, (double)spool->ids},
                     spool->named ? INFINITY : (double)(spool->greatest_id - spool->least_id),
                     (double)weight_bytes(spool_weight_type(spool)),
                     spool->named};
@@ -42,7 +42,8 @@ static double peak_need(const disk_watch *watch, outlook graph, double arcs, boo
     /* Ids that are not numbered in place are copied to parts, and answered twice. */
     double numbering = graph.size.bytes > 1.1 * spool ? 2 * graph.size.bytes + 8 * graph.size.ids
                                                       : graph.size.bytes;
-    bool paged = graph.vertices * VERTEX_BYTES > (double)watch->spool->file.context->options.memory;
+    bool paged =
+        graph.vertices * VERTEX_BYTES > (double)watch->spool->shuffle.context->options.memory;
     double relays = paged ? spool + 8 * graph.size.edges + graph.vertices * VERTEX_BYTES : 0;
     double dealing = (directed ? spool : 0) + buckets + graph.vertices * VERTEX_BYTES;
     return fmax(fmax(numbering, relays), fmax(dealing, store_need(graph, arcs, directed)));
@@ -67,7 +68,7 @@ static void check(disk_watch *watch, outlook graph, double held) {
     double arcs = graph.size.edges * (directed ? 1 : 2);
     compare(watch, &watch->writer->parts[SECTION_TILES], store_need(graph, arcs, directed), held,
             "free some, or write the store elsewhere");
-    compare(watch, &watch->spool->file, peak_need(watch, graph, arcs, directed), held,
+    compare(watch, &watch->spool->shuffle.file, peak_need(watch, graph, arcs, directed), held,
             "free some, or name another folder with --scratch");
 }
 

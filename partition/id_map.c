@@ -89,7 +89,7 @@ static weir_status apply(spool *spool, const char *scratch_folder, store_writer 
 
 weir_status id_map_apply(spool *spool, const char *scratch_folder, store_writer *writer,
                          weir_error *error) {
-    arena arena = {.context = spool->file.context};
+    arena arena = {.context = spool->shuffle.context};
     weir_status status =
         spool->ids > 0 ? apply(spool, scratch_folder, writer, &arena, error) : WEIR_OK;
     arena_release(&arena);

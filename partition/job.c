@@ -4,7 +4,6 @@
 #include "job.h"
 
 #include "context.h"
-#include "relay.h"
 #include "tile.h"
 
 /* By default a graph has about this many shards, to share among threads, within these sizes.
@@ -76,25 +75,7 @@ void job_free_arrays(job *job) {
     job->in_degrees = job->out_degrees = job->indexes = NULL;
 }
 
-weir_status job_create_relay(const job *job, const weir_relay_options *options,
-                             weir_relay **created, weir_error *error) {
+relay_plan job_relay_plan(const job *job) {
     uint64_t spare = budget_spare(job->arena.context, 0);
-    return relay_create(options, (relay_plan){job->scratch_folder, spare / 8, spare / 2}, created,
-                        error);
-}
-
-typedef struct edge_replay {
-    spool_visitor *visitor;
-    void *data;
-} edge_replay;
-
-static weir_status visit_edges(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
-    const edge_replay *replay = data;
-    return batch->vertices_only ? WEIR_OK : replay->visitor(replay->data, worker, batch, error);
-}
-
-weir_status job_replay_positions(job *job, unsigned workers, const char *stage,
-                                 spool_visitor *visitor, void *data, weir_error *error) {
-    return spool_replay(job->spool, workers, stage, visit_edges, &(edge_replay){visitor, data},
-                        error);
+    return (relay_plan){job->scratch_folder, spare / 8, spare / 2};
 }

@@ -2,7 +2,7 @@
 #ifndef WEIR_JOB_H
 #define WEIR_JOB_H
 
-#include "array.h"
+#include "relay.h"
 #include "spool.h"
 #include "store_writer.h"
 
@@ -53,15 +53,8 @@ uint64_t job_least_bytes(const job *job);
 weir_status job_create_array(const job *job, size_t entry_size, weir_array **created,
                              weir_error *error);
 
-/* As weir_relay_create, in the job's scratch folder. The caller frees it even after a failure. */
-weir_status job_create_relay(const job *job, const weir_relay_options *options,
-                             weir_relay **created, weir_error *error);
-
-/* As spool_replay, for every edge as it was given, with positions for its ends: loops and repeats
- * are there, `reverse` is not applied, and no batch is of vertices only. Which edges share a batch
- * depends on timing. It may be called any number of times, up to the end of job_order. */
-weir_status job_replay_positions(job *job, unsigned workers, const char *stage,
-                                 spool_visitor *visitor, void *data, weir_error *error);
+/* As weir_relay_create would have, in the job's scratch folder. */
+relay_plan job_relay_plan(const job *job);
 
 /* Creates and fills the degrees, and measures the gaps. */
 weir_status job_count_degrees(job *job, weir_error *error);
@@ -83,18 +76,16 @@ weir_status job_load_indexes(job *job, weir_error *error);
 typedef struct bucket {
     uint32_t first_row, rows;
     uint64_t arcs;
-    struct bucket_link {
-        uint64_t offset, count;
-    } last; /* the block written last, which begins with a link to the one before */
+    shuffle_link bin;
 } bucket;
 
-/* Some of a side's buckets, and the scratch file that holds their arcs in no order. */
+/* Some of a side's buckets, and the shuffle that holds their arcs in no order. */
 typedef struct bucket_group {
     side side;
     bucket *buckets;
     uint32_t total; /* of the side */
     uint32_t first, count;
-    file file;
+    shuffle shuffle;
 } bucket_group;
 
 /* The most buckets that a side can have. */
@@ -106,9 +97,6 @@ weir_status job_plan_buckets(job *job, bucket_group *group, weir_error *error);
 /* Fills as many buckets from the group's first as the budget allows in one pass, and sets its
  * count. The last pass of the last side uses the spool up. */
 weir_status job_fill_buckets(job *job, bucket_group *group, weir_error *error);
-
-/* Of an arc in a bucket's block. */
-size_t job_packed_arc_bytes(const job *job);
 
 /* A block takes at most this much more than the records of its arcs. */
 #define BUCKET_SLACK 32

@@ -152,8 +152,8 @@ typedef struct splitter {
     arena arena;
     const mapper *mapper;
     questions asked;
-    file keys, answers;
-    uint64_t key_bytes;
+    shuffle keys;
+    file answers;
     part *parts;
     size_t count;
     uint64_t leads[MOST_PARTS]; /* of the parts' least keys */
@@ -193,7 +193,8 @@ static weir_status split_batch(void *data, unsigned worker, edge_batch *batch, w
         for (size_t i = 0; i < some.count; i++)
             numbers[i] = part_of(splitter, some.keys[i]);
         for (size_t i = 0; i < some.count; i++)
-            TRY(spool_part_put(&splitter->parts[numbers[i]].keys, some.keys[i], error));
+            TRY(spool_part_put(&splitter->keys, &splitter->parts[numbers[i]].keys, some.keys[i],
+                               error));
     }
     return write_answers(splitter->asked, batch->ids_before, answers, some.first, error);
 }
@@ -225,17 +226,16 @@ static weir_status split(splitter *splitter, const key_sample *sample, uint64_t 
     uint8_t *blocks = arena_take(brief, wanted, SPOOL_PART_BLOCK);
     TRY(arena_check(&splitter->arena, error));
     TRY(arena_check(brief, error));
-    TRY(file_scratch(&splitter->keys, mapper->context, mapper->scratch_folder, error));
+    splitter->keys = (shuffle){mapper->context, .scratch_folder = mapper->scratch_folder};
     TRY(file_scratch(&splitter->answers, mapper->context, mapper->scratch_folder, error));
     choose_parts(splitter, sample, wanted);
     for (size_t i = 0; i < splitter->count; i++)
-        spool_part_start(&splitter->parts[i].keys, &splitter->keys, &splitter->key_bytes,
-                         blocks + i * SPOOL_PART_BLOCK);
+        splitter->parts[i].keys.block = blocks + i * SPOOL_PART_BLOCK;
     /* One worker, so that each part has its keys in the order of the answers. */
     TRY(spool_replay(splitter->asked.spool, 1, "splitting the ids", split_batch, splitter, error));
     uint64_t first = 0;
     for (part *part = splitter->parts; part < splitter->parts + splitter->count; part++) {
-        TRY(spool_part_flush(&part->keys, error));
+        TRY(spool_part_flush(&splitter->keys, &part->keys, error));
         part->asked = (questions){&part->keys.spool, &splitter->answers, first};
         first += part->keys.spool.ids;
     }
@@ -247,16 +247,17 @@ static weir_status parts_to_positions(void *data, uint32_t *answers, size_t coun
     const splitter *splitter = data;
     for (size_t i = 0; i < count; i++) {
         part *part = &splitter->parts[answers[i]];
-        if (part->woven % ANSWERS_AHEAD == 0)
-            TRY(read_answers(part->asked, part->woven, part->answers,
-                             MIN(part->keys.spool.ids - part->woven, ANSWERS_AHEAD), error));
-        answers[i] = part->answers[part->woven++ % ANSWERS_AHEAD];
+        uint64_t at = part->keys.spool.ids - ++part->woven; /* it was replayed backwards */
+        size_t slot = at % ANSWERS_AHEAD;
+        if (part->woven == 1 || slot == ANSWERS_AHEAD - 1)
+            TRY(read_answers(part->asked, at - slot, part->answers, slot + 1, error));
+        answers[i] = part->answers[slot];
     }
     return WEIR_OK;
 }
 
 static weir_status weave(splitter *splitter, weir_error *error) {
-    file_close(&splitter->keys);
+    file_close(&splitter->keys.file);
     for (part *part = splitter->parts; part < splitter->parts + splitter->count; part++)
         part->answers = arena_take(&splitter->arena, ANSWERS_AHEAD, sizeof(uint32_t));
     TRY(arena_check(&splitter->arena, error));
@@ -295,7 +296,7 @@ static weir_status answer(const mapper *mapper, questions asked, weir_error *err
         status = answer(mapper, splitter.parts[i].asked, error);
     if (splitter.count > 0 && status == WEIR_OK)
         status = weave(&splitter, error);
-    file_close(&splitter.keys);
+    file_close(&splitter.keys.file);
     file_close(&splitter.answers);
     arena_release(&splitter.arena);
     return status;
@@ -316,7 +317,7 @@ static weir_status take_answers(void *data, unsigned worker, edge_batch *batch, 
 
 weir_status key_map_apply(spool *spool, const char *scratch_folder, id_writer *ids,
                           weir_error *error) {
-    mapper mapper = {spool->file.context, scratch_folder, spool->named, ids};
+    mapper mapper = {spool->shuffle.context, scratch_folder, spool->named, ids};
     file answers;
     TRY(file_scratch(&answers, mapper.context, scratch_folder, error));
     questions asked = {spool, &answers, 0};

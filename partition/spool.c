@@ -5,34 +5,35 @@
 #include "decimal.h"
 #include "fail.h"
 
-#define PUNCH_BYTES (16 * MIB) /* given back at a time */
+#include <fcntl.h>
+
+#define READ_AHEAD (4 * MIB)
 
 typedef struct block_header {
-    uint64_t next;  /* where the next block lies */
+    shuffle_link link;
     uint64_t least; /* of its ids, which are stored less that */
-    uint32_t bytes; /* with this header */
     uint32_t count;
     uint8_t id_bytes; /* 0 for names, each of which follows its 16-bit length */
     uint8_t weight_type, vertices_only;
-    uint8_t zero[5];
+    uint8_t zero;
 } block_header;
 
 _Static_assert(sizeof(block_header) + sizeof(uint16_t) + WEIR_MAX_NAME <= SPOOL_PART_BLOCK,
                "a part's block is too small");
 
 weir_status spool_open(spool *spool, weir_context *context, const char *folder, weir_error *error) {
-    *spool = (struct spool){.least_id = UINT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
-    return file_scratch(&spool->file, context, folder, error);
+    *spool = (struct spool){.shuffle.context = context, .least_id = UINT64_MAX};
+    return file_scratch(&spool->shuffle.file, context, folder, error);
 }
 
 void spool_close(spool *spool) {
-    file_close(&spool->file);
+    file_close(&spool->shuffle.file);
 }
 
 void spool_replace(spool *old, spool *fresh) {
     spool_close(old);
     *old = *fresh;
-    fresh->file = (file){0};
+    fresh->shuffle.file = (file){0};
 }
 
 /* These two touch up to 8 bytes past the end. */
@@ -132,12 +133,11 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
         if (!batch->vertices_only)
             end = pack_ids(batch->targets, header, end);
     }
-    header.bytes = (uint32_t)(weights_pack(type, batch->weights, 8, count, end) - batch->packed);
+    size_t bytes = (size_t)(weights_pack(type, batch->weights, 8, count, end) - batch->packed);
     bool beyond_floats = type == WEIGHTS_U32 && !exact_in_floats(batch->weights, count);
 
     pthread_mutex_lock(&spool->lock);
-    uint64_t offset = spool->next;
-    header.next = spool->next += header.bytes;
+    spool->bytes += bytes;
     spool->blocks++;
     spool->edges += batch->vertices_only ? 0 : count;
     spool->ids += batch->vertices_only ? count : 2 * count;
@@ -149,39 +149,26 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
     spool->beyond_floats |= beyond_floats;
     pthread_mutex_unlock(&spool->lock);
     memcpy(batch->packed, &header, sizeof header);
-    return file_write(&spool->file, offset, batch->packed, header.bytes, error);
+    return shuffle_write(&spool->shuffle, &spool->bin, batch->packed, bytes - LINK_BYTES, error);
 }
 
-static uint64_t reserve_block(spool_part *part) {
-    *part->file_bytes += SPOOL_PART_BLOCK;
-    return *part->file_bytes - SPOOL_PART_BLOCK;
-}
-
-void spool_part_start(spool_part *part, const file *file, uint64_t *file_bytes, uint8_t *block) {
-    *part = (spool_part){.spool = {.file = *file, .lock = PTHREAD_MUTEX_INITIALIZER}};
-    part->file_bytes = file_bytes;
-    part->block = block;
-    part->spool.first = part->spool.next = reserve_block(part);
-}
-
-weir_status spool_part_flush(spool_part *part, weir_error *error) {
+weir_status spool_part_flush(shuffle *shuffle, spool_part *part, weir_error *error) {
     spool *spool = &part->spool;
-    uint64_t offset = spool->next;
-    block_header header = {.next = spool->next = reserve_block(part),
-                           .bytes = (uint32_t)sizeof header + part->used,
-                           .count = part->count,
-                           .vertices_only = true};
+    block_header header = {.count = part->count, .vertices_only = true};
+    memcpy(part->block, &header, sizeof header);
+    TRY(shuffle_write(shuffle, &spool->bin, part->block, sizeof header + part->used - LINK_BYTES,
+                      error));
+    spool->shuffle = (struct shuffle){shuffle->context, .file = shuffle->file};
     spool->blocks++;
     spool->ids += part->count;
     part->count = part->used = 0;
-    memcpy(part->block, &header, sizeof header);
-    return file_write(&spool->file, offset, part->block, header.bytes, error);
+    return WEIR_OK;
 }
 
-weir_status spool_part_put(spool_part *part, text_span name, weir_error *error) {
+weir_status spool_part_put(shuffle *shuffle, spool_part *part, text_span name, weir_error *error) {
     size_t bytes = sizeof(uint16_t) + (size_t)(name.end - name.start);
     if (part->count == BATCH_EDGES || sizeof(block_header) + part->used + bytes > SPOOL_PART_BLOCK)
-        TRY(spool_part_flush(part, error));
+        TRY(spool_part_flush(shuffle, part, error));
     pack_name(part->block, &part->used, name);
     part->count++;
     return WEIR_OK;
@@ -189,44 +176,31 @@ weir_status spool_part_put(spool_part *part, text_span name, weir_error *error) 
 
 typedef struct replay {
     spool *spool;
-    unsigned workers;
     edge_batch *batches;
     const char *stage;
     spool_visitor *visitor;
     void *data;
-
-    /* Guarded by the spool's lock. */
-    uint64_t next, ids;
-    uint64_t taken[WEIR_MAX_THREADS]; /* where each worker's latest block lies */
-    uint64_t punched;
+    shuffle_link next; /* these two are guarded by the spool's lock */
+    uint64_t ids;
 } replay;
 
-/* Takes the next block, and gives back the disk under those that no worker can still be reading. */
-static weir_status take_block(replay *replay, unsigned worker, block_header *header,
-                              weir_error *error) {
+static weir_status read_block(replay *replay, edge_batch *batch, weir_error *error) {
     spool *spool = replay->spool;
-    pthread_mutex_lock(&spool->lock);
-    uint64_t oldest = replay->taken[worker] = replay->next;
-    weir_status status = file_read(&spool->file, replay->next, header, sizeof *header, error);
-    replay->batches[worker].ids_before = replay->ids;
-    replay->ids += header->vertices_only ? header->count : 2 * header->count;
-    replay->next = header->next;
-    for (unsigned other = 0; other < replay->workers; other++)
-        oldest = MIN(oldest, replay->taken[other]);
-    uint64_t from = replay->punched;
-    uint64_t to = replay->punched = MAX(from, oldest / PUNCH_BYTES * PUNCH_BYTES);
-    pthread_mutex_unlock(&spool->lock);
-    if (spool->last_use && to > from)
-        file_punch(&spool->file, from, to - from);
-    return status;
-}
-
-static weir_status read_block(replay *replay, unsigned worker, weir_error *error) {
-    spool *spool = replay->spool;
-    edge_batch *batch = &replay->batches[worker];
+    const file *file = &spool->shuffle.file;
     block_header header = {0};
-    TRY(take_block(replay, worker, &header, error));
-    TRY(file_read(&spool->file, replay->taken[worker], batch->packed, header.bytes, error));
+    pthread_mutex_lock(&spool->lock);
+    shuffle_link link = replay->next;
+    weir_status status = file_read(file, link.offset, &header, sizeof header, error);
+    replay->next = header.link;
+    batch->ids_before = replay->ids;
+    replay->ids += header.vertices_only ? header.count : 2 * header.count;
+    pthread_mutex_unlock(&spool->lock);
+    TRY(status);
+    /* The system does not read ahead backwards. A part's blocks do not lie together. */
+    if (spool->edges > 0 && link.offset > READ_AHEAD)
+        (void)posix_fadvise(file->descriptor, (off_t)(link.offset - READ_AHEAD),
+                            (off_t)(link.bytes + 4 * KIB), POSIX_FADV_WILLNEED);
+    TRY(shuffle_read(&spool->shuffle, link, !spool->last_use, batch->packed, error));
 
     header.least -= spool->origin;
     batch->count = header.count;
@@ -235,7 +209,8 @@ static weir_status read_block(replay *replay, unsigned worker, weir_error *error
     batch->named = header.id_bytes == 0;
     const uint8_t *next = batch->packed + sizeof header;
     for (size_t i = 0; batch->named && i < header.count; i++) {
-        next = unpack_name(batch, next, &batch->sources[i]);
+        next = unpack_name(batch, next,
+                           &batch->sources[batch->vertices_only ? header.count - 1 - i : i]);
         if (!batch->vertices_only)
             next = unpack_name(batch, next, &batch->targets[i]);
     }
@@ -253,10 +228,10 @@ static weir_status replay_task(team *team, unsigned worker, void *data, weir_err
     spool *spool = replay->spool;
     for (uint64_t block; (block = team_claim(team)) < spool->blocks;) {
         TRY(team_check(team, error));
-        TRY(read_block(replay, worker, error));
+        TRY(read_block(replay, &replay->batches[worker], error));
         TRY(replay->visitor(replay->data, worker, &replay->batches[worker], error));
         if (worker == 0)
-            TRY(weir_report_progress(spool->file.context, replay->stage,
+            TRY(weir_report_progress(spool->shuffle.context, replay->stage,
                                      (double)block / (double)spool->blocks, error));
     }
     return WEIR_OK;
@@ -264,9 +239,9 @@ static weir_status replay_task(team *team, unsigned worker, void *data, weir_err
 
 weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
                          void *data, weir_error *error) {
-    arena arena = {.context = spool->file.context};
+    arena arena = {.context = spool->shuffle.context};
     edge_batch *batches = arena_take(&arena, workers, sizeof *batches);
-    replay replay = {spool, workers, batches, stage, visitor, data, .next = spool->first};
+    replay replay = {spool, batches, stage, visitor, data, .next = spool->bin};
     weir_status status = arena_check(&arena, error);
     if (status == WEIR_OK)
         status = team_run(arena.context, workers, replay_task, &replay, error);
@@ -274,8 +249,33 @@ weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spoo
     return status;
 }
 
+typedef struct edge_replay {
+    const uint32_t *labels;
+    spool_visitor *visitor;
+    void *data;
+} edge_replay;
+
+static weir_status visit_edges(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
+    const edge_replay *replay = data;
+    const uint32_t *labels = replay->labels;
+    if (batch->vertices_only)
+        return WEIR_OK;
+    for (size_t i = 0, count = labels ? batch->count : 0; i < count; i++) {
+        batch->sources[i] = labels[batch->sources[i]];
+        batch->targets[i] = labels[batch->targets[i]];
+    }
+    return replay->visitor(replay->data, worker, batch, error);
+}
+
+weir_status spool_replay_edges(spool *spool, const weir_array *labels, unsigned workers,
+                               const char *stage, spool_visitor *visitor, void *data,
+                               weir_error *error) {
+    edge_replay replay = {labels ? (const uint32_t *)labels->bytes : NULL, visitor, data};
+    return spool_replay(spool, workers, stage, visit_edges, &replay, error);
+}
+
 unsigned spool_workers(spool *spool, uint64_t each) {
-    weir_context *context = spool->file.context;
+    weir_context *context = spool->shuffle.context;
     return team_size(context, budget_spare(context, 0), sizeof(edge_batch) + each, spool->blocks);
 }
 
@@ -288,8 +288,6 @@ typedef struct rewriting {
 static weir_status rewrite_batch(void *data, unsigned worker, edge_batch *batch,
                                  weir_error *error) {
     rewriting *rewriting = data;
-    if (batch->vertices_only)
-        return WEIR_OK;
     TRY(rewriting->visitor(rewriting->data, worker, batch, error));
     return spool_add(&rewriting->fresh, batch, error);
 }
@@ -297,10 +295,10 @@ static weir_status rewrite_batch(void *data, unsigned worker, edge_batch *batch,
 weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
                           spool_visitor *visitor, void *data, weir_error *error) {
     rewriting rewriting = {.visitor = visitor, .data = data};
-    TRY(spool_open(&rewriting.fresh, spool->file.context, folder, error));
+    TRY(spool_open(&rewriting.fresh, spool->shuffle.context, folder, error));
     spool->last_use = true;
-    weir_status status =
-        spool_replay(spool, spool_workers(spool, 0), stage, rewrite_batch, &rewriting, error);
+    weir_status status = spool_replay_edges(spool, NULL, spool_workers(spool, 0), stage,
+                                            rewrite_batch, &rewriting, error);
     spool_replace(spool, &rewriting.fresh);
     return status;
 }

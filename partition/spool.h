@@ -3,12 +3,10 @@
 #ifndef WEIR_SPOOL_H
 #define WEIR_SPOOL_H
 
-#include "file.h"
 #include "names.h"
+#include "shuffle.h"
 #include "team.h"
 #include "weights.h"
-
-#include <pthread.h>
 
 #define BATCH_EDGES 16384
 
@@ -20,7 +18,7 @@ typedef struct edge_batch {
     bool weighted; /* if not, `weights` means nothing */
     bool named;    /* its ids are text; it stays so when it is emptied */
     uint32_t name_bytes;
-    uint64_t ids_before; /* in a replay: how many ids the earlier blocks have */
+    uint64_t ids_before; /* in a replay: how many ids the batches before it had */
     /* A named batch has here where each name lies in `packed`, for batch_name. */
     uint64_t sources[BATCH_EDGES], targets[BATCH_EDGES];
     double weights[BATCH_EDGES];
@@ -33,14 +31,13 @@ static inline text_span batch_name(const edge_batch *batch, uint64_t end) {
 }
 
 typedef struct spool {
-    file file;
-    uint64_t first;  /* where its first block lies */
+    shuffle shuffle;
+    shuffle_link bin;
     uint64_t origin; /* taken from every numeric id in a replay */
     bool last_use;   /* the next replay gives the disk back as it goes */
 
     pthread_mutex_t lock; /* guards the rest */
-    uint64_t next;        /* where the next block goes */
-    uint64_t blocks, edges, ids;
+    uint64_t bytes, blocks, edges, ids;
     uint64_t least_id, greatest_id;
     bool named, weighted; /* some batch was */
     weight_type widest;   /* of the batches' types */
@@ -81,6 +78,12 @@ typedef weir_status spool_visitor(void *data, unsigned worker, edge_batch *batch
 weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
                          void *data, weir_error *error);
 
+/* Likewise for the batches of edges alone, with each end replaced by its entry in `labels`, if that
+ * is not NULL. It must be in memory; see relabel.h. */
+weir_status spool_replay_edges(spool *spool, const weir_array *labels, unsigned workers,
+                               const char *stage, spool_visitor *visitor, void *data,
+                               weir_error *error);
+
 /* How many workers the spare budget allows a replay whose visitor needs `each` bytes a worker. */
 unsigned spool_workers(spool *spool, uint64_t each);
 
@@ -88,19 +91,18 @@ unsigned spool_workers(spool *spool, uint64_t each);
 weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
                           spool_visitor *visitor, void *data, weir_error *error);
 
-/* A spool of named vertices that keeps their order, and is one of many in a file. It is written by
- * one thread through a small block, and is not closed. */
+/* A spool of named vertices that is one bin of many in a shuffle. It is written by one thread
+ * through a small block, and is not closed. It is replayed in just the reverse order. Start from
+ * {.block}. */
 typedef struct spool_part {
-    spool spool;
-    uint64_t *file_bytes;
     uint8_t *block;
-    uint32_t count, used; /* names and bytes in the block */
+    uint32_t count, used; /* names and bytes in that */
+    spool spool;          /* can be replayed after a flush */
 } spool_part;
 
 #define SPOOL_PART_BLOCK (68 * KIB) /* holds the longest name */
 
-void spool_part_start(spool_part *part, const file *file, uint64_t *file_bytes, uint8_t *block);
-weir_status spool_part_put(spool_part *part, text_span name, weir_error *error);
-weir_status spool_part_flush(spool_part *part, weir_error *error);
+weir_status spool_part_put(shuffle *shuffle, spool_part *part, text_span name, weir_error *error);
+weir_status spool_part_flush(shuffle *shuffle, spool_part *part, weir_error *error);
 
 #endif

@@ -35,19 +35,20 @@ static bool is_name(const weir_graph *graph, uint64_t start, uint64_t end) {
 
 typedef struct loading {
     const weir_graph *graph;
-    uint64_t *places;
+    text_table *table;
     uint64_t start; /* of the next name */
 } loading;
 
-static weir_status load_bytes(void *data, uint64_t offset, void *buffer, uint64_t bytes,
-                              weir_error *error) {
+static weir_status load_bytes(void *data, uint32_t first, uint32_t end, weir_error *error) {
     const loading *loading = data;
-    return store_read(loading->graph, SECTION_NAMES, offset, buffer, bytes, error);
+    uint64_t offset = (uint64_t)first * TEXT_ENTRY_BYTES;
+    return store_read(loading->graph, SECTION_NAMES, offset, loading->table->bytes->bytes + offset,
+                      MIN((uint64_t)end * TEXT_ENTRY_BYTES, loading->table->size) - offset, error);
 }
 
 static weir_status load_places(void *data, uint32_t first, uint32_t end, weir_error *error) {
     loading *loading = data;
-    uint64_t *places = loading->places;
+    uint64_t *places = weir_array_entries(loading->table->places);
     TRY(store_read(loading->graph, SECTION_NAME_ENDS, first * sizeof *places, places + first,
                    (end - first) * sizeof *places, error));
     for (uint32_t position = first; position < end; position++) {
@@ -61,9 +62,9 @@ static weir_status load_places(void *data, uint32_t first, uint32_t end, weir_er
 }
 
 weir_status names_load(text_table *table, const weir_graph *graph, weir_error *error) {
-    loading loading = {.graph = graph};
-    TRY(texts_create(table, graph, store_bytes(graph, SECTION_NAMES), load_bytes, &loading, error));
-    loading.places = weir_array_entries(table->places);
+    loading loading = {graph, table, 0};
+    TRY(texts_create(table, graph, store_bytes(graph, SECTION_NAMES), error));
+    TRY(weir_array_walk(&(weir_use){table->bytes, true}, 1, load_bytes, &loading, error));
     return weir_array_walk(&(weir_use){table->places, true}, 1, load_places, &loading, error);
 }
 

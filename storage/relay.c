@@ -1,20 +1,17 @@
-/* Relays. Each window has a bin: one block in memory, and a chain of full ones in a scratch file.
- * The disk under a block is given back as soon as it has been read. */
+/* Relays. Each window has a bin of a shuffle, and one open block that all senders share. */
 #include "relay.h"
 
 #include "context.h"
 #include "fail.h"
+#include "shuffle.h"
 
 #define LEAST_BLOCK (4 * KIB)
-#define LARGEST_BLOCK (256 * KIB)
+#define LARGEST_BLOCK (64 * KIB) /* a full one is written from the stack */
 #define LARGEST_RECORD 1024
 #define GROUP_SHIFT 11 /* entries are marked, and held, in groups of this many */
 
-/* A block begins with the number of the one before it in the chain. Numbers start from 1. */
-#define LINK_BYTES 16
-
 typedef struct bin {
-    uint64_t last_block;
+    shuffle_link last;
     size_t used; /* bytes of records in memory */
 } bin;
 
@@ -29,14 +26,13 @@ struct weir_relay {
     relay_plan plan;
     uint32_t count; /* of entries */
     layout layout;
+    shuffle shuffle;
 
     pthread_mutex_t lock; /* guards the rest */
     bin *bins;            /* NULL if records never wait */
     uint8_t *blocks;      /* one for each bin, and one to deliver from */
     bool *marks;          /* for each group: whether a record waits for it */
     uint64_t waiting;
-    file file;
-    uint64_t file_blocks;
     weir_error failure;
 };
 
@@ -73,6 +69,7 @@ weir_status relay_create(const weir_relay_options *options, relay_plan plan, wei
     uint64_t paged_bits = uses_paged_bits(options->uses, WEIR_MAX_USES);
     relay->options = *options;
     relay->plan = plan;
+    relay->shuffle = (shuffle){context, .scratch_folder = plan.scratch_folder};
     relay->count = options->uses->array->count;
     relay->layout = lay_out(plan, relay->count, paged_bits);
     pthread_mutex_init(&relay->lock, NULL);
@@ -85,7 +82,7 @@ weir_status relay_create(const weir_relay_options *options, relay_plan plan, wei
 void weir_relay_free(weir_relay *relay) {
     if (!relay)
         return;
-    file_close(&relay->file);
+    file_close(&relay->shuffle.file);
     pthread_mutex_destroy(&relay->lock);
     arena_release(&relay->arena);
 }
@@ -123,17 +120,18 @@ static size_t full_bytes(const weir_relay *relay) {
     return (relay->layout.block_bytes - LINK_BYTES) / size * size;
 }
 
-static weir_status spill(weir_relay *relay, uint64_t number, weir_error *error) {
+/* Lets go of the lock while it writes. */
+__attribute__((noinline)) static weir_status spill(weir_relay *relay, uint64_t number,
+                                                   weir_error *error) {
+    uint8_t block[LARGEST_BLOCK];
     bin *bin = &relay->bins[number];
-    uint64_t bytes = relay->layout.block_bytes;
-    TRY(weir_check_cancelled(relay->arena.context, error));
-    if (!relay->file.name)
-        TRY(file_scratch(&relay->file, relay->arena.context, relay->plan.scratch_folder, error));
-    memcpy(block_of(relay, number), &bin->last_block, sizeof bin->last_block);
-    TRY(file_write(&relay->file, relay->file_blocks * bytes, block_of(relay, number), bytes,
-                   error));
-    *bin = (struct bin){.last_block = ++relay->file_blocks};
-    return WEIR_OK;
+    size_t bytes = bin->used;
+    memcpy(block, block_of(relay, number), LINK_BYTES + bytes);
+    bin->used = 0;
+    pthread_mutex_unlock(&relay->lock);
+    weir_status status = shuffle_write(&relay->shuffle, &bin->last, block, bytes, error);
+    pthread_mutex_lock(&relay->lock);
+    return status;
 }
 
 TEMPLATE weir_status deal(weir_relay *relay, const uint8_t *record, size_t count, size_t size,
@@ -223,14 +221,11 @@ static weir_status deliver_bin(weir_relay *relay, pager *pager, uint64_t number,
         relay->waiting -= delivery.count;
         if (delivery.count > 0)
             TRY(receive(relay, &delivery, error));
-        if (bin.last_block == 0)
+        if (bin.last.bytes == 0)
             return WEIR_OK;
-        uint64_t offset = (bin.last_block - 1) * layout->block_bytes;
-        TRY(weir_check_cancelled(relay->arena.context, error));
-        TRY(file_read(&relay->file, offset, block, layout->block_bytes, error));
-        file_punch(&relay->file, offset, layout->block_bytes);
-        memcpy(&bin.last_block, block, sizeof bin.last_block);
-        bin.used = full_bytes(relay);
+        TRY(shuffle_read(&relay->shuffle, bin.last, false, block, error));
+        bin.used = bin.last.bytes;
+        memcpy(&bin.last, block, LINK_BYTES);
     }
 }
 
@@ -238,11 +233,11 @@ weir_status relay_flush(weir_relay *relay, pager *pager, weir_error *error) {
     for (uint64_t number = 0; relay->waiting > 0 && relay->failure.status == WEIR_OK;) {
         number = (number > 0 ? number : relay->layout.bins) - 1;
         weir_error failure;
-        if ((relay->bins[number].used > 0 || relay->bins[number].last_block > 0) &&
+        if ((relay->bins[number].used > 0 || relay->bins[number].last.bytes > 0) &&
             deliver_bin(relay, pager, number, &failure) != WEIR_OK)
             relay->failure = failure;
     }
-    relay->file_blocks = 0;
+    relay->shuffle.end = 0;
     return relay->failure.status == WEIR_OK ? WEIR_OK : fail_with(error, &relay->failure);
 }
 

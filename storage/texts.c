@@ -3,37 +3,21 @@
 
 #include "fail.h"
 
-#define ENTRY_BYTES 128
 #define LEAST_ROOM (3 * (uint64_t)WEIR_MAX_NAME)
 #define LARGEST_BATCH (1024 * MIB)
 #define LEAST_TEXTS 1024
 
-typedef struct filling {
-    text_table *table;
-    text_source *source;
-    void *data;
-} filling;
-
-static weir_status fill(void *data, uint32_t first, uint32_t end, weir_error *error) {
-    const filling *filling = data;
-    uint64_t offset = (uint64_t)first * ENTRY_BYTES;
-    return filling->source(filling->data, offset, filling->table->bytes->bytes + offset,
-                           MIN((uint64_t)end * ENTRY_BYTES, filling->table->size) - offset, error);
-}
-
 weir_status texts_create(text_table *table, const weir_graph *graph, uint64_t size,
-                         text_source *source, void *data, weir_error *error) {
+                         weir_error *error) {
     weir_context *context = graph->context;
-    uint64_t entries = divide_up(size, ENTRY_BYTES);
+    uint64_t entries = divide_up(size, TEXT_ENTRY_BYTES);
     *table = (text_table){.size = size, .arena.context = context};
     if (entries > UINT32_MAX)
         return weir_fail(error, WEIR_BAD_INPUT, "%s: names or labels may take at most 511 GiB",
                          graph->info.name);
     TRY(array_create_to_fit(context, graph->header.vertices, 64, &table->places, error));
-    TRY(array_create_to_fit(context, (uint32_t)entries, 8 * (uint64_t)ENTRY_BYTES, &table->bytes,
-                            error));
-    return weir_array_walk(&(weir_use){table->bytes, true}, 1, fill,
-                           &(filling){table, source, data}, error);
+    return array_create_to_fit(context, (uint32_t)entries, 8 * (uint64_t)TEXT_ENTRY_BYTES,
+                               &table->bytes, error);
 }
 
 void texts_free(text_table *table) {
@@ -68,7 +52,7 @@ static weir_status copy_pieces(void *data, const weir_delivery *delivery, weir_e
     const piece *pieces = delivery->records;
     for (const piece *at = pieces; at < pieces + delivery->count; at++)
         memcpy(table->room + at->destination,
-               table->bytes->bytes + (uint64_t)at->entry * ENTRY_BYTES + at->skip, at->length);
+               table->bytes->bytes + (uint64_t)at->entry * TEXT_ENTRY_BYTES + at->skip, at->length);
     return WEIR_OK;
 }
 
@@ -86,9 +70,9 @@ static uint32_t ask_for_pieces(text_table *table, weir_relay *relay, uint32_t co
         if (used + left > table->room_bytes)
             break;
         for (uint64_t offset = place >> 16, part; left > 0; left -= part, offset += part) {
-            part = MIN(left, ENTRY_BYTES - offset % ENTRY_BYTES);
-            pieces[waiting++] = (piece){(uint32_t)(offset / ENTRY_BYTES), offset % ENTRY_BYTES,
-                                        (uint16_t)part, (uint32_t)used};
+            part = MIN(left, TEXT_ENTRY_BYTES - offset % TEXT_ENTRY_BYTES);
+            pieces[waiting++] = (piece){(uint32_t)(offset / TEXT_ENTRY_BYTES),
+                                        offset % TEXT_ENTRY_BYTES, (uint16_t)part, (uint32_t)used};
             used += part;
             if (waiting == LENGTH(pieces)) {
                 weir_relay_send(relay, pieces, waiting);

@@ -11,7 +11,7 @@ typedef struct text_span {
 /* A zeroed table has nothing, and can be freed. */
 typedef struct text_table {
     weir_array *places; /* by position: a text_place */
-    weir_array *bytes;  /* the texts, in entries of a fixed size that they may straddle */
+    weir_array *bytes;  /* the texts, in entries of TEXT_ENTRY_BYTES that they may straddle */
     uint64_t size;
 
     /* If either is paged, a batch of texts in memory. */
@@ -29,13 +29,12 @@ static inline uint64_t text_place(uint64_t offset, uint64_t length) {
     return offset << 16 | length;
 }
 
-typedef weir_status text_source(void *data, uint64_t offset, void *buffer, uint64_t bytes,
-                                weir_error *error);
+#define TEXT_ENTRY_BYTES 128
 
-/* Makes a table of `size` bytes from `source`, whose places are empty. Free it even after a
- * failure. */
+/* Makes a table with room for `size` bytes, for the caller to fill. Free it even after a failure.
+ */
 weir_status texts_create(text_table *table, const weir_graph *graph, uint64_t size,
-                         text_source *source, void *data, weir_error *error);
+                         weir_error *error);
 void texts_free(text_table *table);
 
 static inline bool texts_are_paged(const text_table *table) {

@@ -1,8 +1,9 @@
-/* The journal is a row of records, each a head and a label. */
+/* A record is a head and a label. The table has the records whole, in the order that they came. */
 #include "labels.h"
 
 #include "context.h"
 #include "fail.h"
+#include "pager.h"
 #include "result.h"
 
 #include <inttypes.h>
@@ -14,9 +15,13 @@ typedef struct __attribute__((packed)) head {
 
 static weir_status append(weir_result *result, head head, const char *label, weir_error *error) {
     void *room = NULL;
-    if (!result->labels)
-        TRY(journal_create(result->arena.context, &result->labels, error));
-    TRY(journal_append(result->labels, sizeof head + head.length, &room, error));
+    if (!result->labels) {
+        result->labels = arena_take(&result->arena, 1, sizeof(labels));
+        TRY(arena_check(&result->arena, error));
+        result->labels->shuffle.context = result->arena.context;
+    }
+    TRY(shuffle_add(&result->labels->shuffle, &result->labels->bin, sizeof head + head.length,
+                    &room, error));
     memcpy(mempcpy(room, &head, sizeof head), label, head.length);
     return WEIR_OK;
 }
@@ -36,11 +41,6 @@ weir_status weir_result_set_label(weir_result *result, uint32_t position, const 
                          append(result, (head){position, (uint16_t)length}, label, error));
 }
 
-static weir_status read_journal(void *labels, uint64_t offset, void *buffer, uint64_t bytes,
-                                weir_error *error) {
-    return journal_read(labels, offset, buffer, bytes, error);
-}
-
 typedef struct __attribute__((packed)) placement {
     uint32_t position;
     uint64_t place;
@@ -56,36 +56,42 @@ static weir_status place(void *data, const weir_delivery *delivery, weir_error *
     return WEIR_OK;
 }
 
-static weir_status send_places(const journal *labels, weir_context *context, weir_relay *relay,
-                               weir_error *error) {
-    enum { TEXT_BYTES = 16 * KIB };
-    char text[TEXT_BYTES];
-    placement placements[TEXT_BYTES / sizeof(head)];
-    for (uint64_t offset = 0, size = journal_size(labels); offset < size;) {
-        uint64_t bytes = MIN(size - offset, sizeof text);
-        uint64_t at = 0;
-        size_t count = 0;
-        TRY(weir_check_cancelled(context, error));
-        TRY(journal_read(labels, offset, text, bytes, error));
-        for (head head; at + sizeof head <= bytes; at += head.length) {
-            memcpy(&head, text + at, sizeof head);
-            at += sizeof head;
-            placements[count++] = (placement){head.position, text_place(offset + at, head.length)};
-        }
-        weir_relay_send(relay, placements, count);
-        offset += at;
+typedef struct loading {
+    weir_array *bytes;
+    pager *pager; /* of those */
+    weir_relay *relay;
+} loading;
+
+static weir_status load_block(void *data, const uint8_t *records, uint64_t offset, size_t bytes,
+                              weir_error *error) {
+    const loading *loading = data;
+    uint64_t first = offset / TEXT_ENTRY_BYTES;
+    TRY(pager_hold_range(loading->pager, &(weir_use){loading->bytes, true}, 1, (uint32_t)first,
+                         (uint32_t)(divide_up(offset + bytes, TEXT_ENTRY_BYTES) - first), error));
+    memcpy(loading->bytes->bytes + offset, records, bytes);
+    head head;
+    for (size_t at = 0; at < bytes; at += sizeof head + head.length) {
+        memcpy(&head, records + at, sizeof head);
+        weir_relay_send(
+            loading->relay,
+            &(placement){head.position, text_place(offset + at + sizeof head, head.length)}, 1);
     }
-    return weir_relay_flush(relay, error);
+    return WEIR_OK;
 }
 
-weir_status labels_load(text_table *table, journal *labels, const weir_graph *graph,
+weir_status labels_load(text_table *table, const labels *labels, const weir_graph *graph,
                         weir_error *error) {
-    TRY(texts_create(table, graph, journal_size(labels), read_journal, labels, error));
+    TRY(texts_create(table, graph, labels->bin.filed + labels->bin.used, error));
     weir_relay_options options = {
         sizeof(placement), {{table->places, true}}, place, .data = table->places->bytes};
-    weir_relay *relay = NULL;
-    TRY(weir_relay_create(&options, &relay, error));
-    weir_status status = send_places(labels, graph->context, relay, error);
-    weir_relay_free(relay);
+    loading loading = {.bytes = table->bytes};
+    TRY(weir_relay_create(&options, &loading.relay, error));
+    weir_status status =
+        table->bytes->pages ? pager_create(graph->context, 0, &loading.pager, error) : WEIR_OK;
+    if (status == WEIR_OK)
+        status = shuffle_visit(&labels->shuffle, &labels->bin, load_block, &loading, error);
+    if ((status = pager_close(loading.pager, status, error)) == WEIR_OK)
+        status = weir_relay_flush(loading.relay, error);
+    weir_relay_free(loading.relay);
     return status;
 }

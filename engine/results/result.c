@@ -88,7 +88,8 @@ void weir_result_free(weir_result *result) {
     column_free(&result->values);
     column_free(&result->parents);
     weir_array_free(result->ids);
-    journal_free(result->labels);
+    if (result->labels)
+        file_close(&result->labels->shuffle.file);
     arena_release(&result->arena);
 }
 

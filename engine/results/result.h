@@ -12,7 +12,7 @@ struct weir_result {
     column positions; /* absent unless it is a list */
     column values, parents;
     weir_array *ids; /* for column_translate */
-    journal *labels; /* NULL until there are any */
+    labels *labels;  /* NULL until there are any */
 };
 
 static inline size_t result_value_bytes(weir_kind kind) {

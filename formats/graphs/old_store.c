@@ -204,7 +204,7 @@ static weir_status read_store(reader *reader, const weir_import_options *options
 
 weir_status old_store_read(const char *path, const weir_import_options *options, spool *spool,
                            disk_watch *watch, heritage *heritage, weir_error *error) {
-    reader reader = {.arena.context = spool->file.context, .spool = spool};
+    reader reader = {.arena.context = spool->shuffle.context, .spool = spool};
     TRY(weir_graph_open(reader.arena.context, path, &reader.graph, error));
     weir_status status = read_store(&reader, options, watch, heritage, error);
     weir_array_free(reader.positions);

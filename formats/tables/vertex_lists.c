@@ -6,11 +6,11 @@
 #include "allowance.h"
 #include "context.h"
 #include "fail.h"
-#include "journal.h"
 #include "lookups.h"
 #include "numbers.h"
 #include "parts.h"
 #include "row.h"
+#include "shuffle.h"
 
 #include <inttypes.h>
 
@@ -216,7 +216,8 @@ static weir_status read_list(weir_graph *graph, weir_paths files, table_kind kin
 
 typedef struct input_list {
     weir_graph *graph;
-    journal *inputs;
+    shuffle shuffle;
+    open_bin inputs;
 } input_list;
 
 static weir_status take_input(list_reader *reader, const list_entry *entry, weir_error *error) {
@@ -241,17 +242,23 @@ static weir_status take_input(list_reader *reader, const list_entry *entry, weir
                          "value %s %s (write `id` or `id<TAB>value`)",
                          field_quote(entry->value).text, fault);
     void *room = NULL;
-    TRY(journal_append(list->inputs, sizeof input, &room, error));
+    TRY(shuffle_add(&list->shuffle, &list->inputs, sizeof input, &room, error));
     memcpy(room, &input, sizeof input);
+    return WEIR_OK;
+}
+
+static weir_status copy_inputs(void *inputs, const uint8_t *records, uint64_t offset, size_t bytes,
+                               weir_error *error) {
+    (void)error;
+    memcpy((uint8_t *)inputs + offset, records, bytes);
     return WEIR_OK;
 }
 
 static weir_status read_inputs(input_list *list, const char *path, void **inputs,
                                weir_error *error) {
     weir_graph *graph = list->graph;
-    TRY(journal_create(graph->context, &list->inputs, error));
     TRY(read_list(graph, (weir_paths){&path, 1}, TABLE_INPUTS, take_input, list, error));
-    uint64_t bytes = journal_size(list->inputs);
+    uint64_t bytes = list->inputs.filed + list->inputs.used;
     if (bytes == 0)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: the file lists no ids (write lines of `id` or `id<TAB>value`)", path);
@@ -262,7 +269,7 @@ static weir_status read_inputs(input_list *list, const char *path, void **inputs
         return budget_require(graph->context, bytes + for_run, "a run with this list of vertices",
                               error);
     TRY(weir_allocate(graph->context, bytes, inputs, error));
-    return journal_read(list->inputs, 0, *inputs, bytes, error);
+    return shuffle_visit(&list->shuffle, &list->inputs, copy_inputs, *inputs, error);
 }
 
 weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **inputs,
@@ -270,16 +277,16 @@ weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **i
     *inputs = NULL;
     *count = 0;
     TRY(context_enter(graph->context, error));
-    input_list list = {.graph = graph};
+    input_list list = {.graph = graph, .shuffle.context = graph->context};
     void *memory = NULL;
     weir_status status = read_inputs(&list, path, &memory, error);
     if (status == WEIR_OK) {
         *inputs = memory;
-        *count = journal_size(list.inputs) / sizeof **inputs;
+        *count = (list.inputs.filed + list.inputs.used) / sizeof **inputs;
     } else {
         weir_free(graph->context, memory);
     }
-    journal_free(list.inputs);
+    file_close(&list.shuffle.file);
     return context_leave(graph->context, status);
 }
 

@@ -1,8 +1,10 @@
 /* The way up the levels and down again, and the memory for it. */
 #include "hierarchy.h"
 
+#include "bisect.h"
 #include "context.h"
 #include "fail.h"
+#include "relabel.h"
 
 #define STAGE "ordering vertices"
 #define LEAST_ROOM (4 * MIB + 512 * KIB) /* holds the last level and its bisector */
@@ -10,7 +12,8 @@
 /* The least room in which the relays of so many vertices leave a pager its half. */
 static uint64_t least_room(uint32_t vertices) {
     uint64_t room = LEAST_ROOM;
-    while (4 * relay_bytes(level_relay_plan(NULL, room), vertices, 64) > room / 2)
+    while (3 * relay_bytes(level_relay_plan(NULL, room), vertices, 64) + sizeof(edge_batch) >
+           room / 2)
         room += room / 8;
     return room;
 }
@@ -24,10 +27,18 @@ uint64_t hierarchy_bytes(uint32_t vertices) {
     return least_room(vertices) + page_table_bytes(vertices);
 }
 
+static weir_status add_ties(void *bisector, unsigned worker, edge_batch *batch, weir_error *error) {
+    (void)worker, (void)error;
+    for (size_t i = 0; i < batch->count; i++) {
+        bisect_add(bisector, (uint32_t)batch->sources[i], (uint32_t)batch->targets[i]);
+        bisect_add(bisector, (uint32_t)batch->targets[i], (uint32_t)batch->sources[i]);
+    }
+    return WEIR_OK;
+}
+
 static weir_status order_last(level *level, bisector *bisector, bool by_metis, weir_error *error) {
     TRY(bisect_start(bisector, level->vertices, weir_array_entries(level->labels), error));
-    level->bisector = bisector;
-    TRY(level_pass_edges(level, error));
+    TRY(spool_replay(&level->edges, 1, STAGE, add_ties, bisector, error));
     level_close(level);
     return bisect_order(bisector, level->vertices, by_metis, error);
 }
@@ -37,9 +48,10 @@ static weir_status order(level *level, weir_error *error);
 // NOLINTNEXTLINE(misc-no-recursion): there are at most 32 levels
 static weir_status order_by_clusters(level *level, struct level *coarser, weir_error *error) {
     TRY(level_find_clusters(level, &coarser->vertices, error));
-    TRY(level_open(coarser, level->edges, error));
-    level->coarser = coarser;
-    TRY(level_pass_edges(level, error));
+    TRY(level_open(coarser, level->edges.edges, error));
+    TRY(relabel(&level->edges, level->labels,
+                level_relay_plan(level->job->scratch_folder, level->room), STAGE, level_add,
+                coarser, error));
     level_close(level);
     TRY(order(coarser, error));
     return level_place(level, coarser->labels, error);
@@ -55,33 +67,26 @@ static weir_status order(level *level, weir_error *error) {
     weir_status status = level->vertices <= (by_metis ? METIS_VERTICES : BISECT_VERTICES)
                              ? order_last(level, &bisector, by_metis, error)
                              : order_by_clusters(level, &coarser, error);
-    level->coarser = NULL;
-    level->bisector = NULL;
     level_close(&coarser);
     weir_array_free(coarser.labels);
     arena_release(&bisector.arena);
     return status;
 }
 
-static weir_status add_batch(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
-    (void)worker;
-    (void)error;
-    tagged_edge *edges = (tagged_edge *)batch->packed;
-    size_t count = batch->count;
-    for (size_t i = 0; i < count; i++) {
+static weir_status add_batch(void *level, unsigned worker, edge_batch *batch, weir_error *error) {
+    for (size_t i = 0, count = batch->count; i < count; i++) {
         uint64_t low = MIN(batch->sources[i], batch->targets[i]);
         uint64_t high = MAX(batch->sources[i], batch->targets[i]);
-        edges[i] =
-            (tagged_edge){{(uint32_t)low, (uint32_t)high}, (uint32_t)mix_bits(low << 32 | high)};
+        batch->weights[i] = (uint32_t)mix_bits(low << 32 | high);
     }
-    level_add(data, edges, count);
-    return WEIR_OK;
+    return level_add(level, worker, batch, error);
 }
 
 static weir_status order_positions(level *level, weir_error *error) {
     job *job = level->job;
     TRY(level_open(level, job->spool->edges, error));
-    TRY(job_replay_positions(job, spool_workers(job->spool, 0), STAGE, add_batch, level, error));
+    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), STAGE, add_batch, level,
+                           error));
     return order(level, error);
 }
 

@@ -7,17 +7,10 @@
 #ifndef WEIR_HIERARCHY_H
 #define WEIR_HIERARCHY_H
 
-#include "bisect.h"
 #include "job.h"
-#include "relay.h"
 
 /* The label of a vertex with no edges, which joins no cluster. */
 #define NO_CLUSTER UINT32_MAX
-
-/* Directions and weights play no part. The tag is a hash that tells parallel edges apart. */
-typedef struct tagged_edge {
-    uint32_t ends[2], tag;
-} tagged_edge;
 
 /* A graph whose vertices are the clusters of the level before, or at first the positions. */
 typedef struct level {
@@ -31,12 +24,10 @@ typedef struct level {
     weir_array *choices; /* for each vertex, the greatest tag << 32 | neighbour, or 0 */
     weir_relay *offers;  /* on their way to those */
 
-    /* A sample of the edges waits for the labels, and then takes on one end's at a time. */
+    /* A sample of the edges waits for the labels. Directions and weights play no part: in place of
+     * a weight is a *tag*, a 32-bit hash that tells parallel edges apart. */
     uint64_t tag_limit;
-    _Atomic uint64_t edges;
-    weir_relay *waiting, *half_labelled;
-    struct level *coarser; /* where they go then, */
-    bisector *bisector;    /* or those of the last level */
+    spool edges;
 } level;
 
 /* ---- hierarchy.c ---- */
@@ -55,20 +46,14 @@ weir_status level_open(level *level, uint64_t most_edges, weir_error *error);
 /* Frees all but the labels. */
 void level_close(level *level);
 
-/* For any thread. It ignores loops. */
-void level_add(level *level, const tagged_edge *edges, size_t count);
+/* Adds a batch of tagged edges to the level `data`, from any thread. It ignores loops. */
+spool_visitor level_add;
 
-/* Once the labels are clusters, adds the waiting edges to the coarser level. With none, it gives
- * them to the bisector. */
-weir_status level_pass_edges(level *level, weir_error *error);
-
-/* The caller frees these two even after a failure. */
+/* The caller frees it even after a failure. */
 weir_status level_create_array(const level *level, size_t entry_size, weir_array **created,
                                weir_error *error);
-weir_status level_create_relay(const level *level, const weir_relay_options *options,
-                               weir_relay **created, weir_error *error);
 
-/* At most four relays exist at once, and one is flushed. */
+/* At most three relays exist at once, and one is flushed. */
 static inline relay_plan level_relay_plan(const char *scratch_folder, uint64_t room) {
     return (relay_plan){scratch_folder, room / 16, room / 2};
 }

@@ -8,21 +8,16 @@
 #include "sort.h"
 
 #define LONGEST_RUN (UINT64_C(1) << 26)
-#define AHEAD 24
 #define BATCH 2048
 
 typedef struct placer {
     arena arena;
     level *level;
     merger *merger;
-    weir_relay *relay;
+    weir_array *vertices;      /* by place */
     uint64_t *records, *spare; /* cluster's place << 32 | vertex */
     size_t count, capacity;
 } placer;
-
-typedef struct placement {
-    uint32_t vertex, place;
-} placement;
 
 static weir_status write_runs(void *data, uint32_t first, uint32_t end, weir_error *error) {
     placer *placer = data;
@@ -39,13 +34,15 @@ static weir_status write_runs(void *data, uint32_t first, uint32_t end, weir_err
     return WEIR_OK;
 }
 
-static weir_status take_places(void *data, const weir_delivery *delivery, weir_error *error) {
-    (void)error;
-    uint32_t *places = data;
-    const placement *placements = delivery->records;
-    for (size_t i = 0, count = delivery->count; i < count; i++) {
-        __builtin_prefetch(&places[placements[MIN(i + AHEAD, count - 1)].vertex], 1);
-        places[placements[i].vertex] = placements[i].place;
+static weir_status read_order(void *data, uint32_t first, uint32_t end, weir_error *error) {
+    const placer *placer = data;
+    uint32_t *vertices = weir_array_entries(placer->vertices);
+    while (first < end) {
+        uint64_t records[BATCH];
+        size_t count = 0;
+        TRY(merger_read(placer->merger, records, MIN(end - first, BATCH), &count, error));
+        for (size_t i = 0; i < count; i++)
+            vertices[first++] = (uint32_t)records[i];
     }
     return WEIR_OK;
 }
@@ -62,26 +59,16 @@ static weir_status place(placer *placer, weir_error *error) {
     TRY(weir_array_walk(&(weir_use){labels, false}, 1, write_runs, placer, error));
     arena_release(&placer->arena);
 
-    weir_relay_options options = {
-        sizeof(placement), {{labels, true}}, take_places, .data = labels->bytes};
-    TRY(level_create_relay(level, &options, &placer->relay, error));
-    for (uint32_t next = 0; next < level->vertices;) {
-        uint64_t records[BATCH];
-        placement placements[BATCH];
-        size_t count = 0;
-        TRY(merger_read(placer->merger, records, BATCH, &count, error));
-        for (size_t i = 0; i < count; i++)
-            placements[i] = (placement){(uint32_t)records[i], next++};
-        weir_relay_send(placer->relay, placements, count);
-    }
-    return weir_relay_flush(placer->relay, error);
+    TRY(level_create_array(level, sizeof(uint32_t), &placer->vertices, error));
+    TRY(weir_array_walk(&(weir_use){placer->vertices, true}, 1, read_order, placer, error));
+    return array_scatter(labels, placer->vertices, NULL, level->job->scratch_folder, error);
 }
 
 weir_status level_place(level *level, weir_array *cluster_places, weir_error *error) {
     TRY(weir_array_gather(level->labels, level->labels, cluster_places, error));
     placer placer = {.arena.context = level->job->arena.context, .level = level};
     weir_status status = place(&placer, error);
-    weir_relay_free(placer.relay);
+    weir_array_free(placer.vertices);
     merger_free(placer.merger);
     arena_release(&placer.arena);
     return status;

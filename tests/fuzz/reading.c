@@ -95,8 +95,9 @@ int fuzz_read(const fuzz_variant *variants, size_t count, const uint8_t *data, s
     bool packed = signature_container(text) != CONTAINER_NONE;
     start_watch(context, PATIENCE_SECONDS);
     uint64_t used = context->used;
-    spool spool = {.lock = PTHREAD_MUTEX_INITIALIZER, .least_id = UINT64_MAX};
-    require(file_attach(&spool.file, context, spool_descriptor, "spool", &last_error) == WEIR_OK,
+    spool spool = {.shuffle.context = context, .least_id = UINT64_MAX};
+    require(file_attach(&spool.shuffle.file, context, spool_descriptor, "spool", &last_error) ==
+                WEIR_OK,
             "cannot open the spool");
 
     weir_status status = read_as(&variants[(uint8_t)(data[0] - '0') % count], path, text, &spool);

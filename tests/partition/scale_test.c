@@ -135,7 +135,7 @@ START_TEST(counts_and_offsets_pass_2_to_the_32) {
     ASSERT_OK(
         weir_builder_create(context, test_path("large.weir"), &sample.options, &builder, &error));
     const uint64_t start = TWO_TO_32 - 1000;
-    builder->spool.first = builder->spool.next = start;
+    builder->spool.shuffle.end = start;
     builder->writer.header.arcs = start;
     builder->writer.header.lightest.weight = 1;
     builder->writer.header.repeats = UINT32_MAX;

@@ -1,0 +1,56 @@
+/* Records of unknown number, dealt to bins and read back a bin at a time. Dealers fill blocks of
+ * their own. A full one goes to the shuffle's scratch file, and begins with a link to the one
+ * before it in its bin. So a bin comes back newest block first, and memory does not grow with the
+ * records. */
+#ifndef WEIR_SHUFFLE_H
+#define WEIR_SHUFFLE_H
+
+#include "file.h"
+
+#include <pthread.h>
+
+/* Start from {context, folder}, where a NULL folder is the usual one, and end by closing the file.
+ */
+typedef struct shuffle {
+    weir_context *context;
+    const char *scratch_folder;
+    pthread_mutex_t lock; /* guards the rest and the bins' links, and is not held while writing */
+    file file;            /* made when it is first needed */
+    uint64_t end;
+} shuffle;
+
+/* A bin is a link to its newest block. */
+typedef struct shuffle_link {
+    uint64_t offset, bytes; /* of a block, and of its records: none at the end of a bin */
+} shuffle_link;
+
+#define LINK_BYTES sizeof(shuffle_link)
+
+/* Adds a block to a bin, from any thread. It has LINK_BYTES of room, and then `bytes` of records.
+ */
+weir_status shuffle_write(shuffle *shuffle, shuffle_link *bin, void *block, size_t bytes,
+                          weir_error *error);
+
+/* Reads a block, which begins with the next link. Unless it `keeps` it, its disk is given back. */
+weir_status shuffle_read(const shuffle *shuffle, shuffle_link link, bool keeps, void *block,
+                         weir_error *error);
+
+/* For a single dealer: a bin, with its open block. */
+typedef struct open_bin {
+    shuffle_link last;
+    uint64_t used, filed; /* bytes of records: in the block, and before it */
+    uint8_t block[LINK_BYTES + 8 + WEIR_MAX_NAME + 1];
+} open_bin;
+
+/* Adds a record, for the caller to fill at `*record`. */
+weir_status shuffle_add(shuffle *shuffle, open_bin *bin, size_t bytes, void **record,
+                        weir_error *error);
+
+/* Shows a bin's records, newest block first. `offset` counts the bytes that were added before them.
+ */
+typedef weir_status block_visitor(void *data, const uint8_t *records, uint64_t offset, size_t bytes,
+                                  weir_error *error);
+weir_status shuffle_visit(const shuffle *shuffle, const open_bin *bin, block_visitor *visitor,
+                          void *data, weir_error *error);
+
+#endif
