@@ -45,7 +45,9 @@ static double peak_need(const disk_watch *watch, outlook graph, double arcs, boo
     bool paged =
         graph.vertices * VERTEX_BYTES > (double)watch->spool->shuffle.context->options.memory;
     double relays = paged ? spool + 8 * graph.size.edges + graph.vertices * VERTEX_BYTES : 0;
-    double dealing = (directed ? spool : 0) + buckets + graph.vertices * VERTEX_BYTES;
+    /* A directed graph keeps its spool for the second side, which then lies beside the first's. */
+    double beside = directed ? fmax(spool, store_need(graph, arcs, false)) : 0;
+    double dealing = beside + buckets + graph.vertices * VERTEX_BYTES;
     return fmax(fmax(numbering, relays), fmax(dealing, store_need(graph, arcs, directed)));
 }
 
