@@ -54,16 +54,69 @@ uint64_t budget_spare(weir_context *context, uint64_t reserved) {
     return taken < limit(context) ? limit(context) - taken : 0;
 }
 
+static void unmap(block *block) {
+    if (block->bytes >= MAPPED_FROM)
+        munmap(block->memory, block->bytes);
+    else
+        free(block->memory);
+    free(block);
+}
+
+static void make_room(weir_context *context) {
+    pthread_mutex_lock(&context->lent_lock);
+    while (context->idle && context->used + context->idle_bytes > limit(context)) {
+        idle_memory gone = *context->idle;
+        context->idle = gone.next;
+        for (block *next = gone.arena.blocks, *current; (current = next);) {
+            next = current->next;
+            unmap(current);
+        }
+        context->idle_bytes -= gone.bytes;
+    }
+    pthread_mutex_unlock(&context->lent_lock);
+}
+
+void budget_idle(idle_memory *memory, const void *owner) {
+    weir_context *context = memory->arena.context;
+    memory->owner = owner;
+    memory->bytes = memory->arena.charged;
+    for (const block *block = memory->arena.blocks; block; block = block->next)
+        memory->bytes += block->bytes;
+    pthread_mutex_lock(&context->lent_lock);
+    memory->next = context->idle;
+    context->idle = memory;
+    context->idle_bytes += memory->bytes;
+    context->used -= memory->bytes;
+    pthread_mutex_unlock(&context->lent_lock);
+}
+
+idle_memory *budget_wake(weir_context *context, const void *owner) {
+    pthread_mutex_lock(&context->lent_lock);
+    idle_memory **link = &context->idle;
+    while (*link && (*link)->owner != owner)
+        link = &(*link)->next;
+    idle_memory *found = *link;
+    if (found) {
+        *link = found->next;
+        context->idle_bytes -= found->bytes;
+        context->used += found->bytes;
+    }
+    pthread_mutex_unlock(&context->lent_lock);
+    return found;
+}
+
 static bool charge(weir_context *context, uint64_t bytes) {
     uint64_t used = context->used;
     do {
-        if (bytes > limit(context) - used)
+        if (used > limit(context) || bytes > limit(context) - used)
             return false;
     } while (!atomic_compare_exchange_weak(&context->used, &used, used + bytes));
     uint64_t peak = context->peak;
     while (peak < used + bytes &&
            !atomic_compare_exchange_weak(&context->peak, &peak, used + bytes))
         ;
+    if (context->idle_bytes > limit(context) - used - bytes)
+        make_room(context);
     return true;
 }
 
@@ -145,12 +198,9 @@ weir_status arena_check(arena *arena, weir_error *error) {
 }
 
 static void free_block(weir_context *context, block *block) {
-    if (block->bytes >= MAPPED_FROM)
-        munmap(block->memory, block->bytes);
-    else
-        free(block->memory);
-    context->used -= block->bytes;
-    free(block);
+    uint64_t bytes = block->bytes;
+    unmap(block);
+    context->used -= bytes;
 }
 
 void arena_drop(arena *arena, void *memory) {

@@ -60,6 +60,20 @@ void arena_drop(arena *arena, void *memory);
 /* Frees every block. The arena may itself lie in one of them. */
 void arena_release(arena *arena);
 
+/* An arena's memory that is kept in case it is wanted again. While it is idle it does not count as
+ * used, and it is freed as soon as the budget needs the room. */
+typedef struct idle_memory {
+    arena arena; /* which holds this struct */
+    const void *owner;
+    uint64_t bytes;
+    struct idle_memory *next;
+} idle_memory;
+
+void budget_idle(idle_memory *memory, const void *owner);
+
+/* Puts an owner's idle memory back into use, or returns NULL if it is gone. */
+idle_memory *budget_wake(weir_context *context, const void *owner);
+
 /* A zeroed object of `size` bytes whose first member is the arena that holds it. */
 weir_status arena_object(weir_context *context, size_t size, void *object, weir_error *error);
 

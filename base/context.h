@@ -27,6 +27,8 @@ struct weir_context {
     struct guarded_input *inputs; /* two lists, of what is being read and written */
     struct destination *outputs;
 
+    idle_memory *idle; /* a list, which `lent_lock` guards too */
+    _Atomic uint64_t idle_bytes;
     _Atomic uint64_t used, peak; /* of the budget */
     _Atomic uint64_t rounds, pull_rounds, arcs, shards, bytes_read, bytes_written;
     atomic_bool uring_denied, direct_io;

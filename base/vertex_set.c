@@ -3,13 +3,12 @@
 
 #include <string.h>
 
-#define SPAN_WORDS (SPAN_VERTICES / 64)
-#define SPAN_SUMMARIES (SPAN_WORDS / 64)
+#define BLOCK_VERTICES (SPAN_VERTICES / SPAN_BLOCKS)
 
 uint64_t vertex_set_take(vertex_set *set, arena *arena, uint32_t vertices) {
     uint64_t spans = divide_up(vertices, SPAN_VERTICES);
     set->span_count = (uint32_t)spans;
-    const arena_part parts[] = {{&set->words, spans * SPAN_SUMMARIES * sizeof(uint64_t)},
+    const arena_part parts[] = {{&set->words, spans * SPAN_BLOCKS * sizeof(uint64_t)},
                                 {&set->spans, spans}};
     return arena_take_parts(arena, parts, LENGTH(parts));
 }
@@ -33,33 +32,86 @@ uint32_t vertex_set_spans(const vertex_set *set, uint32_t *spans) {
     return count;
 }
 
-uint32_t vertex_set_extent(const vertex_set *set, uint32_t span, uint32_t *first) {
-    uint32_t first_word = 0;
-    uint32_t end_word = 0;
-    for (uint32_t summary = span * SPAN_SUMMARIES; summary < (span + 1) * SPAN_SUMMARIES;
-         summary++) {
-        uint64_t words = set->words[summary];
-        if (words && end_word == 0)
-            first_word = summary * 64 + (uint32_t)__builtin_ctzll(words);
-        if (words)
-            end_word = summary * 64 + bit_width(words);
+/* The first block from `block` that may have members, or one past `last`. */
+static uint32_t next_block(const vertex_set *set, uint32_t block, uint32_t last) {
+    while (block <= last && !__atomic_load_n(&set->words[block], __ATOMIC_RELAXED)) {
+        if (++block % SPAN_BLOCKS || block > last)
+            continue;
+        const uint8_t *found = memchr(set->spans + block / SPAN_BLOCKS, 1,
+                                      last / SPAN_BLOCKS - block / SPAN_BLOCKS + 1);
+        block = found ? (uint32_t)(found - set->spans) * SPAN_BLOCKS : last + 1;
     }
-    *first = first_word * 64;
-    return (end_word - first_word) * 64;
+    return block;
 }
 
-uint32_t vertex_set_drain(const vertex_set *set, uint32_t span, uint32_t *members) {
+/* The words of a block that may have members from `first` to `end`. */
+static uint64_t words_of(const vertex_set *set, uint32_t block, uint32_t first, uint32_t end) {
+    return __atomic_load_n(&set->words[block], __ATOMIC_RELAXED) &
+           word_mask(block, first / 64, (end - 1) / 64 + 1);
+}
+
+#define EACH_BLOCK(block)                                                                          \
+    for (uint32_t block = first / BLOCK_VERTICES, last = (end - 1) / BLOCK_VERTICES;               \
+         first < end && ((block) = next_block(set, block, last)) <= last; (block)++)
+
+uint32_t vertex_set_next_word(const vertex_set *set, uint32_t first, uint32_t end) {
+    EACH_BLOCK(block) {
+        uint64_t words = words_of(set, block, first, end);
+        if (words)
+            return MAX(first, block * BLOCK_VERTICES + 64 * (uint32_t)__builtin_ctzll(words));
+    }
+    return end;
+}
+
+uint32_t vertex_set_next(const vertex_set *set, uint32_t first, uint32_t end) {
+    EACH_BLOCK(block) {
+        for (uint64_t words = words_of(set, block, first, end); words; words &= words - 1) {
+            uint32_t word = block * 64 + (uint32_t)__builtin_ctzll(words);
+            uint64_t bits = vertex_set_word(set, word, first, end);
+            if (bits)
+                return word * 64 + (uint32_t)__builtin_ctzll(bits);
+        }
+    }
+    return end;
+}
+
+uint64_t vertex_set_words(const vertex_set *set, uint32_t first, uint32_t end) {
+    uint64_t count = 0;
+    EACH_BLOCK(block)
+    count += (uint64_t)__builtin_popcountll(words_of(set, block, first, end));
+    return count;
+}
+
+uint64_t vertex_set_members(const vertex_set *set, uint32_t first, uint32_t end) {
+    uint64_t count = 0;
+    EACH_BLOCK(block)
+    for (uint64_t words = words_of(set, block, first, end); words; words &= words - 1)
+        count += (uint64_t)__builtin_popcountll(
+            vertex_set_word(set, block * 64 + (uint32_t)__builtin_ctzll(words), first, end));
+    return count;
+}
+
+uint32_t vertex_set_extent(const vertex_set *set, uint32_t block, uint32_t *first) {
+    uint64_t words = set->words[block];
+    uint32_t skipped = words ? (uint32_t)__builtin_ctzll(words) : 0;
+    *first = block * BLOCK_VERTICES + 64 * skipped;
+    return 64 * (bit_width(words) - skipped);
+}
+
+uint32_t vertex_set_list(const vertex_set *set, uint32_t span, uint32_t *members, bool removes) {
     uint32_t count = 0;
-    for (uint32_t summary = span * SPAN_SUMMARIES; summary < (span + 1) * SPAN_SUMMARIES;
-         summary++) {
-        for (uint64_t words = set->words[summary]; words; words &= words - 1) {
-            uint32_t word = summary * 64 + (uint32_t)__builtin_ctzll(words);
+    for (uint32_t block = span * SPAN_BLOCKS; block < (span + 1) * SPAN_BLOCKS; block++) {
+        for (uint64_t words = set->words[block]; words; words &= words - 1) {
+            uint32_t word = block * 64 + (uint32_t)__builtin_ctzll(words);
             for (uint64_t bits = members ? set->vertices[word] : 0; bits; bits &= bits - 1)
                 members[count++] = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            set->vertices[word] = 0;
+            if (removes)
+                set->vertices[word] = 0;
         }
-        set->words[summary] = 0;
+        if (removes)
+            set->words[block] = 0;
     }
-    set->spans[span] = 0;
+    if (removes)
+        set->spans[span] = 0;
     return count;
 }

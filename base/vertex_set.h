@@ -7,6 +7,7 @@
 #include "budget.h"
 
 #define SPAN_VERTICES 16384
+#define SPAN_BLOCKS 4 /* of the vertices under one word of the second layer */
 
 typedef struct vertex_set {
     uint64_t *vertices; /* lent by the set's owner */
@@ -36,7 +37,19 @@ TEMPLATE void vertex_set_add(const vertex_set *set, uint32_t vertex, bool shared
     }
 }
 
-/* These three are for the thread that owns the span. */
+/* These two are for any thread, and take the members of one word. */
+static inline void vertex_set_add_word(const vertex_set *set, uint32_t word, uint64_t bits) {
+    if (bits == 0)
+        return;
+    vertex_set_add(set, word * 64 + (uint32_t)__builtin_ctzll(bits), true);
+    __atomic_fetch_or(&set->vertices[word], bits, __ATOMIC_RELAXED);
+}
+
+static inline void vertex_set_remove_word(const vertex_set *set, uint32_t word, uint64_t bits) {
+    __atomic_fetch_and(&set->vertices[word], ~bits, __ATOMIC_RELAXED);
+}
+
+/* These two are for the thread that owns the span. */
 void vertex_set_add_rising(const vertex_set *set, const uint32_t *vertices, uint32_t count);
 
 static inline void vertex_set_remove(const vertex_set *set, uint32_t vertex) {
@@ -44,16 +57,59 @@ static inline void vertex_set_remove(const vertex_set *set, uint32_t vertex) {
 }
 
 static inline bool vertex_set_has(const vertex_set *set, uint32_t vertex) {
-    return set->vertices[vertex / 64] >> vertex % 64 & 1;
+    return __atomic_load_n(&set->vertices[vertex / 64], __ATOMIC_RELAXED) >> vertex % 64 & 1;
 }
 
-/* How many vertices from `*first` take in all of a span's members; only upper layers are read. */
-uint32_t vertex_set_extent(const vertex_set *set, uint32_t span, uint32_t *first);
+/* The bits of a word that stand for the numbers from `first` to `end`, of which it has some. */
+static inline uint64_t word_mask(uint32_t word, uint32_t first, uint32_t end) {
+    return (first / 64 == word ? UINT64_MAX << first % 64 : UINT64_MAX) &
+           (end / 64 == word ? ~(UINT64_MAX << end % 64) : UINT64_MAX);
+}
+
+/* The members of a word from `first` to `end`. A NULL set has every vertex. */
+static inline uint64_t vertex_set_word(const vertex_set *set, uint32_t word, uint32_t first,
+                                       uint32_t end) {
+    return (set ? __atomic_load_n(&set->vertices[word], __ATOMIC_RELAXED) : UINT64_MAX) &
+           word_mask(word, first, end);
+}
+
+/* Reads such members in order. */
+typedef struct set_cursor {
+    const vertex_set *set;
+    uint32_t word, end;
+    uint64_t bits;
+} set_cursor;
+
+static inline set_cursor set_cursor_at(const vertex_set *set, uint32_t first, uint32_t end) {
+    return (set_cursor){set, first / 64, end, vertex_set_word(set, first / 64, first, end)};
+}
+
+static inline bool set_cursor_next(set_cursor *cursor, uint32_t *vertex) {
+    while (cursor->bits == 0) {
+        if (++cursor->word > (cursor->end - 1) / 64)
+            return false;
+        cursor->bits = vertex_set_word(cursor->set, cursor->word, 0, cursor->end);
+    }
+    *vertex = cursor->word * 64 + (uint32_t)__builtin_ctzll(cursor->bits);
+    cursor->bits &= cursor->bits - 1;
+    return true;
+}
+
+/* The first member from `first` to `end`, or at least `end`; and how many there are. */
+uint32_t vertex_set_next(const vertex_set *set, uint32_t first, uint32_t end);
+uint64_t vertex_set_members(const vertex_set *set, uint32_t first, uint32_t end);
+
+/* These three read only the upper layers. They give the first vertex from `first` in a word that
+ * may have members; how many such words there are; and how many vertices from `*first` take in all
+ * the members of a block. */
+uint32_t vertex_set_next_word(const vertex_set *set, uint32_t first, uint32_t end);
+uint64_t vertex_set_words(const vertex_set *set, uint32_t first, uint32_t end);
+uint32_t vertex_set_extent(const vertex_set *set, uint32_t block, uint32_t *first);
 
 /* Lists the spans that may have members, and returns their number. */
 uint32_t vertex_set_spans(const vertex_set *set, uint32_t *spans);
 
-/* Moves a span's members to `members`, and returns their number. NULL just drops them. */
-uint32_t vertex_set_drain(const vertex_set *set, uint32_t span, uint32_t *members);
+/* Lists a span's members, unless `members` is NULL, and returns their number. */
+uint32_t vertex_set_list(const vertex_set *set, uint32_t span, uint32_t *members, bool removes);
 
 #endif

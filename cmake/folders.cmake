@@ -50,7 +50,7 @@ endif()
 
 # It calls the simulator only through weir_sim.h, and so is not given its headers.
 weir_folder(engine engine weir_storage weir_kernels ${CMAKE_DL_LIBS})
-weir_subfolders(engine engine/energy engine/results)
+weir_subfolders(engine engine/cpu engine/energy engine/results)
 target_include_directories(weir_engine PUBLIC engine/energy engine/results)
 if(WEIR_OPENCL)
   weir_subfolders(engine engine/opencl)

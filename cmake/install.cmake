@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS weir_shared weir_static EXPORT weir
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES include/weir.h include/weir_sim.h apps/studies/weir_pool.h TYPE INCLUDE)
+file(GLOB public_headers include/*.h)
+install(FILES ${public_headers} apps/studies/weir_pool.h TYPE INCLUDE)
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/weir)
 install(FILES README.md DESTINATION ${manual})
 install(FILES LICENSE DESTINATION ${manual} RENAME copyright)

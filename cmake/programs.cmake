@@ -18,7 +18,7 @@ if(WEIR_COMMAND AND WEIR_SIM)
 endif()
 
 if(WEIR_EXAMPLES)
-  add_library(weir_examples OBJECT apps/examples/widest_path.c apps/examples/core_numbers.c
+  add_library(weir_examples OBJECT apps/examples/widest_path.c apps/examples/hits.c
                                    apps/examples/total_hops.c)
   target_include_directories(weir_examples PUBLIC apps/examples)
   target_link_libraries(weir_examples PUBLIC weir_include m)

@@ -1,11 +1,10 @@
-/* A checkpoint is one file, replaced in one step: a header, and then the arrays that outlast a
- * round. Its bytes do not depend on the budget, the threads or the devices, so a run may resume
- * under others. Only the version of weir that wrote it reads it. */
-#include "checkpoint.h"
-
-#include "context.h"
+/* A checkpoint is one file, replaced in one step: a header, the job's state, and then the arrays
+ * and sets that outlast a round. It says nothing of the budget, the threads or the devices, so a
+ * job may resume under others. Only the version of weir that wrote it reads it. */
+#include "device_group.h"
 #include "fail.h"
 #include "machine.h"
+#include "task.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -19,8 +18,8 @@
 
 typedef struct checkpoint_header {
     char magic[16];
-    uint64_t graph_hash, program_hash;
-    run_mark mark;
+    uint64_t graph_hash, job_hash, round;
+    uint64_t counts[TASK_SETS];
     uint64_t checksum; /* of the arrays, and then of the above */
 } checkpoint_header;
 
@@ -57,83 +56,69 @@ static weir_status hash_graph(const weir_graph *graph, uint64_t *hash, weir_erro
     return WEIR_OK;
 }
 
-static uint64_t hash_program(const run *run) {
-    const weir_program *program = run->program;
-    const weir_phase *phase = program->vertex_phase;
-    const char *texts[] = {WEIR_VERSION, program->name, phase->source ? phase->source : "",
-                           phase->start, phase->apply,  phase->send};
-    const uint64_t numbers[] = {run->message,
-                                program->combine,
-                                program->reduce,
-                                program->trigger,
-                                program->needs_out_weight,
-                                phase->state_size,
-                                program->watched ? *program->watched : WEIR_NONE,
-                                sizeof(run_mark)};
-    uint64_t hash = store_checksum(numbers, sizeof numbers, 0);
-    for (size_t i = 0; i < LENGTH(texts); i++)
-        hash = store_checksum(texts[i], strlen(texts[i]), hash);
-    hash = store_checksum(&program->bucket_width, sizeof program->bucket_width, hash);
-    hash = store_checksum(run->parameters, phase->parameters_size, hash);
-    return store_checksum(program->inputs, program->input_count * sizeof(weir_input), hash);
+static uint64_t hash_job(const weir_job *job) {
+    uint64_t hash = store_checksum(WEIR_VERSION, strlen(WEIR_VERSION), job->sets);
+    hash = store_checksum(job->name, strlen(job->name), hash);
+    for (const weir_array_plan *plan = job->arrays; plan <= job->arrays + WEIR_MAX_ARRAYS; plan++)
+        hash = mix_bits(hash + 4 * plan->size + plan->start);
+    for (const weir_flow *flow = job->flows; flow <= job->flows + WEIR_MAX_FLOWS; flow++) {
+        const uint64_t numbers[] = {flow->along, flow->type, flow->combine, flow->reduce,
+                                    flow->inbox};
+        hash = store_checksum(numbers, sizeof numbers, hash);
+    }
+    return store_checksum(job->state, job->state_size, hash);
 }
 
 typedef struct transfer {
-    run *run;
+    weir_task *task;
     file file;
     bool saves;
     uint64_t offset, checksum;
 } transfer;
 
-/* From its lowest layer. Returns the number of members. */
-static uint16_t rebuild_set(const vertex_set *set, uint32_t first, uint32_t count) {
-    int members = 0;
-    for (uint64_t word = first / 64; word < divide_up((uint64_t)first + count, 64); word++) {
-        members += __builtin_popcountll(set->vertices[word]);
-        if (set->vertices[word])
-            vertex_set_add(
-                set, (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(set->vertices[word]), false);
-    }
-    return (uint16_t)members;
-}
-
-static weir_status move_span(transfer *transfer, run_array array, uint32_t span,
-                             weir_error *error) {
-    const run *run = transfer->run;
-    uint64_t bits = run->arrays[array]->entry_bits;
-    uint32_t first = span * SPAN_VERTICES;
-    uint32_t count = MIN(run->graph->header.vertices - first, SPAN_VERTICES);
-    uint8_t *bytes = run->arrays[array]->bytes + first * bits / 8;
-    uint64_t size = divide_up(count * bits, 8);
-    TRY(weir_check_cancelled(run->arena.context, error));
+static weir_status move_bytes(transfer *transfer, void *bytes, uint64_t size, weir_error *error) {
+    TRY(weir_check_cancelled(transfer->task->arena.context, error));
     TRY(transfer->saves ? file_write(&transfer->file, transfer->offset, bytes, size, error)
                         : file_read(&transfer->file, transfer->offset, bytes, size, error));
     transfer->offset += size;
     transfer->checksum = store_checksum(bytes, size, transfer->checksum);
-    if (!transfer->saves && array < RUN_SETS) {
-        uint16_t members = rebuild_set(&run->sets[array], first, count);
-        if (array == RUN_FRONTIER)
-            run->senders[span] = members;
+    return WEIR_OK;
+}
+
+static weir_status move_span(transfer *transfer, unsigned slot, uint32_t span, weir_error *error) {
+    const weir_task *task = transfer->task;
+    uint64_t bits = task->arrays[slot]->entry_bits;
+    uint32_t first = span * SPAN_VERTICES;
+    uint32_t count = MIN(task->graph->header.vertices - first, SPAN_VERTICES);
+    TRY(move_bytes(transfer, task->arrays[slot]->bytes + first * bits / 8,
+                   divide_up(count * bits, 8), error));
+    /* A set's upper layers follow from its lowest. */
+    for (uint32_t word = first / 64;
+         !transfer->saves && bits == 1 && word <= (first + count - 1) / 64; word++) {
+        const vertex_set *set = &task->sets[slot - SLOT_STAGED];
+        if (set->vertices[word])
+            vertex_set_add(set, 64 * word + (uint32_t)__builtin_ctzll(set->vertices[word]), false);
     }
     return WEIR_OK;
 }
 
-/* Under the first two triggers, inboxes are empty between rounds. */
-static bool is_saved(const run *run, run_array array) {
-    return run->arrays[array] && array >= RUN_FRONTIER && array <= RUN_STATES &&
-           (array != RUN_INBOX || run->program->trigger >= WEIR_ON_IMPROVEMENT);
+static bool is_saved(const weir_task *task, unsigned slot) {
+    return task->arrays[slot] && slot != SLOT_STAGED && slot < set_slot(SET_GIVEN) &&
+           !(task->view && (task->view->unsaved >> slot & 1 || slot == task->view->out_weights));
 }
 
-static weir_status move_arrays(transfer *transfer, checkpoint_header *header, weir_error *error) {
-    run *run = transfer->run;
-    uint32_t spans = run_list_spans(run, NULL);
+static weir_status move_all(transfer *transfer, checkpoint_header *header, weir_error *error) {
+    weir_task *task = transfer->task;
+    uint32_t spans = task_list_spans(task, NULL);
     transfer->offset = sizeof *header;
-    for (run_array array = 0; array < RUN_ARRAYS; array++) {
-        run_access access = {ARRAY_BIT(array), transfer->saves ? 0 : ARRAY_BIT(array)};
-        for (uint32_t span = 0, end = 0; span < spans && is_saved(run, array); span++) {
+    TRY(move_bytes(transfer, task->state, task->job->state_size, error));
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++) {
+        task_access access = {SLOT_BIT(slot), transfer->saves ? 0 : SLOT_BIT(slot)};
+        TRY(task_fill(task, access.reads, error));
+        for (uint32_t span = 0, end = 0; span < spans && is_saved(task, slot); span++) {
             if (span == end)
-                TRY(run_hold_spans(run, NULL, access, span, spans, &end, error));
-            TRY(move_span(transfer, array, span, error));
+                TRY(task_hold_spans(task, NULL, access, span, spans, &end, error));
+            TRY(move_span(transfer, slot, span, error));
         }
     }
     transfer->checksum =
@@ -141,102 +126,98 @@ static weir_status move_arrays(transfer *transfer, checkpoint_header *header, we
     return WEIR_OK;
 }
 
-static weir_status refuse(const checkpoint *checkpoint, weir_status status, const char *fault,
+static weir_status refuse(const weir_task *task, weir_status status, const char *fault,
                           weir_error *error) {
     return weir_fail(error, status, "%s: %s (remove it, or give --checkpoint another folder)",
-                     checkpoint->path, fault);
+                     task->checkpoint.path, fault);
 }
 
-static weir_status load(const checkpoint *checkpoint, transfer *transfer, weir_error *error) {
-    run *run = transfer->run;
+static weir_status load(transfer *transfer, weir_error *error) {
+    weir_task *task = transfer->task;
     checkpoint_header header = {0};
-    TRY(file_open(&transfer->file, run->arena.context, checkpoint->path, O_RDONLY, error));
+    TRY(file_open(&transfer->file, task->arena.context, task->checkpoint.path, O_RDONLY, error));
     weir_status status = file_read(&transfer->file, 0, &header, sizeof header, error);
     if (status == WEIR_SYSTEM)
         return status;
     if (status != WEIR_OK || memcmp(header.magic, MAGIC, sizeof MAGIC) != 0)
-        return refuse(checkpoint, WEIR_BAD_INPUT, "this is not a checkpoint", error);
-    if (header.graph_hash != checkpoint->graph_hash)
-        return refuse(checkpoint, WEIR_BAD_INPUT, "this checkpoint is of another graph", error);
-    if (header.program_hash != checkpoint->program_hash)
-        return refuse(checkpoint, WEIR_BAD_INPUT,
+        return refuse(task, WEIR_BAD_INPUT, "this is not a checkpoint", error);
+    if (header.graph_hash != task->checkpoint.graph_hash)
+        return refuse(task, WEIR_BAD_INPUT, "this checkpoint is of another graph", error);
+    if (header.job_hash != task->checkpoint.job_hash)
+        return refuse(task, WEIR_BAD_INPUT,
                       "this checkpoint is of another algorithm, other parameters or another "
                       "version of weir",
                       error);
-    status = move_arrays(transfer, &header, error);
+    status = move_all(transfer, &header, error);
     if (status != WEIR_OK && status != WEIR_DAMAGED)
         return status;
     if (status == WEIR_DAMAGED || transfer->checksum != header.checksum)
-        return refuse(checkpoint, WEIR_DAMAGED, "this checkpoint is damaged", error);
-    if (!is_saved(run, RUN_INBOX) && !run_is_paged(run, RUN_INBOX))
-        run_clear(run, RUN_INBOX, 0, run->graph->header.vertices);
-    run->mark = header.mark;
-    weir_tell(run->arena.context, WEIR_SUMMARY, "%s resumes after round %u, from %s",
-              run->program->name, run->mark.round.number, checkpoint->path);
+        return refuse(task, WEIR_DAMAGED, "this checkpoint is damaged", error);
+    task->round = (uint32_t)header.round;
+    memcpy(task->counts, header.counts, sizeof task->counts);
+    weir_tell(task->arena.context, WEIR_SUMMARY, "%s resumes after round %u, from %s",
+              task->job->name, task->round, task->checkpoint.path);
     return WEIR_OK;
 }
 
-static void set_due(checkpoint *checkpoint, const weir_context *context, double saving_seconds) {
-    double asked = context->options.checkpoint_seconds;
-    checkpoint->due =
+static void set_due(weir_task *task, double saving_seconds) {
+    double asked = task->arena.context->options.checkpoint_seconds;
+    task->checkpoint.due =
         machine_seconds() + (asked > 0 ? asked : MAX(LEAST_SECONDS, SAVE_SHARE * saving_seconds));
 }
 
 /* A folder that cannot be written shows now, not at the first save. */
-static weir_status prepare_folder(checkpoint *checkpoint, weir_context *context,
-                                  weir_error *error) {
+static weir_status prepare_folder(weir_task *task, weir_context *context, weir_error *error) {
     const char *folder = context->options.checkpoint;
     file trial = {0};
-    TRY(name_file(context, checkpoint->path, error));
+    TRY(name_file(context, task->checkpoint.path, error));
     TRY(weir_make_folder(context, folder, error));
-    weir_status status = file_draft(&trial, context, checkpoint->path, error);
+    weir_status status = file_draft(&trial, context, task->checkpoint.path, error);
     file_close(&trial);
     return status;
 }
 
-weir_status checkpoint_resume(checkpoint *checkpoint, run *run, bool *resumed, weir_error *error) {
-    weir_context *context = run->arena.context;
-    *checkpoint->path = '\0';
-    *resumed = false;
-    if (!context->options.checkpoint)
+weir_status checkpoint_resume(weir_task *task, weir_error *error) {
+    weir_context *context = task->arena.context;
+    if (!context->options.checkpoint || !task->job->checkpoints)
         return WEIR_OK;
-    TRY(prepare_folder(checkpoint, context, error));
-    TRY(hash_graph(run->graph, &checkpoint->graph_hash, error));
-    checkpoint->program_hash = hash_program(run);
+    TRY(prepare_folder(task, context, error));
+    TRY(hash_graph(task->graph, &task->checkpoint.graph_hash, error));
+    task->checkpoint.job_hash = hash_job(task->job);
     mode_t type = 0;
-    TRY(file_look_up(checkpoint->path, &type, error));
-    *resumed = type != 0;
-    transfer transfer = {.run = run};
+    TRY(file_look_up(task->checkpoint.path, &type, error));
+    transfer transfer = {.task = task};
     double start = machine_seconds();
-    weir_status status = *resumed ? load(checkpoint, &transfer, error) : WEIR_OK;
+    weir_status status = type ? load(&transfer, error) : WEIR_OK;
     file_close(&transfer.file);
-    set_due(checkpoint, context, machine_seconds() - start);
+    set_due(task, machine_seconds() - start);
     return status;
 }
 
-static weir_status save(const checkpoint *checkpoint, transfer *transfer, weir_error *error) {
-    run *run = transfer->run;
+static weir_status save(transfer *transfer, weir_error *error) {
+    weir_task *task = transfer->task;
     checkpoint_header header;
     memset(&header, 0, sizeof header);
     memcpy(header.magic, MAGIC, sizeof MAGIC);
-    header.graph_hash = checkpoint->graph_hash;
-    header.program_hash = checkpoint->program_hash;
-    header.mark = run->mark;
-    TRY(run_reclaim_state(run, error));
-    TRY(file_draft(&transfer->file, run->arena.context, checkpoint->path, error));
-    TRY(move_arrays(transfer, &header, error));
+    header.graph_hash = task->checkpoint.graph_hash;
+    header.job_hash = task->checkpoint.job_hash;
+    header.round = task->round;
+    memcpy(header.counts, task->counts, sizeof header.counts);
+    TRY(group_reclaim_state(task, error));
+    TRY(file_draft(&transfer->file, task->arena.context, task->checkpoint.path, error));
+    TRY(move_all(transfer, &header, error));
     header.checksum = transfer->checksum;
     TRY(file_write(&transfer->file, 0, &header, sizeof header, error));
     return file_publish(&transfer->file, error);
 }
 
-weir_status checkpoint_save_if_due(checkpoint *checkpoint, run *run, weir_error *error) {
-    if (!*checkpoint->path || machine_seconds() < checkpoint->due)
+weir_status checkpoint_save_if_due(weir_task *task, weir_error *error) {
+    if (!*task->checkpoint.path || machine_seconds() < task->checkpoint.due)
         return WEIR_OK;
-    transfer transfer = {.run = run, .saves = true};
+    transfer transfer = {.task = task, .saves = true};
     double start = machine_seconds();
-    weir_status status = save(checkpoint, &transfer, error);
+    weir_status status = save(&transfer, error);
     file_close(&transfer.file);
-    set_due(checkpoint, run->arena.context, machine_seconds() - start);
+    set_due(task, machine_seconds() - start);
     return status;
 }

@@ -1,133 +1,169 @@
-/* A run's arrays: making them, and having the pager hold their parts. */
-#include "run.h"
-
-#include "context.h"
+/* A task's arrays and sets: making them, having the pager hold their parts, and single entries. */
 #include "fail.h"
-#include "ids.h"
-#include "result.h"
-#include "sort.h"
+#include "flow.h"
+#include "team.h"
 
-static uint64_t identity_word(const run *run) {
-    any_message none = run->kernels.identity;
-    return run->kernels.size == 8 ? none.u64 : (uint64_t)none.u32 << 32 | none.u32;
+#define FILLED_AT_ONCE 262144 /* entries */
+
+/* An inbox starts as its reduction's identity, and so do the messages of a complete flow. */
+static uint64_t blank_of(const weir_task *task, unsigned slot) {
+    for (const flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
+        if (flow->task &&
+            (flow->given.inbox == slot || (flow->given.complete && flow->messages == slot))) {
+            any_message none = flow->kernels.identity;
+            return flow->kernels.size == 8 ? none.u64 : (uint64_t)none.u32 << 32 | none.u32;
+        }
+    return 0;
 }
 
-void run_clear(const run *run, run_array array, uint32_t first, uint32_t count) {
-    any_message none = run->kernels.identity;
-    uint8_t *entries = run_entry(run, array, first);
-    if (run->kernels.size == 4)
+weir_status task_open_arrays(weir_task *task, weir_error *error) {
+    weir_context *context = task->arena.context;
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++) {
+        array_shape shape = task->plan.shapes[slot];
+        weir_start start = slot <= WEIR_MAX_ARRAYS ? task->job->arrays[slot].start : WEIR_ZEROS;
+        if (shape.entry_bits == 0)
+            continue;
+        if (start == WEIR_OUT_WEIGHTS && !task->graph->header.weighted)
+            return weir_fail(error, WEIR_BAD_INPUT, "%s: %s needs weights, and the graph has none",
+                             task->graph->info.name, task->job->name);
+        TRY(start
+                ? array_load(task->graph,
+                             start == WEIR_OUT_WEIGHTS ? SECTION_OUT_WEIGHTS : SECTION_OUT_DEGREES,
+                             shape, &task->arrays[slot], error)
+                : array_create(context, NULL, shape, &task->arrays[slot], error));
+        if (!start)
+            array_blank(task->arrays[slot], blank_of(task, slot));
+    }
+    task_take_buffers(task, &task->arena, &task->plan);
+    TRY(arena_check(&task->arena, error));
+    for (unsigned set = 1; set < TASK_SETS; set++)
+        if (task->arrays[set_slot(set)])
+            task->sets[set].vertices = (uint64_t *)task->arrays[set_slot(set)]->bytes;
+    return task->plan.pager_bytes > 0
+               ? pager_create(context, task->plan.pager_bytes, &task->pager, error)
+               : WEIR_OK;
+}
+
+bool task_want(const weir_task *task, task_access access, uint32_t first, uint32_t count) {
+    weir_use uses[TASK_SLOTS];
+    size_t used = 0;
+    for (unsigned slots = access.reads | access.writes; slots && task->pager; slots &= slots - 1) {
+        int slot = __builtin_ctz(slots);
+        uses[used++] = (weir_use){task->arrays[slot], access.writes >> slot & 1};
+    }
+    return pager_want(task->pager, uses, used, first, count);
+}
+
+uint32_t task_list_spans(const weir_task *task, const vertex_set *set) {
+    if (set)
+        return vertex_set_spans(set, task->spans);
+    for (uint32_t span = 0; span < task->sets->span_count; span++)
+        task->spans[span] = span;
+    return task->sets->span_count;
+}
+
+static bool want_span(const weir_task *task, const vertex_set *set, task_access access,
+                      uint32_t span) {
+    /* The last span has one more entry in some arrays. */
+    if (!set)
+        return task_want(task, access, span * SPAN_VERTICES,
+                         SPAN_VERTICES + (span + 1 == task->sets->span_count));
+    for (uint32_t block = span * SPAN_BLOCKS; block < (span + 1) * SPAN_BLOCKS; block++) {
+        uint32_t first = 0, count = vertex_set_extent(set, block, &first);
+        if (count > 0 && !task_want(task, access, first, count))
+            return false;
+    }
+    return true;
+}
+
+weir_status task_hold_spans(const weir_task *task, const vertex_set *set, task_access access,
+                            uint32_t first, uint32_t count, uint32_t *end, weir_error *error) {
+    for (*end = task->pager ? first : count; *end < count; ++*end)
+        if (!want_span(task, set, access, task->spans[*end]))
+            break;
+    return pager_hold(task->pager, error);
+}
+
+static weir_status fill_task(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)worker;
+    weir_array *array = data;
+    for (uint64_t first; (first = team_claim(team) * FILLED_AT_ONCE) < array->count;) {
+        TRY(team_check(team, error));
+        array_fill_blanks(array, (uint32_t)first,
+                          (uint32_t)MIN(array->count - first, FILLED_AT_ONCE));
+    }
+    return WEIR_OK;
+}
+
+weir_status task_fill(const weir_task *task, unsigned slots, weir_error *error) {
+    for (slots &= 2 * SLOT_BIT(SLOT_STAGED) - 2; slots; slots &= slots - 1) {
+        weir_array *array = task->arrays[__builtin_ctz(slots)];
+        if (!array_start_filling(array))
+            continue;
+        unsigned workers = (unsigned)clamp(array->count / FILLED_AT_ONCE, 1, task->plan.workers);
+        TRY(team_run(task->arena.context, workers, fill_task, array, error));
+        array->has_blanks = false;
+    }
+    return WEIR_OK;
+}
+
+void task_blank(const weir_task *task, unsigned slot, uint32_t first, uint32_t count) {
+    const uint64_t blank = task->arrays[slot]->blank;
+    uint8_t *entries = task_entry(task, slot, first);
+    if (task->arrays[slot]->entry_bits == 32)
         for (size_t i = 0; i < count; i++)
-            memcpy(entries + 4 * i, &none, 4);
+            memcpy(entries + 4 * i, &blank, 4);
     else
         for (size_t i = 0; i < count; i++)
-            memcpy(entries + 8 * i, &none, 8);
+            memcpy(entries + 8 * i, &blank, 8);
 }
 
-static void list_uses(const run *run, run_access access, weir_use uses[RUN_ARRAYS]) {
-    for (run_array array = 0; array < RUN_ARRAYS; array++)
-        uses[array] =
-            (weir_use){(access.reads | access.writes) >> array & 1 ? run->arrays[array] : NULL,
-                       access.writes >> array & 1};
-}
-
-bool run_want(const run *run, run_access access, uint32_t first, uint32_t count) {
-    weir_use uses[RUN_ARRAYS];
-    list_uses(run, access, uses);
-    return pager_want(run->pager, uses, RUN_ARRAYS, first, count);
-}
-
-uint32_t run_list_spans(const run *run, const vertex_set *set) {
-    if (set)
-        return vertex_set_spans(set, run->spans);
-    for (uint32_t span = 0; span < run->sets->span_count; span++)
-        run->spans[span] = span;
-    return run->sets->span_count;
-}
-
-weir_status run_hold_spans(const run *run, const vertex_set *set, run_access access, uint32_t first,
-                           uint32_t count, uint32_t *end, weir_error *error) {
-    for (*end = run->pager ? first : count; *end < count; ++*end) {
-        uint32_t vertex = run->spans[*end] * SPAN_VERTICES;
-        uint32_t vertices = set ? vertex_set_extent(set, run->spans[*end], &vertex) : SPAN_VERTICES;
-        if (!run_want(run, access, vertex, vertices))
-            break;
-    }
-    return pager_hold(run->pager, error);
-}
-
-/* In order of id the store is read once, and in order of index the array is written once. */
-static weir_status load_inputs(run *run, weir_error *error) {
-    size_t count = run->program->input_count;
-    weir_context *context = run->arena.context;
-    uint64_t *sorted = arena_take(&run->arena, count, sizeof(weir_input));
-    uint64_t *spare = arena_take(&run->arena, count, sizeof(weir_input));
-    TRY(arena_check(&run->arena, error));
-    memcpy(sorted, run->program->inputs, count * sizeof(weir_input));
-    TRY(sort_records(context, &sorted, &spare, count, 2, error));
-    id_finder finder = {.graph = run->graph};
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = 0;
-        TRY(ids_find(&finder, sorted[2 * i], &index, error));
-        sorted[2 * i] = index;
-    }
-    TRY(sort_records(context, &sorted, &spare, count, 2, error));
-    for (size_t i = 0; i < count; i++) {
-        weir_input input;
-        memcpy(&input, sorted + 2 * i, sizeof input);
-        TRY(context_check_at(context, i, error));
-        TRY(pager_hold_range(run->pager, &(weir_use){run->arrays[RUN_INPUTS], true}, 1,
-                             (uint32_t)input.id, 1, error));
-        *(double *)run_entry(run, RUN_INPUTS, input.id) += input.value;
-    }
-    arena_drop(&run->arena, sorted);
-    arena_drop(&run->arena, spare);
+weir_status task_check_numbers(const weir_task *task, bool sets, const unsigned *numbers,
+                               size_t count, weir_error *error) {
+    for (const unsigned *number = numbers; number < numbers + count; number++)
+        if (*number && (sets ? *number > task->job->sets
+                             : *number > WEIR_MAX_ARRAYS || !task->arrays[*number]))
+            return weir_fail(error, WEIR_BAD_ARGUMENT, "%s has no %s %u", task->job->name,
+                             sets ? "set" : "array", *number);
     return WEIR_OK;
 }
 
-static weir_status open_array(run *run, run_array array, weir_result **result, weir_error *error) {
-    array_shape shape = run->plan.shapes[array];
-    weir_array **opened = &run->arrays[array];
-    if (array == RUN_OUT_WEIGHTS)
-        return array_load(run->graph,
-                          shape.entry_bits == 64 ? SECTION_OUT_WEIGHTS : SECTION_OUT_DEGREES, shape,
-                          opened, error);
-    if (array != RUN_STATES)
-        return array_create(run->arena.context, NULL, shape, opened, error);
-    TRY(result_create(run->graph, run->program->kind, shape, result, error));
-    *opened = weir_result_values(*result);
+bool weir_is_empty(const weir_task *task, unsigned set) {
+    return set == 0 || set > task->job->sets ||
+           !memchr(task->sets[set].spans, 1, task->sets[set].span_count);
+}
+
+static weir_status hold_entry(weir_task *task, bool set, unsigned number, uint32_t index,
+                              bool writes, weir_error *error) {
+    TRY(task_check_numbers(task, set, (unsigned[]){number ? number : UINT_MAX}, 1, error));
+    if (index >= task->graph->header.vertices)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: no vertex has index %u", task->job->name,
+                         index);
+    weir_array *array = task->arrays[set ? set_slot(number) : number];
+    if (!set)
+        array_touch(array, &index, 1);
+    return array->pages
+               ? pager_hold_range(task->pager, &(weir_use){array, writes}, 1, index, 1, error)
+               : WEIR_OK;
+}
+
+weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *error) {
+    TRY(hold_entry(task, true, set, index, true, error));
+    task->counts[set] += !vertex_set_has(&task->sets[set], index);
+    vertex_set_add(&task->sets[set], index, false);
     return WEIR_OK;
 }
 
-weir_status run_open_arrays(run *run, weir_result **result, weir_error *error) {
-    const weir_program *program = run->program;
-    for (run_array array = 0; array < RUN_ARRAYS; array++)
-        if (run->plan.shapes[array].entry_bits > 0)
-            TRY(open_array(run, array, result, error));
-    run_take_buffers(run, &run->arena, run->plan.workers);
-    TRY(arena_check(&run->arena, error));
-    for (run_array set = 0; set < RUN_SETS; set++)
-        if (run->arrays[set])
-            run->sets[set].vertices = weir_array_entries(run->arrays[set]);
-    if (program->parameters)
-        memcpy(run->parameters, program->parameters, program->vertex_phase->parameters_size);
-    /* Those in memory are cleared by the first vertex phase, on all workers. */
-    for (run_array array = RUN_INBOX; array <= RUN_MESSAGES; array++)
-        if (run_is_paged(run, array))
-            array_blank(run->arrays[array], identity_word(run));
-    if (!run_is_paged(run, RUN_MESSAGES))
-        run_clear(run, RUN_MESSAGES, run->graph->header.vertices, 1);
-    if (run->plan.pager_bytes > 0)
-        TRY(pager_create(run->arena.context, run->plan.pager_bytes, &run->pager, error));
-    return program->input_count > 0 ? load_inputs(run, error) : WEIR_OK;
+weir_status weir_get(weir_task *task, unsigned array, uint32_t index, void *entry,
+                     weir_error *error) {
+    TRY(hold_entry(task, false, array, index, false, error));
+    memcpy(entry, task_entry(task, array, index), task->job->arrays[array].size);
+    return WEIR_OK;
 }
 
-weir_status run_close_arrays(run *run, weir_status status, weir_error *error) {
-    run->arrays[RUN_STATES] = NULL;
-    for (run_array array = 0; array < RUN_ARRAYS && status == WEIR_OK; array++)
-        if (run->arrays[array] && run_is_paged(run, array))
-            pager_discard(run->pager, run->arrays[array]);
-    status = pager_close(run->pager, status, error);
-    for (run_array array = 0; array < RUN_ARRAYS; array++)
-        weir_array_free(run->arrays[array]);
-    return status;
+weir_status weir_put(weir_task *task, unsigned array, uint32_t index, const void *entry,
+                     weir_error *error) {
+    TRY(hold_entry(task, false, array, index, true, error));
+    memcpy(task_entry(task, array, index), entry, task->job->arrays[array].size);
+    return WEIR_OK;
 }

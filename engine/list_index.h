@@ -1,4 +1,4 @@
-/* Which pages hold a vertex's out-list. */
+/* Which pages hold a vertex's list. */
 #ifndef WEIR_LIST_INDEX_H
 #define WEIR_LIST_INDEX_H
 
@@ -7,19 +7,30 @@
 
 #define LIST_GROUP 64
 
+typedef enum list_side { OUT_LISTS, IN_LISTS, LIST_SIDES } list_side;
+
 typedef struct list_index {
+    list_side side;
     list_entry *entries; /* for each page, and one more that is past every vertex */
     uint32_t *groups;    /* for each LIST_GROUP vertices: the first page not wholly before them */
     uint32_t pages;
 } list_index;
 
-static inline uint32_t list_pages(const weir_graph *graph) {
-    return (uint32_t)(store_bytes(graph, SECTION_LISTS) / PAGE_PAYLOAD);
+static inline section lists_section(list_side side) {
+    return side == IN_LISTS ? SECTION_IN_LISTS : SECTION_LISTS;
 }
 
-uint64_t list_index_bytes(const weir_graph *graph);
-weir_status list_index_load(list_index *index, const weir_graph *graph, arena *arena,
-                            weir_error *error);
+static inline uint32_t list_pages(const weir_graph *graph, list_side side) {
+    return (uint32_t)(store_bytes(graph, lists_section(side)) / PAGE_PAYLOAD);
+}
+
+static inline bool graph_has_in_lists(const weir_graph *graph) {
+    return graph->header.version > 1;
+}
+
+uint64_t list_index_bytes(const weir_graph *graph, list_side side);
+weir_status list_index_load(list_index *index, const weir_graph *graph, list_side side,
+                            arena *arena, weir_error *error);
 
 /* A vertex's pages are those from this one for which list_page_has is true: perhaps none. */
 static inline uint32_t list_first_page(const list_index *index, uint32_t vertex) {
@@ -36,13 +47,5 @@ static inline bool list_page_has(const list_index *index, uint32_t page, uint32_
 static inline uint32_t list_page_vertices(const list_index *index, uint32_t page) {
     return index->entries[page].last - index->entries[page].first + 1;
 }
-
-/* By estimate, what it takes to visit some vertices. */
-typedef struct list_load {
-    uint64_t pages; /* to read */
-    uint64_t bytes; /* to decode */
-} list_load;
-
-list_load list_weigh(const list_index *index, const uint32_t *vertices, size_t count);
 
 #endif

@@ -23,7 +23,7 @@ struct weir_lookup {
 _Static_assert(sizeof(weir_neighbour) == 2 * sizeof(uint64_t), "they are sorted as records");
 
 static weir_status start_scan(weir_lookup *lookup, weir_error *error) {
-    return scan_create(lookup->graph, true, 1, 0, &lookup->scan, error);
+    return scan_create(lookup->graph, true, 1, &lookup->scan, error);
 }
 
 static weir_status start(weir_graph *graph, weir_lookup **started, weir_error *error) {
@@ -71,7 +71,7 @@ static weir_status read_list(weir_lookup *lookup, uint32_t index, weir_error *er
     lookup->found = 0;
     weir_status status = lookup->scan ? WEIR_OK : start_scan(lookup, error);
     if (status == WEIR_OK)
-        status = scan_visit_on(lookup->scan, 1, &index, 1, collect, lookup, error);
+        status = scan_visit(lookup->scan, &index, 1, collect, lookup, error);
     if (status != WEIR_OK) {
         scan_free(lookup->scan);
         lookup->scan = NULL;

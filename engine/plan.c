@@ -1,175 +1,242 @@
-/* Dividing the budget for a run. If the arrays fit they come first, then the workers, and what is
- * left caches edges. Otherwise the arrays that are used most at random stay in memory, and a pager
- * gets most of the rest. */
-#include "context.h"
+/* Dividing the budget for a task. If the arrays fit they come first, then the workers, and what is
+ * left caches edges. Otherwise the sets and the first arrays stay in memory, and a pager and the
+ * caches share the rest. */
 #include "fail.h"
-#include "page_cache.h"
+#include "flow.h"
+#include "graph_cache.h"
 #include "pull.h"
+#include "relay.h"
 #include "result.h"
-#include "run.h"
 #include "shard_stream.h"
 #include "team.h"
 
 #define LEAST_RELAY (256 * KIB)
+#define LEAST_READ_DEPTH 8
 
-static run_plan shape_arrays(const run *run, bool paged) {
-    const weir_program *program = run->program;
-    const store_header *header = &run->graph->header;
-    bool every = program->trigger == WEIR_ON_EVERY_ROUND;
-    bool real_weights = run->weights && header->weighted;
-    const uint64_t bits[RUN_ARRAYS] = {[RUN_TOUCHED] = !every,
-                                       [RUN_FRONTIER] = run->pushes || !every,
-                                       [RUN_WAITING] = program->bucket_width > 0,
-                                       [RUN_INBOX] = 8 * run->kernels.size,
-                                       [RUN_MESSAGES] = 8 * run->kernels.size,
-                                       [RUN_STATES] = 8 * program->vertex_phase->state_size,
-                                       [RUN_OUT_WEIGHTS] =
-                                           program->needs_out_weight ? (real_weights ? 64 : 32) : 0,
-                                       [RUN_INPUTS] = program->input_count > 0 ? 64 : 0};
-    run_plan plan = {.workers = 1};
-    for (run_array array = 0; array < RUN_ARRAYS; array++)
-        plan.shapes[array] = (array_shape){header->vertices + (array == RUN_MESSAGES), bits[array],
-                                           paged && bits[array] > 0};
+#define EACH_FLOW(flow, task)                                                                      \
+    for (const struct flow *flow = (task)->flows; flow <= (task)->flows + WEIR_MAX_FLOWS; flow++)  \
+        if (flow->task)
+
+static task_plan shape_arrays(const weir_task *task, bool paged) {
+    const weir_job *job = task->job;
+    task_plan plan = {.workers = 1, .read_depth = LEAST_READ_DEPTH};
+    array_shape *shapes = plan.shapes;
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
+        shapes[slot] =
+            (array_shape){task->graph->header.vertices,
+                          .entry_bits = slot <= WEIR_MAX_ARRAYS
+                                            ? 8 * job->arrays[slot].size
+                                            : slot > SLOT_STAGED && slot <= set_slot(job->sets)};
+    shapes[set_slot(SET_GIVEN)].entry_bits = job->sets > 0;
+    EACH_FLOW (flow, task) {
+        shapes[set_slot(SET_GIVEN)].entry_bits |= flow->given.once;
+        shapes[set_slot(SET_SOUGHT)].entry_bits |= flow_may_seek(flow);
+        if (flow->graph) { /* with one more entry, the identity, for the lanes that have no arc */
+            shapes[flow->messages].count = task->graph->header.vertices + 1;
+            shapes[flow->messages].entry_bits = 8 * flow->kernels.size;
+        }
+    }
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
+        shapes[slot].paged = paged && shapes[slot].entry_bits > 0;
     return plan;
 }
 
-uint64_t run_take_buffers(run *run, arena *arena, unsigned workers) {
-    const weir_phase *phase = run->program->vertex_phase;
-    uint32_t vertices = run->graph->header.vertices;
+unsigned task_sections(const weir_task *task, bool all) {
+    unsigned sections = 0;
+    EACH_FLOW (flow, task) {
+        bool seeks = all && flow_may_seek(flow);
+        unsigned sides = flow->pushes && !flow->given.samples ? flow_sides(flow) : 0;
+        sides |= seeks && task->graph->header.directed ? 1U << OUT_LISTS | 1U << IN_LISTS : 0;
+        for (list_side side = 0; side < LIST_SIDES; side++)
+            sections |= (sides >> side & 1) << lists_section(side);
+        sections |= (unsigned)(seeks || (all && flow->given.samples)) << SECTION_FIRST_NEIGHBOURS;
+    }
+    return sections;
+}
+
+uint64_t task_take_buffers(weir_task *task, arena *arena, const task_plan *plan) {
+    uint32_t vertices = task->graph->header.vertices;
     uint64_t spans = divide_up(vertices, SPAN_VERTICES);
-    const arena_part parts[] = {{&run->spans, spans * sizeof *run->spans},
-                                {&run->outcomes, spans * sizeof *run->outcomes},
-                                {&run->starts, (spans + 1) * sizeof *run->starts},
-                                {&run->members, run_members(workers) * sizeof *run->members},
-                                {&run->senders, spans * sizeof *run->senders},
-                                {&run->parameters, phase->parameters_size},
-                                {&run->watched, phase->state_size}};
+    uint64_t pages = MAX(list_pages(task->graph, OUT_LISTS), list_pages(task->graph, IN_LISTS));
+    const arena_part parts[] = {
+        {&task->spans, spans * sizeof *task->spans},
+        {&task->outcomes, spans * sizeof *task->outcomes},
+        {&task->members, plan->workers * WORKER_MEMBERS * sizeof *task->members},
+        {&task->strips, divide_up(pages, STRIP_PAGES) * sizeof *task->strips},
+        {&task->state, task->job->state_size}};
     uint64_t bytes = arena_take_parts(arena, parts, LENGTH(parts));
-    for (run_array set = 0; set < RUN_SETS; set++)
-        bytes += vertex_set_take(&run->sets[set], arena, vertices);
+    task->sets->span_count = (uint32_t)spans;
+    for (unsigned set = 1; set < TASK_SETS; set++)
+        if (plan->shapes[set_slot(set)].entry_bits)
+            bytes += vertex_set_take(&task->sets[set], arena, vertices);
     return bytes;
 }
 
-/* The tables and buffers, which the sorted inputs make way for. */
-static uint64_t worker_bytes(const run *run, unsigned workers) {
-    struct run copy = *run;
-    uint64_t reading =
-        puller_bytes(run, workers) + (run->pushes ? scan_bytes(run->graph, workers) : 0);
-    return run_take_buffers(&copy, NULL, workers) +
-           MAX(reading, 2 * run->program->input_count * sizeof(weir_input));
+/* The tables and buffers, which a vertex program's sorted inputs make way for. */
+static uint64_t worker_bytes(const weir_task *task, const task_plan *plan) {
+    weir_task copy = *task;
+    unsigned sections = task_sections(task, true);
+    uint64_t reading = sections ? graph_cache_least_bytes(task->graph, sections) +
+                                      walkers_bytes(plan->workers, plan->read_depth)
+                                : 0;
+    EACH_FLOW (flow, task)
+        reading += flow->graph ? puller_bytes(flow, plan->workers) : 0;
+    uint64_t inputs = task->view ? task->view->program->input_count : 0;
+    return task_take_buffers(&copy, NULL, plan) + reading + 2 * inputs * sizeof(weir_input);
 }
 
-static uint64_t arrays_bytes(const run_plan *plan) {
-    uint64_t bytes = 0;
-    for (run_array array = 0; array < RUN_ARRAYS; array++)
-        bytes += (array == RUN_STATES ? result_bytes : array_bytes)(plan->shapes[array]);
-    return bytes;
+/* What is held at once: a span of everything, or the rows of a shard and the messages of a range.
+ */
+static uint64_t least_pager_bytes(const weir_task *task, const task_plan *plan) {
+    const store_header *header = &task->graph->header;
+    uint64_t bits = 0, range = MIN(UINT64_C(1) << header->range_shift, header->vertices);
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
+        bits += SPAN_VERTICES * plan_paged_bits(plan, slot);
+    EACH_FLOW (flow, task)
+        if (flow->graph)
+            bits = MAX(bits, SHARD_ROWS * flow_row_bits(flow, plan) +
+                                 range * plan_paged_bits(plan, flow->messages));
+    return bits > 0 ? pager_bytes_for(bits / 8 + TASK_RAGGED_BYTES) : 0;
 }
 
-/* A step takes a span of everything, or the rows of a shard and the messages of a range. */
-static uint64_t least_pager_bytes(const run *run, const run_plan *plan) {
-    const store_header *header = &run->graph->header;
-    uint64_t all_bits = 0;
-    for (run_array array = 0; array < RUN_ARRAYS; array++)
-        all_bits += plan_paged_bits(plan, array);
-    uint64_t range = MIN(UINT64_C(1) << header->range_shift, header->vertices);
-    uint64_t bits = MAX(SPAN_VERTICES * all_bits, SHARD_ROWS * plan_row_bits(plan) +
-                                                      range * plan_paged_bits(plan, RUN_MESSAGES));
-    return bits > 0 ? pager_bytes_for(bits / 8 + RUN_RAGGED_BYTES) : 0;
-}
-
-static uint64_t relay_total(const run *run, const run_plan *plan) {
-    if (!run->pushes || plan_row_bits(plan) == 0)
-        return 0;
-    return plan->relay_bytes + relay_bytes((relay_plan){NULL, 0, plan->pager_bytes},
-                                           run->graph->header.vertices, plan_row_bits(plan));
+static uint64_t relay_total(const weir_task *task, const task_plan *plan) {
+    uint64_t bits = 0;
+    EACH_FLOW (flow, task)
+        bits = MAX(bits, flow->pushes ? flow_row_bits(flow, plan) : 0);
+    return bits == 0 ? 0
+                     : plan->relay_bytes + relay_bytes((relay_plan){NULL, 0, plan->pager_bytes},
+                                                       task->graph->header.vertices, bits);
 }
 
 /* Gives the pager and the relay their least, and returns all that the plan then takes. */
-static uint64_t tighten(const run *run, run_plan *plan) {
-    plan->pager_bytes = least_pager_bytes(run, plan);
+static uint64_t tighten(const weir_task *task, task_plan *plan) {
+    plan->pager_bytes = least_pager_bytes(task, plan);
     plan->relay_bytes = LEAST_RELAY;
-    return arrays_bytes(plan) + worker_bytes(run, plan->workers) + plan->pager_bytes +
-           relay_total(run, plan);
+    uint64_t bytes = worker_bytes(task, plan) + plan->pager_bytes + relay_total(task, plan);
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
+        bytes += plan->shapes[slot].entry_bits ? array_bytes(plan->shapes[slot]) : 0;
+    return bytes;
 }
 
-/* The states outlive the run, and must leave room to be read. */
-static uint64_t least_bytes(const run *run, run_plan plan) {
-    uint64_t after = result_bytes(plan.shapes[RUN_STATES]) + result_least_bytes(run->graph);
-    return MAX(tighten(run, &plan), after);
+static uint64_t kept_bytes(const weir_task *task, const task_plan *plan) {
+    return result_bytes(plan->shapes[task->job->result]) +
+           array_bytes(plan->shapes[task->job->parents]);
 }
 
-static uint64_t list_cache_needs(const run *run) {
-    return run->pushes ? page_cache_bytes(list_pages(run->graph)) : 0;
+/* The result outlives the task, and must leave room to be read. */
+static uint64_t least_bytes(const weir_task *task, task_plan plan) {
+    uint64_t after = kept_bytes(task, &plan) + result_least_bytes(task->graph);
+    return MAX(tighten(task, &plan), after);
 }
 
-static uint64_t cache_needs(const run *run) {
-    return list_cache_needs(run) + shard_stream_cache_bytes(run->graph, run->weights);
+static uint64_t page_cache_needs(const weir_task *task) {
+    return graph_cache_bytes(task->graph, task_sections(task, true));
 }
 
-static unsigned workers_within(const run *run, uint64_t bytes) {
-    if (run->arena.context->options.device == WEIR_DEVICE_SIM)
-        return 1; /* or the threads would change the windows, and so the simulation */
-    uint64_t each = worker_bytes(run, 9) - worker_bytes(run, 8);
-    unsigned workers =
-        team_size(run->arena.context, bytes + each, each,
-                  MAX(run->graph->info.shards, run->graph->header.vertices / SPAN_VERTICES));
-    while (worker_bytes(run, workers) - worker_bytes(run, 1) > bytes)
-        workers--;
-    return workers;
+static uint64_t shard_cache_needs(const weir_task *task) {
+    uint64_t bytes = 0;
+    EACH_FLOW (flow, task)
+        bytes += flow->graph ? shard_stream_cache_bytes(flow->graph, flow->weights) : 0;
+    return bytes;
 }
 
-weir_memory_needs run_needs(const run *run) {
-    run_plan resident = shape_arrays(run, false);
-    uint64_t least = MIN(least_bytes(run, resident), least_bytes(run, shape_arrays(run, true)));
-    resident.workers = workers_within(run, UINT64_MAX / 2);
-    uint64_t after = result_bytes(resident.shapes[RUN_STATES]) +
-                     result_full_speed_bytes(run->graph, run->program->kind);
-    uint64_t streaming = MAX(least_bytes(run, resident), after);
-    return (weir_memory_needs){least, streaming,
-                               MAX(tighten(run, &resident) + cache_needs(run), streaming)};
+/* Adds workers to a plan that has one, and then deepens their reading, within `bytes` more. */
+static void add_workers(const weir_task *task, task_plan *plan, uint64_t bytes) {
+    uint64_t most = worker_bytes(task, plan) + bytes;
+    task_plan more = *plan;
+    more.read_depth = PREFETCH_DEPTH;
+    if (worker_bytes(task, &more) + 2 * walkers_bytes(1, PREFETCH_DEPTH) <= most)
+        *plan = more;
+    if (task->arena.context->options.device == WEIR_DEVICE_SIM)
+        return; /* or the threads would change the windows, and so the simulation */
+    more = *plan;
+    more.workers = 2;
+    uint64_t each = worker_bytes(task, &more) - worker_bytes(task, plan);
+    more.workers =
+        team_size(task->arena.context, most - worker_bytes(task, plan) + each, each,
+                  MAX(task->graph->info.shards, task->graph->header.vertices / SPAN_VERTICES));
+    while (worker_bytes(task, &more) > most)
+        more.workers--;
+    *plan = more;
 }
 
-static void share_caches(const run *run, run_plan *plan, uint64_t spare) {
-    /* A run with buckets nearly always pushes. */
-    uint64_t for_lists = run->program->bucket_width > 0 ? spare : spare / 2;
-    plan->list_cache_bytes = list_cache_needs(run) <= spare ? list_cache_needs(run) : for_lists;
-    plan->shard_cache_bytes = spare - plan->list_cache_bytes;
+weir_memory_needs task_needs(const weir_task *task) {
+    task_plan resident = shape_arrays(task, false);
+    uint64_t least = MIN(least_bytes(task, resident), least_bytes(task, shape_arrays(task, true)));
+    add_workers(task, &resident, UINT64_MAX / 2);
+    uint64_t after =
+        kept_bytes(task, &resident) + result_full_speed_bytes(task->graph, task->job->kind);
+    uint64_t streaming = MAX(least_bytes(task, resident), after);
+    uint64_t cached = tighten(task, &resident) + page_cache_needs(task) + shard_cache_needs(task);
+    return (weir_memory_needs){least, streaming, MAX(cached, streaming)};
+}
+
+static void share_caches(const weir_task *task, task_plan *plan, uint64_t spare) {
+    /* A program with buckets nearly always pushes. */
+    bool pulls =
+        shard_cache_needs(task) > 0 && !(task->view && task->view->program->bucket_width > 0);
+    uint64_t needed = page_cache_needs(task);
+    plan->page_cache_bytes = needed <= spare ? needed : pulls ? spare / 2 : spare;
+    plan->shard_cache_bytes = spare - plan->page_cache_bytes;
+    unsigned pullers = 0;
+    EACH_FLOW (flow, task)
+        pullers += flow->graph != NULL;
+    plan->shard_cache_bytes /= MAX(pullers, 1);
 }
 
 /* A few workers keep up with a disk, so more must not crowd the caches out. */
-static void plan_resident(const run *run, run_plan *plan, uint64_t budget) {
-    uint64_t spare = budget - tighten(run, plan);
-    unsigned few = MIN(workers_within(run, spare), 2);
-    unsigned fair = workers_within(run, spare - MIN(spare / 2, cache_needs(run)));
-    plan->workers = MAX(few, fair);
-    share_caches(run, plan, budget - tighten(run, plan));
+static void plan_resident(const weir_task *task, task_plan *plan, uint64_t budget) {
+    uint64_t spare = budget - tighten(task, plan);
+    task_plan few = *plan;
+    add_workers(task, &few, spare);
+    few.workers = MIN(few.workers, 2);
+    add_workers(task, plan,
+                spare - MIN(spare / 2, page_cache_needs(task) + shard_cache_needs(task)));
+    if (plan->workers < few.workers && (shard_cache_needs(task) > 0 || spare > 16 * MIB))
+        *plan = few;
+    share_caches(task, plan, budget - tighten(task, plan));
 }
 
-static void plan_paged(const run *run, run_plan *plan, uint64_t budget) {
-    plan->workers = workers_within(run, (budget - tighten(run, plan)) / 2);
-    uint64_t kept_free = (budget - tighten(run, plan)) / 4;
-    for (run_array array = 0; array < RUN_ARRAYS; array++) {
-        run_plan tried = *plan;
-        tried.shapes[array].paged = false;
-        if (least_bytes(run, tried) + kept_free <= budget)
+static void plan_paged(const weir_task *task, task_plan *plan, uint64_t budget) {
+    bool pulls = shard_cache_needs(task) > 0, windows = false;
+    add_workers(task, plan, (budget - tighten(task, plan)) / (pulls ? 2 : 8));
+    uint64_t kept_free = (budget - tighten(task, plan)) / (pulls ? 4 : 2);
+    for (unsigned slot = 0; slot <= SLOT_STAGED; slot++) { /* 0 stands for all the sets */
+        task_plan tried = *plan;
+        tried.shapes[slot].paged = false;
+        for (unsigned set = 1; set < TASK_SETS && slot == 0; set++)
+            tried.shapes[set_slot(set)].paged = false;
+        if (least_bytes(task, tried) + kept_free <= budget)
             *plan = tried;
     }
-    uint64_t spare = budget - tighten(run, plan);
-    bool windows = plan->shapes[RUN_INBOX].paged || plan->shapes[RUN_MESSAGES].paged;
-    uint64_t for_caches = !windows ? spare / 4 * 3 : run->pushes ? spare / 8 : 0;
-    uint64_t for_relay = relay_total(run, plan) > 0 ? spare / 16 : 0;
+    EACH_FLOW (flow, task)
+        windows |= flow_row_bits(flow, plan) > 0 || plan->shapes[flow->given.messages].paged;
+    uint64_t spare = budget - tighten(task, plan);
+    uint64_t for_caches = !windows                 ? spare / 4 * 3
+                          : !pulls                 ? spare / 2
+                          : page_cache_needs(task) ? spare / 4
+                                                   : 0;
+    uint64_t for_relay = relay_total(task, plan) > 0 ? spare / 16 : 0;
+    for_caches = MIN(for_caches, page_cache_needs(task) + shard_cache_needs(task));
     plan->relay_bytes += for_relay;
     plan->pager_bytes += spare - for_caches - for_relay;
-    share_caches(run, plan, for_caches);
+    share_caches(task, plan, for_caches);
 }
 
-weir_status run_divide_budget(run *run, weir_error *error) {
-    weir_context *context = run->arena.context;
-    TRY(budget_require(context, run_needs(run).least, run->program->name, error));
+/* Beside caches that are too small for a wave to cross a mesh in, arrays are better paged. */
+static uint64_t least_cache(const weir_task *task, uint64_t budget) {
+    return shard_cache_needs(task) > 0 ? 0 : MIN(budget / 8, page_cache_needs(task));
+}
+
+weir_status task_divide_budget(weir_task *task, weir_error *error) {
+    weir_context *context = task->arena.context;
+    TRY(budget_require(context, task_needs(task).least, task->job->name, error));
     uint64_t budget = budget_spare(context, 0);
-    bool paged = least_bytes(run, shape_arrays(run, false)) > budget;
-    run->plan = shape_arrays(run, paged);
-    (paged ? plan_paged : plan_resident)(run, &run->plan, budget);
+    task_plan resident = shape_arrays(task, false), paged = shape_arrays(task, true);
+    bool pages = least_bytes(task, resident) > budget ||
+                 (tighten(task, &resident) + least_cache(task, budget) > budget &&
+                  least_bytes(task, paged) <= budget);
+    task->plan = pages ? paged : resident;
+    (pages ? plan_paged : plan_resident)(task, &task->plan, budget);
     return WEIR_OK;
 }

@@ -1,6 +1,6 @@
-/* The split is found by bisection on the round's length: given a deadline, each lane in turn takes
- * the shards that it can finish by then. Only a lane's latest round counts, so the split follows a
- * change of speed in the next. */
+/* The split is found by bisection on the round's length: given a deadline, each executor in turn
+ * takes the shards that it can finish by then. Only an executor's latest round counts, so the split
+ * follows a change of speed in the next. */
 #include "schedule.h"
 
 #include "arithmetic.h"
@@ -22,7 +22,7 @@ static double cost_of(timed_work work, double otherwise) {
     return work.bytes > 0 && work.seconds > 0 ? work.seconds / (double)work.bytes : otherwise;
 }
 
-void schedule_learn(pace *pace, const lane_times *times) {
+void schedule_learn(pace *pace, const pull_times *times) {
     if (times->setup > 0)
         pace->setup = times->setup;
     pace->kept_cost = cost_of(times->kept, pace->kept_cost);
@@ -53,60 +53,60 @@ static uint32_t take(const pace *pace, workload load, double deadline, double *s
     return load.first;
 }
 
-static bool meets(const pace *paces, unsigned lanes, workload load, double deadline,
+static bool meets(const pace *paces, unsigned executors, workload load, double deadline,
                   uint32_t *ends) {
     double seconds = 0;
-    for (unsigned lane = 0; lane < lanes; lane++)
-        load.first = ends[lane] = take(&paces[lane], load, deadline, &seconds);
+    for (unsigned executor = 0; executor < executors; executor++)
+        load.first = ends[executor] = take(&paces[executor], load, deadline, &seconds);
     return load.first == load.end;
 }
 
-static void split_for_trial(const pace *paces, unsigned lanes, workload load, uint32_t *ends) {
+static void split_for_trial(const pace *paces, unsigned executors, workload load, uint32_t *ends) {
     uint64_t total = 0;
     for (uint32_t shard = load.first; shard < load.end; shard++)
         total += load.bytes[shard];
-    uint64_t share = MAX(total / TRIAL_SHARE / MAX(lanes - 1, 1), 1);
-    for (unsigned lane = 0; lane + 1 < lanes; lane++) {
+    uint64_t share = MAX(total / TRIAL_SHARE / MAX(executors - 1, 1), 1);
+    for (unsigned executor = 0; executor + 1 < executors; executor++) {
         for (uint64_t taken = 0;
-             !is_measured(&paces[lane]) && taken < share && load.first < load.end;)
+             !is_measured(&paces[executor]) && taken < share && load.first < load.end;)
             taken += load.bytes[load.first++];
-        ends[lane] = load.first;
+        ends[executor] = load.first;
     }
-    ends[lanes - 1] = load.end;
+    ends[executors - 1] = load.end;
 }
 
-static void give_all(unsigned lanes, unsigned chosen, workload load, uint32_t *ends) {
-    for (unsigned lane = 0; lane < lanes; lane++)
-        ends[lane] = lane < chosen ? load.first : load.end;
+static void give_all(unsigned executors, unsigned chosen, workload load, uint32_t *ends) {
+    for (unsigned executor = 0; executor < executors; executor++)
+        ends[executor] = executor < chosen ? load.first : load.end;
 }
 
-void schedule_split(const pace *paces, unsigned lanes, workload load, uint32_t *ends) {
+void schedule_split(const pace *paces, unsigned executors, workload load, uint32_t *ends) {
     double late = INFINITY;
     double alone = INFINITY;
     unsigned holder = 0;
-    for (unsigned lane = 0; lane < lanes; lane++) {
+    for (unsigned executor = 0; executor < executors; executor++) {
         double seconds = 0;
-        if (!is_measured(&paces[lane])) {
-            split_for_trial(paces, lanes, load, ends);
+        if (!is_measured(&paces[executor])) {
+            split_for_trial(paces, executors, load, ends);
             return;
         }
-        take(&paces[lane], load, INFINITY, &seconds);
+        take(&paces[executor], load, INFINITY, &seconds);
         late = fmin(late, seconds);
-        if (paces[lane].holds_state && seconds - paces[lane].setup < alone) {
-            alone = seconds - paces[lane].setup;
-            holder = lane;
+        if (paces[executor].holds_state && seconds - paces[executor].setup < alone) {
+            alone = seconds - paces[executor].setup;
+            holder = executor;
         }
     }
-    /* Lanes before the quickest may take what it keeps, which can make it miss its own time. */
-    while (!meets(paces, lanes, load, late, ends))
+    /* Executors before the quickest may take what it keeps, which can make it miss its own time. */
+    while (!meets(paces, executors, load, late, ends))
         late *= 2;
     double early = 0;
     for (unsigned step = 0; step < BISECTIONS; step++) {
         double middle = (early + late) / 2;
-        *(meets(paces, lanes, load, middle, ends) ? &late : &early) = middle;
+        *(meets(paces, executors, load, middle, ends) ? &late : &early) = middle;
     }
     if (alone < late + load.vertex_seconds)
-        give_all(lanes, holder, load, ends);
+        give_all(executors, holder, load, ends);
     else
-        meets(paces, lanes, load, late, ends);
+        meets(paces, executors, load, late, ends);
 }

@@ -1,6 +1,6 @@
-/* The policy that shares a dense round among *lanes*: the devices, and last the CPU. Each gets a
- * stretch of consecutive shards, so that it owns their inboxes and meets much the same shards in
- * the next round. These are pure functions of measured times. */
+/* The policy that shares a dense round among *executors*: the devices, and last the CPU. Each gets
+ * an interval of consecutive shards, so that it owns their inboxes and meets much the same shards
+ * in the next round. These are pure functions of measured times. */
 #ifndef WEIR_SCHEDULE_H
 #define WEIR_SCHEDULE_H
 
@@ -12,14 +12,14 @@ typedef struct timed_work {
     double seconds;
 } timed_work;
 
-/* Where a lane's time went in one round. */
-typedef struct lane_times {
+/* Where an executor's time went in one round. */
+typedef struct pull_times {
     double setup;       /* that any share would have cost: sending the messages */
     timed_work keeping; /* sending shards to stay, which is paid once */
     timed_work kept, streamed;
-} lane_times;
+} pull_times;
 
-/* What is known of a lane. It starts zeroed. */
+/* What is known of an executor. It starts zeroed. */
 typedef struct pace {
     double setup;
     double kept_cost, streamed_cost; /* seconds a byte */
@@ -29,7 +29,7 @@ typedef struct pace {
     bool holds_state; /* alone, it could keep the vertex state and do the vertex phase */
 } pace;
 
-void schedule_learn(pace *pace, const lane_times *times);
+void schedule_learn(pace *pace, const pull_times *times);
 
 typedef struct workload {
     const uint64_t *bytes; /* for each shard */
@@ -37,9 +37,9 @@ typedef struct workload {
     double vertex_seconds; /* that the CPU's vertex phase takes */
 } workload;
 
-/* Sets where each lane's shards end, the next one's beginning there, so that all end soonest. A
- * lane that has not been measured gets a small share. */
-void schedule_split(const pace *paces, unsigned lanes, workload load, uint32_t *ends);
+/* Sets where each executor's shards end, the next one's beginning there, so that all end soonest. A
+ * executor that has not been measured gets a small share. */
+void schedule_split(const pace *paces, unsigned executors, workload load, uint32_t *ends);
 
 /* Whether a job is long enough to repay starting a device. */
 bool schedule_repays_devices(uint64_t arcs, bool every_round, unsigned threads);

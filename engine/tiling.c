@@ -6,23 +6,23 @@
 
 #define USUAL_BANDS 32 /* at most, where memory does not call for more */
 
-static uint32_t ranges_of(const run *run) {
-    return range_count(run->graph->header.vertices, run->graph->header.range_shift);
+static uint32_t ranges_of(const flow *flow) {
+    return range_count(flow->graph->header.vertices, flow->graph->header.range_shift);
 }
 
-static uint64_t take_arrays(tiling *tiling, const run *run, arena *arena) {
-    uint64_t shards = run->graph->info.shards;
-    const arena_part parts[] = {{&tiling->bands, ranges_of(run) * sizeof *tiling->bands},
-                                {&tiling->active_ranges, ranges_of(run)},
-                                {&tiling->loads, ranges_of(run) * sizeof *tiling->loads},
+static uint64_t take_arrays(tiling *tiling, const flow *flow, arena *arena) {
+    uint64_t shards = flow->graph->info.shards;
+    const arena_part parts[] = {{&tiling->bands, ranges_of(flow) * sizeof *tiling->bands},
+                                {&tiling->active_ranges, ranges_of(flow)},
+                                {&tiling->loads, ranges_of(flow) * sizeof *tiling->loads},
                                 {&tiling->settled_rows, shards * sizeof *tiling->settled_rows},
-                                {&tiling->partials, shards * run->kernels.size}};
+                                {&tiling->partials, shards * flow->kernels.size}};
     return arena_take_parts(arena, parts, LENGTH(parts));
 }
 
-uint64_t tiling_bytes(const run *run) {
+uint64_t tiling_bytes(const flow *flow) {
     tiling tiling;
-    return take_arrays(&tiling, run, NULL) + shard_table_bytes(run->graph);
+    return take_arrays(&tiling, flow, NULL) + shard_table_bytes(flow->graph);
 }
 
 static void weigh_ranges(tiling *tiling) {
@@ -38,10 +38,10 @@ static void weigh_ranges(tiling *tiling) {
 
 /* A band takes ranges until it has enough arcs to repay a sweep and enough tiles to share out. */
 static void choose_bands(tiling *tiling, uint64_t band_vertices) {
-    const store_header *header = &tiling->run->graph->header;
+    const store_header *header = &tiling->flow->graph->header;
     struct range_load load = {0};
-    stretch *band = tiling->bands;
-    for (uint32_t range = 0; range < ranges_of(tiling->run); range++) {
+    interval *band = tiling->bands;
+    for (uint32_t range = 0; range < ranges_of(tiling->flow); range++) {
         uint64_t vertices = MIN(range_end(range, header->range_shift), header->vertices) -
                             range_start(band->first, header->range_shift);
         if ((load.arcs > header->arcs / USUAL_BANDS && load.tiles > tiling->table.count / 2) ||
@@ -57,38 +57,36 @@ static void choose_bands(tiling *tiling, uint64_t band_vertices) {
 }
 
 static void empty_partial(tiling *tiling, uint32_t shard) {
-    const edge_kernels *kernels = &tiling->run->kernels;
+    const edge_kernels *kernels = &tiling->flow->kernels;
     memcpy(tiling->partials + shard * kernels->size, &kernels->identity, kernels->size);
 }
 
-weir_status tiling_load(tiling *tiling, const run *run, uint64_t band_vertices, arena *arena,
+weir_status tiling_load(tiling *tiling, const flow *flow, uint64_t band_vertices, arena *arena,
                         weir_error *error) {
-    tiling->run = run;
-    take_arrays(tiling, run, arena);
-    TRY(tiles_load_table(run->graph, arena, &tiling->table, error));
+    tiling->flow = flow;
+    take_arrays(tiling, flow, arena);
+    TRY(tiles_load_table(flow->graph, arena, &tiling->table, error));
     weigh_ranges(tiling);
     choose_bands(tiling, band_vertices);
-    memset(tiling->active_ranges, true, ranges_of(run));
+    memset(tiling->active_ranges, true, ranges_of(flow));
     for (uint32_t shard = 0; shard < tiling->table.count; shard++)
         empty_partial(tiling, shard);
     return WEIR_OK;
 }
 
 void tiling_start_round(tiling *tiling) {
-    const run *run = tiling->run;
-    const vertex_set *frontier = &run->sets[RUN_FRONTIER];
-    if (!run->pushes)
-        return;
-    memset(tiling->active_ranges, false, ranges_of(run));
-    for (uint32_t span = 0; span < frontier->span_count; span++)
+    const flow *flow = tiling->flow;
+    const vertex_set *frontier = flow->from;
+    memset(tiling->active_ranges, !frontier, ranges_of(flow));
+    for (uint32_t span = 0; frontier && span < frontier->span_count; span++)
         if (frontier->spans[span])
-            tiling->active_ranges[range_of(span * SPAN_VERTICES, run->graph->header.range_shift)] =
+            tiling->active_ranges[range_of(span * SPAN_VERTICES, flow->graph->header.range_shift)] =
                 true;
 }
 
 typedef struct settling {
     tiling *tiling;
-    stretch shards;
+    interval shards;
 } settling;
 
 static weir_status settle_task(team *team, unsigned worker, void *data, weir_error *error) {
@@ -100,29 +98,30 @@ static weir_status settle_task(team *team, unsigned worker, void *data, weir_err
         TRY(team_check(team, error));
         uint32_t settled = tiling->settled_rows[shard];
         while (settled < entry->rows &&
-               run_has_message(tiling->run, RUN_INBOX, entry->first_row + settled))
+               !task_is_blank(tiling->flow->task, tiling->flow->given.inbox,
+                              entry->first_row + settled))
             settled++;
         tiling->settled_rows[shard] = settled;
     }
     return WEIR_OK;
 }
 
-weir_status tiling_settle(tiling *tiling, stretch shards, weir_error *error) {
-    const run *run = tiling->run;
-    if (run->program->trigger != WEIR_ON_FIRST_MESSAGE)
+weir_status tiling_settle(tiling *tiling, interval shards, weir_error *error) {
+    const flow *flow = tiling->flow;
+    if (flow->trigger != WEIR_ON_FIRST_MESSAGE)
         return WEIR_OK;
-    return team_run(run->arena.context,
-                    (unsigned)clamp(shards.end - shards.first, 1, run->plan.workers), settle_task,
-                    &(settling){tiling, shards}, error);
+    return team_run(flow->task->arena.context,
+                    (unsigned)clamp(shards.end - shards.first, 1, flow->task->plan.workers),
+                    settle_task, &(settling){tiling, shards}, error);
 }
 
-static bool is_wanted(const tiling *tiling, uint32_t tile, stretch bands) {
+static bool is_wanted(const tiling *tiling, uint32_t tile, interval bands) {
     uint32_t range = tiling->table.tiles[tile].range;
     return range >= tiling->bands[bands.first].first && range < tiling->bands[bands.end - 1].end &&
            tiling->active_ranges[range];
 }
 
-shard_request tiling_request(const tiling *tiling, uint32_t shard, stretch bands) {
+shard_request tiling_request(const tiling *tiling, uint32_t shard, interval bands) {
     shard_request request = shard_whole(&tiling->table, shard);
     if (tiling->settled_rows[shard] == tiling->table.shards[shard].rows)
         request.end_tile = request.first_tile;
@@ -133,7 +132,7 @@ shard_request tiling_request(const tiling *tiling, uint32_t shard, stretch bands
     return request;
 }
 
-uint32_t tiling_requests(const tiling *tiling, stretch shards, stretch bands,
+uint32_t tiling_requests(const tiling *tiling, interval shards, interval bands,
                          shard_request *requests) {
     uint32_t count = 0;
     for (uint32_t shard = shards.first; shard < shards.end; shard++) {
@@ -149,13 +148,13 @@ uint64_t tiling_request_bytes(const tiling *tiling, shard_request request) {
     const tile_entry *tiles = tiling->table.tiles;
     uint64_t bytes = 0;
     for (uint32_t i = request.first_tile; i < request.end_tile; i++)
-        bytes += tiles[i].arcs.bytes + (tiling->run->weights ? tiles[i].weights.bytes : 0);
+        bytes += tiles[i].arcs.bytes + (tiling->flow->weights ? tiles[i].weights.bytes : 0);
     return bytes;
 }
 
-stretch tiling_window(const tiling *tiling, stretch shards, uint64_t most_rows) {
+interval tiling_window(const tiling *tiling, interval shards, uint64_t most_rows) {
     const shard_entry *entries = tiling->table.shards;
-    stretch window = {shards.first, shards.first + 1};
+    interval window = {shards.first, shards.first + 1};
     while (window.end < shards.end && entries[window.end].first_row + entries[window.end].rows -
                                               entries[window.first].first_row <=
                                           most_rows)
@@ -163,24 +162,24 @@ stretch tiling_window(const tiling *tiling, stretch shards, uint64_t most_rows) 
     return window;
 }
 
-stretch tiling_rows(const tiling *tiling, stretch shards) {
+interval tiling_rows(const tiling *tiling, interval shards) {
     const shard_entry *last = &tiling->table.shards[shards.end - 1];
-    return (stretch){tiling->table.shards[shards.first].first_row +
-                         tiling_continues(tiling, shards.first),
-                     last->first_row + last->rows};
+    return (interval){tiling->table.shards[shards.first].first_row +
+                          tiling_continues(tiling, shards.first),
+                      last->first_row + last->rows};
 }
 
-stretch tiling_sources(const tiling *tiling, uint32_t band) {
-    const store_header *header = &tiling->run->graph->header;
-    stretch ranges = tiling->bands[band];
-    return (stretch){
+interval tiling_sources(const tiling *tiling, uint32_t band) {
+    const store_header *header = &tiling->flow->graph->header;
+    interval ranges = tiling->bands[band];
+    return (interval){
         range_start(ranges.first, header->range_shift),
         (uint32_t)MIN(range_end(ranges.end - 1, header->range_shift), header->vertices)};
 }
 
-void tiling_join(tiling *tiling, stretch shards) {
-    const edge_kernels *kernels = &tiling->run->kernels;
-    edge_job job = run_edge_job(tiling->run, 1);
+void tiling_join(tiling *tiling, interval shards) {
+    const edge_kernels *kernels = &tiling->flow->kernels;
+    edge_job job = flow_edge_job(tiling->flow, true, 1);
     for (uint32_t shard = shards.first; shard < shards.end; shard++)
         if (tiling_continues(tiling, shard)) {
             uint32_t record[3] = {tiling->table.shards[shard].first_row};

@@ -9,18 +9,19 @@
 #ifndef WEIR_TILING_H
 #define WEIR_TILING_H
 
-#include "run.h"
+#include "flow.h"
 #include "tiles.h"
 
 /* Consecutive shards, bands, ranges or vertices. */
-typedef struct stretch {
+typedef struct interval {
     uint32_t first, end;
-} stretch;
+} interval;
 
 typedef struct tiling {
-    const run *run;
+    const flow *flow;
     shard_table table;
-    stretch *bands; /* of ranges */
+    uint64_t window_rows; /* the most that the pager can hold; its owner sets this */
+    interval *bands;      /* of ranges */
     uint32_t band_count;
     bool *active_ranges;    /* those that have messages to send */
     uint32_t *settled_rows; /* how many of each shard's first rows need no more messages */
@@ -30,34 +31,38 @@ typedef struct tiling {
     } * loads;
 } tiling;
 
-uint64_t tiling_bytes(const run *run);
+uint64_t tiling_bytes(const flow *flow);
 
 /* No band has more than `band_vertices`, unless it is one range. */
-weir_status tiling_load(tiling *tiling, const run *run, uint64_t band_vertices, arena *arena,
+weir_status tiling_load(tiling *tiling, const flow *flow, uint64_t band_vertices, arena *arena,
                         weir_error *error);
 
 /* Finds the ranges that the frontier has vertices in. */
 void tiling_start_round(tiling *tiling);
 
 /* Learns which of these shards need no more messages. Their inboxes must be held. */
-weir_status tiling_settle(tiling *tiling, stretch shards, weir_error *error);
+weir_status tiling_settle(tiling *tiling, interval shards, weir_error *error);
 
 /* The tiles of a shard, in these bands, that have something to do: perhaps none. */
-shard_request tiling_request(const tiling *tiling, uint32_t shard, stretch bands);
+shard_request tiling_request(const tiling *tiling, uint32_t shard, interval bands);
 
 /* Lists those for each of the shards that has any, unless `requests` is NULL, and counts them. */
-uint32_t tiling_requests(const tiling *tiling, stretch shards, stretch bands,
+uint32_t tiling_requests(const tiling *tiling, interval shards, interval bands,
                          shard_request *requests);
 
 /* What there is to read for a request. */
 uint64_t tiling_request_bytes(const tiling *tiling, shard_request request);
 
 /* The first of the shards, as many as have at most `most_rows` rows: at least one. */
-stretch tiling_window(const tiling *tiling, stretch shards, uint64_t most_rows);
+interval tiling_window(const tiling *tiling, interval shards, uint64_t most_rows);
+
+static inline interval tiling_next_window(const tiling *tiling, interval window) {
+    return tiling_window(tiling, (interval){window.end, tiling->table.count}, tiling->window_rows);
+}
 
 /* The inboxes that some shards own, and the messages that a band reads. */
-stretch tiling_rows(const tiling *tiling, stretch shards);
-stretch tiling_sources(const tiling *tiling, uint32_t band);
+interval tiling_rows(const tiling *tiling, interval shards);
+interval tiling_sources(const tiling *tiling, uint32_t band);
 
 /* Another worker may own such a shard's row, so it has a partial inbox of its own. */
 static inline bool tiling_continues(const tiling *tiling, uint32_t shard) {
@@ -66,6 +71,6 @@ static inline bool tiling_continues(const tiling *tiling, uint32_t shard) {
 }
 
 /* Adds those to their rows, in order, and empties them. */
-void tiling_join(tiling *tiling, stretch shards);
+void tiling_join(tiling *tiling, interval shards);
 
 #endif

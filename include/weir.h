@@ -1,8 +1,8 @@
 /* weir: graph algorithms streamed from disk within a memory budget. For C99 and C++11 or later.
  *
  * Make a context, get a graph (open a store, import a file or build one from arrays), run an
- * algorithm, and read or write its result. The sections come in that order. Those from "Vertex
- * programs" up to "Devices" are for algorithms of your own.
+ * algorithm, and read or write its result. The sections come in that order. This header includes
+ * three more: weir_steps.h and weir_programs.h, for algorithms of your own, and weir_energy.h.
  *
  * Errors. A call that can fail returns a weir_status and, unless `error` is NULL, describes the
  * failure there; after a success it means nothing. Any may give WEIR_BAD_ARGUMENT, WEIR_SYSTEM,
@@ -28,14 +28,14 @@
  * Options. A NULL pointer, or zero in a field that has a default, asks for that. So start from a
  * zeroed struct: `{.threads = 4}` in C, or `{}` in C++.
  *
- * Later releases. A program built with this header runs unchanged on every later 1.x library. New
+ * Later releases. A program built with this header runs unchanged on every later 2.x library. New
  * fields take the place of `reserved`, where zero keeps today's meaning, or follow the last in a
  * struct that weir lends by pointer. No other struct changes, nor does any WEIR_MAX_ array length.
  * An enum may gain values, so treat an unknown status as a failure.
  *
  * Vertices have three numbers. The *id* is the user's own. The *position* is the id's place among
  * all ids in rising order, from 0. The *index* is the store's private numbering, from 0, which only
- * vertex programs and scans see.
+ * algorithms of your own and scans see.
  *
  * A graph's ids may be text. Those are *names*, in byte order, and wherever this header has a
  * numeric id such a graph has the position. weir_graph_parse_id and weir_graph_name translate. */
@@ -51,7 +51,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define WEIR_VERSION "1.0.0"
+#define WEIR_VERSION "2.0.0"
 
 /* The WEIR_VERSION of the library that is loaded, which may be later than this header's. */
 const char *weir_version(void);
@@ -144,7 +144,7 @@ typedef struct weir_context_options {
      * budget where that memory is the host's. */
     uint64_t device_memory;
     const char *kernel_cache; /* a folder that keeps compiled programs for other processes */
-    /* A folder where a vertex program's run is saved between rounds. A run that finds one saved
+    /* A folder where a run is saved between rounds. A run that finds one saved
      * there resumes it, or is WEIR_BAD_INPUT if the graph, the program or its parameters differ. */
     const char *checkpoint;
     double checkpoint_seconds; /* between saves; by default 1, or 20 times what a save takes */
@@ -471,6 +471,7 @@ typedef struct weir_result_info {
     weir_kind kind;
     uint64_t rows;
     bool parents;
+    const char *column; /* the values' name in a header, such as "rank" */
 } weir_result_info;
 
 /* The result owns it. */
@@ -492,6 +493,11 @@ weir_status weir_result_find(weir_result *result, uint64_t id, weir_row *row, we
  * over the vertices. `top` is freed on its own, before or after `result`. */
 weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **top, uint64_t *among,
                             weir_error *error);
+
+/* A new result of the rows along the parents from the root to `id`, or of its row alone if it has
+ * no parent. `parents` says whether it keeps that column. */
+weir_status weir_result_path(weir_result *result, uint64_t id, bool parents, weir_result **path,
+                             weir_error *error);
 
 /* Gives the vertex at `position` a label of up to WEIR_MAX_NAME bytes, in place of any it had. From
  * the first call on, weir_output_result writes a last column of labels, empty where there is none.
@@ -530,21 +536,26 @@ typedef struct weir_pagerank_options {
 weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *options,
                           weir_result **ranks, double *residual, weir_error *error);
 
+/* Which way to follow the arcs of a directed graph. */
+typedef enum weir_along { WEIR_OUT_ARCS, WEIR_IN_ARCS, WEIR_BOTH_WAYS } weir_along;
+
 typedef struct weir_search_options {
     uint64_t source;
-    /* Give each reached vertex a parent: the least id before it on a shortest path, among those
-     * nearer the source. A vertex with none nearer (its last arc weighs nothing) takes the least
-     * id among those that reach it over the fewest such arcs. The source is its own parent. */
+    /* Give each reached vertex a parent: a vertex before it on a shortest path, which is always the
+     * same one for the same store. The source is its own parent. */
     bool parents;
     /* Stop at `target`. The result's rows are then the path from the source to it, or one row for
      * an unreached target. */
     bool has_target;
     uint64_t target;
-    uint64_t reserved[8];
+    weir_along along;
+    uint64_t reserved[7];
 } weir_search_options;
 
-/* WEIR_HOPS along out-edges, in a round for each hop. An absent source or target is WEIR_NOT_FOUND.
- * Parents, and a path, cost a further scan of the out-lists. */
+/* WEIR_HOPS, in a round for each hop. It costs in proportion to what it reaches, and the graph
+ * keeps the pages that it has read for the next search. An absent source or target is
+ * WEIR_NOT_FOUND. To go against the arcs of a store of format version 1, it first makes a copy of
+ * that. */
 weir_status weir_bfs(weir_graph *graph, const weir_search_options *options, weir_result **hops,
                      weir_error *error);
 
@@ -553,9 +564,17 @@ weir_status weir_bfs(weir_graph *graph, const weir_search_options *options, weir
 weir_status weir_sssp(weir_graph *graph, const weir_search_options *options,
                       weir_result **distances, weir_error *error);
 
-/* WEIR_GROUPS: weakly connected components, each named by its least id. It takes at most one scan
- * of the out-lists, on the CPU. */
+/* WEIR_GROUPS: weakly connected components, each named by its least id. It reads the lists at most
+ * once. */
 weir_status weir_wcc(weir_graph *graph, weir_result **components, weir_error *error);
+
+/* WEIR_GROUPS likewise: strongly connected components. */
+weir_status weir_scc(weir_graph *graph, weir_result **components, weir_error *error);
+
+/* WEIR_COUNTS: each vertex's core number, the greatest k for which it lies in a subgraph where all
+ * have k neighbours or more. Direction, loops and repeats are ignored. A graph that has direction,
+ * weights or kept repeats is first copied without them, which costs as much as an import. */
+weir_status weir_kcore(weir_graph *graph, weir_result **cores, weir_error *error);
 
 /* Budgets in bytes, for a context that holds nothing else, has these threads and uses no device. */
 typedef struct weir_memory_needs {
@@ -564,11 +583,41 @@ typedef struct weir_memory_needs {
     uint64_t cached;    /* with the edges read only once: full speed */
 } weir_memory_needs;
 
-/* Those of the four algorithms with their default options. They read nothing, and take no turn. */
+/* Those of the algorithms with their default options. They read nothing, and take no turn. */
 weir_status weir_pagerank_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_bfs_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_scc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+
+/* The options of whichever algorithm is run. Any of the pointers may be NULL. */
+typedef struct weir_arguments {
+    const weir_pagerank_options *pagerank;
+    double *residual;
+    const weir_search_options *search;
+    uint64_t reserved[8];
+} weir_arguments;
+
+/* One of the algorithms above, for a program that offers them all. */
+typedef struct weir_algorithm {
+    const char *name, *title;           /* as "kcore" and "k-core" */
+    const char *summary;                /* a few words */
+    const char *description, *examples; /* whole lines, about the command */
+    const char *best;                   /* a heading for what weir_result_top gives */
+    weir_kind kind;
+    weir_status (*run)(weir_graph *graph, const weir_arguments *arguments, weir_result **result,
+                       weir_error *error);
+    weir_status (*needs)(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+    bool takes_pagerank, takes_search; /* which of the arguments it reads */
+    bool needs_weights;                /* whatever those say */
+    bool uses_devices, checkpoints;
+} weir_algorithm;
+
+#define WEIR_MAX_ALGORITHMS 32
+
+/* They count from 0, and NULL follows the last. The library owns them. */
+const weir_algorithm *weir_algorithm_at(size_t number);
 
 /* ---- Keeping outputs from harming inputs ----
  *
@@ -660,178 +709,16 @@ weir_status weir_output_commit(weir_output *output, weir_error *error);
 /* Discards a file that was not committed. */
 void weir_output_free(weir_output *output);
 
-/* ---- Vertex programs ----
- *
- * A program runs in rounds. In the edge phase, the engine carries each active vertex's message
- * along its out-arcs and reduces the messages that meet at a vertex. In the vertex phase, the
- * program applies the reduced value to the vertex's state and says whether the vertex is active
- * in the next round. The run ends when none is, or when `done` says so.
- *
- * A message equal to the reduction's identity (0 for SUM and OR; the type's largest or smallest
- * value, infinite for reals, for MIN and MAX) is no message. Results do not depend on the threads,
- * the budget or the instruction set. */
+/* ---- Scans: reading the arcs themselves ---- */
 
-/* How a message meets an arc's weight, which is 1 in an unweighted graph. Integer messages need
- * weights that are integers from 0 to 2^32 - 1, and wrap around. */
-typedef enum weir_combine {
-    WEIR_WEIGHT_IGNORE,
-    WEIR_WEIGHT_ADD,
-    WEIR_WEIGHT_MULTIPLY,
-    WEIR_WEIGHT_MIN
-} weir_combine;
-
-typedef enum weir_reduce { WEIR_SUM, WEIR_MIN, WEIR_MAX, WEIR_OR /* integers only */ } weir_reduce;
-
-/* Which vertices a round applies. The last two let the engine do less, and are not for SUM. */
-typedef enum weir_trigger {
-    WEIR_ON_EVERY_ROUND, /* all; one that got no message is given the identity */
-    WEIR_ON_MESSAGE,     /* those whose messages do not reduce to the identity */
-    /* Those for which the reduction of every message so far, in any round, has changed; they are
-     * given that. A vertex's later messages must be at least as good as its earlier ones. */
-    WEIR_ON_IMPROVEMENT,
-    /* Likewise, and the program promises that no message ever improves on a vertex's first. */
-    WEIR_ON_FIRST_MESSAGE
-} weir_trigger;
-
-#define WEIR_SUMS 4
-
-/* What a program's functions know of a vertex. */
-typedef struct weir_vertex {
-    uint32_t index;
-    uint32_t round;    /* 0 at the start */
-    double out_weight; /* with `needs_out_weight`: the total weight of its out-arcs, or their
-                        * number if the program ignores weights */
-    double input;      /* the total of the program's `inputs` for this vertex */
-    const void *parameters;
-    double totals[WEIR_SUMS]; /* the previous vertex phase's sums over all vertices */
-    double sums[WEIR_SUMS];   /* add to these */
-    uint64_t reserved[8];
-} weir_vertex;
-
-/* Vertices on their way through WEIR_VERTEX_PHASE. Programs have no need to look inside. */
-typedef struct weir_batch {
-    weir_vertex vertex;
-    uint32_t count;
-    uint32_t *indexes; /* on return, those that are active */
-    void *states, *messages;
-    const void *inbox;
-    const uint32_t *out_degrees;
-    const double *out_weights, *inputs;
-} weir_batch;
-
-/* What WEIR_VERTEX_PHASE defines. Nor need they look inside this. */
-typedef struct weir_phase {
-    void (*host)(weir_batch *batch);
-    const char *source;
-    const char *parameters_type, *state_type, *start, *apply, *send;
-    size_t parameters_size, state_size, message_size;
-    bool real_messages, signed_messages;
-    uint64_t reserved[8];
-} weir_phase;
-
-/* Compiles the code for the host, and keeps its text in the string `name` for devices. The code
- * must be both C and OpenCL C, and stand alone: it can use weir_vertex, WEIR_NONE, the integer
- * types of exact width and their limits, and those functions of math.h on doubles that OpenCL C
- * has too, but no macro or declaration from outside. */
-#define WEIR_SHARED(name, ...) __VA_ARGS__ static const char name[] = #__VA_ARGS__;
-
-/* Defines the weir_phase `name` from three types and three functions, which it inlines:
- *
- *     bool start(weir_vertex *, State *);            is the vertex active in the first round?
- *     bool apply(weir_vertex *, State *, Message);   is it active in the next?
- *     Message send(weir_vertex *, const State *);    called when it is
- *
- * Message is uint32_t, uint64_t, float or double. State, of up to WEIR_MAX_ENTRY bytes, starts
- * zeroed. Neither it nor Parameters may hold a pointer or a bool. `source` names the WEIR_SHARED
- * code that declares all these. With NULL, or with over 2 KiB in State and Parameters together,
- * devices do only the edge phase. A checkpoint knows a program by its source and its names. */
-#define WEIR_VERTEX_PHASE(name, source, Parameters, State, Message, start, apply, send)            \
-    static void name##_on_host(weir_batch *weir_given) {                                           \
-        weir_batch weir_own = *weir_given;                                                         \
-        weir_vertex *weir_it = &weir_own.vertex;                                                   \
-        uint32_t weir_active = 0;                                                                  \
-        for (uint32_t weir_i = 0; weir_i < weir_own.count; weir_i++) {                             \
-            uint32_t weir_at = weir_it->index = weir_own.indexes[weir_i];                          \
-            weir_it->out_weight = weir_own.out_degrees   ? weir_own.out_degrees[weir_at]           \
-                                  : weir_own.out_weights ? weir_own.out_weights[weir_at]           \
-                                                         : 0;                                      \
-            weir_it->input = weir_own.inputs ? weir_own.inputs[weir_at] : 0;                       \
-            if (weir_it->round == 0 ? start(weir_it, (State *)weir_own.states + weir_at)           \
-                                    : apply(weir_it, (State *)weir_own.states + weir_at,           \
-                                            ((const Message *)weir_own.inbox)[weir_at])) {         \
-                ((Message *)weir_own.messages)[weir_at] =                                          \
-                    (Message)send(weir_it, (State *)weir_own.states + weir_at);                    \
-                weir_own.indexes[weir_active++] = weir_at;                                         \
-            }                                                                                      \
-        }                                                                                          \
-        weir_given->vertex = weir_own.vertex;                                                      \
-        weir_given->count = weir_active;                                                           \
-    }                                                                                              \
-    static const weir_phase name = {name##_on_host,                                                \
-                                    source,                                                        \
-                                    #Parameters,                                                   \
-                                    #State,                                                        \
-                                    #start,                                                        \
-                                    #apply,                                                        \
-                                    #send,                                                         \
-                                    sizeof(Parameters),                                            \
-                                    sizeof(State),                                                 \
-                                    sizeof(Message),                                               \
-                                    (Message)0.5 > 0,                                              \
-                                    (Message)-1 < 1,                                               \
-                                    {0}};
-
-/* The run after a vertex phase. */
-typedef struct weir_round {
-    uint32_t number;          /* 0 after the start */
-    uint64_t active;          /* vertices that will send in the next round */
-    double totals[WEIR_SUMS]; /* as the next vertex phase will see them */
-    double floor;             /* with `bucket_width`: no message still to be sent is below this */
-    const void *watched;      /* the state of the program's `watched` vertex */
-    double expected_rounds;   /* `done` may set this, to improve progress reports */
-} weir_round;
-
-typedef struct weir_program {
-    const char *name; /* the stage in progress reports */
-    const weir_phase *vertex_phase;
-    weir_combine combine;
-    weir_reduce reduce;
-    weir_trigger trigger;
-    weir_kind kind;         /* of the result; a state begins with a value of this kind */
-    const void *parameters; /* copied when the run starts; NULL for zeros */
-    bool needs_out_weight;
-    const weir_input *inputs; /* an id that is not in the graph is WEIR_NOT_FOUND */
-    size_t input_count;
-    /* With MIN and ON_IMPROVEMENT: hold messages back and send them in rising order, in buckets
-     * (delta-stepping) that start this wide and adapt to the work they hold. 0 sends all at once.
-     */
-    double bucket_width;
-    /* Called on the caller's thread after each vertex phase; true ends the run. May be NULL. */
-    bool (*done)(void *data, weir_round *round);
-    void *data;
-    const uint32_t *watched; /* the index of a vertex whose state `done` is shown, or NULL */
-    uint64_t reserved[8];
-} weir_program;
-
-/* As weir_pagerank_needs. */
-weir_status weir_program_needs(weir_graph *graph, const weir_program *program,
-                               weir_memory_needs *needs, weir_error *error);
-
-/* Runs a program as the algorithms above are run. Whatever the budget has no room for is paged:
- * states, messages, degrees and frontiers. A round costs in proportion to its active vertices'
- * arcs, and at most a pass over the tiles; sums of reals always take the pass. Weights that integer
- * messages cannot take are WEIR_BAD_INPUT. */
-weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result **result,
-                     weir_error *error);
-
-/* ---- Scans: for algorithms that are not vertex programs ---- */
+/* Gives `positions` that of each index: an entry for every vertex. */
+weir_status weir_graph_read_positions(weir_graph *graph, uint32_t *positions, weir_error *error);
 
 typedef struct weir_scan weir_scan;
 
 typedef struct weir_scan_options {
     bool weights;  /* deliver weights too */
     bool in_order; /* visit on the caller's thread, in the order of the vertices given */
-    bool revisits; /* many visits will follow, so keep out-lists in memory */
     uint64_t reserved[8];
 } weir_scan_options;
 
@@ -844,7 +731,7 @@ typedef struct weir_arcs {
 typedef void weir_visitor(void *data, const weir_arcs *arcs);
 
 /* The opening thread has the context's turn until it closes the scan. It takes a few megabytes, or
- * up to a quarter of the free budget, so open it before making arrays. */
+ * up to a quarter of the free budget, so open it before taking the rest. */
 weir_status weir_scan_open(weir_graph *graph, const weir_scan_options *options, weir_scan **scan,
                            weir_error *error);
 
@@ -856,93 +743,7 @@ weir_status weir_scan_visit(weir_scan *scan, const uint32_t *indexes, size_t cou
 /* On the thread that opened it. It is all that may follow a failed visit. */
 void weir_scan_close(weir_scan *scan);
 
-/* The budgets for one pass of a scan, with arrays of `vertex_bytes` a vertex in all. */
-weir_memory_needs weir_scan_needs(const weir_graph *graph, size_t vertex_bytes);
-
-/* ---- Arrays and relays: vertex state that need not fit in memory ----
- *
- * An array has an entry for each vertex. If the budget has no room for it, it is *paged*: it lives
- * on disk, and its entries may be touched only while a walk or a relay holds them. Code written
- * that way runs at full speed on arrays in memory. An array can be in one walk or flush at a time,
- * and if one that writes to it fails, its contents are lost. */
-
-typedef struct weir_array weir_array;
-
-#define WEIR_MAX_ENTRY 65536 /* bytes */
-
-/* Zeroed. It is paged unless it leaves 4 MiB and a quarter of the budget free, so make first the
- * array that is used most at random. */
-weir_status weir_array_create(weir_graph *graph, size_t entry_size, weir_array **array,
-                              weir_error *error);
-void weir_array_free(weir_array *array);
-bool weir_array_is_paged(const weir_array *array);
-
-/* A new array, as that makes it, of each index's position as a uint32_t. */
-weir_status weir_graph_positions(weir_graph *graph, weir_array **positions, weir_error *error);
-
-/* The address of entry 0, which never changes. */
-void *weir_array_entries(weir_array *array);
-
-/* Copies `count` entries from `first`, held or not. Several threads may do so at once. */
-weir_status weir_array_read(const weir_array *array, uint32_t first, uint32_t count, void *entries,
-                            weir_error *error);
-
-typedef struct weir_use {
-    weir_array *array;
-    bool writes;
-} weir_use;
-
-#define WEIR_MAX_USES 8
-
-/* Called with the entries from `first` up to `end` held. It may call the library. */
-typedef weir_status weir_range_visitor(void *data, uint32_t first, uint32_t end, weir_error *error);
-
-/* Visits all entries of the arrays in rising ranges, on the caller's thread. */
-weir_status weir_array_walk(const weir_use *uses, size_t use_count, weir_range_visitor *visitor,
-                            void *data, weir_error *error);
-
-/* Sets output[i] to the first bytes, at most 256, of values[keys[i]]. A key is a uint32_t, and one
- * that is past the last entry leaves its output alone. Any of the three may be the same array; a
- * value is then read either before or after it is replaced. */
-weir_status weir_array_gather(weir_array *output, weir_array *keys, weir_array *values,
-                              weir_error *error);
-
-/* A relay turns random access into a few passes. It takes records that begin with a uint32_t, the
- * number of an entry, and hands each to a receiver while that entry of its arrays is held. If none
- * of them is paged it does so at once, on the sender's thread. Otherwise records wait, on disk if
- * need be, and a flush delivers them one window of entries at a time, from the last to the first.
- */
-typedef struct weir_relay weir_relay;
-
-typedef struct weir_delivery {
-    const void *records; /* in no fixed order, and aligned as an array of them is */
-    size_t count;
-    uint32_t first, end; /* the window that they are for */
-} weir_delivery;
-
-typedef struct weir_relay_options {
-    size_t record_size;           /* a multiple of 4, up to 1024 */
-    weir_use uses[WEIR_MAX_USES]; /* at least one; the rest are NULL */
-    /* It may call the library, and send to any relay. */
-    weir_status (*receive)(void *data, const weir_delivery *delivery, weir_error *error);
-    void *data;
-    bool waits;         /* for a flush, even when no array is paged */
-    bool whole_windows; /* hold all of a window, not only the entries that have records */
-    uint64_t reserved[8];
-} weir_relay_options;
-
-/* One whose records wait takes an eighth of the free budget, and half while it is flushed. */
-weir_status weir_relay_create(const weir_relay_options *options, weir_relay **relay,
-                              weir_error *error);
-void weir_relay_free(weir_relay *relay);
-
-/* For any thread, in any callback. The next flush reports a failure. */
-void weir_relay_send(weir_relay *relay, const void *records, size_t count);
-
-/* Delivers every record, those sent meanwhile too, on the caller's thread. */
-weir_status weir_relay_flush(weir_relay *relay, weir_error *error);
-
-/* ---- Progress and results of your own ---- */
+/* ---- Notes and progress of your own ---- */
 
 typedef enum weir_severity { WEIR_DETAIL, WEIR_SUMMARY, WEIR_WARNING } weir_severity;
 
@@ -954,24 +755,6 @@ void weir_tell(const weir_context *context, weir_severity severity, const char *
  * turn. It is WEIR_CANCELLED if the callback says so. */
 weir_status weir_report_progress(weir_context *context, const char *stage, double fraction,
                                  weir_error *error);
-
-/* A result with a zeroed value for each vertex, paged as weir_array_create decides. */
-weir_status weir_result_create(weir_graph *graph, weir_kind kind, weir_result **result,
-                               weir_error *error);
-
-/* The values of such a result, or the states of a run's, by index. The result owns them. They, and
- * its parents, must not change once it has been read, ranked or written. */
-weir_array *weir_result_values(weir_result *result);
-
-/* Adds an array, which the result owns, to be filled by index with each parent's position as a
- * uint32_t. Until then they are WEIR_NONE, which reads as the vertex itself. A result can have only
- * one. Reading any other parent, or a group, that is no vertex's position is WEIR_BAD_ARGUMENT. */
-weir_status weir_result_add_parents(weir_result *result, weir_array **parents, weir_error *error);
-
-/* A new result of the rows along the parents from the root to `id`, or of its row alone if it has
- * no parent. `parents` says whether it keeps that column. */
-weir_status weir_result_path(weir_result *result, uint64_t id, bool parents, weir_result **path,
-                             weir_error *error);
 
 /* ---- Devices and totals ---- */
 
@@ -1024,8 +807,8 @@ typedef struct weir_device_stats {
 
 /* Totals since the context was made. */
 typedef struct weir_stats {
-    uint64_t rounds;        /* of vertex programs, and one for each scan */
-    uint64_t pull_rounds;   /* those that read tiles */
+    uint64_t rounds;        /* of algorithms, and one for each scan */
+    uint64_t pull_rounds;   /* those in which receivers looked for their senders */
     uint64_t arcs;          /* in the tiles and out-lists that were processed */
     uint64_t shards;        /* visits to shards; a round may take one in several parts */
     uint64_t bytes_read;    /* from stores and paged arrays */
@@ -1042,90 +825,6 @@ typedef struct weir_stats {
 
 /* Any thread may ask, during a run too. */
 weir_stats weir_context_stats(weir_context *context);
-
-/* ---- Energy ----
- *
- * A meter gives the joules between its start and a reading, around any work: a run, or a child
- * process. It reads RAPL for the CPUs and their memory, and NVML or hwmon for GPUs. Those see the
- * whole machine, other programs and idle power included. What has no readable sensor is estimated
- * from the work alone. Any thread may use a meter, which may run one of its own.
- *
- *     weir_meter_create(context, NULL, &meter, &error);
- *     weir_pagerank(graph, NULL, &ranks, NULL, &error);
- *     weir_energy energy = weir_meter_read(meter, NULL); */
-
-typedef enum weir_energy_source {
-    WEIR_ESTIMATED,
-    WEIR_MEASURED,
-    WEIR_SIMULATED,
-    WEIR_MIXED /* a total whose parts differ */
-} weir_energy_source;
-
-/* "estimated", "measured", "simulated" or "mixed". */
-const char *weir_energy_source_name(weir_energy_source source);
-
-#define WEIR_MAX_ENERGY_PARTS 64
-#define WEIR_ENERGY_NAME 64
-
-typedef struct weir_energy_part {
-    char name[WEIR_ENERGY_NAME];
-    double joules;
-    weir_energy_source source;
-} weir_energy_part;
-
-typedef struct weir_energy {
-    double joules; /* the sum of the parts, which do not overlap */
-    weir_energy_source source;
-    double seconds, window; /* since the start, and weir_meter_window */
-    const char *note;       /* why a part is estimated and how to measure it, or NULL; a constant */
-    uint32_t part_count;
-    weir_energy_part parts[WEIR_MAX_ENERGY_PARTS];
-    uint64_t reserved[8];
-} weir_energy;
-
-/* Adds a part to a total, which may start zeroed. With no room left it adds only to the total. */
-void weir_energy_add(weir_energy *energy, const char *name, double joules,
-                     weir_energy_source source);
-
-typedef struct weir_meter weir_meter;
-
-#define WEIR_DEFAULT_CPU_WATTS 10
-#define WEIR_DEFAULT_GPU_WATTS 250
-#define WEIR_DEFAULT_READ_JOULES_PER_GB 2
-
-typedef struct weir_meter_options {
-    /* These three are for the estimate, and may be WEIR_ZERO. */
-    double cpu_watts;          /* of one busy thread, with its share of memory */
-    double gpu_watts;          /* of one busy GPU */
-    double read_joules_per_gb; /* to read 10^9 bytes */
-    bool gpus;                 /* read the GPUs from the start, which loads NVML and is slow */
-    const char *sysfs;         /* where that is mounted; by default "/sys" */
-    uint64_t reserved[8];
-} weir_meter_options;
-
-/* Makes a meter, and starts it. With a context, which may be NULL, it reads the GPUs once that has
- * opened one. It is no failure that there are no sensors. */
-weir_status weir_meter_create(weir_context *context, const weir_meter_options *options,
-                              weir_meter **meter, weir_error *error);
-void weir_meter_free(weir_meter *meter);
-
-/* Starts again from 0. */
-void weir_meter_start(weir_meter *meter);
-
-/* What an estimate is made from. */
-typedef struct weir_work {
-    double cpu_seconds; /* user and system, of all threads */
-    double gpu_seconds; /* in which a real GPU was busy, summed over GPUs */
-    uint64_t bytes_read;
-} weir_work;
-
-/* The energy since the start. `work` is what was done in that time. If NULL, it is this process's
- * CPU time, and the context's reads and time on GPUs. */
-weir_energy weir_meter_read(weir_meter *meter, const weir_work *work);
-
-/* The seconds that work must last for the slowest sensor to be trusted: repeat shorter work until
- * it does. It is 0 if there are none. */
-double weir_meter_window(weir_meter *meter);
 
 /* ---- Generators ---- */
 
@@ -1155,4 +854,10 @@ size_t weir_generate(const weir_generator *generator, uint64_t first, size_t cou
 #ifdef __cplusplus
 }
 #endif
+
+#include "weir_energy.h"
+#include "weir_steps.h"
+
+#include "weir_programs.h"
+
 #endif

@@ -81,12 +81,9 @@
 #define HIGHEST INFINITY
 #include "edge_template.h"
 
-bool edge_kernels_for(message_type type, weir_combine combine, weir_reduce reduce,
+bool edge_kernels_for(weir_type type, weir_combine combine, weir_reduce reduce,
                       edge_kernels *kernels) {
-    static bool (*const find[])(weir_combine, weir_reduce,
-                                edge_kernels *) = {[MESSAGE_U32] = find_u32,
-                                                   [MESSAGE_U64] = find_u64,
-                                                   [MESSAGE_F32] = find_f32,
-                                                   [MESSAGE_F64] = find_f64};
+    static bool (*const find[])(weir_combine, weir_reduce, edge_kernels *) = {
+        [WEIR_U32] = find_u32, [WEIR_U64] = find_u64, [WEIR_F32] = find_f32, [WEIR_F64] = find_f64};
     return combine <= WEIR_WEIGHT_MIN && reduce <= WEIR_OR && find[type](combine, reduce, kernels);
 }

@@ -5,12 +5,12 @@
 #include "decode.h"
 #include "vertex_set.h"
 
-typedef enum message_type { MESSAGE_U32, MESSAGE_U64, MESSAGE_F32, MESSAGE_F64 } message_type;
-
 typedef struct edge_job {
     decoder *decode;
     uint32_t vertices;
     const void *messages; /* the identity for a vertex that sends none, and at [vertices] */
+    uint32_t source_mask; /* 0 if, in a push, all send the first message */
+    bool sends_index;     /* or each its index */
     void *inbox;
     const vertex_set *changed; /* gets the vertices whose inbox changes; may be NULL */
     bool shared;               /* whether several threads are at work */
@@ -41,7 +41,7 @@ typedef struct edge_kernels {
 } edge_kernels;
 
 /* False for a combination that does not exist. */
-bool edge_kernels_for(message_type type, weir_combine combine, weir_reduce reduce,
+bool edge_kernels_for(weir_type type, weir_combine combine, weir_reduce reduce,
                       edge_kernels *kernels);
 
 #endif

@@ -113,24 +113,44 @@ TEMPLATE void TYPED(pull)(weir_combine combine, weir_reduce reduce, const edge_j
     }
 }
 
+/* In a push in place, other workers may be changing it. */
+TEMPLATE MESSAGE TYPED(sent)(const edge_job *job, uint32_t source) {
+    MESSAGE sent;
+    __atomic_load((const MESSAGE *)job->messages + (source & job->source_mask), &sent,
+                  __ATOMIC_RELAXED);
+    return job->sends_index ? (MESSAGE)source : sent;
+}
+
+/* Indexes are not sent in any order, so the least must be told from one of an earlier step. A
+ * vertex joins `changed` before it takes its first, so that no other worker takes it for settled.
+ */
+TEMPLATE bool TYPED(is_open)(weir_reduce reduce, const edge_job *job, uint32_t target,
+                             MESSAGE held) {
+    if (!job->sends_index || !job->first_only)
+        return true;
+    if (held == TYPED(identity)(reduce))
+        vertex_set_add(job->changed, target, job->shared);
+    return vertex_set_has(job->changed, target);
+}
+
 TEMPLATE void TYPED(push)(weir_combine combine, weir_reduce reduce, const edge_job *shared_job,
                           const weir_arcs *shared_arcs) {
     const edge_job job = *shared_job;
     const weir_arcs arcs = *shared_arcs;
-    const MESSAGE *messages = job.messages;
     MESSAGE *inbox = job.inbox;
     for (size_t arc = 0; arc < arcs.count; arc++) {
         __builtin_prefetch(&inbox[arcs.targets[MIN(arc + PUSH_AHEAD, arcs.count - 1)]]);
         uint32_t target = arcs.targets[arc];
         MESSAGE value =
-            TYPED(carry)(combine, reduce, messages[arcs.sources[arc]], arcs.weights, arc);
+            TYPED(carry)(combine, reduce, TYPED(sent)(&job, arcs.sources[arc]), arcs.weights, arc);
         MESSAGE held;
-        __atomic_load(&inbox[target], &held, __ATOMIC_RELAXED);
-        for (MESSAGE next; (next = TYPED(fold)(reduce, held, value)) != held;) {
+        __atomic_load(&inbox[target], &held, __ATOMIC_ACQUIRE);
+        for (MESSAGE next; (next = TYPED(fold)(reduce, held, value)) != held &&
+                           TYPED(is_open)(reduce, &job, target, held);) {
             if (!job.shared)
                 inbox[target] = next;
             else if (!__atomic_compare_exchange(&inbox[target], &held, &next, true,
-                                                __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+                                                __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
                 continue;
             if (job.changed)
                 vertex_set_add(job.changed, target, job.shared);
@@ -142,11 +162,10 @@ TEMPLATE void TYPED(push)(weir_combine combine, weir_reduce reduce, const edge_j
 TEMPLATE size_t TYPED(post)(weir_combine combine, weir_reduce reduce, const edge_job *job,
                             const weir_arcs *shared_arcs, uint8_t *records) {
     const weir_arcs arcs = *shared_arcs;
-    const MESSAGE *messages = job->messages;
     size_t count = 0;
     for (size_t arc = 0; arc < arcs.count; arc++) {
         MESSAGE value =
-            TYPED(carry)(combine, reduce, messages[arcs.sources[arc]], arcs.weights, arc);
+            TYPED(carry)(combine, reduce, TYPED(sent)(job, arcs.sources[arc]), arcs.weights, arc);
         uint8_t *record = records + count * (sizeof *arcs.targets + sizeof value);
         memcpy(record, &arcs.targets[arc], sizeof *arcs.targets);
         memcpy(record + sizeof *arcs.targets, &value, sizeof value);
@@ -166,7 +185,8 @@ TEMPLATE void TYPED(receive)(weir_reduce reduce, const edge_job *shared_job, con
         __builtin_prefetch((MESSAGE *)job.inbox + target);
         memcpy(&target, records + i * size, sizeof target);
         memcpy(&value, records + i * size + sizeof target, sizeof value);
-        TYPED(deliver)(reduce, &job, target, value);
+        if (TYPED(is_open)(reduce, &job, target, ((MESSAGE *)job.inbox)[target]))
+            TYPED(deliver)(reduce, &job, target, value);
     }
 }
 

@@ -13,7 +13,8 @@ static uint64_t pages_of(uint64_t count, uint64_t entry_bits) {
 
 uint64_t array_bytes(array_shape shape) {
     return sizeof(weir_array) + (shape.paged ? pages_of(shape.count, shape.entry_bits)
-                                             : array_entry_bytes(shape.count, shape.entry_bits));
+                                             : array_entry_bytes(shape.count, shape.entry_bits) +
+                                                   divide_up(shape.count, ARRAY_CHUNK));
 }
 
 /* Windows narrow as memory shrinks, so the need grows as the root of the vertices. */
@@ -46,6 +47,7 @@ weir_status array_create(weir_context *context, const char *scratch_folder, arra
     TRY(arena_check(&array->arena, error));
     if (!shape.paged) {
         array->bytes = memory;
+        array->filled = (bool *)array->bytes + array_entry_bytes(shape.count, shape.entry_bits);
         return WEIR_OK;
     }
     uint64_t bytes = pages_of(shape.count, shape.entry_bits) * ARRAY_PAGE;
@@ -70,23 +72,6 @@ void weir_array_free(weir_array *array) {
     arena_release(&array->arena);
 }
 
-weir_status weir_array_create(weir_graph *graph, size_t entry_size, weir_array **array,
-                              weir_error *error) {
-    weir_context *context = graph->context;
-    *array = NULL;
-    if (entry_size == 0 || entry_size > WEIR_MAX_ENTRY)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "an array's entry must have 1 to %d bytes",
-                         WEIR_MAX_ENTRY);
-    TRY(context_enter(context, error));
-    array_shape shape = array_shape_to_fit(context, graph->header.vertices, 8 * entry_size);
-    weir_status status = array_create(context, NULL, shape, array, error);
-    if (status != WEIR_OK) {
-        weir_array_free(*array);
-        *array = NULL;
-    }
-    return context_leave(context, status);
-}
-
 void *weir_array_entries(weir_array *array) {
     return array->bytes;
 }
@@ -100,9 +85,48 @@ void array_fill_bytes(uint8_t *bytes, uint64_t size, uint64_t word) {
         memcpy(bytes + at, &word, sizeof word);
 }
 
+/* A huge page is cleared whole at its first touch, which is a waste if touches are few. */
+static void advise(const weir_array *array, int advice) {
+    uint64_t bytes = array_entry_bytes(array->count, array->entry_bits);
+    if (bytes >= 2 * MIB)
+        (void)madvise(array->bytes, bytes, advice);
+}
+
 void array_blank(weir_array *array, uint64_t word) {
     array->blank = word;
-    memset(array->pages, 0, pages_of(array->count, array->entry_bits));
+    array->has_blanks = !array->pages && array->entry_bits > 1;
+    if (array->pages)
+        memset(array->pages, 0, pages_of(array->count, array->entry_bits));
+    else
+        advise(array, MADV_NOHUGEPAGE);
+}
+
+void array_fill_blanks(weir_array *array, uint32_t first, uint32_t count) {
+    uint64_t all = array_entry_bytes(array->count, array->entry_bits),
+             size = array->entry_bits / 8 * ARRAY_CHUNK;
+    uint32_t filled = 0;
+    for (uint64_t chunk = first / ARRAY_CHUNK; chunk * ARRAY_CHUNK < (uint64_t)first + count;
+         chunk++) {
+        if (!array->filled[chunk] && array->blank != 0)
+            array_fill_bytes(array->bytes + chunk * size, MIN(size, all - chunk * size),
+                             array->blank);
+        filled += !array->filled[chunk];
+        array->filled[chunk] = true;
+    }
+    __atomic_fetch_add(&array->filled_count, filled, __ATOMIC_RELAXED);
+}
+
+bool array_start_filling(weir_array *array) {
+    if (array && array->has_blanks)
+        advise(array, MADV_HUGEPAGE);
+    return array && array->has_blanks;
+}
+
+void array_complete(weir_array *array) {
+    if (array_start_filling(array)) {
+        array_fill_blanks(array, 0, array->count);
+        array->has_blanks = false;
+    }
 }
 
 weir_status array_fill(weir_array *array, uint64_t word, weir_error *error) {

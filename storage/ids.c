@@ -76,14 +76,13 @@ weir_status ids_load_positions(const weir_graph *graph, weir_array **positions, 
     return status;
 }
 
-weir_status weir_graph_positions(weir_graph *graph, weir_array **positions, weir_error *error) {
-    *positions = NULL;
+weir_status weir_graph_read_positions(weir_graph *graph, uint32_t *positions, weir_error *error) {
+    weir_array *array = NULL;
     TRY(context_enter(graph->context, error));
-    weir_status status = ids_load_positions(graph, positions, error);
-    if (status != WEIR_OK) {
-        weir_array_free(*positions);
-        *positions = NULL;
-    }
+    weir_status status = ids_load_positions(graph, &array, error);
+    if (status == WEIR_OK)
+        status = weir_array_read(array, 0, graph->header.vertices, positions, error);
+    weir_array_free(array);
     return context_leave(graph->context, status);
 }
 

@@ -1,24 +1,25 @@
-/* Filling and replacing the page cache's slots, in the manner of a clock. */
+/* Filling the page cache's slots, and replacing the least of a few at a time. */
 #include "page_cache.h"
 
 #include <string.h>
 
-#define SLOT_BYTES (PAGE_BYTES + sizeof(uint32_t))
-#define TRIES 4 /* slots looked at for one page */
+#define SLOT_BYTES (PAGE_BYTES + sizeof(uint64_t))
+#define TRIES 8 /* slots looked at for one page */
 
-/* Leases end in 32 bits. Time stops at this round, and the cache then keeps what it has. */
-#define LAST_ROUND (UINT32_MAX / 2)
+/* Rounds have 32 bits. Time stops at the last, and the cache then keeps what it has. */
+#define LAST_ROUND UINT32_MAX
 
-uint64_t page_cache_bytes(uint32_t pages) {
-    return pages * (SLOT_BYTES + sizeof(uint64_t));
+uint64_t page_cache_bytes(uint64_t pages, uint64_t slots) {
+    return slots ? pages * sizeof(uint64_t) + slots * SLOT_BYTES : 0;
 }
 
-void page_cache_take(page_cache *cache, arena *arena, uint32_t pages, uint64_t bytes) {
+void page_cache_take(page_cache *cache, arena *arena, uint64_t first_page, uint64_t pages,
+                     uint64_t bytes) {
     uint64_t entry_bytes = pages * sizeof *cache->entries;
-    cache->slots = (uint32_t)clamp((MAX(bytes, entry_bytes) - entry_bytes) / SLOT_BYTES, 0, pages);
+    cache->first_page = first_page;
+    cache->slots = (uint32_t)MIN((MAX(bytes, entry_bytes) - entry_bytes) / SLOT_BYTES, UINT32_MAX);
     if (cache->slots == 0)
         return;
-    cache->complete = cache->slots == pages;
     cache->entries = arena_take(arena, entry_bytes, 1);
     cache->owners = arena_take(arena, cache->slots, sizeof *cache->owners);
     cache->bytes = arena_take(arena, cache->slots, PAGE_BYTES);
@@ -26,35 +27,43 @@ void page_cache_take(page_cache *cache, arena *arena, uint32_t pages, uint64_t b
 
 void page_cache_tick(page_cache *cache) {
     cache->round += cache->round < LAST_ROUND;
-    uint64_t hand = MIN(cache->hand, cache->hand_limit);
-    cache->hand = hand;
-    cache->hand_limit = hand + cache->slots;
 }
 
-static bool vacate(page_cache *cache, uint32_t slot) {
-    if (!cache->owners[slot])
-        return true;
-    _Atomic uint64_t *entry = &cache->entries[cache->owners[slot] - 1];
-    uint64_t held = *entry;
-    return held >> 32 < cache->round && atomic_compare_exchange_strong(entry, &held, 0);
-}
-
-void page_cache_offer(page_cache *cache, uint32_t page, uint32_t lease, const uint8_t *bytes) {
-    /* An entry with a lease and no slot keeps other workers from adding the same page. */
-    uint64_t absent = 0;
-    uint64_t leased = (cache->round + lease) << 32;
-    if (cache->slots == 0 ||
-        !atomic_compare_exchange_strong(&cache->entries[page], &absent, leased))
-        return;
-    for (unsigned tries = 0; tries < TRIES; tries++) {
-        uint64_t hand = cache->hand++;
-        uint32_t slot = (uint32_t)(hand % cache->slots);
-        if (hand < cache->hand_limit && vacate(cache, slot)) {
-            cache->owners[slot] = page + 1;
-            memcpy(cache->bytes + (size_t)slot * PAGE_BYTES, bytes, PAGE_BYTES);
-            cache->entries[page] = leased | (slot + 1);
-            return;
+/* Returns a slot that is now the caller's, or `slots`. */
+static uint32_t vacate(page_cache *cache, uint64_t hand, uint64_t below) {
+    uint32_t best = cache->slots;
+    uint64_t best_page = 0, best_entry = 0;
+    for (uint64_t i = 0; i < TRIES; i++) {
+        uint32_t slot = (uint32_t)(mix_bits(hand * TRIES + i) % cache->slots);
+        uint64_t owner = atomic_load_explicit(&cache->owners[slot], memory_order_relaxed);
+        uint64_t entry = cache->entries[owner >> 16], used = entry >> 32;
+        if ((uint32_t)entry == slot + 1 && used < cache->round && used + (uint16_t)owner < below) {
+            below = used + (uint16_t)owner;
+            best = slot;
+            best_page = owner >> 16;
+            best_entry = entry;
         }
     }
-    cache->entries[page] = 0;
+    return best < cache->slots &&
+                   atomic_compare_exchange_strong(&cache->entries[best_page], &best_entry, 0)
+               ? best
+               : cache->slots;
+}
+
+void page_cache_offer(page_cache *cache, uint64_t page, uint16_t worth, const uint8_t *bytes) {
+    page -= cache->first_page;
+    /* An entry with a round and no slot keeps other workers from adding the same page. */
+    uint64_t absent = 0, now = cache->round << 32;
+    if (cache->slots == 0 || (worth == 0 && !cache->roomy) ||
+        !atomic_compare_exchange_strong(&cache->entries[page], &absent, now))
+        return;
+    atomic_store_explicit(&cache->missed, true, memory_order_relaxed);
+    uint64_t hand = cache->hand++;
+    uint32_t slot =
+        hand < cache->slots ? (uint32_t)hand : vacate(cache, hand, cache->round + worth);
+    if (slot < cache->slots) {
+        atomic_store_explicit(&cache->owners[slot], page << 16 | worth, memory_order_relaxed);
+        memcpy(cache->bytes + (size_t)slot * PAGE_BYTES, bytes, PAGE_BYTES);
+    }
+    cache->entries[page] = slot < cache->slots ? now | (slot + 1) : 0;
 }

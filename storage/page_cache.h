@@ -1,5 +1,5 @@
-/* A cache of pages that workers share without a lock. Time passes in rounds. Using a page keeps it
- * for the rest of the round and for `lease` rounds more; after that its slot can be taken. */
+/* A cache of a file's pages that workers share without a lock. Time passes in rounds, and a page
+ * that is used in a round stays for the rest of it. */
 #ifndef WEIR_PAGE_CACHE_H
 #define WEIR_PAGE_CACHE_H
 
@@ -9,39 +9,42 @@
 #include <stdatomic.h>
 
 typedef struct page_cache {
-    /* For each page: the last round of its lease << 32 | its slot + 1. 0 if it is not here. */
+    uint64_t first_page; /* of those that it may hold */
+    /* For each of those: the round of its last use << 32 | its slot + 1. 0 if it is not here. */
     _Atomic uint64_t *entries;
-    uint32_t *owners; /* for each slot: its page + 1 */
+    _Atomic uint64_t *owners; /* for each slot: its page, less the first, << 16 | its worth */
     uint8_t *bytes;
     uint32_t slots;
-    bool complete; /* every page has room, so none is ever dropped */
+    bool roomy; /* pages of no worth are taken too, while there are free slots */
     uint64_t round;
-    _Atomic uint64_t hand; /* goes round the slots, at most once in a round */
-    uint64_t hand_limit;
+    _Atomic uint64_t hand;
+    atomic_bool missed; /* in this round */
 } page_cache;
 
-/* The size of a complete cache. */
-uint64_t page_cache_bytes(uint32_t pages);
+/* The size of a cache of so many slots, for some of `pages` pages. */
+uint64_t page_cache_bytes(uint64_t pages, uint64_t slots);
 
 /* Takes at most `bytes` from the arena. A cache with no slots works, and holds nothing. */
-void page_cache_take(page_cache *cache, arena *arena, uint32_t pages, uint64_t bytes);
+void page_cache_take(page_cache *cache, arena *arena, uint64_t first_page, uint64_t pages,
+                     uint64_t bytes);
 
 /* Starts a round, while no worker is using the cache. */
 void page_cache_tick(page_cache *cache);
 
 /* The page's bytes, which last until the round ends, or NULL. */
-static inline const uint8_t *page_cache_find(page_cache *cache, uint32_t page, uint32_t lease) {
+static inline const uint8_t *page_cache_find(page_cache *cache, uint64_t page) {
     if (cache->slots == 0)
         return NULL;
-    uint64_t entry = atomic_load_explicit(&cache->entries[page], memory_order_acquire);
-    uint64_t renewed = (cache->round + lease) << 32;
-    while (!cache->complete && (uint32_t)entry && entry < renewed &&
-           !atomic_compare_exchange_weak(&cache->entries[page], &entry, renewed | (uint32_t)entry))
+    _Atomic uint64_t *place = &cache->entries[page - cache->first_page];
+    uint64_t entry = atomic_load_explicit(place, memory_order_acquire), now = cache->round << 32;
+    while ((uint32_t)entry && entry < now &&
+           !atomic_compare_exchange_weak(place, &entry, now | (uint32_t)entry))
         ;
     return (uint32_t)entry ? cache->bytes + (size_t)((uint32_t)entry - 1) * PAGE_BYTES : NULL;
 }
 
-/* Keeps a copy of a page, if a slot is soon found. */
-void page_cache_offer(page_cache *cache, uint32_t page, uint32_t lease, const uint8_t *bytes);
+/* Keeps a copy of a page, if that is better than one that it has. A page's `worth` is how many
+ * rounds more recent than it is that it counts as. */
+void page_cache_offer(page_cache *cache, uint64_t page, uint16_t worth, const uint8_t *bytes);
 
 #endif

@@ -91,8 +91,7 @@ weir_status weir_relay_create(const weir_relay_options *options, weir_relay **re
                               weir_error *error) {
     *relay = NULL;
     size_t size = options->record_size;
-    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_relay_options",
-                            error));
+
     if (size == 0 || size % 4 != 0 || size > LARGEST_RECORD || !options->uses->array ||
         !options->receive)
         return weir_fail(error, WEIR_BAD_ARGUMENT,

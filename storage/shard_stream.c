@@ -27,19 +27,19 @@ typedef struct reader {
     claim claims[CLAIMS];
 } reader;
 
-typedef struct home {
+typedef struct cache_slot {
     uint8_t *bytes; /* NULL for a shard that is not cached */
     bool loaded;
-} home;
+} cache_slot;
 
 struct shard_stream {
     arena arena;
     const weir_graph *graph;
     const shard_table *table;
     stream_options options;
-    home *homes;
+    cache_slot *slots;
     uint8_t *cache;
-    _Atomic uint64_t cache_used; /* under HOMES_FIRST_COME */
+    _Atomic uint64_t cache_used; /* under CACHE_FIRST_COME */
     reader *readers;
 
     const sweep *sweep;
@@ -67,7 +67,7 @@ uint64_t shard_stream_ring_bytes(const weir_graph *graph, bool weights) {
 
 uint64_t shard_stream_bytes(const weir_graph *graph, bool weights, unsigned workers) {
     uint64_t ring = shard_stream_ring_bytes(graph, weights);
-    return sizeof(shard_stream) + graph->info.shards * sizeof(home) +
+    return sizeof(shard_stream) + graph->info.shards * sizeof(cache_slot) +
            workers * (sizeof(reader) + ring + PREFETCHER_BYTES);
 }
 
@@ -95,30 +95,30 @@ static placement place(const shard_stream *stream, shard_request request) {
     return at;
 }
 
-static uint64_t home_bytes(const shard_stream *stream, uint32_t shard) {
+static uint64_t slot_bytes(const shard_stream *stream, uint32_t shard) {
     return place(stream, shard_whole(stream->table, shard)).bytes;
 }
 
-/* Gives shards their homes from `cache`, or with none only counts the bytes. */
+/* Gives shards their slots in `cache`, or with none only counts the bytes. */
 static uint64_t settle(shard_stream *stream, uint8_t *cache) {
     uint32_t count = stream->table->count;
     uint64_t total = 0;
     for (uint32_t shard = 0; shard < count; shard++)
-        total += home_bytes(stream, shard);
+        total += slot_bytes(stream, shard);
     uint64_t room = stream->options.cache_bytes;
-    if (stream->options.homes == HOMES_FIRST_COME)
+    if (stream->options.first_come)
         return MIN(room, total);
     uint64_t seen = 0;
     uint64_t used = 0;
     for (uint32_t shard = count; shard-- > 0;) {
-        uint64_t bytes = home_bytes(stream, shard);
+        uint64_t bytes = slot_bytes(stream, shard);
         seen += bytes;
-        bool due = stream->options.homes == HOMES_LAST || room >= total ||
+        bool due = room >= total ||
                    (double)used / (double)room < ((double)seen - (double)bytes / 2) / (double)total;
         if (!due || used + bytes > room)
             continue;
         if (cache)
-            stream->homes[shard].bytes = cache + used;
+            stream->slots[shard].bytes = cache + used;
         used += bytes;
     }
     return used;
@@ -132,7 +132,7 @@ weir_status shard_stream_open(const weir_graph *graph, const shard_table *table,
     stream->graph = graph;
     stream->table = table;
     stream->options = options;
-    stream->homes = arena_take(arena, table->count, sizeof(home));
+    stream->slots = arena_take(arena, table->count, sizeof(cache_slot));
     stream->readers = arena_take(arena, options.workers, sizeof(reader));
     uint64_t ring_bytes = shard_stream_ring_bytes(graph, options.weights);
     stream->cache =
@@ -162,47 +162,47 @@ static void add_read(const file *file, reader *reader, claim *claim, file_view v
     }
 }
 
-/* A home is filled whole. In a cycle its first request does that, whichever is claimed first. */
-static bool fills_home(shard_stream *stream, uint64_t ticket, shard_request wanted) {
+/* A slot is filled whole. In a cycle its first request does that, whichever is claimed first. */
+static bool fills_slot(shard_stream *stream, uint64_t ticket, shard_request wanted) {
     uint32_t cycle = stream->sweep->cycle;
     if (cycle)
         return ticket < cycle &&
                wanted.first_tile == stream->table->shards[wanted.shard].first_tile;
-    bool loaded = stream->homes[wanted.shard].loaded;
-    stream->homes[wanted.shard].loaded = true;
+    bool loaded = stream->slots[wanted.shard].loaded;
+    stream->slots[wanted.shard].loaded = true;
     return !loaded;
 }
 
-static uint8_t *find_home(shard_stream *stream, uint32_t shard) {
-    home *home = &stream->homes[shard];
-    if (home->bytes || stream->options.homes != HOMES_FIRST_COME || stream->sweep->once)
-        return home->bytes;
-    uint64_t bytes = home_bytes(stream, shard);
+static uint8_t *find_slot(shard_stream *stream, uint32_t shard) {
+    cache_slot *slot = &stream->slots[shard];
+    if (slot->bytes || !stream->options.first_come || stream->sweep->once)
+        return slot->bytes;
+    uint64_t bytes = slot_bytes(stream, shard);
     uint64_t used = stream->cache_used;
-    while (!home->bytes && used + bytes <= stream->options.cache_bytes)
+    while (!slot->bytes && used + bytes <= stream->options.cache_bytes)
         if (atomic_compare_exchange_weak(&stream->cache_used, &used, used + bytes))
-            home->bytes = stream->cache + used;
-    return home->bytes;
+            slot->bytes = stream->cache + used;
+    return slot->bytes;
 }
 
 static void take(shard_stream *stream, reader *reader, uint64_t ticket, uint64_t ring_bytes) {
     const sweep *sweep = stream->sweep;
     shard_request wanted = sweep->requests[sweep->cycle ? ticket % sweep->cycle : ticket];
-    uint8_t *home = find_home(stream, wanted.shard);
-    shard_request held = home ? shard_whole(stream->table, wanted.shard) : wanted;
+    uint8_t *slot = find_slot(stream, wanted.shard);
+    shard_request held = slot ? shard_whole(stream->table, wanted.shard) : wanted;
     placement at = place(stream, held);
-    uint8_t *bytes = home ? home : reader->ring + reader->ring_next;
+    uint8_t *bytes = slot ? slot : reader->ring + reader->ring_next;
     claim *claim = &reader->claims[reader->end++ % CLAIMS];
     *claim = (struct claim){
         .ticket = ticket,
         .shard = {.wanted = wanted,
                   .arcs = {bytes, at.arcs},
                   .weights = {bytes + at.bytes - (at.weights_end - at.weights), at.weights},
-                  .cached = home != NULL},
-        .ring_bytes = home ? 0 : at.bytes};
+                  .cached = slot != NULL},
+        .ring_bytes = slot ? 0 : at.bytes};
     reader->ring_next = (reader->ring_next + claim->ring_bytes) % ring_bytes;
     reader->ring_used += claim->ring_bytes;
-    if (home && !fills_home(stream, ticket, wanted))
+    if (slot && !fills_slot(stream, ticket, wanted))
         return;
     claim->shard.fresh = held;
     add_read(&stream->graph->file, reader, claim, claim->shard.arcs, at.arcs_end);

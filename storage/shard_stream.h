@@ -1,5 +1,5 @@
 /* Streaming shards to workers. Each worker claims a few shards ahead and reads them while it
- * computes. Spare budget gives some shards a home in memory, and those are read only once. */
+ * computes. Spare budget keeps some shards in a cache, and those are read only once. */
 #ifndef WEIR_SHARD_STREAM_H
 #define WEIR_SHARD_STREAM_H
 
@@ -46,18 +46,13 @@ typedef struct loaded_shard {
     bool cached; /* its bytes stay after the visit */
 } loaded_shard;
 
-/* Which shards the cache holds. */
-typedef enum home_rule {
-    HOMES_SPREAD, /* evenly, which keeps both the disk and the CPUs busy if every round reads all */
-    HOMES_LAST,
-    HOMES_FIRST_COME /* for a stream that will see only some of the shards */
-} home_rule;
-
 typedef struct stream_options {
     bool weights;
     unsigned workers;
     uint64_t cache_bytes;
-    home_rule homes;
+    /* For a stream that will see only some of the shards: the cache takes those that come first.
+     * Otherwise it takes shards spread evenly, which keeps both the disk and the CPUs busy. */
+    bool first_come;
     /* Unless NULL, the owner's memory for one worker's ring and then the cache, aligned for direct
      * I/O. Such a stream runs on the calling thread, apart from the team, in order of request. */
     uint8_t *memory;
@@ -88,7 +83,7 @@ typedef struct sweep {
      * each from where the last stopped. Their reads can then start early. Such requests must cover
      * each shard, with its tiles in rising order. */
     uint32_t cycle;
-    bool once; /* these shards will not be wanted again, so give them no home */
+    bool once; /* these shards will not be wanted again, so do not cache them */
     shard_visitor *visitor;
     void *data;
     const char *stage; /* progress runs from `progress` to `progress + share` */

@@ -42,18 +42,58 @@ weir_status store_check_page(const weir_graph *graph, const uint8_t *page, uint6
     return WEIR_OK;
 }
 
+struct recent_pages {
+    pthread_mutex_t lock;
+    uint64_t next, numbers[RECENT_PAGES];
+    uint8_t pages[RECENT_PAGES][PAGE_PAYLOAD];
+};
+
+/* Copies a page out of the recent ones if it is there, or else `keeps` it. */
+static bool use_recent(struct recent_pages *recent, uint64_t number, uint8_t *page, bool keeps) {
+    pthread_mutex_lock(&recent->lock);
+    size_t slot = 0;
+    while (slot < RECENT_PAGES && recent->numbers[slot] != number)
+        slot++;
+    if (slot < RECENT_PAGES) {
+        memcpy(page, recent->pages[slot], PAGE_PAYLOAD);
+    } else if (keeps) {
+        recent->numbers[recent->next % RECENT_PAGES] = number;
+        memcpy(recent->pages[recent->next++ % RECENT_PAGES], page, PAGE_PAYLOAD);
+    }
+    pthread_mutex_unlock(&recent->lock);
+    return slot < RECENT_PAGES;
+}
+
+static weir_status read_pages(const weir_graph *graph, uint64_t number, uint64_t count,
+                              uint8_t pages[][PAGE_BYTES], bool lookup, weir_error *error) {
+    uint64_t known = 0;
+    while (lookup && known < count &&
+           use_recent(graph->recent, number + known, pages[known], false))
+        known++;
+    if (known == count)
+        return WEIR_OK;
+    TRY(file_read(&graph->file, number * PAGE_BYTES, pages, count * PAGE_BYTES, error));
+    graph->context->bytes_read += count * PAGE_BYTES;
+    for (uint64_t i = 0; i < count; i++) {
+        TRY(store_check_page(graph, pages[i], number + i, error));
+        if (lookup)
+            use_recent(graph->recent, number + i, pages[i], true);
+    }
+    return WEIR_OK;
+}
+
 weir_status store_read(const weir_graph *graph, section section, uint64_t offset, void *buffer,
                        uint64_t bytes, weir_error *error) {
     _Alignas(PAGE_BYTES) uint8_t pages[STORE_READ_BYTES / PAGE_BYTES][PAGE_BYTES];
     uint64_t number = graph->header.sections[section].first_page + offset / PAGE_PAYLOAD;
     uint64_t skip = offset % PAGE_PAYLOAD;
+    bool lookup =
+        section >= SECTION_IDS && section <= SECTION_INDEXES && bytes <= 2 * (uint64_t)PAGE_BYTES;
     while (bytes > 0) {
         uint64_t count = clamp(divide_up(skip + bytes, PAGE_PAYLOAD), 1, LENGTH(pages));
         TRY(weir_check_cancelled(graph->context, error));
-        TRY(file_read(&graph->file, number * PAGE_BYTES, pages, count * PAGE_BYTES, error));
-        graph->context->bytes_read += count * PAGE_BYTES;
-        for (uint64_t i = 0; i < count; i++, skip = 0) {
-            TRY(store_check_page(graph, pages[i], number++, error));
+        TRY(read_pages(graph, number, count, pages, lookup, error));
+        for (uint64_t i = 0; i < count; i++, number++, skip = 0) {
             uint64_t part = MIN(bytes, PAGE_PAYLOAD - skip);
             buffer = mempcpy(buffer, pages[i] + skip, part);
             bytes -= part;
@@ -286,12 +326,14 @@ static weir_status check_output(const void *data, const destination *output, wei
 }
 
 weir_status store_open(file *file, weir_graph **graph, weir_error *error) {
-    *graph = calloc(1, sizeof **graph);
+    *graph = calloc(1, sizeof **graph + sizeof *(*graph)->recent);
     if (!*graph) {
         file_close(file);
         return fail_allocation(error);
     }
     (*graph)->context = file->context;
+    (*graph)->recent = (struct recent_pages *)(*graph + 1);
+    pthread_mutex_init(&(*graph)->recent->lock, NULL);
     (*graph)->file = *file;
     *file = (struct file){0};
     (*graph)->input = (guarded_input){.check = check_output, .data = &(*graph)->file};
@@ -317,8 +359,14 @@ weir_status weir_graph_open(weir_context *context, const char *path, weir_graph 
 void weir_graph_close(weir_graph *graph) {
     if (!graph)
         return;
+    for (derivation sort = 0; sort < DERIVATIONS; sort++)
+        weir_graph_close(graph->derived[sort]);
+    idle_memory *cache = budget_wake(graph->context, graph);
+    if (cache)
+        arena_release(&cache->arena);
     guard_remove_input(graph->context, &graph->input);
     file_close(&graph->file);
+    pthread_mutex_destroy(&graph->recent->lock);
     free(graph);
 }
 

@@ -8,12 +8,19 @@
 #include "format.h"
 #include "guard.h"
 
+/* The scratch stores that the engine may make from one. */
+typedef enum derivation { DERIVED_COPY, DERIVED_REVERSED, DERIVED_SIMPLE, DERIVATIONS } derivation;
+
+#define RECENT_PAGES 64
+
 struct weir_graph {
     weir_context *context;
     file file;
     guarded_input input;
     store_header header;
     weir_graph_info info;
+    weir_graph *derived[DERIVATIONS];
+    struct recent_pages *recent; /* those that lookups of ids read last */
 };
 
 /* Opens the store in `file`, which the graph takes over even if this fails. */

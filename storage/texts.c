@@ -2,6 +2,7 @@
 #include "texts.h"
 
 #include "fail.h"
+#include "relay.h"
 
 #define LEAST_ROOM (3 * (uint64_t)WEIR_MAX_NAME)
 #define LARGEST_BATCH (1024 * MIB)

@@ -6,25 +6,27 @@
 
 #define TRY WEIR_TRY
 
-#define RECORDS_AT_ONCE 1024 /* made for a relay */
+/* The arrays, sets and flows of a search. An algorithm gives SPREAD, and run_search the rest. */
+enum { DISTANCES = 1, PARENTS };
+enum { FRONTIER = 1, REACHED, WAITING };
+enum { SPREAD = 1, CLAIM, CLAIM_FLAT };
 
-/* What BFS and SSSP know of their search, by index. */
+/* A search's state. */
 typedef struct search {
-    uint32_t source, target;
+    uint32_t source, target; /* indexes; the second may be WEIR_NONE */
+    uint32_t rounds;
+    uint32_t parents; /* whether they are wanted */
+    weir_buckets buckets;
+    double farthest; /* that has been sent */
 } search;
 
-/* Runs a program whose states are hops or distances, with the source's index as its parameters,
- * and adds the parents or the path that the options ask for. It watches the target, if any. */
-weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_program program,
+/* Runs a job whose state is a `search`, with the ends, and the parents or the path, that the
+ * options ask for. */
+weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_job *job,
                        weir_result **result, weir_error *error);
 
-/* Gives parents to every vertex that was reached or, with the target's distance as a finite
- * `limit`, at least to those on the way to it. */
-weir_status find_parents(weir_graph *graph, search search, double limit, weir_result *distances,
-                         weir_error *error);
-
-/* The greatest finite one of some doubles, or 0. */
-weir_status find_farthest(weir_array *distances, double *farthest, weir_error *error);
+/* For the end of such a job: gives a parent to each vertex whose distance is final. */
+weir_status find_parents(weir_task *task, const search *search, bool flat_arcs, weir_error *error);
 
 weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 

@@ -1,10 +1,12 @@
-/* The steps around a search from one source. */
+/* What surrounds a search from one source: its ends, its parents and its path.
+ *
+ * Parents come from finished distances, so that they depend on the store alone. An arc is *tight*
+ * when it lies on a shortest path, and each vertex takes the least index that has a tight arc to it
+ * from nearer the source. *Flat* arcs, which add nothing to the distance, could form cycles, so the
+ * vertices that have only those are reached by a breadth-first search along them. */
 #include "algorithms.h"
 
 #include <inttypes.h>
-#include <math.h>
-
-#define VAST 0x1p970 /* no lesser distance overflows when a weight is added */
 
 weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, weir_error *error) {
     const weir_graph_info *info = weir_graph_describe(graph);
@@ -28,66 +30,66 @@ static weir_status find_end(weir_graph *graph, const char *end, uint64_t id, uin
                      weir_graph_describe(graph)->name, end, id);
 }
 
-/* An infinite distance means no path, unless a sum overflowed on the way. */
-static weir_status rule_out_overflow(weir_graph *graph, const weir_search_options *options,
-                                     weir_error *error) {
-    weir_result *path = NULL;
-    weir_row first = {0};
-    TRY(weir_bfs(graph, options, &path, error));
-    weir_status status = weir_result_read(path, 0, 1, &first, error);
-    weir_result_free(path);
-    if (status != WEIR_OK || first.real == INFINITY)
-        return status;
-    return weir_fail(error, WEIR_BAD_INPUT,
-                     "%s: there is a path to the target, but its length is too great for a double "
-                     "(scale the weights down)",
-                     weir_graph_describe(graph)->name);
+static inline bool has_parent(weir_visit *vertex) {
+    return *(const uint32_t *)vertex->entries[0] != WEIR_NONE;
 }
 
-static weir_status trace_path(weir_graph *graph, const weir_search_options *options, search search,
-                              weir_result *all, weir_result **path, bool *may_overflow,
-                              weir_error *error) {
-    weir_row target = {0};
-    weir_array *values = weir_result_values(all), *parents = NULL;
-    TRY(weir_result_find(all, options->target, &target, error));
-    if (target.real == INFINITY && weir_result_describe(all)->kind == WEIR_DISTANCES) {
-        double farthest = 0;
-        TRY(find_farthest(values, &farthest, error));
-        *may_overflow = farthest >= VAST;
+WEIR_KERNEL(having_parents, has_parent)
+
+weir_status find_parents(weir_task *task, const search *search, bool flat_arcs, weir_error *error) {
+    if (!search->parents)
+        return WEIR_OK;
+    TRY(weir_put(task, PARENTS, search->source, &search->source, error));
+    TRY(weir_edge_step(task, CLAIM, REACHED, 0, 0, error));
+    if (!flat_arcs)
+        return WEIR_OK;
+    TRY(weir_vertex_step(
+        task, &(weir_vertex_work){having_parents, {PARENTS}, .from = REACHED, .to = FRONTIER}, NULL,
+        error));
+    while (!weir_is_empty(task, FRONTIER))
+        TRY(weir_edge_step(task, CLAIM_FLAT, FRONTIER, FRONTIER, 0, error));
+    return WEIR_OK;
+}
+
+static void plan_parents(weir_job *job) {
+    bool weights = job->flows[SPREAD].combine != WEIR_WEIGHT_IGNORE;
+    job->parents = PARENTS;
+    job->arrays[PARENTS].size = sizeof(uint32_t);
+    job->sets = job->sets > REACHED ? job->sets : REACHED;
+    job->flows[CLAIM] = (weir_flow){.along = job->flows[SPREAD].along,
+                                    .sends_index = true,
+                                    .reduce = WEIR_MIN,
+                                    .inbox = PARENTS,
+                                    .once = true,
+                                    .guard = DISTANCES,
+                                    .rule = weights ? WEIR_WEIGHT_MORE : WEIR_ONE_MORE};
+    if (weights) {
+        job->flows[CLAIM_FLAT] = job->flows[CLAIM];
+        job->flows[CLAIM_FLAT].rule = WEIR_WEIGHT_FLAT;
     }
-    TRY(target.real < INFINITY ? find_parents(graph, search, target.real, all, error)
-                               : weir_result_add_parents(all, &parents, error));
-    return weir_result_path(all, options->target, options->parents, path, error);
 }
 
-static weir_status keep_path(weir_graph *graph, const weir_search_options *options, search search,
-                             weir_result **result, weir_error *error) {
-    weir_result *all = *result;
-    bool may_overflow = false;
-    *result = NULL;
-    weir_status status = trace_path(graph, options, search, all, result, &may_overflow, error);
-    weir_result_free(all);
-    return status == WEIR_OK && may_overflow ? rule_out_overflow(graph, options, error) : status;
-}
-
-weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_program program,
+weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_job *job,
                        weir_result **result, weir_error *error) {
     const weir_search_options defaults = {0};
     options = options ? options : &defaults;
-    search search = {0};
-    program.parameters = &search.source;
-    program.watched = options->has_target ? &search.target : NULL;
-
+    search *search = job->state;
     *result = NULL;
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_search_options",
                             error));
-    TRY(find_end(graph, "source", options->source, &search.source, error));
+    TRY(find_end(graph, "source", options->source, &search->source, error));
+    search->target = WEIR_NONE;
     if (options->has_target)
-        TRY(find_end(graph, "target", options->target, &search.target, error));
-    weir_status status = weir_run(graph, &program, result, error);
-    if (status == WEIR_OK && options->has_target)
-        status = keep_path(graph, options, search, result, error);
-    else if (status == WEIR_OK && options->parents)
-        status = find_parents(graph, search, INFINITY, *result, error);
-    return keep_if_ok(status, result);
+        TRY(find_end(graph, "target", options->target, &search->target, error));
+    search->parents = options->parents || options->has_target;
+    job->flows[SPREAD].along = options->along;
+    if (search->parents)
+        plan_parents(job);
+    if (!options->has_target)
+        return weir_job_run(graph, job, result, error);
+    weir_result *all = NULL;
+    TRY(weir_job_run(graph, job, &all, error));
+    weir_status status = weir_result_path(all, options->target, options->parents, result, error);
+    weir_result_free(all);
+    return status;
 }

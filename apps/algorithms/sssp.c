@@ -1,5 +1,5 @@
 /* Shortest paths by Meyer and Sanders's delta-stepping: a vertex whose distance has fallen sends
- * it on, and the engine holds back those that are more than delta past the nearest. */
+ * it on, and buckets hold back those that are more than delta past the nearest. */
 #include "algorithms.h"
 
 #include <float.h>
@@ -9,77 +9,121 @@
  * memory, so fewer, wider buckets repay the arcs that are then followed twice. */
 #define DELTA_FACTOR 8
 
-// clang-format off
-WEIR_SHARED(source,
-static inline bool start(weir_vertex *vertex, double *distance) {
-    const uint32_t *root = vertex->parameters;
-    *distance = vertex->index == *root ? 0 : INFINITY;
-    return *distance == 0;
-}
+#define VAST 0x1p970 /* no lesser distance overflows when a weight is added */
 
-static inline bool apply(weir_vertex *vertex, double *distance, double received) {
-    (void)vertex;
-    if (received >= *distance)
-        return false;
-    *distance = received;
-    return true;
-}
-
-static inline double send(weir_vertex *vertex, const double *distance) {
-    (void)vertex;
-    return *distance;
-})
-// clang-format on
-
-WEIR_VERTEX_PHASE(vertex_phase, source, uint32_t, double, double, start, apply, send)
-
-typedef struct guard {
+typedef struct paths {
+    search search;
     uint32_t vertices;
-    bool met_negative;
-} guard;
+    uint32_t flat_arcs; /* whether an arc may add nothing to a distance */
+} paths;
 
-/* Each round settles a vertex, unless the store hides a negative weight, which could keep the run
- * going round a cycle. Vertices as near as the target must be settled too: any may be its parent.
- */
-static bool done(void *data, weir_round *round) {
-    guard *guard = data;
-    guard->met_negative = round->floor < 0 || round->number > guard->vertices;
-    return guard->met_negative ||
-           (round->watched && *(const double *)round->watched < round->floor);
+static weir_status distance_of(weir_task *task, const search *search, uint32_t vertex,
+                               double *distance, weir_error *error) {
+    uint32_t narrow = 0;
+    if (search->buckets.type == WEIR_F64)
+        return weir_get(task, DISTANCES, vertex, distance, error);
+    TRY(weir_get(task, DISTANCES, vertex, &narrow, error));
+    *distance = narrow == WEIR_NONE ? INFINITY : (double)narrow;
+    return WEIR_OK;
 }
 
-static weir_program program_for(const weir_graph *graph) {
+static weir_status relax(weir_task *task, void *state, weir_error *error) {
+    paths *paths = state;
+    search *search = &paths->search;
+    if (search->rounds == 0) {
+        TRY(weir_put(task, DISTANCES, search->source, &(double){0}, error));
+        TRY(weir_add(task, FRONTIER, search->source, error));
+        TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
+    }
+    /* Vertices as near as the target must be settled too: any may be its parent. */
+    for (double target = INFINITY; search->buckets.count > 0;) {
+        if (search->target != WEIR_NONE)
+            TRY(distance_of(task, search, search->target, &target, error));
+        if (target < search->buckets.floor)
+            break;
+        /* Each round settles a vertex, unless a hidden negative weight leads round a cycle. */
+        if (search->buckets.floor < 0 || search->rounds++ > paths->vertices)
+            return weir_fail(error, WEIR_DAMAGED,
+                             "the store is damaged: it has a negative weight "
+                             "that its header denies (import the graph again)");
+        search->farthest = fmax(search->farthest, search->buckets.ceiling);
+        TRY(weir_edge_step(task, SPREAD, FRONTIER, FRONTIER, 0, error));
+        TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
+        TRY(weir_end_round(task, -1, error));
+    }
+    return find_parents(task, search, paths->flat_arcs, error);
+}
+
+/* Distances take 32 bits if no path can be too long for those. */
+static weir_job job_for(const weir_graph *graph, paths *paths) {
     const weir_graph_info *info = weir_graph_describe(graph);
-    double degree = fmax((double)info->arcs / fmax(info->vertices, 1), 1);
-    return (weir_program){.name = "SSSP",
-                          .combine = WEIR_WEIGHT_ADD,
-                          .reduce = WEIR_MIN,
-                          .trigger = WEIR_ON_IMPROVEMENT,
-                          .vertex_phase = &vertex_phase,
-                          .kind = WEIR_DISTANCES,
-                          .bucket_width =
-                              fmax(DELTA_FACTOR * info->typical_weight / degree, DBL_MIN),
-                          .done = done};
+    double longest = info->heaviest * info->vertices,
+           degree = fmax((double)info->arcs / fmax(info->vertices, 1), 1);
+    weir_type type = info->integer_weights && longest < WEIR_NONE ? WEIR_U32 : WEIR_F64;
+    paths->vertices = info->vertices;
+    paths->flat_arcs = !(info->lightest.weight > longest * DBL_EPSILON);
+    paths->search.buckets =
+        (weir_buckets){DISTANCES, type, WAITING, REACHED,
+                       .first_width = fmax(DELTA_FACTOR * info->typical_weight / degree, DBL_MIN)};
+    return (weir_job){"SSSP",
+                      relax,
+                      paths,
+                      sizeof *paths,
+                      .arrays[DISTANCES].size =
+                          type == WEIR_U32 ? sizeof(uint32_t) : sizeof(double),
+                      .sets = WAITING,
+                      .flows[SPREAD] = {.type = type,
+                                        .messages = DISTANCES,
+                                        .combine = WEIR_WEIGHT_ADD,
+                                        .reduce = WEIR_MIN,
+                                        .inbox = DISTANCES},
+                      .result = DISTANCES,
+                      .kind = WEIR_DISTANCES,
+                      .checkpoints = true};
+}
+
+static weir_status ends_at_infinity(weir_result *path, bool *infinite, weir_error *error) {
+    weir_row first = {0};
+    TRY(weir_result_read(path, 0, 1, &first, error));
+    *infinite = first.real == INFINITY;
+    return WEIR_OK;
+}
+
+/* An infinite distance means no path, unless a sum overflowed on the way. */
+static weir_status rule_out_overflow(weir_graph *graph, const weir_search_options *options,
+                                     weir_result *path, weir_error *error) {
+    weir_result *hops = NULL;
+    bool infinite = false;
+    TRY(ends_at_infinity(path, &infinite, error));
+    if (!infinite)
+        return WEIR_OK;
+    TRY(weir_bfs(graph, options, &hops, error));
+    weir_status status = ends_at_infinity(hops, &infinite, error);
+    weir_result_free(hops);
+    if (status != WEIR_OK || infinite)
+        return status;
+    return weir_fail(error, WEIR_BAD_INPUT,
+                     "%s: there is a path to the target, but its length is too great for a double "
+                     "(scale the weights down)",
+                     weir_graph_describe(graph)->name);
 }
 
 weir_status weir_sssp(weir_graph *graph, const weir_search_options *options,
                       weir_result **distances, weir_error *error) {
     *distances = NULL;
     TRY(refuse_negative_weights(graph, "SSSP", error));
-    const weir_graph_info *info = weir_graph_describe(graph);
-    guard guard = {info->vertices, false};
-    weir_program program = program_for(graph);
-    program.data = &guard;
-    weir_status status = run_search(graph, options, program, distances, error);
-    if (guard.met_negative)
-        status = weir_fail(error, WEIR_DAMAGED,
-                           "%s: the store is damaged: it has a negative weight that its header "
-                           "denies (import the graph again)",
-                           info->name);
-    return keep_if_ok(status, distances);
+    paths paths = {0};
+    weir_job job = job_for(graph, &paths);
+    TRY(run_search(graph, options, &job, distances, error));
+    if (paths.search.target == WEIR_NONE || paths.search.farthest < VAST)
+        return WEIR_OK;
+    return keep_if_ok(rule_out_overflow(graph, options, *distances, error), distances);
 }
 
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {
-    weir_program program = program_for(graph);
-    return weir_program_needs(graph, &program, needs, error);
+    paths paths = {0};
+    weir_job job = job_for(graph, &paths);
+    job.flows[SPREAD].combine =
+        weir_graph_describe(graph)->weight_doubt ? WEIR_WEIGHT_IGNORE : WEIR_WEIGHT_ADD;
+    return weir_job_needs(graph, &job, needs, error);
 }

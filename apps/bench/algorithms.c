@@ -1,30 +1,36 @@
-/* The table of algorithms, in the order of a report. */
+/* The benchmark's algorithms: the library's, and after BFS the same with parents. */
 #include "algorithms.h"
 
 #include "bench.h"
 
 #include <string.h>
 
-static weir_status find_components(weir_graph *graph, const weir_search_options *search,
-                                   weir_result **result, weir_error *error) {
-    (void)search;
-    return weir_wcc(graph, result, error);
+algorithm_row algorithm_at(algorithm place) {
+    const weir_algorithm *own = NULL;
+    for (size_t number = 0; (own = weir_algorithm_at(number)); number++) {
+        if (place-- == 0)
+            return (algorithm_row){own->name, own->title, own, false};
+        if (own->kind == WEIR_HOPS && place-- == 0)
+            return (algorithm_row){"parents", "BFS with parents", own, true};
+    }
+    return (algorithm_row){0};
 }
-
-const algorithm_row algorithm_table[ALGORITHMS] = {
-    {"pagerank", "PageRank", "pagerank", WEIR_SCORES, NULL, false},
-    {"bfs", "BFS", "bfs", WEIR_HOPS, weir_bfs, false},
-    {"parents", "BFS with parents", "bfs", WEIR_HOPS, weir_bfs, true},
-    {"sssp", "SSSP", "sssp", WEIR_DISTANCES, weir_sssp, false},
-    {"wcc", "WCC", "wcc", WEIR_GROUPS, find_components, false}};
 
 algorithm algorithm_find(const char *name) {
     algorithm place = 0;
-    while (place < ALGORITHMS && strcmp(algorithm_table[place].name, name) != 0)
+    while (algorithm_at(place).name && strcmp(algorithm_at(place).name, name) != 0)
         place++;
     return place;
 }
 
+bool is_usual(algorithm algorithm) {
+    static const char *const usual[] = {"pagerank", "bfs", "sssp", "wcc"};
+    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
+        if (algorithm_find(usual[i]) == algorithm)
+            return true;
+    return false;
+}
+
 const char *bench_algorithm_name(size_t number) {
-    return number < ALGORITHMS ? algorithm_table[number].name : NULL;
+    return algorithm_at(number).name;
 }

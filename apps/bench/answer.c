@@ -65,10 +65,11 @@ static weir_status solve(const census *census, question question, weir_result **
                              .needs_out_weight = true,
                              .done = is_ranked,
                              .data = &question};
-    const algorithm_row *row = &algorithm_table[question.algorithm];
-    weir_search_options search = {.source = question.source.id, .parents = row->parents};
-    return row->solve ? row->solve(census->graph, &search, result, error)
-                      : weir_run(census->graph, &pagerank, result, error);
+    algorithm_row row = algorithm_at(question.algorithm);
+    weir_search_options search = {.source = question.source.id, .parents = row.parents};
+    return is_ranking(question.algorithm)
+               ? weir_run(census->graph, &pagerank, result, error)
+               : row.own->run(census->graph, &(weir_arguments){.search = &search}, result, error);
 }
 
 typedef void row_visitor(void *data, const weir_row *row, uint32_t number);
@@ -135,7 +136,7 @@ static weir_status summarize(const census *census, const question *question, wei
         answer->edges = (double)info->arcs * question->iterations;
         return visit_rows(census, result, tally_rank, &(tally){census, answer}, error);
     }
-    if (is_search(question->algorithm)) {
+    if (weir_result_describe(result)->kind != WEIR_GROUPS) {
         answer->figures[FIGURE_REACHED] = answer->figures[FIGURE_TOTAL] = 0;
         return visit_rows(census, result, tally_distance, &(tally){census, answer}, error);
     }

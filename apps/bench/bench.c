@@ -44,7 +44,7 @@ weir_status bench_open(const bench_options *options, bench **opened, weir_error 
     bench->peers = calloc(1 + options->peers.count, sizeof *bench->peers);
     bench->platforms = calloc(platforms, sizeof *bench->platforms);
     bench->preparations = calloc(platforms * 2 * ORDERS, sizeof *bench->preparations);
-    bench->rows = calloc(platforms * ALGORITHMS * MOST_TASKS * ORDERS, sizeof *bench->rows);
+    bench->rows = calloc(platforms * MOST_ALGORITHMS * MOST_TASKS * ORDERS, sizeof *bench->rows);
     bench->sources = calloc(options->source_count + options->sources.count, sizeof *bench->sources);
     bench->source_names = json_array();
     bench->devices = json_object();
@@ -54,7 +54,7 @@ weir_status bench_open(const bench_options *options, bench **opened, weir_error 
 
     for (size_t i = 0; i < options->algorithms.count; i++) {
         algorithm algorithm = algorithm_find(options->algorithms.texts[i]);
-        if (algorithm == ALGORITHMS)
+        if (!algorithm_at(algorithm).name)
             return weir_fail(error, WEIR_BAD_ARGUMENT, "--algorithm takes %s, not \"%s\"",
                              list_names(bench_algorithm_name).text, options->algorithms.texts[i]);
         bench->chosen[algorithm] = true;
@@ -70,7 +70,7 @@ void bench_close(bench *bench) {
         remove_tree(bench->folder.text);
     for (size_t i = 0; i < bench->peer_count; i++)
         json_decref(bench->peers[i].description);
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         for (size_t set = 0; set < ANSWER_SETS; set++)
             free(bench->answers[algorithm][set]);
     census_shrink(&bench->census);
@@ -164,15 +164,15 @@ static weir_status choose_sources(bench *bench, weir_error *error) {
 
 static weir_status list_rows(bench *bench, weir_error *error) {
     bool weighted = weir_graph_describe(bench->census.graph)->weighted, searches = false;
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++) {
+    FOR_ALGORITHMS (algorithm) {
         if (bench->options->algorithms.count == 0)
             bench->chosen[algorithm] =
-                !algorithm_table[algorithm].parents && (weighted || !needs_weights(algorithm));
+                is_usual(algorithm) && (weighted || !needs_weights(algorithm));
         searches |= bench->chosen[algorithm] && is_search(algorithm);
     }
     if (searches)
         TRY(choose_sources(bench, error));
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         for (size_t i = 0; bench->chosen[algorithm] && i < bench->platform_count; i++)
             add_rivals(bench, &bench->platforms[i], algorithm);
     return WEIR_OK;
@@ -192,7 +192,7 @@ static weir_status find_answers(bench *bench, question question, size_t set, wei
     path file = path_in(bench->folder.text, "expected.tsv");
     if (!answers)
         return NO_MEMORY(error);
-    bench_note(bench, "%s: %s", algorithm_table[algorithm].name,
+    bench_note(bench, "%s: %s", algorithm_at(algorithm).name,
                set == 0 ? "finding the answers, and checking weir's"
                         : "finding it by a peer's rule");
     for (uint32_t i = 0; i < count; i++) {
@@ -256,7 +256,7 @@ static weir_status time_algorithm(bench *bench, algorithm algorithm, weir_error 
             TRY(shortlist(bench, &bench->rows[first], count, error));
     }
     for (uint32_t run = 0; run < bench->options->runs; run++) {
-        bench_note(bench, "%s: run %u of %u", algorithm_table[algorithm].name, run + 1,
+        bench_note(bench, "%s: run %u of %u", algorithm_at(algorithm).name, run + 1,
                    bench->options->runs);
         for (uint32_t question = 0; question < questions_of(bench, algorithm); question++) {
             FOR_LIVE_ROWS(each, bench) {
@@ -292,7 +292,7 @@ weir_status bench_run(bench *bench, weir_graph *graph, const char *store, json_t
     census_shrink(&bench->census);
     malloc_trim(0);
     TRY(inputs_prepare(bench, error));
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         if (bench->chosen[algorithm])
             TRY(time_algorithm(bench, algorithm, error));
     *results = results_gather(bench);

@@ -51,12 +51,9 @@ static weir_status number_vertices(census *census, weir_error *error) {
     TRY(allocate(census, info->vertices, &census->numbers, error));
     TRY(allocate(census, census->spans[ORDER_FILE], &census->edges, error));
 
-    weir_array *positions = NULL;
-    TRY(weir_graph_positions(census->graph, &positions, error));
-    weir_status status = weir_array_read(positions, 0, info->vertices, census->numbers, error);
-    weir_array_free(positions);
-    if (status != WEIR_OK || !census->by_id)
-        return status;
+    TRY(weir_graph_read_positions(census->graph, census->numbers, error));
+    if (!census->by_id)
+        return WEIR_OK;
     uint32_t *id_at = census->edges; /* which is not in use yet */
     for (uint32_t first = 0; first < info->vertices; first += AT_ONCE) {
         uint32_t count = info->vertices - first < AT_ONCE ? info->vertices - first : AT_ONCE;

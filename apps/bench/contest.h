@@ -74,11 +74,11 @@ struct bench {
     row *rows;
     size_t peer_count, platform_count, preparation_count, row_count;
 
-    bool chosen[ALGORITHMS];
+    bool chosen[MOST_ALGORITHMS];
     source *sources;
     json_t *source_names;
     uint32_t source_count;
-    answer *answers[ALGORITHMS][ANSWER_SETS];
+    answer *answers[MOST_ALGORITHMS][ANSWER_SETS];
 
     weir_meter *meter;
     const char *energy_note;

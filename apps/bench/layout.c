@@ -49,7 +49,7 @@ static json_t *rows_of(const json_t *results, algorithm algorithm) {
     json_t *rows = json_array(), *row;
     size_t place;
     json_array_foreach(json_object_get(results, "rows"), place, row) {
-        if (is_at(row, "algorithm", algorithm_table[algorithm].name))
+        if (is_at(row, "algorithm", algorithm_at(algorithm).name))
             json_array_append(rows, row);
     }
     return rows;
@@ -188,13 +188,13 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
             report_abandon(report);
     }
     if (is_ranking(algorithm))
-        snprintf(heading, sizeof heading, "%s, passes: %.0f", algorithm_table[algorithm].title,
+        snprintf(heading, sizeof heading, "%s, passes: %.0f", algorithm_at(algorithm).title,
                  figure_at(results, "iterations"));
     else if (is_search(algorithm))
         snprintf(heading, sizeof heading, "%s, mean over sources: %zu",
-                 algorithm_table[algorithm].title, sources);
+                 algorithm_at(algorithm).title, sources);
     else
-        snprintf(heading, sizeof heading, "%s", algorithm_table[algorithm].title);
+        snprintf(heading, sizeof heading, "%s", algorithm_at(algorithm).title);
     if (first) {
         report_heading(report, heading);
         report_table(report, time_columns, LENGTH(time_columns), shown);
@@ -232,13 +232,13 @@ static void add_bar(report *report, const chart *chart, const json_t *row, doubl
 /* Each algorithm has its own scale. */
 static void add_chart(report *report, const json_t *results, const chart *chart) {
     report_heading(report, chart->title);
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++) {
+    FOR_ALGORITHMS (algorithm) {
         json_t *rows = rows_of(results, algorithm), *row;
         double most = 0;
         size_t place;
         json_array_foreach(rows, place, row) most = fmax(most, figure_at(row, chart->field.key));
         if (json_array_size(rows) > 0)
-            report_paragraph(report, "%s", algorithm_table[algorithm].title);
+            report_paragraph(report, "%s", algorithm_at(algorithm).title);
         json_array_foreach(rows, place, row) add_bar(report, chart, row, most);
         if (strcmp(chart->field.key, "edges_per_joule") == 0)
             warn_of_sources(report, rows);
@@ -311,7 +311,7 @@ static void compose_whole(report *report, const void *results) {
     add_setting(report, results);
     for (size_t i = 0; i < LENGTH(charts) && report_is_page(report); i++)
         add_chart(report, results, &charts[i]);
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         add_tables(report, results, algorithm);
     add_method(report, results);
 }

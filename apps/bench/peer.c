@@ -66,7 +66,7 @@ bool words_use(const json_t *words, const char *variable) {
 }
 
 bool peer_uses(const peer *peer, const char *variable) {
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         for (size_t i = 0; i < MOST_TASKS; i++)
             if (words_use(peer->tasks[algorithm][i].run, variable))
                 return true;
@@ -312,15 +312,15 @@ static weir_status read_peer(reading *reading) {
     json_object_foreach(algorithms, name, object) {
         algorithm algorithm = algorithm_find(name);
         reading->part = "\"algorithms\"";
-        if (algorithm == ALGORITHMS)
+        if (!algorithm_at(algorithm).name)
             return REFUSE(reading, "\"%s\" is not %s", name, list_names(bench_algorithm_name).text);
         reading->part = name;
         TRY(read_tasks(reading, object, &shared, peer->tasks[algorithm]));
     }
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         if (!peer->tasks[algorithm]->run)
             memmove(peer->tasks[algorithm],
-                    peer->tasks[algorithm_find(algorithm_table[algorithm].command)],
+                    peer->tasks[algorithm_find(algorithm_at(algorithm).own->name)],
                     sizeof *peer->tasks);
     return WEIR_OK;
 }
@@ -355,7 +355,7 @@ weir_status peer_load(const char *choice, peer *peer, weir_error *error) {
 weir_status peer_load_own(peer *peer, weir_error *error) {
     json_t *own = json_loads(own_source, 0, NULL);
     *peer = (struct peer){own, "weir", .prepare = json_object_get(own, "prepare")};
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    FOR_ALGORITHMS (algorithm)
         peer->tasks[algorithm]->run = json_object_get(own, "run");
     return own ? WEIR_OK : NO_MEMORY(error);
 }

@@ -65,7 +65,7 @@ typedef struct peer {
     json_t *prepare; /* NULL if runs read the input itself */
     int simplifies, keeps_any_repeat, integer_weights;
     double time_unit; /* the seconds in one of the times that it prints */
-    task tasks[ALGORITHMS][MOST_TASKS];
+    task tasks[MOST_ALGORITHMS][MOST_TASKS];
 } peer;
 
 /* `choice` is a built-in name or a file, perhaps with =HOME, and must outlast the peer. Free the

@@ -204,8 +204,8 @@ static json_t *describe_row(const bench *bench, const row *rivals, size_t count,
     bool done = row->verdict.outcome == DONE, checked = row->checked & ~(1U << FIGURE_EDGES);
     json_t *object = json_pack(
         "{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:i, s:s?, s:o, s:i, s:s?, s:s?, s:{}}",
-        "platform", text(platform->name), "algorithm", algorithm_table[row->algorithm].name,
-        "status", outcome_names[row->verdict.outcome], "correct",
+        "platform", text(platform->name), "algorithm", algorithm_at(row->algorithm).name, "status",
+        outcome_names[row->verdict.outcome], "correct",
         row->verdict.outcome == WRONG ? json_false()
         : done && checked             ? json_true()
                                       : json_null(),

@@ -46,7 +46,7 @@ static weir_status ready_row(bench *bench, row *row, bool has_rivals, weir_error
         verdict_set(&row->verdict, prepared->outcome, "in preparation, %s", prepared->reason);
     if (prepared->outcome != DONE || !(tunes || has_rivals))
         return WEIR_OK;
-    bench_note(bench, "%s: %s %s%s%s in %s order", algorithm_table[row->algorithm].name,
+    bench_note(bench, "%s: %s %s%s%s in %s order", algorithm_at(row->algorithm).name,
                tunes ? "tuning" : "trying", row->platform->name, row->task->name ? "'s " : "",
                row->task->name ? row->task->name : "", order_names[row->order]);
     TRY(tunes ? tune(bench, row, error) : try_row(bench, row, &row->trial_seconds, error));

@@ -28,14 +28,14 @@ static json_t *question_words(const bench *bench, const trial *trial) {
     if (!trial->row)
         return json_array();
     algorithm algorithm = trial->row->algorithm;
-    const char *command = algorithm_table[algorithm].command;
+    const char *command = algorithm_at(algorithm).own->name;
     if (is_ranking(algorithm))
         return json_pack("[s, s, o]", command, "--iterations", number(bench->options->iterations));
     if (!is_search(algorithm))
         return json_pack("[s]", command);
     return json_pack("[s, s, O, s*]", command, "--source",
                      json_array_get(bench->source_names, trial->question),
-                     algorithm_table[algorithm].parents ? "--parents" : NULL);
+                     algorithm_at(algorithm).parents ? "--parents" : NULL);
 }
 
 static json_t *variables_of(const bench *bench, const trial *trial) {

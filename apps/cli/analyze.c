@@ -10,36 +10,28 @@
 
 #define ROWS_ON_A_TERMINAL 10
 
-typedef weir_status search_function(weir_graph *graph, const weir_search_options *options,
-                                    weir_result **result, weir_error *error);
-
 /* `among` is as weir_result_top gave it. */
 static weir_status print_summary(struct job *job, uint64_t among, weir_error *error) {
     const struct measurement *measured = &job->measured;
-    const char *heading;
+    const weir_algorithm *algorithm = job->request->subject->algorithm;
     TRY(job_print(job, error, "%" PRIu64 " %s, ",
                   COUNTED(weir_graph_describe(job->graph)->vertices, "vertex", "vertices")));
-    switch (weir_result_describe(job->result)->kind) {
-    case WEIR_SCORES:
-        heading = "The highest ranks";
+    if (algorithm->takes_pagerank)
         TRY(job_print(job, error, "ranked by %" PRIu64 " %s",
                       COUNTED(measure_rounds(measured), "iteration", "iterations")));
-        break;
-    case WEIR_GROUPS:
-        heading = "The largest components and their sizes";
+    else if (algorithm->takes_search)
+        TRY(job_print(job, error, "%" PRIu64 " reached", among));
+    else if (algorithm->kind == WEIR_GROUPS)
         TRY(job_print(job, error, "%" PRIu64 " %s found",
                       COUNTED(among, "component", "components")));
-        break;
-    default:
-        heading = "The nearest";
-        TRY(job_print(job, error, "%" PRIu64 " reached", among));
-    }
+    else
+        TRY(job_print(job, error, "%s done", algorithm->title));
     return job_print(
         job, error, " in %.3f s, for %.3f J (%s%s)\n%s (-o FILE writes every vertex):\n",
         measured->seconds, measured->energy.joules,
         weir_energy_source_name(measured->energy.source),
         measured->seconds < measured->energy.window ? ", but too brief for the sensors" : "",
-        heading);
+        algorithm->best);
 }
 
 static weir_status set_label(void *result, uint32_t position, const char *label, size_t length,
@@ -127,20 +119,14 @@ static weir_status refuse_lost_repeats(const weir_graph_info *info, weir_error *
                      info->name, COUNTED(info->repeats, "edge", "edges"));
 }
 
-weir_status command_pagerank(struct job *job, weir_error *error) {
-    weir_pagerank_options options = pagerank_options(job->options);
-    struct measurement *measured = &job->measured;
-    TRY(obtain_graph(job, options.weighted ? WEIGHTS_ADDED : WEIGHTS_IGNORED, error));
-    if (options.weighted)
+static weir_status prepare_ranking(struct job *job, weir_pagerank_options *options,
+                                   weir_error *error) {
+    if (options->weighted)
         TRY(refuse_lost_repeats(weir_graph_describe(job->graph), error));
     weir_paths seeds = request_paths(job->request, OPTION_PERSONALIZE);
     for (size_t i = 0; i < seeds.count; i++)
-        TRY(read_teleports(job, seeds.paths[i], &options, error));
-    TRY(weir_pagerank(job->graph, &options, &job->result, &measured->residual, error));
-    measured->has_residual = true;
-    measured->converged = options.iterations == 0 ||
-                          (options.iterations > 0 && measured->residual < WEIR_DEFAULT_TOLERANCE);
-    return write_result(job, error);
+        TRY(read_teleports(job, seeds.paths[i], options, error));
+    return WEIR_OK;
 }
 
 /* Says which end is missing, and keeps the library's advice, which follows the last quote. */
@@ -155,41 +141,47 @@ static weir_status find_end(struct job *job, option_id end, uint64_t *id, weir_e
                      option_table[end].name, text, rest ? rest : "\" is not in the graph");
 }
 
-static weir_status run_search(struct job *job, search_function *search, weir_error *error) {
-    weir_search_options options = {.parents = job->options[OPTION_PARENTS].given,
-                                   .has_target = job->options[OPTION_TARGET].given};
-    TRY(find_end(job, OPTION_SOURCE, &options.source, error));
-    if (options.has_target)
-        TRY(find_end(job, OPTION_TARGET, &options.target, error));
-    TRY(search(job->graph, &options, &job->result, error));
-    if (options.has_target) {
-        weir_row first;
-        TRY(weir_result_read(job->result, 0, 1, &first, error));
-        if (isinf(first.real))
-            weir_tell(job->context, WEIR_SUMMARY, "there is no path from %s to %s",
-                      job->options[OPTION_SOURCE].text, job->options[OPTION_TARGET].text);
-    }
-    return write_result(job, error);
+static weir_status note_missing_path(struct job *job, weir_error *error) {
+    weir_row first;
+    TRY(weir_result_read(job->result, 0, 1, &first, error));
+    if (isinf(first.real))
+        weir_tell(job->context, WEIR_SUMMARY, "there is no path from %s to %s",
+                  job->options[OPTION_SOURCE].text, job->options[OPTION_TARGET].text);
+    return WEIR_OK;
 }
 
-weir_status command_bfs(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, WEIGHTS_IGNORED, error));
-    return run_search(job, weir_bfs, error);
-}
-
-weir_status command_sssp(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, WEIGHTS_NEEDED, error));
-    return run_search(job, weir_sssp, error);
-}
-
-weir_status command_wcc(struct job *job, weir_error *error) {
-    TRY(obtain_graph(job, WEIGHTS_IGNORED, error));
-    if (job->options[OPTION_DEVICE].chosen >= WEIR_DEVICE_HYBRID)
-        weir_tell(job->context, WEIR_SUMMARY,
-                  "WCC scans the edges on the CPU, whatever the --device");
-    if (job->options[OPTION_CHECKPOINT].given)
+weir_status command_analyze(struct job *job, weir_error *error) {
+    const weir_algorithm *algorithm = job->request->subject->algorithm;
+    const option_value *given = job->options;
+    struct measurement *measured = &job->measured;
+    weir_pagerank_options ranking = pagerank_options(given);
+    weir_search_options search = {.parents = given[OPTION_PARENTS].given,
+                                  .has_target = given[OPTION_TARGET].given,
+                                  .along = (weir_along)given[OPTION_DIRECTION].chosen};
+    TRY(obtain_graph(job,
+                     ranking.weighted           ? WEIGHTS_ADDED
+                     : algorithm->needs_weights ? WEIGHTS_NEEDED
+                                                : WEIGHTS_IGNORED,
+                     error));
+    TRY(prepare_ranking(job, &ranking, error));
+    if (algorithm->takes_search)
+        TRY(find_end(job, OPTION_SOURCE, &search.source, error));
+    if (search.has_target)
+        TRY(find_end(job, OPTION_TARGET, &search.target, error));
+    if (given[OPTION_DEVICE].chosen >= WEIR_DEVICE_HYBRID && !algorithm->uses_devices)
+        weir_tell(job->context, WEIR_SUMMARY, "%s runs on the CPU, whatever the --device",
+                  algorithm->title);
+    if (given[OPTION_CHECKPOINT].given && !algorithm->checkpoints)
         weir_tell(job->context, WEIR_WARNING,
-                  "WCC reads the edges once, so it has no rounds to save in a checkpoint");
-    TRY(weir_wcc(job->graph, &job->result, error));
+                  "%s saves no checkpoint, so after a kill it starts again", algorithm->title);
+
+    TRY(algorithm->run(job->graph,
+                       &(weir_arguments){&ranking, &measured->residual, .search = &search},
+                       &job->result, error));
+    measured->has_residual = algorithm->takes_pagerank;
+    measured->converged = ranking.iterations == 0 ||
+                          (ranking.iterations > 0 && measured->residual < WEIR_DEFAULT_TOLERANCE);
+    if (search.has_target)
+        TRY(note_missing_path(job, error));
     return write_result(job, error);
 }

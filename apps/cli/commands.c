@@ -5,7 +5,8 @@
 
 #define GROUPS_ALGORITHM (GROUP_RESULT | GROUPS_IMPORT)
 
-const command_row command_table[] = {
+/* The algorithms follow the first of these. */
+static const command_row own_commands[] = {
     {"import", OPERAND_INPUTS, GROUP_READ | GROUP_BUILD, OPTION_OUTPUT, "INPUT... -o STORE",
      "turn graph files into a store",
      "Builds one store from files, folders of parts, or - for standard input. Edge lists,\n"
@@ -17,41 +18,12 @@ const command_row command_table[] = {
      "  weir import roads.csv.gz --undirected --columns from,to,km -o roads.weir\n"
      "  weir import edges/ --vertices hosts/ -o web.weir\n",
      .run = command_import},
-    {"pagerank", OPERAND_GRAPH, GROUP_PAGERANK | GROUPS_ALGORITHM, OPTION_COUNT, "GRAPH",
-     "rank the vertices",
-     "Writes each vertex's PageRank. The ranks sum to 1, and --top gives the highest.\n",
-     "  weir pagerank links.txt --top 20 --labels titles.tsv\n"
-     "  weir pagerank links.weir --iterations 10 --memory 512M -o ranks.csv\n"
-     "  weir pagerank links.weir --personalize seeds.txt --weighted\n",
-     .run = command_pagerank},
-    {"bfs", OPERAND_GRAPH, GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_SOURCE, "GRAPH --source ID",
-     "count hops from a vertex",
-     "Writes the fewest hops from the source to each vertex along out-edges, or `inf`.\n"
-     "--top gives the nearest.\n",
-     "  weir bfs links.weir --source 1 --parents -o hops.tsv\n"
-     "  weir bfs friends.txt --undirected --source Ann --target Bob\n",
-     .run = command_bfs},
-    {"sssp", OPERAND_GRAPH, GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_SOURCE, "GRAPH --source ID",
-     "find shortest distances from a vertex",
-     "Writes the least total weight from the source to each vertex along out-edges, or\n"
-     "`inf`. An edge with no weight weighs 1, and none may be negative. --top gives the\n"
-     "nearest.\n",
-     "  weir sssp roads.weir --source 1 -o distances.tsv\n"
-     "  weir sssp roads.weir --source 1 --target 13\n",
-     .run = command_sssp},
-    {"wcc", OPERAND_GRAPH, GROUPS_ALGORITHM, OPTION_COUNT, "GRAPH",
-     "find weakly connected components",
-     "Gives each vertex the first id in its weakly connected component. --top gives\n"
-     "the largest components and their sizes.\n",
-     "  weir wcc links.weir -o components.tsv\n"
-     "  weir wcc links.txt --top 5 --save links.weir\n",
-     .run = command_wcc, .scans = true},
     {"sim", OPERAND_RUN, GROUP_SIM | GROUP_PAGERANK | GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_COUNT,
-     "pagerank|bfs|sssp|wcc GRAPH", "run an algorithm on a simulated GPU",
+     "ALGORITHM GRAPH", "run an algorithm on a simulated GPU",
      "Runs an algorithm's own kernels on a simulated GPU, and shows where the cycles and\n"
      "the energy would go. It takes the algorithm's options, and writes the result only\n"
-     "for -o, --top or --target. Sparse rounds, and all of WCC, stay on the CPU and are\n"
-     "not simulated. It needs clang. The GPU is an a100 unless --gpu names another.\n",
+     "for -o, --top or --target. Only the dense rounds of pagerank, bfs and sssp run on a\n"
+     "GPU. It needs clang. The GPU is an a100 unless --gpu names another.\n",
      "  weir sim pagerank links.weir --iterations 2 --gpu h100 --report links.html\n"
      "  weir sim bfs links.weir --source 1 --set sms=54 --set l2_ways=8\n"
      "  weir sim pagerank links.weir --iterations 1 --sweep l1_bytes=32768,65536,131072\n"
@@ -111,6 +83,32 @@ const command_row command_table[] = {
      .run = command_devices},
     {0}};
 
+static command_row algorithm_command(const weir_algorithm *algorithm) {
+    return (command_row){algorithm->name,
+                         OPERAND_GRAPH,
+                         GROUPS_ALGORITHM | (algorithm->takes_pagerank ? GROUP_PAGERANK : 0U) |
+                             (algorithm->takes_search ? GROUP_SEARCH : 0U),
+                         algorithm->takes_search ? OPTION_SOURCE : OPTION_COUNT,
+                         algorithm->takes_search ? "GRAPH --source ID" : "GRAPH",
+                         algorithm->summary,
+                         algorithm->description,
+                         algorithm->examples,
+                         command_analyze,
+                         algorithm};
+}
+
+const command_row *command_table(void) {
+    static command_row table[LENGTH(own_commands) + WEIR_MAX_ALGORITHMS];
+    if (table->name)
+        return table;
+    command_row *next = table;
+    *next++ = *own_commands;
+    for (size_t number = 0; weir_algorithm_at(number); number++)
+        *next++ = algorithm_command(weir_algorithm_at(number));
+    memcpy(next, own_commands + 1, sizeof own_commands - sizeof *own_commands);
+    return table;
+}
+
 const choice query_choices[] = {{"help", QUERY_HELP},
                                 {"--help", QUERY_HELP},
                                 {"-h", QUERY_HELP},
@@ -120,7 +118,7 @@ const choice query_choices[] = {{"help", QUERY_HELP},
                                 {0}};
 
 weir_status command_find(const char *name, const command_row **command, weir_error *error) {
-    for (const command_row *row = command_table; row->name; row++) {
+    for (const command_row *row = command_table(); row->name; row++) {
         if (strcmp(row->name, name) == 0) {
             *command = row;
             return WEIR_OK;
@@ -154,10 +152,6 @@ const option_row *command_option(const command_row *command, const char *word) {
         if (command_takes(command, option) && spells(word, option))
             return option;
     return NULL;
-}
-
-bool command_is_algorithm(const command_row *command) {
-    return (command->groups & GROUP_RESULT) && command->operand != OPERAND_RUN;
 }
 
 bool sim_takes(const command_row *algorithm, const option_row *option) {

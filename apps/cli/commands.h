@@ -27,11 +27,11 @@ typedef struct command_row {
     const char *description; /* whole lines, as are the examples */
     const char *examples;
     weir_status (*run)(struct job *job, weir_error *error);
-    bool scans; /* an algorithm with no rounds, for a device to take or a checkpoint to save */
+    const weir_algorithm *algorithm; /* if it is one */
 } command_row;
 
 /* It ends with a NULL name. */
-extern const command_row command_table[];
+const command_row *command_table(void);
 
 /* What may stand in a command's place, to ask about weir itself. */
 enum { QUERY_HELP, QUERY_VERSION, QUERY_MANUAL, QUERY_COMPLETE };
@@ -43,16 +43,11 @@ bool command_takes(const command_row *command, const option_row *option);
 /* The command's option that a word such as -o, --top or --top=3 spells, or NULL. */
 const option_row *command_option(const command_row *command, const char *word);
 
-bool command_is_algorithm(const command_row *command);
-
 /* Of the options of `sim`, whether this one goes with the algorithm. */
 bool sim_takes(const command_row *algorithm, const option_row *option);
 
 weir_status command_import(struct job *job, weir_error *error);
-weir_status command_pagerank(struct job *job, weir_error *error);
-weir_status command_bfs(struct job *job, weir_error *error);
-weir_status command_sssp(struct job *job, weir_error *error);
-weir_status command_wcc(struct job *job, weir_error *error);
+weir_status command_analyze(struct job *job, weir_error *error);
 weir_status command_sim(struct job *job, weir_error *error);
 weir_status command_study(struct job *job, weir_error *error);
 weir_status command_bench(struct job *job, weir_error *error);

@@ -38,8 +38,8 @@ static void offer_names(const line *line, const char *prefix, const char *(*name
 }
 
 static void offer_commands(const line *line, bool only_algorithms) {
-    for (const command_row *command = command_table; command->name; command++)
-        if (!only_algorithms || command_is_algorithm(command))
+    for (const command_row *command = command_table(); command->name; command++)
+        if (!only_algorithms || command->algorithm)
             offer(line, "", command->name, command->summary);
 }
 

@@ -35,7 +35,7 @@ void devices_note_shares(struct job *job) {
     uint64_t arcs = measured->after.arcs - measured->before.arcs;
     int choice = job->options[OPTION_DEVICE].chosen;
     if (count == 1 && (choice == WEIR_DEVICE_OPENCL || choice == WEIR_DEVICE_NUMBERED) &&
-        !job->request->subject->scans)
+        job->request->subject->algorithm->uses_devices)
         weir_tell(job->context, WEIR_SUMMARY,
                   "the CPU did all the work: no round was dense enough to repay "
                   "reading the shards, which is what a device does");

@@ -22,7 +22,7 @@ const char help_statuses[] =
 
 void help_overview(void) {
     printf("weir %s.\n\nUsage:\n%s\nCommands:\n", help_purpose, help_usage);
-    for (const command_row *command = command_table; command->name; command++)
+    for (const command_row *command = command_table(); command->name; command++)
         printf("  %-10s%s\n", command->name, command->summary);
     printf("\nExamples:\n"
            "  weir pagerank links.txt --top 20\n"

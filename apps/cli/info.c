@@ -8,15 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const struct {
-    const char *name;
-    weir_status (*find_needs)(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
-} algorithms[] = {{"pagerank", weir_pagerank_needs},
-                  {"bfs", weir_bfs_needs},
-                  {"sssp", weir_sssp_needs},
-                  {"wcc", weir_wcc_needs}};
-enum { ALGORITHMS = LENGTH(algorithms) };
-
 static const char *direction(const weir_graph_info *info) {
     return info->directed ? "directed" : "undirected";
 }
@@ -120,8 +111,8 @@ static weir_status print_table(struct job *job, const weir_graph_info *info, wei
 static weir_status print_needs(struct job *job, const weir_memory_needs *needs, weir_error *error) {
     TRY(job_print(job, error, "\n%-20s%-12s%-24s%s\n", "--memory for", "at least",
                   "vertex state in memory", "full speed"));
-    for (size_t i = 0; i < ALGORITHMS; i++)
-        TRY(job_print(job, error, "%-20s%-12s%-24s%s\n", algorithms[i].name,
+    for (size_t i = 0; weir_algorithm_at(i); i++)
+        TRY(job_print(job, error, "%-20s%-12s%-24s%s\n", weir_algorithm_at(i)->name,
                       size_spell(needs[i].least).text, size_spell(needs[i].streaming).text,
                       size_spell(needs[i].cached).text));
     return WEIR_OK;
@@ -129,14 +120,14 @@ static weir_status print_needs(struct job *job, const weir_memory_needs *needs, 
 
 static json_t *needs_to_json(const weir_memory_needs *needs) {
     json_t *object = json_object();
-    for (size_t i = 0; i < ALGORITHMS; i++) {
+    for (size_t i = 0; weir_algorithm_at(i); i++) {
         const member budgets[] = {{"least", count_to_json(needs[i].least)},
                                   {"streaming", count_to_json(needs[i].streaming)},
                                   {"full_speed", count_to_json(needs[i].cached)},
                                   {0}};
         object = members_add(
-            object,
-            (const member[]){{algorithms[i].name, members_add(json_object(), budgets)}, {0}});
+            object, (const member[]){
+                        {weir_algorithm_at(i)->name, members_add(json_object(), budgets)}, {0}});
     }
     return object;
 }
@@ -177,9 +168,9 @@ static json_t *info_to_json(const weir_graph_info *info, const weir_memory_needs
 weir_status command_info(struct job *job, weir_error *error) {
     TRY(obtain_graph(job, WEIGHTS_KEPT, error));
     const weir_graph_info *info = weir_graph_describe(job->graph);
-    weir_memory_needs needs[ALGORITHMS];
-    for (size_t i = 0; i < ALGORITHMS; i++)
-        TRY(algorithms[i].find_needs(job->graph, &needs[i], error));
+    weir_memory_needs needs[WEIR_MAX_ALGORITHMS] = {0};
+    for (size_t i = 0; weir_algorithm_at(i); i++)
+        TRY(weir_algorithm_at(i)->needs(job->graph, &needs[i], error));
     job_start_writing(job);
     if (job->options[OPTION_JSON].given)
         return output_json(job->output, info_to_json(info, needs), error);

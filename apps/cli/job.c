@@ -142,8 +142,10 @@ static weir_status work(struct job *job, weir_error *error) {
     if (job->stats_output)
         TRY(measure_write(&job->measured, job->stats_output, error));
     TRY(commit_output(job->stats_output, error));
-    /* A scan has no checkpoint, so one in its folder is another run's. */
-    return job->request->subject->scans ? WEIR_OK : weir_remove_checkpoint(job->context, error);
+    /* If the algorithm saves no checkpoint, one in the folder is another run's. */
+    const weir_algorithm *algorithm = job->request->subject->algorithm;
+    return algorithm && algorithm->checkpoints ? weir_remove_checkpoint(job->context, error)
+                                               : WEIR_OK;
 }
 
 weir_status job_run(const struct request *request, weir_error *error) {

@@ -82,7 +82,7 @@ static void put_command(const command_row *command) {
 static void put_shared_group(const char *heading, unsigned group) {
     const char *before = "For ";
     printf(".SS %s\n", heading);
-    for (const command_row *command = command_table; command->name; command++)
+    for (const command_row *command = command_table(); command->name; command++)
         if (command->groups & group) {
             printf("%s\\fB%s\\fP", before, command->name);
             before = ", ";
@@ -96,14 +96,14 @@ void help_manual(void) {
     put_between(".SH NAME\nweir \\- ", help_purpose, "\n");
     put_between(".SH SYNOPSIS\n.nf\n", help_usage, ".fi\n");
     puts(".SH DESCRIPTION\nThe commands are:\n.PP\n.PD 0");
-    for (const command_row *command = command_table; command->name; command++) {
+    for (const command_row *command = command_table(); command->name; command++) {
         printf(".TP 10\n.B %s\n", command->name);
         put_between("", command->summary, "\n");
     }
     put_between(".PD\n.PP\n", help_graph, "");
     put_between(".PP\n", help_conventions, "");
     puts(".SH COMMANDS");
-    for (const command_row *command = command_table; command->name; command++)
+    for (const command_row *command = command_table(); command->name; command++)
         put_command(command);
     puts(".SH OPTIONS");
     for (size_t i = 0; i < LENGTH(shared_groups); i++)

@@ -32,7 +32,7 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_PEER] = {"peer", GROUP_BENCH, TAKES_PATH, "NAME|FILE[=HOME]",
                      "another engine to run; repeatable", .repeats = true},
     [OPTION_ALGORITHM] = {"algorithm", GROUP_BENCH, TAKES_TEXT, "NAME",
-                          "run this one; repeatable (all that suit the graph)", .repeats = true},
+                          "run this one; repeatable (pagerank, bfs, sssp, wcc)", .repeats = true},
     [OPTION_DEVICES] = {"device", GROUP_BENCH, TAKES_DEVICE, DEVICE_CHOICES,
                         "for weir's rows; repeatable (auto)", .repeats = true},
     [OPTION_BUDGETS] = {"memory", GROUP_BENCH, TAKES_SIZE, "SIZE",
@@ -86,6 +86,9 @@ const option_row option_table[OPTION_COUNT] = {
                         .help = "add a column: the vertex before on a shortest path"},
     [OPTION_TARGET] = {"target", GROUP_SEARCH, TAKES_TEXT, "ID",
                        .help = "stop at this vertex and write the path to it"},
+    [OPTION_DIRECTION] = {"direction", GROUP_SEARCH, TAKES_CHOICE,
+                          .help = "which way to follow the edges (out)",
+                          .choices = direction_choices},
 
     [OPTION_CHECKPOINT] = {"checkpoint", GROUP_RESULT, TAKES_PATH, "FOLDER",
                            .help = "save the run there, and resume it after a kill"},

@@ -25,7 +25,7 @@ static const option_id conflicts[][2] = {{OPTION_DIRECTED, OPTION_UNDIRECTED},
 static weir_status refuse_option(const command_row *command, const char *word, int length,
                                  weir_error *error) {
     char others[128] = "";
-    for (const command_row *other = command_table; other->name; other++) {
+    for (const command_row *other = command_table(); other->name; other++) {
         size_t used = strlen(others);
         if (command_option(other, word))
             snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : " (it is for ",
@@ -81,8 +81,7 @@ static weir_status settle_subject(struct request *request, weir_error *error) {
         return WEIR_OK;
     const char *name = *request->operands++;
     request->operand_count--;
-    if (command_find(name, &request->subject, NULL) != WEIR_OK ||
-        !command_is_algorithm(request->subject))
+    if (command_find(name, &request->subject, NULL) != WEIR_OK || !request->subject->algorithm)
         return WRONG_USAGE(error, "sim needs %s, and \"%s\" is no such algorithm", command->usage,
                            name);
     for (option_id id = 0; id < OPTION_COUNT; id++)

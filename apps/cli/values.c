@@ -38,6 +38,8 @@ const choice model_choices[] = {{"cycle", 0}, {"sdam", 1}, {0}};
 const choice order_choices[] = {{"auto", WEIR_ORDER_AUTO},       {"degree", WEIR_ORDER_DEGREE},
                                 {"blocked", WEIR_ORDER_BLOCKED}, {"metis", WEIR_ORDER_METIS},
                                 {"input", WEIR_ORDER_INPUT},     {0}};
+const choice direction_choices[] = {
+    {"out", WEIR_OUT_ARCS}, {"in", WEIR_IN_ARCS}, {"both", WEIR_BOTH_WAYS}, {0}};
 const choice precision_choices[] = {{"f64", 64}, {"f32", 32}, {0}};
 const choice shape_choices[] = {
     {"kronecker", WEIR_KRONECKER}, {"uniform", WEIR_UNIFORM}, {"grid", WEIR_GRID}, {0}};

@@ -36,9 +36,9 @@ typedef struct choice {
     int value;
 } choice;
 
-extern const choice device_choices[], duplicates_choices[], export_choices[], export_extensions[],
-    format_choices[], io_choices[], model_choices[], order_choices[], precision_choices[],
-    shape_choices[], simd_choices[];
+extern const choice device_choices[], direction_choices[], duplicates_choices[], export_choices[],
+    export_extensions[], format_choices[], io_choices[], model_choices[], order_choices[],
+    precision_choices[], shape_choices[], simd_choices[];
 
 bool choice_find(const choice *choices, const char *name, int *value);
 

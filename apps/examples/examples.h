@@ -1,5 +1,5 @@
-/* Three vertex programs that are not built in, as models for your own. Each runs unchanged on the
- * CPU and on OpenCL devices. main.c runs them on a store. */
+/* Algorithms that are not built in, as models for your own: two vertex programs and a job of steps.
+ * Each runs unchanged on the CPU and on OpenCL devices. main.c runs them on a store. */
 #ifndef WEIR_EXAMPLES_H
 #define WEIR_EXAMPLES_H
 
@@ -10,8 +10,9 @@
 weir_status widest_path(weir_graph *graph, uint64_t source, weir_result **widths,
                         weir_error *error);
 
-/* WEIR_COUNTS: the greatest k such that a vertex is in a subgraph with no degree below k. */
-weir_status core_numbers(weir_graph *graph, weir_result **cores, weir_error *error);
+/* WEIR_SCORES that sum to 1: each vertex's as a hub, or else as an authority. */
+weir_status hits(weir_graph *graph, uint32_t iterations, bool hubs, weir_result **scores,
+                 weir_error *error);
 
 #define MOST_SOURCES 64
 

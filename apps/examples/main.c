@@ -5,9 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#define HITS_ITERATIONS 20
+
 static const char usage[] =
     "usage: weir-example cpu|opencl|hybrid|sim STORE widest-path SOURCE\n"
-    "       weir-example cpu|opencl|hybrid|sim STORE core-numbers\n"
+    "       weir-example cpu|opencl|hybrid|sim STORE hubs|authorities\n"
     "       weir-example cpu|opencl|hybrid|sim STORE total-hops SOURCE...\n";
 
 static weir_status choose_device(const char *name, weir_device_choice *device, weir_error *error) {
@@ -30,8 +32,8 @@ static weir_status run(weir_graph *graph, const char *name, char **ids, size_t c
             return error->status;
     if (strcmp(name, "widest-path") == 0 && count == 1)
         return widest_path(graph, sources[0], result, error);
-    if (strcmp(name, "core-numbers") == 0 && count == 0)
-        return core_numbers(graph, result, error);
+    if ((strcmp(name, "hubs") == 0 || strcmp(name, "authorities") == 0) && count == 0)
+        return hits(graph, HITS_ITERATIONS, *name == 'h', result, error);
     if (strcmp(name, "total-hops") == 0 && count > 0)
         return total_hops(graph, sources, count, result, error);
     return weir_fail(error, WEIR_BAD_ARGUMENT, "no example is \"%s\" with %zu sources", name,

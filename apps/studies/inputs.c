@@ -182,10 +182,7 @@ static matrix renumber(trial *trial, matrix old, numbering rows, numbering colum
 
 static numbering positions_of(trial *trial, weir_graph *graph, uint32_t vertices) {
     numbering positions = {vertices, trial_take(trial, vertices, sizeof(uint32_t))};
-    weir_array *array = NULL;
-    TRIAL_CALL(trial, weir_graph_positions, graph, &array);
-    TRIAL_CALL(trial, weir_array_read, array, 0, vertices, positions.numbers);
-    weir_array_free(array);
+    TRIAL_CALL(trial, weir_graph_read_positions, graph, positions.numbers);
     return positions;
 }
 

@@ -1,6 +1,4 @@
-/* Takes the place of opencl/ in a build without OpenCL. No run gets a device, so none has a crew or
- * a holder. */
-#include "crew.h"
+/* Takes the place of opencl/ in a build without OpenCL. No task gets a device. */
 #include "devices.h"
 #include "fail.h"
 #include "weir_sim.h"
@@ -47,41 +45,5 @@ bool devices_drop_failed(weir_context *context) {
 }
 
 void devices_forgive(weir_context *context) {}
-
-uint64_t crew_bytes(const run *run) {
-    return 0;
-}
-
-weir_status crew_create(run *run, uint64_t *band_vertices, crew **created, weir_error *error) {
-    return refuse(error);
-}
-
-weir_status crew_open(crew *crew, tiling *tiling, uint64_t *cache_bytes, weir_error *error) {
-    return refuse(error);
-}
-
-void crew_free(crew *crew) {}
-
-weir_status crew_pull(crew *crew, stretch shards, stretch bands, cpu_pull *on_cpu, void *data,
-                      weir_error *error) {
-    return refuse(error);
-}
-
-weir_status run_reclaim_state(run *run, weir_error *error) {
-    return WEIR_OK;
-}
-
-weir_status lane_apply(struct lane *lane, span_outcome *total, weir_error *error) {
-    return refuse(error);
-}
-
-weir_status lane_read_flags(struct lane *lane, uint32_t first, uint32_t *end, const uint8_t **flags,
-                            weir_error *error) {
-    return refuse(error);
-}
-
-weir_status lane_read_state(struct lane *lane, uint32_t vertex, void *state, weir_error *error) {
-    return refuse(error);
-}
 
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

@@ -1,5 +1,5 @@
 /* Choosing the devices of a run. */
-#include "device.h"
+#include "executor.h"
 
 #include "fail.h"
 
@@ -43,6 +43,7 @@ static weir_status choose_one(weir_context *context, device_list *chosen, weir_e
 weir_status devices_choose(weir_context *context, bool worth_starting, device_list *chosen,
                            weir_error *error) {
     weir_device_choice choice = context->options.device;
+    chosen->backend = &opencl_backend;
     chosen->count = 0;
     if (choice == WEIR_DEVICE_CPU ||
         (choice == WEIR_DEVICE_AUTO && !(worth_starting && may_have_accelerator())))

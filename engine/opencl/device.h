@@ -67,7 +67,7 @@ weir_status device_check(device *device, cl_int code, const char *call, weir_err
 weir_status device_allocate(device *device, cl_mem_flags flags, uint64_t bytes, cl_mem *buffer,
                             weir_error *error);
 
-/* A stretch of a buffer. */
+/* An interval of a buffer. */
 typedef struct device_bytes {
     cl_mem buffer;
     uint64_t offset, count;

@@ -39,6 +39,33 @@ static weir_status gather_by_row(column *column, const weir_graph *graph, weir_e
     return keep(&column->arranged, arranged, status);
 }
 
+weir_status column_settle(column *column, const weir_graph *graph, weir_error *error) {
+    weir_array *entries = column->entries, *positions = NULL;
+    array_complete(entries);
+    if (!entries || !column->holds_indexes || ids_follow_indexes(graph))
+        return WEIR_OK;
+    weir_array *made = NULL;
+    weir_status status = array_create_to_fit(graph->context, entries->count, 32, &made, error);
+    if (status == WEIR_OK)
+        status = array_fill(made, UINT64_MAX, error);
+    bool few = status == WEIR_OK && !entries->pages && !made->pages &&
+               entries->count * RANDOM_READ_BYTES < store_bytes(graph, SECTION_POSITIONS);
+    for (uint32_t row = 0; few && status == WEIR_OK && row < entries->count; row++) {
+        uint32_t index = ((const uint32_t *)entries->bytes)[row];
+        if (index < graph->header.vertices)
+            status = ids_read_positions(graph, index, 1, (uint32_t *)made->bytes + row, error);
+    }
+    if (status == WEIR_OK && !few)
+        status = ids_load_positions(graph, &positions, error);
+    if (status == WEIR_OK && !few)
+        status = weir_array_gather(made, entries, positions, error);
+    weir_array_free(positions);
+    TRY(keep(&column->entries, made, status));
+    weir_array_free(entries);
+    column->holds_indexes = false;
+    return WEIR_OK;
+}
+
 /* The bare values by row, or NULL if there is no such array yet. */
 static weir_array *by_row(const column *column, const weir_graph *graph) {
     bool serves = column->entries->entry_bits == 8 * column->width &&
@@ -93,6 +120,7 @@ weir_status column_translate(column *column, const weir_graph *graph, weir_array
 
 weir_status column_entry(const column *column, uint32_t entry, uint64_t *value, weir_error *error) {
     *value = 0;
+    array_touch(column->entries, &entry, 1);
     return array_read_bytes(column->entries, entry * (column->entries->entry_bits / 8),
                             column->width, value, error);
 }

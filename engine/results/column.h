@@ -13,6 +13,7 @@ typedef struct column {
     weir_array *entries; /* each begins with a value */
     size_t width;        /* of that: 4 or 8 bytes */
     bool by_index;       /* otherwise by row */
+    bool holds_indexes;  /* which are yet to become positions */
 
     weir_array *arranged; /* the bare values by row, or NULL if `entries` serve */
     weir_array *ids;      /* by row, as the store has them, of the positions that are its values */
@@ -20,7 +21,10 @@ typedef struct column {
 
 void column_free(column *column);
 
-/* Must come before column_read. */
+/* Fills its blanks, and turns any indexes into positions. */
+weir_status column_settle(column *column, const weir_graph *graph, weir_error *error);
+
+/* That and this must come before column_read. */
 weir_status column_arrange(column *column, const weir_graph *graph, weir_error *error);
 
 /* Likewise before column_read_ids. `*ids` is what ids_load gives, and is loaded if need be. */

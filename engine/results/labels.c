@@ -4,6 +4,7 @@
 #include "context.h"
 #include "fail.h"
 #include "pager.h"
+#include "relay.h"
 #include "result.h"
 
 #include <inttypes.h>

@@ -1,115 +1,68 @@
-/* Paths: following the parents back from a vertex, once to count the rows and once to list them. */
+/* Paths: following the parents back from a vertex, once to count the rows and once to list them.
+ * Paged parents come through a pager, so a path costs the pages that it crosses. */
 #include "context.h"
 #include "fail.h"
-#include "ids.h"
+#include "pager.h"
 #include "result.h"
-#include "section_cache.h"
-
-#define NEARBY 4096 /* parents that are read together if they are paged */
-
-typedef struct step {
-    uint32_t row, position, index;
-} step;
 
 typedef struct tracer {
-    arena arena;
-    const weir_result *all;
-    weir_result **path;
-    section_cache index_cache;
-    weir_array *indexes; /* of the path's rows */
-    weir_relay *steps;   /* NULL while counting */
-    uint32_t nearby_first, nearby[NEARBY];
+    weir_result *all;
+    pager *pager;
+    weir_array *indexes; /* of the path's rows; NULL while counting */
 } tracer;
 
-static weir_status read_parent(tracer *tracer, uint32_t index, uint32_t *parent,
-                               weir_error *error) {
-    const weir_array *parents = tracer->all->parents.entries;
-    uint32_t first = index / NEARBY * NEARBY;
-    if (!parents->pages)
-        return weir_array_read(parents, index, 1, parent, error);
-    if (first != tracer->nearby_first)
-        TRY(weir_array_read(parents, first, MIN(parents->count - first, NEARBY), tracer->nearby,
-                            error));
-    tracer->nearby_first = first;
-    *parent = tracer->nearby[index - first];
-    return WEIR_OK;
-}
-
-/* `at` is the path's end. Its rows are counted down from there. */
-static weir_status follow(tracer *tracer, step at, uint64_t *rows, weir_error *error) {
+/* `index` is the path's end. Its rows are counted down from `*rows`, if that is known. */
+static weir_status follow(const tracer *tracer, uint32_t index, uint32_t *rows, weir_error *error) {
     const weir_graph *graph = tracer->all->graph;
-    uint32_t vertices = graph->header.vertices;
-    for (*rows = 1; *rows <= vertices; ++*rows, at.row--) {
-        uint32_t parent = 0;
-        if (tracer->steps)
-            weir_relay_send(tracer->steps, &at, 1);
-        TRY(weir_check_cancelled(graph->context, error));
-        TRY(read_parent(tracer, at.index, &parent, error));
-        if (parent == WEIR_NONE || parent == at.position)
+    weir_array *parents = tracer->all->parents.entries;
+    for (uint32_t count = 1; count <= graph->header.vertices; count++) {
+        TRY(context_check_at(graph->context, count, error));
+        array_touch(parents, &index, 1);
+        if (tracer->indexes)
+            pager_want(tracer->pager, &(weir_use){tracer->indexes, true}, 1, *rows - count, 1);
+        TRY(pager_hold_range(tracer->pager, &(weir_use){parents, false}, 1, index, 1, error));
+        if (tracer->indexes)
+            ((uint32_t *)tracer->indexes->bytes)[*rows - count] = index;
+        uint32_t parent = ((const uint32_t *)parents->bytes)[index];
+        if (parent == WEIR_NONE || parent == index) {
+            *rows = count;
             return WEIR_OK;
-        if (parent >= vertices)
+        }
+        if (parent >= graph->header.vertices)
             return column_refuse(parent, error);
-        at.position = parent;
-        TRY(section_cache_read(&tracer->index_cache, parent * sizeof at.index, &at.index,
-                               sizeof at.index, error));
-        if (at.index >= vertices)
-            return store_malformed(graph, SECTION_INDEXES, error);
+        index = parent;
     }
     return weir_fail(error, WEIR_BAD_ARGUMENT, "the parents form a cycle");
 }
 
-static weir_status keep_steps(void *data, const weir_delivery *delivery, weir_error *error) {
-    (void)error;
-    const tracer *tracer = data;
-    uint32_t *positions = weir_array_entries((*tracer->path)->positions.entries);
-    uint32_t *indexes = weir_array_entries(tracer->indexes);
-    const step *steps = delivery->records;
-    for (const step *at = steps; at < steps + delivery->count; at++) {
-        positions[at->row] = at->position;
-        indexes[at->row] = at->index;
-    }
-    return WEIR_OK;
-}
-
-static weir_status list_steps(tracer *tracer, uint64_t id, bool parents, weir_error *error) {
+static weir_status list_rows(tracer *tracer, uint64_t id, bool parents, weir_result **path,
+                             weir_error *error) {
     weir_graph *graph = tracer->all->graph;
-    if (!tracer->all->info.parents)
+    uint32_t end = 0, rows = 0;
+    if (!tracer->all->parents.entries)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "a path needs a result with parents");
-    id_finder finder = {.graph = graph};
-    step end = {0};
-    TRY(ids_find(&finder, id, &end.index, error));
-    end.position = finder.position;
-    section_cache_take(&tracer->index_cache, graph, SECTION_INDEXES, &tracer->arena,
-                       budget_spare(graph->context, array_least_workspace(graph->header.vertices)));
-    TRY(arena_check(&tracer->arena, error));
-    weir_result_info info = {tracer->all->info.kind, 0, parents};
-    TRY(follow(tracer, end, &info.rows, error));
-
-    TRY(result_create_list(graph, info, tracer->path, error));
-    TRY(array_create_to_fit(graph->context, (uint32_t)info.rows, 32, &tracer->indexes, error));
-    weir_relay_options options = {
-        sizeof(step),
-        {{(*tracer->path)->positions.entries, true}, {tracer->indexes, true}},
-        keep_steps,
-        .data = tracer};
-    TRY(weir_relay_create(&options, &tracer->steps, error));
-    end.row = (uint32_t)info.rows - 1;
-    TRY(follow(tracer, end, &info.rows, error));
-    return weir_relay_flush(tracer->steps, error);
+    TRY(weir_graph_find(graph, id, &end, error));
+    TRY(pager_create(graph->context, MIN(budget_spare(graph->context, 0) / 4, ARRAY_WORKSPACE),
+                     &tracer->pager, error));
+    TRY(follow(tracer, end, &rows, error));
+    TRY(result_create_list(
+        graph, (weir_result_info){tracer->all->info.kind, rows, parents, tracer->all->info.column},
+        path, error));
+    tracer->indexes = (*path)->positions.entries;
+    (*path)->positions.holds_indexes = true;
+    return follow(tracer, end, &rows, error);
 }
 
 weir_status weir_result_path(weir_result *result, uint64_t id, bool parents, weir_result **path,
                              weir_error *error) {
-    weir_context *context = result->arena.context;
     *path = NULL;
     TRY(result_enter(result, error));
-    tracer tracer = {
-        .arena.context = context, .all = result, .path = path, .nearby_first = WEIR_NONE};
-    weir_status status = list_steps(&tracer, id, parents, error);
-    weir_relay_free(tracer.steps);
-    arena_release(&tracer.arena);
+    tracer tracer = {.all = result};
+    weir_status status = list_rows(&tracer, id, parents, path, error);
+    status = pager_close(tracer.pager, status, error);
     if (status == WEIR_OK)
         status = result_select(*path, result, tracer.indexes, error);
-    weir_array_free(tracer.indexes);
-    return result_leave(context, path, status);
+    if (status == WEIR_OK)
+        status = result_settle(*path, error);
+    return result_leave(result->arena.context, path, status);
 }

@@ -5,17 +5,16 @@
 #include "fail.h"
 #include "ids.h"
 #include "names.h"
-#include "scan.h"
 
 #include <math.h>
+#include <stdio.h>
 
 uint64_t result_bytes(array_shape shape) {
     return sizeof(weir_result) + array_bytes(shape);
 }
 
-/* Finding parents takes the most. */
 uint64_t result_least_bytes(const weir_graph *graph) {
-    return scan_bytes(graph, 1) + array_least_workspace(graph->header.vertices);
+    return 2 * MIB + array_least_workspace(graph->header.vertices);
 }
 
 uint64_t result_full_speed_bytes(const weir_graph *graph, weir_kind kind) {
@@ -26,19 +25,34 @@ uint64_t result_full_speed_bytes(const weir_graph *graph, weir_kind kind) {
 
 static weir_status start(weir_graph *graph, weir_result_info info, weir_result **result,
                          weir_error *error) {
+    static const char *const columns[] = {[WEIR_SCORES] = "rank",
+                                          [WEIR_COUNTS] = "count",
+                                          [WEIR_DISTANCES] = "distance",
+                                          [WEIR_HOPS] = "hops",
+                                          [WEIR_GROUPS] = "component"};
     TRY(arena_object(graph->context, sizeof **result, result, error));
+    snprintf((*result)->column_name, sizeof(*result)->column_name, "%s",
+             info.column ? info.column : columns[info.kind]);
     (*result)->graph = graph;
     (*result)->info = info;
+    (*result)->info.column = (*result)->column_name;
     (*result)->values.width = result_value_bytes(info.kind);
     (*result)->positions.width = (*result)->parents.width = sizeof(uint32_t);
     return WEIR_OK;
 }
 
-weir_status result_create(weir_graph *graph, weir_kind kind, array_shape shape,
-                          weir_result **result, weir_error *error) {
-    TRY(start(graph, (weir_result_info){kind, graph->header.vertices, false}, result, error));
-    (*result)->values.by_index = (*result)->parents.by_index = true;
-    return array_create(graph->context, NULL, shape, &(*result)->values.entries, error);
+weir_status result_adopt(weir_graph *graph, const weir_job *job, weir_array *arrays[2],
+                         weir_result **result, weir_error *error) {
+    TRY(start(graph,
+              (weir_result_info){job->kind, graph->header.vertices, arrays[1] != NULL, job->column},
+              result, error));
+    arrays[0]->count = graph->header.vertices; /* messages have an entry more */
+    (*result)->values = (column){
+        arrays[0], MIN(arrays[0]->entry_bits / 8, result_value_bytes(job->kind)), .by_index = true};
+    (*result)->parents =
+        (column){arrays[1], sizeof(uint32_t), .by_index = true, .holds_indexes = true};
+    arrays[0] = arrays[1] = NULL;
+    return WEIR_OK;
 }
 
 static weir_status add_column(weir_result *result, column *column, weir_error *error) {
@@ -54,6 +68,10 @@ weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_re
 
 weir_status result_select(weir_result *list, const weir_result *all, weir_array *indexes,
                           weir_error *error) {
+    list->values.width = all->values.width;
+    list->parents.holds_indexes = all->parents.holds_indexes;
+    array_complete(all->values.entries);
+    array_complete(all->parents.entries);
     TRY(add_column(list, &list->values, error));
     TRY(weir_array_gather(list->values.entries, indexes, all->values.entries, error));
     if (!list->info.parents)
@@ -68,17 +86,6 @@ weir_status result_leave(weir_context *context, weir_result **result, weir_statu
         *result = NULL;
     }
     return context_leave(context, status);
-}
-
-weir_status weir_result_create(weir_graph *graph, weir_kind kind, weir_result **result,
-                               weir_error *error) {
-    *result = NULL;
-    if (kind > WEIR_GROUPS)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "unknown kind of result");
-    TRY(context_enter(graph->context, error));
-    array_shape shape =
-        array_shape_to_fit(graph->context, graph->header.vertices, 8 * result_value_bytes(kind));
-    return result_leave(graph->context, result, result_create(graph, kind, shape, result, error));
 }
 
 void weir_result_free(weir_result *result) {
@@ -97,10 +104,6 @@ const weir_result_info *weir_result_describe(const weir_result *result) {
     return &result->info;
 }
 
-weir_array *weir_result_values(weir_result *result) {
-    return result->values.entries;
-}
-
 weir_status result_enter(weir_result *result, weir_error *error) {
     if (result->positions.entries)
         return weir_fail(error, WEIR_BAD_ARGUMENT,
@@ -108,28 +111,23 @@ weir_status result_enter(weir_result *result, weir_error *error) {
     return context_enter(result->arena.context, error);
 }
 
-weir_status weir_result_add_parents(weir_result *result, weir_array **parents, weir_error *error) {
-    *parents = NULL;
+weir_status weir_result_read_states(weir_result *result, uint32_t first, uint32_t count,
+                                    void *states, weir_error *error) {
     TRY(result_enter(result, error));
-    if (result->info.parents)
-        return context_leave(result->arena.context,
-                             weir_fail(error, WEIR_BAD_ARGUMENT, "the result has parents already"));
-    column *column = &result->parents;
-    weir_status status = add_column(result, column, error);
-    if (status == WEIR_OK)
-        status = array_fill(column->entries, UINT64_MAX, error);
-    result->info.parents = status == WEIR_OK;
-    if (status == WEIR_OK) {
-        *parents = column->entries;
-    } else {
-        weir_array_free(column->entries);
-        column->entries = NULL;
-    }
-    return context_leave(result->arena.context, status);
+    array_complete(result->values.entries);
+    return context_leave(result->arena.context,
+                         weir_array_read(result->values.entries, first, count, states, error));
+}
+
+weir_status result_settle(weir_result *result, weir_error *error) {
+    TRY(column_settle(&result->values, result->graph, error));
+    TRY(column_settle(&result->positions, result->graph, error));
+    return column_settle(&result->parents, result->graph, error);
 }
 
 weir_status result_prepare(weir_result *result, weir_error *error) {
     const weir_graph *graph = result->graph;
+    TRY(result_settle(result, error));
     TRY(result->info.kind == WEIR_GROUPS
             ? column_translate(&result->values, graph, &result->ids, error)
             : column_arrange(&result->values, graph, error));
@@ -137,9 +135,12 @@ weir_status result_prepare(weir_result *result, weir_error *error) {
     return column_translate(&result->positions, graph, &result->ids, error);
 }
 
-weir_row result_row(weir_kind kind, uint64_t value) {
+weir_row result_row(const weir_result *result, uint64_t value) {
+    weir_kind kind = result->info.kind;
     weir_row row = {0};
-    if (kind == WEIR_SCORES || kind == WEIR_DISTANCES) {
+    if (kind == WEIR_DISTANCES && result->values.width == 4) {
+        row.real = value == WEIR_NONE ? INFINITY : (double)value;
+    } else if (kind == WEIR_SCORES || kind == WEIR_DISTANCES) {
         memcpy(&row.real, &value, sizeof row.real);
     } else {
         row.integer = value;
@@ -161,7 +162,7 @@ weir_status result_read(const weir_result *result, uint32_t first, uint32_t coun
             ? column_read_ids(&result->values, graph, result->ids, range, NULL, values, error)
             : column_read(&result->values, range, values, error));
     for (uint32_t i = 0; i < count; i++)
-        rows[i] = result_row(result->info.kind, values[i]);
+        rows[i] = result_row(result, values[i]);
     TRY(list ? column_read_ids(&result->positions, graph, result->ids, range, NULL, values, error)
              : weir_graph_ids(graph, first, count, values, error));
     for (uint32_t i = 0; i < count; i++)
@@ -210,9 +211,10 @@ static weir_status find_row(weir_result *result, uint64_t id, weir_row *row, wei
     uint32_t index = 0;
     uint64_t value = 0;
     TRY(weir_graph_find(result->graph, id, &index, error));
+    TRY(column_settle(&result->parents, result->graph, error));
     TRY(result->info.kind == WEIR_GROUPS ? find_id(result, &result->values, index, &value, error)
                                          : column_entry(&result->values, index, &value, error));
-    *row = result_row(result->info.kind, value);
+    *row = result_row(result, value);
     row->id = id;
     row->parent = result->info.parents ? id : 0;
     return result->info.parents ? find_id(result, &result->parents, index, &row->parent, error)

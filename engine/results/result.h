@@ -9,6 +9,7 @@ struct weir_result {
     arena arena;
     weir_graph *graph;
     weir_result_info info;
+    char column_name[32];
     column positions; /* absent unless it is a list */
     column values, parents;
     weir_array *ids; /* for column_translate */
@@ -29,8 +30,13 @@ uint64_t result_full_speed_bytes(const weir_graph *graph, weir_kind kind);
 
 /* The calls below are for a caller that has the context's turn. After a failure it frees `*result`
  * all the same. */
-weir_status result_create(weir_graph *graph, weir_kind kind, array_shape shape,
-                          weir_result **result, weir_error *error);
+
+/* Takes over a job's values and any parents, which are indexes, and sets those to NULL. */
+weir_status result_adopt(weir_graph *graph, const weir_job *job, weir_array *arrays[2],
+                         weir_result **result, weir_error *error);
+
+/* Makes groups, which any index may name, be named by their least positions. */
+weir_status result_name_groups(weir_result *result, weir_error *error);
 
 /* A list whose positions are still to be filled, and whose other columns are absent. */
 weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_result **result,
@@ -40,11 +46,14 @@ weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_re
 weir_status result_select(weir_result *list, const weir_result *all, weir_array *indexes,
                           weir_error *error);
 
-/* Must come before result_read. */
+/* As column_settle, for all its columns. */
+weir_status result_settle(weir_result *result, weir_error *error);
+
+/* That and more, which must come before result_read. */
 weir_status result_prepare(weir_result *result, weir_error *error);
 
 /* The row, but for its ids, of a value that a column holds. */
-weir_row result_row(weir_kind kind, uint64_t value);
+weir_row result_row(const weir_result *result, uint64_t value);
 
 /* As weir_result_read, on any thread, for at most COLUMN_ROWS rows. Unless NULL, `positions` gets
  * theirs. */

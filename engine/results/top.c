@@ -5,6 +5,7 @@
 #include "fail.h"
 #include "ids.h"
 #include "merger.h"
+#include "relay.h"
 #include "result.h"
 #include "sort.h"
 
@@ -65,7 +66,7 @@ static weir_status rank_vertices(const weir_result *result, ranking *ranking, ro
     uint64_t values[COLUMN_ROWS];
     TRY(column_read(&result->values, rows, values, error));
     for (uint32_t i = 0; i < rows.count; i++) {
-        weir_row row = result_row(kind, values[i]);
+        weir_row row = result_row(result, values[i]);
         if (kind == WEIR_COUNTS)
             consider(ranking, ~row.integer, rows.first + i, rows.indexes[i]);
         else if (kind == WEIR_SCORES)
@@ -179,6 +180,7 @@ static weir_status fill_rows(void *data, uint32_t first, uint32_t end, weir_erro
 
 static weir_status rank(weir_result *result, ranking *ranking, weir_error *error) {
     bool groups = result->info.kind == WEIR_GROUPS;
+    TRY(result_settle(result, error));
     TRY(groups ? count_members(result, ranking, error)
                : column_arrange(&result->values, result->graph, error));
     weir_relay_free(ranking->relay);
@@ -190,7 +192,8 @@ static weir_status rank(weir_result *result, ranking *ranking, weir_error *error
     arena_drop(&ranking->arena, ranking->spare);
 
     weir_result_info info = {groups ? WEIR_COUNTS : result->info.kind,
-                             MIN(ranking->seen, ranking->wanted), result->info.parents && !groups};
+                             MIN(ranking->seen, ranking->wanted), result->info.parents && !groups,
+                             groups ? NULL : result->info.column};
     TRY(result_create_list(result->graph, info, &ranking->top, error));
     TRY(array_create_to_fit(ranking->arena.context, (uint32_t)info.rows, groups ? 64 : 32,
                             &ranking->details, error));

@@ -5,6 +5,7 @@
 #include "names.h"
 #include "output.h"
 #include "pager.h"
+#include "relay.h"
 #include "scan.h"
 
 #include <inttypes.h>

@@ -130,15 +130,11 @@ static weir_status fetch_texts(listing *listing, weir_error *error) {
 }
 
 static weir_status write_header(const listing *listing, weir_error *error) {
-    static const char *const columns[] = {[WEIR_SCORES] = "id,rank",
-                                          [WEIR_COUNTS] = "id,count",
-                                          [WEIR_DISTANCES] = "id,distance",
-                                          [WEIR_HOPS] = "id,hops",
-                                          [WEIR_GROUPS] = "id,component"};
     const weir_result *result = listing->result;
     pen *pen = &listing->pages->pen;
     pen_start(pen, listing->output, NULL, error);
-    pen_words(pen, columns[result->info.kind]);
+    pen_words(pen, "id,");
+    pen_words(pen, result->info.column);
     pen_words(pen, result->info.parents ? ",parent" : "");
     pen_words(pen, result->labels ? ",label\n" : "\n");
     return pen_flush(pen);

@@ -65,10 +65,8 @@ START_TEST(an_id_in_place_of_a_position_is_refused) {
     weir_graph *graph = build_chain();
     weir_result *result = NULL, *path = NULL;
     weir_row rows[3];
-    ASSERT_OK(weir_result_create(graph, _i ? WEIR_HOPS : WEIR_GROUPS, &result, &error));
-    weir_array *array = weir_result_values(result);
-    if (_i)
-        ASSERT_OK(weir_result_add_parents(result, &array, &error));
+    ASSERT_OK(result_blank(graph, _i ? WEIR_HOPS : WEIR_GROUPS, _i, &result, &error));
+    weir_array *array = _i ? result->parents.entries : result->values.entries;
     ((uint32_t *)weir_array_entries(array))[1] = 10;
     ASSERT_FAILS(weir_result_find(result, 20, rows, &error), WEIR_BAD_ARGUMENT, "position");
     ASSERT_FAILS(weir_result_read(result, 0, 3, rows, &error), WEIR_BAD_ARGUMENT, "position");
@@ -80,14 +78,12 @@ START_TEST(an_id_in_place_of_a_position_is_refused) {
 }
 END_TEST
 
-START_TEST(parents_are_added_once_and_a_vertex_with_none_is_its_own) {
+START_TEST(a_vertex_with_no_parent_is_its_own) {
     weir_graph *graph = build_chain();
     weir_result *hops = NULL;
-    weir_array *again = NULL;
     weir_row row;
     ASSERT_OK(
         weir_bfs(graph, &(weir_search_options){.source = 20, .parents = true}, &hops, &error));
-    ASSERT_FAILS(weir_result_add_parents(hops, &again, &error), WEIR_BAD_ARGUMENT, "already");
     ASSERT_OK(weir_result_find(hops, 10, &row, &error));
     const weir_row *rows = take_rows(hops, 3);
     ck_assert(row.parent == 10 && rows[0].parent == 10 && rows[1].parent == 20 &&
@@ -136,7 +132,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, an_empty_folder_name_is_not_the_root);
     tcase_add_test(tests, signed_messages_are_not_taken_for_unsigned);
     tcase_add_loop_test(tests, an_id_in_place_of_a_position_is_refused, 0, 2);
-    tcase_add_test(tests, parents_are_added_once_and_a_vertex_with_none_is_its_own);
+    tcase_add_test(tests, a_vertex_with_no_parent_is_its_own);
     tcase_add_test(tests, a_generator_stops_at_its_last_edge);
     tcase_add_test(tests, an_output_can_be_written_in_a_folder_that_no_path_reaches);
     suite_add_tcase(suite, tests);

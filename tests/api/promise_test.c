@@ -1,4 +1,4 @@
-/* What binaries built against release 1.0 rely on. These numbers may be added to, never changed. */
+/* What binaries built against release 2.0 rely on. These numbers may be added to, never changed. */
 #include "fixture.h"
 #include "weir_sim.h"
 
@@ -19,20 +19,25 @@ FIXED(weir_import_options, 208, refuse_negative, 143);
 FIXED(weir_input, 16, value, 8);
 FIXED(weir_neighbour, 16, weight, 8);
 FIXED(weir_row, 32, parent, 24);
-PLACE(weir_result_info, parents, 16);
+PLACE(weir_result_info, column, 24);
 FIXED(weir_pagerank_options, 120, teleport_count, 48);
-FIXED(weir_search_options, 88, target, 16);
+FIXED(weir_search_options, 88, along, 24);
 FIXED(weir_memory_needs, 24, cached, 16);
 FIXED(weir_vertex, 160, sums, 64);
 PLACE(weir_batch, inputs, 216);
 FIXED(weir_phase, 152, real_messages, 80);
 PLACE(weir_round, expected_rounds, 64);
 FIXED(weir_program, 160, watched, 88);
-FIXED(weir_scan_options, 72, revisits, 2);
+FIXED(weir_scan_options, 72, in_order, 1);
 PLACE(weir_arcs, weights, 24);
-FIXED(weir_use, 16, writes, 8);
-PLACE(weir_delivery, end, 20);
-FIXED(weir_relay_options, 224, whole_windows, 153);
+FIXED(weir_arguments, 88, search, 16);
+PLACE(weir_algorithm, checkpoints, 76);
+FIXED(weir_flow, 72, rule, 36);
+FIXED(weir_job, 928, checkpoints, 861);
+FIXED(weir_visits, 168, count, 160);
+FIXED(weir_vertex_work, 40, adds, 32);
+FIXED(weir_tally, 48, least, 40);
+FIXED(weir_buckets, 104, count, 40);
 FIXED(weir_device_info, 480, unusable, 408);
 FIXED(weir_device_stats, 240, seconds, 168);
 FIXED(weir_stats, 3984, devices, 80);
@@ -58,15 +63,14 @@ VALUE(WEIR_CSV_EXACT, 3);
 VALUE(WEIR_EXPORT_METIS, 3);
 VALUE(WEIR_EXPORT_CSV_EXACT, 4);
 VALUE(WEIR_WEIGHT_MIN, 3);
-VALUE(WEIR_OR, 3);
+VALUE(WEIR_JOIN, 4);
+VALUE(WEIR_BOTH_WAYS, 2);
+VALUE(WEIR_F64, 3);
+VALUE(WEIR_WEIGHT_FLAT, 3);
+VALUE(WEIR_OUT_WEIGHTS, 2);
 VALUE(WEIR_ON_FIRST_MESSAGE, 3);
 VALUE(WEIR_MIXED, 3);
 VALUE(WEIR_GRID, 2);
-
-static weir_status receive(void *data, const weir_delivery *delivery, weir_error *error) {
-    (void)data, (void)delivery, (void)error;
-    return WEIR_OK;
-}
 
 /* Options as a later header might fill them. */
 #define LATER(type, ...) (&(type){.reserved[LENGTH(((type *)NULL)->reserved) - 1] = 1, __VA_ARGS__})
@@ -78,8 +82,6 @@ START_TEST(an_option_of_a_later_release_is_refused_and_not_ignored) {
     weir_context *context = NULL;
     weir_result *result = NULL;
     weir_scan *scan = NULL;
-    weir_array *array = NULL;
-    weir_relay *relay = NULL;
     weir_meter *meter = NULL;
     weir_sim *sim = NULL;
     const char *path = write_file("edges.txt", "1 2\n");
@@ -97,12 +99,8 @@ START_TEST(an_option_of_a_later_release_is_refused_and_not_ignored) {
     ASSERT_REFUSED(weir_scan_open(graph, LATER(weir_scan_options, ), &scan, &error));
     ASSERT_REFUSED(weir_meter_create(NULL, LATER(weir_meter_options, ), &meter, &error));
     ASSERT_REFUSED(weir_sim_open(LATER(weir_sim_options, ), &sim, &error));
-    ASSERT_OK(weir_array_create(graph, 4, &array, &error));
-    ASSERT_REFUSED(weir_relay_create(
-        LATER(weir_relay_options, .record_size = 4, .uses = {{array, true}}, .receive = receive),
-        &relay, &error));
+    ASSERT_REFUSED(weir_job_run(graph, LATER(weir_job, ), &result, &error));
     ck_assert_uint_eq(weir_generator_edges(LATER(weir_generator, .scale = 4, .degree = 4)), 0);
-    weir_array_free(array);
     fixture_close(&fixture);
 }
 END_TEST

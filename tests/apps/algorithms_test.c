@@ -40,13 +40,15 @@ static void check_path(const plain_graph *plain, weir_result *path, uint32_t tar
                 at);
 }
 
-static void check_search(const fixture *fixture, bool weighted, uint64_t source_id) {
-    const plain_graph *plain = &fixture->plain;
+static void check_search(const fixture *fixture, bool weighted, uint64_t source_id,
+                         weir_along along) {
+    const plain_graph seen = plain_along(&fixture->plain, along), *plain = &seen;
     uint32_t source = plain_position(plain, source_id);
     const double *distances = (weighted ? plain_distances : plain_hops)(plain, source);
-    const uint32_t *parents = plain_parents(plain, source, distances, weighted);
+    const uint32_t *parents =
+        plain_parents(plain, read_positions(fixture->graph), source, distances, weighted);
 
-    weir_search_options options = {.source = source_id};
+    weir_search_options options = {.source = source_id, .along = along};
     const weir_row *rows = take_rows(search(fixture, weighted, options), plain->vertices);
     for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
         REQUIRE(rows[vertex].id == plain->ids[vertex] && rows[vertex].real == distances[vertex],
@@ -66,27 +68,36 @@ static void check_search(const fixture *fixture, bool weighted, uint64_t source_
             "position %u does not have position %u as its parent", vertex, parents[vertex]);
 
     options = (weir_search_options){
-        .source = source_id, .has_target = true, .target = plain->ids[target]};
+        .source = source_id, .has_target = true, .target = plain->ids[target], .along = along};
     check_path(plain, search(fixture, weighted, options), target, distances, parents);
 }
 
-static void check_components(const fixture *fixture) {
+static void check_structure(const fixture *fixture) {
     const plain_graph *plain = &fixture->plain;
-    const uint32_t *labels = plain_components(plain);
     weir_result *result = NULL;
-    ASSERT_OK(weir_wcc(fixture->graph, &result, &error));
+    for (int strong = 0; strong < 2; strong++) {
+        const uint32_t *labels = (strong ? plain_strong_components : plain_components)(plain);
+        ASSERT_OK((strong ? weir_scc : weir_wcc)(fixture->graph, &result, &error));
+        const weir_row *rows = take_rows(result, plain->vertices);
+        for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
+            REQUIRE(rows[vertex].id == plain->ids[vertex] &&
+                        rows[vertex].integer == plain->ids[labels[vertex]],
+                    "position %u is not in the %s component of position %u", vertex,
+                    strong ? "strong" : "weak", labels[vertex]);
+    }
+    const double *cores = plain_cores(plain);
+    ASSERT_OK(weir_kcore(fixture->graph, &result, &error));
     const weir_row *rows = take_rows(result, plain->vertices);
     for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
-        REQUIRE(rows[vertex].id == plain->ids[vertex] &&
-                    rows[vertex].integer == plain->ids[labels[vertex]],
-                "position %u is not in the component of position %u", vertex, labels[vertex]);
+        REQUIRE(rows[vertex].id == plain->ids[vertex] && rows[vertex].real == cores[vertex],
+                "position %u has core number %g, not %g", vertex, rows[vertex].real, cores[vertex]);
 }
 
 static void check_every_algorithm(const fixture *fixture, uint64_t source) {
     check_pagerank(fixture, (weir_pagerank_options){.iterations = 3});
-    check_search(fixture, false, source);
-    check_search(fixture, true, source);
-    check_components(fixture);
+    check_search(fixture, false, source, WEIR_OUT_ARCS);
+    check_search(fixture, true, source, WEIR_OUT_ARCS);
+    check_structure(fixture);
 }
 
 static void check_pagerank_variants(const fixture *fixture) {
@@ -107,16 +118,18 @@ static void check_pagerank_variants(const fixture *fixture) {
     check_pagerank(fixture, options);
 }
 
-START_TEST(ranks_distances_parents_paths_and_components_agree_with_the_textbook) {
+START_TEST(every_algorithm_agrees_with_the_textbook) {
     sample sample = sample_make(varied_recipe(_i));
     fixture fixture = fixture_open(sample);
     const plain_graph *plain = &fixture.plain;
     check_pagerank_variants(&fixture);
     for (int weighted = 0; weighted < 2; weighted++) {
-        check_search(&fixture, weighted, sample.sources[0]);
-        check_search(&fixture, weighted, plain->ids[plain->arcs[plain->arc_count / 2].source]);
+        check_search(&fixture, weighted, sample.sources[0], WEIR_OUT_ARCS);
+        for (weir_along along = 0; along <= WEIR_BOTH_WAYS; along++)
+            check_search(&fixture, weighted, plain->ids[plain->arcs[plain->arc_count / 2].source],
+                         along);
     }
-    check_components(&fixture);
+    check_structure(&fixture);
     fixture_close(&fixture);
 }
 END_TEST
@@ -125,6 +138,21 @@ START_TEST(answers_hold_across_row_blocks_and_source_ranges) {
     sample large = sample_make(large_recipe(_i));
     fixture fixture = fixture_open(large);
     check_every_algorithm(&fixture, large.sources[0]);
+    fixture_close(&fixture);
+}
+END_TEST
+
+/* The isolated vertices make the arrays too large, and cost the textbook little. */
+START_TEST(answers_hold_with_state_on_disk) {
+    const sample_shape shapes[] = {SHAPE_SKEWED, SHAPE_UNIFORM, SHAPE_ISLANDS};
+    sample sample =
+        sample_make((sample_recipe){shapes[_i], 20000, 600000, WEIGHTS_MOSTLY_ZERO, IDS_GAPPED,
+                                    .options.order = _i ? WEIR_ORDER_INPUT : WEIR_ORDER_DEGREE});
+    fixture fixture = fixture_open(sample);
+    fixture_starve(&fixture);
+    check_structure(&fixture);
+    check_search(&fixture, _i, sample.targets[0], _i == 1 ? WEIR_IN_ARCS : WEIR_BOTH_WAYS);
+    ck_assert_uint_gt(weir_context_stats(fixture.context).bytes_written, 0);
     fixture_close(&fixture);
 }
 END_TEST
@@ -295,9 +323,9 @@ END_TEST
 START_TEST(counts_are_ranked_exactly_beyond_what_a_double_holds) {
     fixture fixture = open_two_paths(NULL);
     weir_result *counts = NULL, *top = NULL;
-    ASSERT_OK(weir_result_create(fixture.graph, WEIR_COUNTS, &counts, &error));
+    ASSERT_OK(result_blank(fixture.graph, WEIR_COUNTS, false, &counts, &error));
     const uint32_t *positions = read_positions(fixture.graph);
-    uint64_t *values = weir_array_entries(weir_result_values(counts));
+    uint64_t *values = weir_array_entries(counts->values.entries);
     for (uint32_t index = 0; index < 5; index++)
         values[index] = UINT64_MAX - 4 + positions[index];
     ASSERT_OK(weir_result_top(counts, 2, &top, NULL, &error));
@@ -336,7 +364,7 @@ START_TEST(a_negative_weight_out_of_reach_stops_only_weighted_algorithms) {
                  "-2.5");
     ranking.weighted = false;
     check_pagerank(&fixture, ranking);
-    check_search(&fixture, false, 44);
+    check_search(&fixture, false, 44, WEIR_OUT_ARCS);
     fixture_close(&fixture);
 }
 END_TEST
@@ -431,8 +459,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests = tcase_create("algorithms");
-    tcase_add_loop_test(tests, ranks_distances_parents_paths_and_components_agree_with_the_textbook,
-                        0, VARIED_RECIPES);
+    tcase_add_loop_test(tests, every_algorithm_agrees_with_the_textbook, 0, VARIED_RECIPES);
     tcase_add_loop_test(tests, answers_hold_across_row_blocks_and_source_ranges, 0, LARGE_RECIPES);
     tcase_add_loop_test(tests, a_graph_of_one_edge_or_one_loop_works, 0, 2);
     tcase_add_test(tests, a_graph_of_vertices_and_no_edges_works);
@@ -453,5 +480,6 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, extreme_weights_give_right_ranks_or_a_refusal, 0, 2);
     Suite *suite = suite_create("algorithms");
     suite_add_tcase(suite, tests);
+    tcase_add_loop_test(add_exhaustive_case(suite), answers_hold_with_state_on_disk, 0, 3);
     return suite;
 }

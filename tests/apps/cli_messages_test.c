@@ -26,7 +26,7 @@ END_TEST
 
 START_TEST(a_warning_survives_quiet) {
     write_file("g", "1 2\n");
-    shell_expect("weir wcc g --checkpoint c --quiet -o r", 0, "weir: warning: WCC reads");
+    shell_expect("weir wcc g --checkpoint c --quiet -o r", 0, "weir: warning: WCC saves no");
 }
 END_TEST
 

@@ -67,7 +67,7 @@ START_TEST(components_say_that_nothing_was_simulated) {
     shell run = shell_run("weir sim wcc g.weir -o found && weir wcc g.weir | cmp - found");
     ck_assert_int_eq(run.status, 0);
     ASSERT_CONTAINS(run.output, "nothing was simulated");
-    ASSERT_CONTAINS(run.messages, "WCC scans the edges on the CPU");
+    ASSERT_CONTAINS(run.messages, "WCC runs on the CPU");
 }
 END_TEST
 
@@ -174,8 +174,8 @@ END_TEST
 
 START_TEST(the_models_are_listed_and_need_no_vendor_file) {
     const char *listed = shell_output("export OCL_ICD_VENDORS=$PWD; weir devices && "
-                                      "weir-example sim g.weir core-numbers >cores && "
-                                      "weir-example cpu g.weir core-numbers | cmp - cores");
+                                      "weir-example sim g.weir total-hops 1 2 >hops && "
+                                      "weir-example cpu g.weir total-hops 1 2 | cmp - hops");
     ASSERT_CONTAINS(listed, "sim:h100  a simulated GPU, 132 SMs");
     ASSERT_CONTAINS(shell_output("OCL_ICD_VENDORS=$PWD weir devices --json"), "\"sim:c2050\"");
 }

@@ -2,20 +2,9 @@
 #include "command.h"
 #include "fixture.h"
 
-#include "result.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Leaves only the least that results need. That is under a quarter of the budget, so every array
- * made from then on is paged. */
-static void starve(const fixture *fixture) {
-    void *taken = NULL;
-    uint64_t left = result_least_bytes(fixture->graph) + 64 * KIB;
-    ASSERT_OK(
-        weir_allocate(fixture->context, budget_spare(fixture->context, left), &taken, &error));
-}
 
 /* The isolated vertices spread the others over several windows, and cost the textbook little. */
 static const sample_recipe forests[] = {
@@ -35,10 +24,10 @@ START_TEST(components_and_their_sizes_match_the_textbook) {
     uint64_t groups = 0, among = 0;
     for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
         groups += sizes[expected[vertex]]++ == 0;
-    starve(&fixture);
+    fixture_starve(&fixture);
     weir_result *result = NULL, *top = NULL;
     ASSERT_OK(weir_wcc(fixture.graph, &result, &error));
-    ck_assert(weir_array_is_paged(weir_result_values(result)));
+    ck_assert(weir_array_is_paged(result->values.entries));
     ASSERT_OK(weir_result_top(result, LISTED, &top, &among, &error));
     ck_assert_uint_eq(among, groups);
     const weir_row *rows = take_rows(top, LISTED);
@@ -81,7 +70,8 @@ START_TEST(parents_paths_and_the_nearest_match_the_textbook) {
     const plain_graph *plain = &fixture.plain;
     uint32_t source = plain_position(plain, sample.sources[0]), farthest = source;
     answer answer = {plain, (plain->weighted ? plain_distances : plain_hops)(plain, source), NULL};
-    answer.parents = plain_parents(plain, source, answer.distances, plain->weighted);
+    answer.parents = plain_parents(plain, read_positions(fixture.graph), source, answer.distances,
+                                   plain->weighted);
     uint64_t reached = 0, steps = 1;
     for (uint32_t vertex = 0; vertex < plain->vertices; vertex++) {
         reached += answer.distances[vertex] < INFINITY;
@@ -91,11 +81,11 @@ START_TEST(parents_paths_and_the_nearest_match_the_textbook) {
     }
     ck_assert_uint_gt(reached, plain->vertices / 4);
 
-    starve(&fixture);
+    fixture_starve(&fixture);
     weir_search_options options = {.source = plain->ids[source], .parents = true};
     weir_result *result = NULL, *list = NULL;
     ASSERT_OK((plain->weighted ? weir_sssp : weir_bfs)(fixture.graph, &options, &result, &error));
-    ck_assert(weir_array_is_paged(weir_result_values(result)));
+    ck_assert(weir_array_is_paged(result->values.entries));
     weir_row found;
     ASSERT_OK(weir_result_find(result, plain->ids[farthest], &found, &error));
     check_row(answer, found, farthest);
@@ -135,11 +125,10 @@ START_TEST(a_path_may_be_too_long_for_memory) {
     enum { STEPS = 100000 };
     fixture fixture = fixture_open(sample_make(
         (sample_recipe){SHAPE_PATH, STEPS, .ids = IDS_SPARSE, .options.order = WEIR_ORDER_INPUT}));
-    starve(&fixture);
+    fixture_starve(&fixture);
     weir_result *result = NULL, *path = NULL;
-    weir_array *parents = NULL;
-    ASSERT_OK(weir_result_create(fixture.graph, WEIR_HOPS, &result, &error));
-    ASSERT_OK(weir_result_add_parents(result, &parents, &error));
+    ASSERT_OK(result_blank(fixture.graph, WEIR_HOPS, true, &result, &error));
+    weir_array *parents = result->parents.entries;
     ASSERT_OK(weir_array_walk(&(weir_use){parents, true}, 1, link_to_previous,
                               weir_array_entries(parents), &error));
     const uint64_t *ids = fixture.plain.ids;

@@ -12,13 +12,13 @@
 /* `last` is an argument that overrules an earlier one. */
 static void describe_plain(const char *name, const char *rule, const char *last) {
     const char *tasks = "";
-    for (algorithm algorithm = 0; algorithm < ALGORITHMS; algorithm++)
+    for (algorithm algorithm = 0; algorithm <= algorithm_find("wcc"); algorithm++)
         tasks = test_format(
             "%s%s`%s`: {`rank_rule`: `%s`, `run`: [`awk`, `-f`, `" WEIR_SOURCE_DIR
             "/tests/bench/plain.awk`, `algorithm=%s`, `vertices={vertices}`, `source={source}`, "
             "`undirected={undirected}`, `passes={iterations}`, `spread=%d`, `%s`, `{input}`]}",
-            tasks, *tasks ? ", " : "", algorithm_table[algorithm].name, rule,
-            algorithm_table[algorithm].command, strcmp(rule, "dropped") != 0, last);
+            tasks, *tasks ? ", " : "", algorithm_at(algorithm).name, rule,
+            algorithm_at(algorithm).own->name, strcmp(rule, "dropped") != 0, last);
     describe_peer(name, test_format(FIGURES_OF_PLAIN ", `algorithms`: {%s}", tasks));
 }
 

@@ -4,6 +4,9 @@
 START_TEST(igraph_agrees_on_every_algorithm) {
     shell_output("weir generate kronecker --scale 7 --degree 3 --weighted -o graph.txt");
     expect_right(bench_rows("graph.txt --drop-loops --sources 1 --peer igraph=" SYSTEM_PYTHON), 8);
+    expect_right(bench_rows("graph.txt --drop-loops --algorithm scc --algorithm kcore --peer "
+                            "igraph=" SYSTEM_PYTHON),
+                 4);
 }
 END_TEST
 

@@ -29,12 +29,12 @@ static weir_device_stats on_devices(weir_graph *graph) {
     return total;
 }
 
-enum { WIDEST_PATH = JOB_COUNT, CORE_NUMBERS, TOTAL_HOPS, PROGRAMS };
+enum { WIDEST_PATH = JOB_COUNT, HITS, TOTAL_HOPS, PROGRAMS };
 
 static weir_row *run_program(weir_graph *graph, int program, const uint64_t *sources) {
     weir_result *result = NULL;
-    ASSERT_OK(program == WIDEST_PATH    ? widest_path(graph, *sources, &result, &error)
-              : program == CORE_NUMBERS ? core_numbers(graph, &result, &error)
+    ASSERT_OK(program == WIDEST_PATH ? widest_path(graph, *sources, &result, &error)
+              : program == HITS      ? hits(graph, 3, true, &result, &error)
               : program == TOTAL_HOPS
                   ? total_hops(graph, sources, MOST_SOURCES, &result, &error)
                   : job_run(graph, (test_job)program, *sources, &result, &error));
@@ -62,11 +62,13 @@ START_TEST(every_program_agrees_on_every_backend) {
             weir_device_stats before = on_devices(graph);
             const weir_row *rows = run_program(graph, program, sample.sources);
             bool uses_device = backend->device != WEIR_DEVICE_CPU && program != JOB_WCC;
+            bool searches = program == JOB_BFS || program == JOB_SSSP;
             weir_device_stats after = on_devices(graph);
             REQUIRE((after.shards > before.shards) == uses_device, "program %d, backend %d",
                     program, backend->device);
             if (backend->device >= WEIR_DEVICE_OPENCL)
-                REQUIRE((after.vertex_phases > before.vertex_phases) == uses_device,
+                REQUIRE((after.vertex_phases > before.vertex_phases) ==
+                            (uses_device && program != HITS && !searches),
                         "program %d has no vertex phase on the device", program);
             if (!on_cpu[program]) /* the first backend is the CPU */
                 on_cpu[program] = rows;
@@ -81,6 +83,7 @@ START_TEST(the_examples_agree_with_textbook_algorithms) {
     sample_recipe recipe = skewed;
     recipe.shape = (sample_shape)_i;
     recipe.size = 300;
+    recipe.options.direction = _i % 2 ? WEIR_DIRECTED : WEIR_UNDIRECTED;
     sample sample = sample_make(recipe);
     fixture fixture = fixture_open(sample);
     const plain_graph *plain = &fixture.plain;
@@ -91,11 +94,12 @@ START_TEST(the_examples_agree_with_textbook_algorithms) {
             totals[vertex] += isinf(hops[vertex]) ? 0 : hops[vertex];
     }
     const double *expected[] = {plain_widths(plain, plain_position(plain, *sample.sources)),
-                                plain_cores(plain), totals};
+                                plain_hubs(plain, 3), totals};
     for (int program = WIDEST_PATH; program < PROGRAMS; program++) {
         const weir_row *rows = run_program(fixture.graph, program, sample.sources);
         for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
-            REQUIRE(rows[vertex].real == expected[program - WIDEST_PATH][vertex],
+            REQUIRE(rows[vertex].real == expected[program - WIDEST_PATH][vertex] ||
+                        (program == HITS && fabs(rows[vertex].real - expected[1][vertex]) < 1e-12),
                     "program %d is wrong at position %u", program, vertex);
     }
     fixture_close(&fixture);

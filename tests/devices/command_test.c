@@ -78,8 +78,10 @@ START_TEST(the_example_program_runs) {
     shell_output("weir import edges.txt --undirected -o graph.weir");
     ck_assert_str_eq(shell_output("weir-example cpu graph.weir widest-path 1"),
                      "1\tinf\n2\t5\n3\t4\n4\t4\n");
-    ck_assert_str_eq(shell_output("weir-example cpu graph.weir core-numbers"),
-                     "1\t2\n2\t2\n3\t2\n4\t1\n");
+    ck_assert_str_eq(
+        shell_output(
+            "printf '1 3\\n2 3\\n' | weir import - -o vee.weir; weir-example cpu vee.weir hubs"),
+        "1\t0.5\n2\t0.5\n3\t0\n");
     ck_assert_str_eq(shell_output("weir-example cpu graph.weir total-hops 1 4"),
                      "1\t2\n2\t3\n3\t2\n4\t2\n");
 }

@@ -1,5 +1,5 @@
-/* The hybrid scheduler on a virtual clock. Each lane has a true speed and link, which the scheduler
- * sees only through the times of its own rounds. */
+/* The hybrid scheduler on a virtual clock. Each executor has a true speed and link, which the
+ * scheduler sees only through the times of its own rounds. */
 #include "schedule.h"
 #include "support.h"
 
@@ -18,47 +18,47 @@ typedef struct virtual_lane {
 } virtual_lane;
 
 /* Uploads overlap kernels, so the slower of the two sets the pace. */
-static double shard_time(const virtual_lane *lane, unsigned round, uint64_t bytes) {
-    double speed =
-        lane->speed / (round >= CHANGING_ROUND && lane->slowdown > 0 ? lane->slowdown : 1);
-    return (double)bytes / SHARD_BYTES / (lane->link > 0 ? fmin(speed, lane->link) : speed);
+static double shard_time(const virtual_lane *executor, unsigned round, uint64_t bytes) {
+    double speed = executor->speed /
+                   (round >= CHANGING_ROUND && executor->slowdown > 0 ? executor->slowdown : 1);
+    return (double)bytes / SHARD_BYTES / (executor->link > 0 ? fmin(speed, executor->link) : speed);
 }
 
-static double time_alone(const virtual_lane *lane, unsigned round, const uint64_t *bytes) {
-    double time = lane->setup;
+static double time_alone(const virtual_lane *executor, unsigned round, const uint64_t *bytes) {
+    double time = executor->setup;
     for (unsigned shard = 0; shard < SHARDS; shard++)
-        time += shard_time(lane, round, bytes[shard]);
+        time += shard_time(executor, round, bytes[shard]);
     return time;
 }
 
-/* No split can beat one that may cut shards anywhere, and leave any lanes out. */
-static double best_time(const virtual_lane *lanes, unsigned count, unsigned round,
+/* No split can beat one that may cut shards anywhere, and leave any executors out. */
+static double best_time(const virtual_lane *executors, unsigned count, unsigned round,
                         const uint64_t *bytes) {
     double best = INFINITY;
     for (unsigned subset = 1; subset < 1U << count; subset++) {
         double work = 1, rate = 0, longest_setup = 0;
         for (unsigned i = 0; i < count; i++)
             if (subset >> i & 1) {
-                double own = 1 / (time_alone(&lanes[i], round, bytes) - lanes[i].setup);
-                work += own * lanes[i].setup;
+                double own = 1 / (time_alone(&executors[i], round, bytes) - executors[i].setup);
+                work += own * executors[i].setup;
                 rate += own;
-                longest_setup = fmax(longest_setup, lanes[i].setup);
+                longest_setup = fmax(longest_setup, executors[i].setup);
             }
         best = fmin(best, fmax(work / rate, longest_setup));
     }
     return best;
 }
 
-static double run_round(const virtual_lane *lanes, pace *paces, unsigned count, unsigned round,
+static double run_round(const virtual_lane *executors, pace *paces, unsigned count, unsigned round,
                         const uint64_t *bytes) {
     uint32_t ends[MOST_LANES], shard = 0;
     double longest = 0;
     schedule_split(paces, count, (workload){bytes, 0, SHARDS, 0}, ends);
     for (unsigned i = 0; i < count; i++) {
-        lane_times times = {.setup = shard < ends[i] ? lanes[i].setup : 0};
+        pull_times times = {.setup = shard < ends[i] ? executors[i].setup : 0};
         for (; shard < ends[i]; shard++) {
             times.streamed.bytes += bytes[shard];
-            times.streamed.seconds += shard_time(&lanes[i], round, bytes[shard]);
+            times.streamed.seconds += shard_time(&executors[i], round, bytes[shard]);
         }
         schedule_learn(&paces[i], &times);
         longest = fmax(longest, times.setup + times.streamed.seconds);
@@ -67,22 +67,23 @@ static double run_round(const virtual_lane *lanes, pace *paces, unsigned count, 
     return longest;
 }
 
-/* The last lane is the CPU. */
-static void check_rounds(const virtual_lane *lanes, unsigned count, uint64_t *random) {
+/* The last executor is the CPU. */
+static void check_rounds(const virtual_lane *executors, unsigned count, uint64_t *random) {
     pace paces[MOST_LANES] = {0};
     uint64_t bytes[SHARDS];
     for (unsigned shard = 0; shard < SHARDS; shard++)
         bytes[shard] = SHARD_BYTES / 4 * 3 + random_below(random, SHARD_BYTES / 2);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        double time = run_round(lanes, paces, count, round, bytes), alone = INFINITY;
-        double best = best_time(lanes, count, round, bytes);
+        double time = run_round(executors, paces, count, round, bytes), alone = INFINITY;
+        double best = best_time(executors, count, round, bytes);
         for (unsigned i = 0; i < count; i++)
-            alone = fmin(alone, time_alone(&lanes[i], round, bytes));
+            alone = fmin(alone, time_alone(&executors[i], round, bytes));
         REQUIRE(round == 0 || round == CHANGING_ROUND ||
                     (time <= 1.1 * best && time <= 1.05 * alone),
-                "round %u takes %g, the best split %g and the best lane %g, with %u lanes and a "
+                "round %u takes %g, the best split %g and the best executor %g, with %u executors "
+                "and a "
                 "first of speed %g",
-                round, time, best, alone, count, lanes->speed);
+                round, time, best, alone, count, executors->speed);
     }
 }
 
@@ -91,9 +92,9 @@ START_TEST(one_device_of_any_speed_gets_its_share) {
     uint64_t random = 1;
     for (size_t i = 0; i < LENGTH(speeds); i++)
         for (unsigned costs = 0; costs < 8; costs++) {
-            const virtual_lane lanes[] = {
+            const virtual_lane executors[] = {
                 {speeds[i], costs & 1 ? 4 : 0, costs & 2 ? 3 : 0, costs & 4 ? 5 : 0}, {.speed = 1}};
-            check_rounds(lanes, LENGTH(lanes), &random);
+            check_rounds(executors, LENGTH(executors), &random);
         }
 }
 END_TEST
@@ -102,14 +103,14 @@ START_TEST(several_devices_share_a_round) {
     uint64_t random = 2;
     for (unsigned trial = 0; trial < 500; trial++) {
         unsigned count = 3 + trial % 2;
-        virtual_lane lanes[MOST_LANES] = {0};
+        virtual_lane executors[MOST_LANES] = {0};
         for (unsigned i = 0; i + 1 < count; i++)
-            lanes[i] = (virtual_lane){0.1 * pow(500, random_fraction(&random)),
-                                      2 + 60 * random_fraction(&random),
-                                      .setup = 2 * random_fraction(&random)};
-        lanes[count - 1].speed = 1;
-        lanes[random_below(&random, count)].slowdown = 2 + 8 * random_fraction(&random);
-        check_rounds(lanes, count, &random);
+            executors[i] = (virtual_lane){0.1 * pow(500, random_fraction(&random)),
+                                          2 + 60 * random_fraction(&random),
+                                          .setup = 2 * random_fraction(&random)};
+        executors[count - 1].speed = 1;
+        executors[random_below(&random, count)].slowdown = 2 + 8 * random_fraction(&random);
+        check_rounds(executors, count, &random);
     }
 }
 END_TEST
@@ -133,7 +134,7 @@ START_TEST(every_lane_is_tried_when_shards_are_few) {
         uint32_t ends[LENGTH(paces)];
         schedule_split(paces, LENGTH(paces), (workload){&(uint64_t){5}, 0, 1, 0}, ends);
         ck_assert(ends[round] == 1 && (round == 0 || ends[round - 1] == 0));
-        schedule_learn(&paces[round], &(lane_times){.streamed = {5, 1}});
+        schedule_learn(&paces[round], &(pull_times){.streamed = {5, 1}});
     }
 }
 END_TEST

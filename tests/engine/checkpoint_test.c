@@ -79,7 +79,7 @@ START_TEST(a_checkpoint_of_another_run_is_refused_and_kept) {
     shell_expect(test_format(ranking, "$SAMPLE", "--max-iterations 3 --damping 0.5"), 1,
                  "other parameters");
     shell_expect("weir bfs $SAMPLE --source 1 --checkpoint saved", 1, "another algorithm");
-    shell_expect(unfinished, 1, "resumes after round 2");
+    shell_expect(unfinished, 1, "resumes after round 3");
 
     size_t size = 0;
     char *bytes = read_file("saved/checkpoint", &size);
@@ -98,7 +98,7 @@ START_TEST(a_run_that_reached_its_cap_goes_on_under_a_higher_one) {
         "weir pagerank $SAMPLE --max-iterations 9 --checkpoint saved --checkpoint-every 1e-9", 1,
         "raise --max-iterations");
     shell run = shell_run("weir pagerank $SAMPLE --checkpoint saved");
-    ASSERT_CONTAINS(run.messages, "resumes after round 8");
+    ASSERT_CONTAINS(run.messages, "resumes after round 9");
     ck_assert_str_eq(run.output, shell_output("weir pagerank $SAMPLE"));
 }
 END_TEST

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static bool is_valid(hashing_kind kind, const plain_graph *plain) {
-    if (kind.reduce == WEIR_OR && kind.message >= MESSAGE_F32)
+    if (kind.reduce == WEIR_OR && kind.message >= WEIR_F32)
         return false;
     if (kind.reduce == WEIR_SUM)
         return kind.trigger <= WEIR_ON_MESSAGE;
@@ -28,13 +28,13 @@ static void check_program(const bench *bench, hashing_kind kind) {
 }
 
 static const struct {
-    message_type message;
+    weir_type message;
     sample_weights weights;
 } pairings[] = {
-    {MESSAGE_U32, WEIGHTS_NONE}, {MESSAGE_U32, WEIGHTS_MOSTLY_ZERO}, {MESSAGE_U32, WEIGHTS_32_BITS},
-    {MESSAGE_U64, WEIGHTS_NONE}, {MESSAGE_U64, WEIGHTS_16_BITS},     {MESSAGE_U64, WEIGHTS_32_BITS},
-    {MESSAGE_F32, WEIGHTS_NONE}, {MESSAGE_F32, WEIGHTS_8_BITS},      {MESSAGE_F32, WEIGHTS_EIGHTHS},
-    {MESSAGE_F64, WEIGHTS_NONE}, {MESSAGE_F64, WEIGHTS_32_BITS},     {MESSAGE_F64, WEIGHTS_EIGHTHS},
+    {WEIR_U32, WEIGHTS_NONE}, {WEIR_U32, WEIGHTS_MOSTLY_ZERO}, {WEIR_U32, WEIGHTS_32_BITS},
+    {WEIR_U64, WEIGHTS_NONE}, {WEIR_U64, WEIGHTS_16_BITS},     {WEIR_U64, WEIGHTS_32_BITS},
+    {WEIR_F32, WEIGHTS_NONE}, {WEIR_F32, WEIGHTS_8_BITS},      {WEIR_F32, WEIGHTS_EIGHTHS},
+    {WEIR_F64, WEIGHTS_NONE}, {WEIR_F64, WEIGHTS_32_BITS},     {WEIR_F64, WEIGHTS_EIGHTHS},
 };
 
 START_TEST(every_kind_of_program_follows_the_documented_rounds) {
@@ -184,7 +184,7 @@ START_TEST(programs_outside_the_rules_are_refused) {
         sample_make((sample_recipe){.shape = SHAPE_PATH, .size = 9, .weights = WEIGHTS_REAL}));
     weir_program wrong[6];
     for (size_t i = 0; i < LENGTH(wrong); i++)
-        wrong[i] = hashing_make((hashing_kind){.message = MESSAGE_F64})->program;
+        wrong[i] = hashing_make((hashing_kind){.message = WEIR_F64})->program;
     wrong[0].reduce = WEIR_OR;
     wrong[1].trigger = WEIR_ON_IMPROVEMENT;
     wrong[2].bucket_width = 1;
@@ -194,7 +194,7 @@ START_TEST(programs_outside_the_rules_are_refused) {
     for (size_t i = 0; i < LENGTH(wrong); i++)
         ck_assert_msg(refusal(fixture.graph, wrong[i]) == WEIR_BAD_ARGUMENT, "program %zu", i);
 
-    weir_program integers = hashing_make((hashing_kind){.message = MESSAGE_U64})->program;
+    weir_program integers = hashing_make((hashing_kind){.message = WEIR_U64})->program;
     weir_program stranger = integers;
     integers.combine = WEIR_WEIGHT_ADD;
     ck_assert_int_eq(refusal(fixture.graph, integers), WEIR_BAD_INPUT);

@@ -56,8 +56,7 @@ static void check_visit(const plain_graph *plain, const uint32_t *positions, wei
 
 /* Each kind of weight is asked for once, and then four scans ask for none. */
 START_TEST(a_visit_gives_the_arcs_of_all_some_or_no_vertices) {
-    weir_scan_options options = {
-        .weights = _i < WEIGHTS_COUNT, .in_order = _i & 1, .revisits = _i & 2};
+    weir_scan_options options = {.weights = _i < WEIGHTS_COUNT, .in_order = _i & 1};
     fixture fixture =
         fixture_open(sample_make((sample_recipe){.shape = _i % 3 ? SHAPE_SKEWED : SHAPE_HUBS,
                                                  .size = _i % 3 ? 3000 : 20000,
@@ -91,27 +90,6 @@ static void count_arcs(void *total, const weir_arcs *arcs) {
     atomic_fetch_add((atomic_size_t *)total, arcs->count);
 }
 
-START_TEST(revisits_are_served_from_memory_and_leave_most_of_the_budget) {
-    fixture fixture =
-        fixture_open(sample_make((sample_recipe){.shape = SHAPE_UNIFORM, .size = 5000}));
-    weir_scan_options options = {.revisits = true};
-    const uint32_t indexes[] = {1, 2000, 4999};
-    atomic_size_t first = 0, second = 0;
-    weir_scan *scan = NULL;
-    ASSERT_OK(weir_scan_open(fixture.graph, &options, &scan, &error));
-    ASSERT_OK(weir_scan_visit(scan, indexes, LENGTH(indexes), count_arcs, &first, &error));
-    uint64_t bytes_read = weir_context_stats(fixture.context).bytes_read;
-    ASSERT_OK(weir_scan_visit(scan, indexes, LENGTH(indexes), count_arcs, &second, &error));
-    ck_assert(first > 0 && second == first);
-    ck_assert_uint_eq(weir_context_stats(fixture.context).bytes_read, bytes_read);
-    void *reserved = NULL;
-    ASSERT_OK(weir_allocate(fixture.context, 47 * MIB, &reserved, &error));
-    weir_free(fixture.context, reserved);
-    weir_scan_close(scan);
-    fixture_close(&fixture);
-}
-END_TEST
-
 START_TEST(an_index_past_the_last_vertex_is_refused) {
     fixture fixture = fixture_open(sample_make((sample_recipe){.shape = SHAPE_PATH, .size = 77}));
     atomic_size_t total = 0;
@@ -128,7 +106,6 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("scan");
     tcase_add_loop_test(tests, a_visit_gives_the_arcs_of_all_some_or_no_vertices, 0,
                         WEIGHTS_COUNT + 4);
-    tcase_add_test(tests, revisits_are_served_from_memory_and_leave_most_of_the_budget);
     tcase_add_test(tests, an_index_past_the_last_vertex_is_refused);
     Suite *suite = suite_create("scan");
     suite_add_tcase(suite, tests);

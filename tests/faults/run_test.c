@@ -1,4 +1,5 @@
 /* Fault sweeps through using a store: each attempt opens it, works and closes it. */
+#include "ids.h"
 #include "injector.h"
 #include "sweep.h"
 
@@ -254,7 +255,7 @@ END_TEST
 static weir_status count_positions(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)error;
     const writing *writing = data;
-    uint64_t *counts = weir_array_entries(weir_result_values(writing->result));
+    uint64_t *counts = weir_array_entries(writing->result->values.entries);
     for (const uint32_t *positions = weir_array_entries(writing->positions); first < end; first++)
         counts[first] = positions[first];
     return WEIR_OK;
@@ -271,12 +272,11 @@ static weir_status rank_and_write(const task *task, weir_graph *graph, writing *
     weir_context *context = weir_graph_context(graph);
     if (task->paged)
         TRY(weir_allocate(context, budget_spare(context, 3 * MIB), &writing->squeeze, error));
-    TRY(weir_result_create(graph, WEIR_COUNTS, &writing->result, error));
+    TRY(result_blank(graph, WEIR_COUNTS, false, &writing->result, error));
     weir_free(context, writing->squeeze);
     writing->squeeze = NULL;
-    TRY(weir_graph_positions(graph, &writing->positions, error));
-    const weir_use uses[] = {{writing->positions, false},
-                             {weir_result_values(writing->result), true}};
+    TRY(ids_load_positions(graph, &writing->positions, error));
+    const weir_use uses[] = {{writing->positions, false}, {writing->result->values.entries, true}};
     TRY(weir_array_walk(uses, LENGTH(uses), count_positions, writing, error));
     TRY(weir_result_top(writing->result, TOP, &writing->top, NULL, error));
     TRY(weir_read_labels(graph, (weir_paths){&task->labels, 1}, label, writing->result, error));

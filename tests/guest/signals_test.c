@@ -161,10 +161,12 @@ START_TEST(passing_the_limit_on_a_file_is_an_error_and_no_signal) {
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &limit), 0);
     ASSERT_OK(weir_output_create(fixture.context, test_path("edges.txt"), &output, &error));
     weir_status status =
-        _i == 0   ? weir_export(fixture.graph, WEIR_EXPORT_EDGES, output, NULL, &failure)
-        : _i == 1 ? sample_build(&sample, fixture.context, test_path("graph.weir"), NULL, &failure)
-                  : weir_array_create(fixture.graph, WEIR_MAX_ENTRY, &array, &failure);
+        _i == 0 ? weir_export(fixture.graph, WEIR_EXPORT_EDGES, output, NULL, &failure)
+        : _i == 1
+            ? sample_build(&sample, fixture.context, test_path("graph.weir"), NULL, &failure)
+            : array_create(fixture.context, NULL, (array_shape){MIB, 64, true}, &array, &failure);
     check_no_signal(SIGXFSZ, status, &failure, EFBIG);
+    weir_array_free(array);
     weir_output_free(output);
     fixture_close(&fixture);
     ck_assert_uint_eq(count_files(), 0);

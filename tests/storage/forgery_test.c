@@ -222,7 +222,7 @@ START_TEST(positions_that_do_not_undo_the_indexes_are_caught) {
 
     positions[0] = 3;
     weir_graph *graph = open_alone(publish(store), (weir_context_options){0});
-    ASSERT_FAILS(weir_graph_positions(graph, &(weir_array *){NULL}, &error), WEIR_DAMAGED,
+    ASSERT_FAILS(weir_graph_read_positions(graph, (uint32_t[3]){0}, &error), WEIR_DAMAGED,
                  "malformed");
     close_alone(graph);
 }

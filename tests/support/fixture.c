@@ -49,6 +49,13 @@ weir_graph *open_alone(const char *path, weir_context_options options) {
     return graph;
 }
 
+void fixture_starve(const fixture *fixture) {
+    void *taken = NULL;
+    uint64_t left = result_least_bytes(fixture->graph) + 64 * KIB;
+    ASSERT_OK(
+        weir_allocate(fixture->context, budget_spare(fixture->context, left), &taken, &error));
+}
+
 void close_alone(weir_graph *graph) {
     weir_context *context = weir_graph_context(graph);
     weir_graph_close(graph);
@@ -77,11 +84,23 @@ weir_row *take_rows(weir_result *result, uint64_t count) {
 uint32_t *read_positions(weir_graph *graph) {
     uint32_t vertices = weir_graph_describe(graph)->vertices;
     uint32_t *positions = test_allocate(vertices, sizeof *positions);
-    weir_array *array = NULL;
-    ASSERT_OK(weir_graph_positions(graph, &array, &error));
-    ASSERT_OK(weir_array_read(array, 0, vertices, positions, &error));
-    weir_array_free(array);
+    ASSERT_OK(weir_graph_read_positions(graph, positions, &error));
     return positions;
+}
+
+weir_status result_blank(weir_graph *graph, weir_kind kind, bool parents, weir_result **result,
+                         weir_error *error) {
+    weir_array *arrays[2] = {NULL, NULL};
+    uint32_t vertices = graph->header.vertices;
+    weir_status status =
+        array_create_to_fit(graph->context, vertices, 8 * result_value_bytes(kind), arrays, error);
+    if (status == WEIR_OK && parents)
+        status = array_create_to_fit(graph->context, vertices, 32, arrays + 1, error);
+    if (status == WEIR_OK)
+        status = result_adopt(graph, &(weir_job){.kind = kind}, arrays, result, error);
+    weir_array_free(arrays[0]);
+    weir_array_free(arrays[1]);
+    return status;
 }
 
 weir_status job_run(weir_graph *graph, test_job job, uint64_t source, weir_result **result,
@@ -139,7 +158,8 @@ uint64_t check_job(weir_graph *graph, const plain_graph *plain, test_job job) {
     const double *reals = searches ? (job == JOB_BFS ? plain_hops : plain_distances)(plain, 0)
                                    : plain_pagerank(plain, &ranking, &(double){0});
     const uint32_t *others =
-        searches ? plain_parents(plain, 0, reals, job == JOB_SSSP) : plain_components(plain);
+        searches ? plain_parents(plain, read_positions(graph), 0, reals, job == JOB_SSSP)
+                 : plain_components(plain);
     weir_result *result = NULL;
     ASSERT_OK(job_run(graph, job, plain->ids[0], &result, &error));
     const weir_row *rows = take_rows(result, plain->vertices);

@@ -3,6 +3,7 @@
 #define WEIR_TEST_FIXTURE_H
 
 #include "plain.h"
+#include "result.h"
 
 /* What `options` leaves at zero is the same on every machine: three threads, a small budget, and
  * the test's folder for scratch files. */
@@ -20,6 +21,9 @@ typedef struct fixture {
 fixture fixture_open(sample sample);
 void fixture_close(fixture *fixture);
 
+/* Leaves only the least of the budget that results need, so that large arrays are paged. */
+void fixture_starve(const fixture *fixture);
+
 /* Builds a sample's store in the test's folder, and returns its path. */
 const char *store_sample(const sample *sample);
 
@@ -36,6 +40,10 @@ weir_row *take_rows(weir_result *result, uint64_t count);
 
 /* The position of each index. */
 uint32_t *read_positions(weir_graph *graph);
+
+/* A result of zeros for a test to fill, which is paged if the budget is short. */
+weir_status result_blank(weir_graph *graph, weir_kind kind, bool parents, weir_result **result,
+                         weir_error *error);
 
 /* The built-in algorithms, with each option that takes the engine down another path. */
 typedef enum test_job {

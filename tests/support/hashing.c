@@ -110,12 +110,12 @@ WEIR_VERTEX_PHASE(in_f32, shared, rules, hashed_state, float, start, apply_real,
 WEIR_VERTEX_PHASE(in_f64, shared, rules, hashed_state, double, start, apply_real, send_real)
 
 const hashing_kind hashing_kinds[HASHING_KINDS] = {
-    {MESSAGE_F64, WEIR_WEIGHT_MULTIPLY, WEIR_SUM, WEIR_ON_EVERY_ROUND},
-    {MESSAGE_U32, WEIR_WEIGHT_ADD, WEIR_MIN, WEIR_ON_IMPROVEMENT},
-    {MESSAGE_U64, WEIR_WEIGHT_IGNORE, WEIR_OR, WEIR_ON_MESSAGE},
-    {MESSAGE_F32, WEIR_WEIGHT_MIN, WEIR_MAX, WEIR_ON_MESSAGE},
-    {MESSAGE_U64, WEIR_WEIGHT_MULTIPLY, WEIR_SUM, WEIR_ON_EVERY_ROUND},
-    {MESSAGE_U32, WEIR_WEIGHT_IGNORE, WEIR_MAX, WEIR_ON_FIRST_MESSAGE},
+    {WEIR_F64, WEIR_WEIGHT_MULTIPLY, WEIR_SUM, WEIR_ON_EVERY_ROUND},
+    {WEIR_U32, WEIR_WEIGHT_ADD, WEIR_MIN, WEIR_ON_IMPROVEMENT},
+    {WEIR_U64, WEIR_WEIGHT_IGNORE, WEIR_OR, WEIR_ON_MESSAGE},
+    {WEIR_F32, WEIR_WEIGHT_MIN, WEIR_MAX, WEIR_ON_MESSAGE},
+    {WEIR_U64, WEIR_WEIGHT_MULTIPLY, WEIR_SUM, WEIR_ON_EVERY_ROUND},
+    {WEIR_U32, WEIR_WEIGHT_IGNORE, WEIR_MAX, WEIR_ON_FIRST_MESSAGE},
 };
 
 #define COMBINED(combine, message, weight)                                                         \
@@ -191,10 +191,10 @@ hashing *hashing_make(hashing_kind kind) {
     static const struct {
         const weir_phase *phase;
         uint64_t largest;
-    } types[] = {[MESSAGE_U32] = {&in_u32, UINT32_MAX},
-                 [MESSAGE_U64] = {&in_u64, UINT64_MAX},
-                 [MESSAGE_F32] = {&in_f32, 0},
-                 [MESSAGE_F64] = {&in_f64, 0}};
+    } types[] = {[WEIR_U32] = {&in_u32, UINT32_MAX},
+                 [WEIR_U64] = {&in_u64, UINT64_MAX},
+                 [WEIR_F32] = {&in_f32, 0},
+                 [WEIR_F64] = {&in_f64, 0}};
     hashing *made = test_allocate(1, sizeof *made);
     rules *given = test_allocate(1, sizeof *given);
     *given = (rules){types[kind.message].largest, kind.reduce, kind.trigger};
@@ -257,7 +257,7 @@ weir_status hashing_check(hashing *hashing, weir_graph *graph, weir_error *error
     uint32_t vertices = weir_graph_describe(graph)->vertices;
     for (uint32_t first = 0, count = 0; first < vertices && status == WEIR_OK; first += count) {
         count = MIN(vertices - first, (uint32_t)LENGTH(states));
-        status = weir_array_read(weir_result_values(result), first, count, states, error);
+        status = weir_result_read_states(result, first, count, states, error);
         for (uint32_t i = 0; i < count; i++)
             same &= states[i].hash == hashing->hashes[first + i];
     }

@@ -8,7 +8,7 @@
 #include "fixture.h"
 
 typedef struct hashing_kind {
-    message_type message;
+    weir_type message;
     weir_combine combine;
     weir_reduce reduce;
     weir_trigger trigger;

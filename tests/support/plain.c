@@ -236,14 +236,22 @@ static bool on_shortest_path(const plain_arc *arc, const double *distances, bool
     return distances[arc->source] + weight_of(arc, weighted) == distances[arc->target];
 }
 
-uint32_t *plain_parents(const plain_graph *graph, uint32_t source, const double *distances,
-                        bool weighted) {
+static void offer(uint32_t *parent, uint32_t vertex, const uint32_t *indexes) {
+    if (*parent == WEIR_NONE || indexes[vertex] < indexes[*parent])
+        *parent = vertex;
+}
+
+uint32_t *plain_parents(const plain_graph *graph, const uint32_t *positions, uint32_t source,
+                        const double *distances, bool weighted) {
     uint32_t *parents = unassigned(graph->vertices), *levels = unassigned(graph->vertices);
+    uint32_t *indexes = unassigned(graph->vertices);
+    for (uint32_t index = 0; index < graph->vertices; index++)
+        indexes[positions[index]] = index;
     parents[source] = source;
     for (const plain_arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
         if (on_shortest_path(arc, distances, weighted) &&
             distances[arc->source] < distances[arc->target])
-            parents[arc->target] = MIN(parents[arc->target], arc->source);
+            offer(&parents[arc->target], arc->source, indexes);
 
     /* The rest are found breadth first from those, over arcs that add nothing. */
     uint32_t *queue = test_allocate(graph->vertices, sizeof *queue);
@@ -263,38 +271,78 @@ uint32_t *plain_parents(const plain_graph *graph, uint32_t source, const double 
             if (levels[target] == WEIR_NONE)
                 queue[tail++] = target;
             levels[target] = levels[vertex] + 1;
-            parents[target] = MIN(parents[target], vertex);
+            offer(&parents[target], vertex, indexes);
         }
     }
     return parents;
 }
 
-uint32_t *plain_components(const plain_graph *graph) {
-    plain_graph both_ways = *graph;
-    if (graph->directed) {
-        both_ways.arcs = memcpy(test_allocate(2 * graph->arc_count, sizeof(plain_arc)), graph->arcs,
-                                graph->arc_count * sizeof(plain_arc));
-        add_reverse_arcs(&both_ways);
-        find_starts(&both_ways);
-    }
-    uint32_t *labels = unassigned(graph->vertices);
+plain_graph plain_along(const plain_graph *graph, weir_along along) {
+    plain_graph seen = *graph;
+    if (!graph->directed || along == WEIR_OUT_ARCS)
+        return seen;
+    seen.arcs = test_allocate(2 * graph->arc_count, sizeof(plain_arc));
+    for (size_t i = 0; i < graph->arc_count; i++)
+        seen.arcs[i] =
+            (plain_arc){graph->arcs[i].target, graph->arcs[i].source, graph->arcs[i].weight};
+    qsort(seen.arcs, seen.arc_count, sizeof(plain_arc), plain_compare_arcs);
+    if (along == WEIR_BOTH_WAYS)
+        add_reverse_arcs(&seen);
+    find_starts(&seen);
+    return seen;
+}
+
+/* From each of `roots` in turn, labels all that it reaches and that has no label yet. Then it
+ * renames each label as the first position that has it. */
+static uint32_t *label_reached(const plain_graph *graph, const uint32_t *roots) {
+    uint32_t *labels = unassigned(graph->vertices), *names = unassigned(graph->vertices);
     uint32_t *stack = test_allocate(graph->vertices, sizeof *stack);
-    for (uint32_t first = 0; first < graph->vertices; first++) {
-        if (labels[first] != WEIR_NONE)
+    for (uint32_t turn = 0; turn < graph->vertices; turn++) {
+        uint32_t root = roots ? roots[turn] : turn;
+        if (labels[root] != WEIR_NONE)
             continue;
-        labels[first] = stack[0] = first;
+        labels[root] = stack[0] = root;
         for (size_t depth = 1; depth > 0;) {
             uint32_t vertex = stack[--depth];
-            for (size_t i = both_ways.starts[vertex]; i < both_ways.starts[vertex + 1]; i++) {
-                uint32_t target = both_ways.arcs[i].target;
+            for (size_t i = graph->starts[vertex]; i < graph->starts[vertex + 1]; i++) {
+                uint32_t target = graph->arcs[i].target;
                 if (labels[target] == WEIR_NONE) {
-                    labels[target] = first;
+                    labels[target] = root;
                     stack[depth++] = target;
                 }
             }
         }
     }
+    for (uint32_t vertex = 0; vertex < graph->vertices; vertex++)
+        labels[vertex] = names[labels[vertex]] = MIN(names[labels[vertex]], vertex);
     return labels;
+}
+
+uint32_t *plain_components(const plain_graph *graph) {
+    plain_graph both_ways = plain_along(graph, WEIR_BOTH_WAYS);
+    return label_reached(&both_ways, NULL);
+}
+
+/* Kosaraju's: search against the arcs, from the vertex that a depth-first search left last. */
+uint32_t *plain_strong_components(const plain_graph *graph) {
+    uint32_t *order = unassigned(graph->vertices), *stack = unassigned(graph->vertices);
+    uint32_t *followed = unassigned(graph->vertices), left = graph->vertices;
+    for (uint32_t root = 0; root < graph->vertices; root++) {
+        if (followed[root] != WEIR_NONE)
+            continue;
+        followed[root] = 0;
+        stack[0] = root;
+        for (size_t depth = 1; depth > 0;) {
+            uint32_t vertex = stack[depth - 1];
+            size_t arc = graph->starts[vertex] + followed[vertex]++;
+            if (arc == graph->starts[vertex + 1])
+                order[--left] = stack[--depth];
+            else if (followed[graph->arcs[arc].target] == WEIR_NONE)
+                followed[stack[depth++] = graph->arcs[arc].target] = 0;
+        }
+    }
+    plain_graph reversed = plain_along(graph, WEIR_IN_ARCS);
+    return label_reached(&reversed, order);
 }
 
 double *plain_widths(const plain_graph *graph, uint32_t source) {
@@ -311,21 +359,45 @@ double *plain_widths(const plain_graph *graph, uint32_t source) {
     return widths;
 }
 
-/* Matula and Beck: always remove a vertex of the least degree. */
-double *plain_cores(const plain_graph *graph) {
-    double *cores = test_allocate(graph->vertices, sizeof *cores);
-    double *degrees = test_allocate(graph->vertices, sizeof *degrees);
-    for (size_t arc = 0; arc < graph->arc_count; arc++)
-        degrees[graph->arcs[arc].source]++;
-    double core = 0;
-    for (uint32_t removed = 0; removed < graph->vertices; removed++) {
-        uint32_t least = 0;
-        for (uint32_t vertex = 1; vertex < graph->vertices; vertex++)
-            least = degrees[vertex] < degrees[least] ? vertex : least;
-        cores[least] = core = fmax(core, degrees[least]);
-        degrees[least] = INFINITY;
-        for (size_t arc = graph->starts[least]; arc < graph->starts[least + 1]; arc++)
-            degrees[graph->arcs[arc].target]--;
+double *plain_hubs(const plain_graph *graph, unsigned iterations) {
+    double *hubs = filled(graph->vertices, 1), total = 0;
+    const plain_arc *end = graph->arcs + graph->arc_count;
+    while (iterations-- > 0) {
+        double *authorities = filled(graph->vertices, 0);
+        for (const plain_arc *arc = graph->arcs; arc < end; arc++)
+            authorities[arc->target] += hubs[arc->source];
+        hubs = filled(graph->vertices, total = 0);
+        for (const plain_arc *arc = graph->arcs; arc < end; arc++) {
+            hubs[arc->source] += authorities[arc->target];
+            total += authorities[arc->target];
+        }
+    }
+    for (uint32_t vertex = 0; vertex < graph->vertices; vertex++)
+        hubs[vertex] /= total;
+    return hubs;
+}
+
+/* By the definition: the k-core is what is left when no vertex has fewer than k neighbours. */
+double *plain_cores(const plain_graph *directed) {
+    plain_graph graph = plain_along(directed, WEIR_BOTH_WAYS);
+    bool *counts = test_allocate(graph.arc_count, sizeof *counts);
+    double *cores = filled(graph.vertices, INFINITY);
+    uint32_t *degrees = test_allocate(graph.vertices, sizeof *degrees);
+    uint32_t *queue = unassigned(graph.vertices);
+    for (const plain_arc *arc = graph.arcs; arc < graph.arcs + graph.arc_count; arc++)
+        degrees[arc->source] += counts[arc - graph.arcs] =
+            arc->source != arc->target &&
+            (arc == graph.arcs || arc[-1].source != arc->source || arc[-1].target != arc->target);
+    for (uint32_t core = 0, head = 0, tail = 0; tail < graph.vertices; core++) {
+        for (uint32_t vertex = 0; vertex < graph.vertices; vertex++)
+            if (isinf(cores[vertex]) && degrees[vertex] <= core)
+                cores[queue[tail++] = vertex] = core;
+        for (; head < tail; head++)
+            for (size_t i = graph.starts[queue[head]]; i < graph.starts[queue[head] + 1]; i++) {
+                uint32_t target = graph.arcs[i].target;
+                if (counts[i] && isinf(cores[target]) && --degrees[target] <= core)
+                    cores[queue[tail++] = target] = core;
+            }
     }
     return cores;
 }

@@ -36,15 +36,22 @@ double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *op
 double *plain_hops(const plain_graph *graph, uint32_t source);
 double *plain_distances(const plain_graph *graph, uint32_t source);
 
-/* The parents that weir_search_options defines, or WEIR_NONE. */
-uint32_t *plain_parents(const plain_graph *graph, uint32_t source, const double *distances,
-                        bool weighted);
+/* The parents that search.c defines, or WEIR_NONE. `positions` has that of each index. */
+uint32_t *plain_parents(const plain_graph *graph, const uint32_t *positions, uint32_t source,
+                        const double *distances, bool weighted);
 
-/* The first position in each vertex's weak component. */
+/* The graph whose out-arcs are those that lead this way. */
+plain_graph plain_along(const plain_graph *graph, weir_along along);
+
+/* The first position in each vertex's weak, or strong, component. */
 uint32_t *plain_components(const plain_graph *graph);
+uint32_t *plain_strong_components(const plain_graph *graph);
+
+/* In the graph with no directions, loops or repeats. */
+double *plain_cores(const plain_graph *graph);
 
 /* As the examples define them. */
 double *plain_widths(const plain_graph *graph, uint32_t source);
-double *plain_cores(const plain_graph *graph);
+double *plain_hubs(const plain_graph *graph, unsigned iterations);
 
 #endif

@@ -78,6 +78,12 @@ class Igraph:
     def wcc(self) -> Any:
         return self.graph.connected_components(mode="weak")
 
+    def scc(self) -> Any:
+        return self.graph.connected_components(mode="strong")
+
+    def kcore(self) -> Any:
+        return self.graph.as_undirected().coreness()
+
     def values(self, answer: Any) -> Any:
         return getattr(answer, "membership", answer)
 
@@ -241,7 +247,7 @@ def summarize(algorithm: str, values: Sequence[float]) -> None:
     if algorithm == "pagerank":
         for vertex in heapq.nlargest(10, range(len(values)), key=values.__getitem__):
             print("rank", vertex, values[vertex])
-    elif algorithm == "wcc":
+    elif algorithm in ("wcc", "scc"):
         sizes = Counter(values)
         print("components", len(sizes))
         print("largest", max(sizes.values()))

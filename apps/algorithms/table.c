@@ -1,0 +1,76 @@
+/* The table of algorithms, from which the command, its help, `info` and the benchmark take all that
+ * they know of each. */
+#include "algorithms.h"
+
+static weir_status run_pagerank(weir_graph *graph, const weir_arguments *arguments,
+                                weir_result **result, weir_error *error) {
+    return weir_pagerank(graph, arguments->pagerank, result, arguments->residual, error);
+}
+
+#define SEARCH(name)                                                                               \
+    static weir_status run_##name(weir_graph *graph, const weir_arguments *arguments,              \
+                                  weir_result **result, weir_error *error) {                       \
+        return weir_##name(graph, arguments->search, result, error);                               \
+    }
+
+#define WITHOUT_OPTIONS(name)                                                                      \
+    static weir_status run_##name(weir_graph *graph, const weir_arguments *arguments,              \
+                                  weir_result **result, weir_error *error) {                       \
+        (void)arguments;                                                                           \
+        return weir_##name(graph, result, error);                                                  \
+    }
+
+SEARCH(bfs)
+SEARCH(sssp)
+WITHOUT_OPTIONS(wcc)
+WITHOUT_OPTIONS(scc)
+WITHOUT_OPTIONS(kcore)
+
+static const weir_algorithm table[] = {
+    {"pagerank", "PageRank", "rank the vertices",
+     "Writes each vertex's PageRank. The ranks sum to 1, and --top gives the highest.\n",
+     "  weir pagerank links.txt --top 20 --labels titles.tsv\n"
+     "  weir pagerank links.weir --iterations 10 --memory 512M -o ranks.csv\n"
+     "  weir pagerank links.weir --personalize seeds.txt --weighted\n",
+     "The highest ranks", WEIR_SCORES, run_pagerank, weir_pagerank_needs, .takes_pagerank = true,
+     .uses_devices = true, .checkpoints = true},
+    {"bfs", "BFS", "count hops from a vertex",
+     "Writes the fewest hops from the source to each vertex, or `inf`. --top gives the\n"
+     "nearest.\n",
+     "  weir bfs links.weir --source 1 --parents -o hops.tsv\n"
+     "  weir bfs links.weir --source 1 --direction in --top 20\n"
+     "  weir bfs friends.txt --undirected --source Ann --target Bob\n",
+     "The nearest", WEIR_HOPS, run_bfs, weir_bfs_needs, .takes_search = true, .uses_devices = true,
+     .checkpoints = true},
+    {"sssp", "SSSP", "find shortest distances from a vertex",
+     "Writes the least total weight from the source to each vertex, or `inf`. An edge with\n"
+     "no weight weighs 1, and none may be negative. --top gives the nearest.\n",
+     "  weir sssp roads.weir --source 1 -o distances.tsv\n"
+     "  weir sssp roads.weir --source 1 --target 13\n",
+     "The nearest", WEIR_DISTANCES, run_sssp, weir_sssp_needs, .takes_search = true,
+     .needs_weights = true, .uses_devices = true, .checkpoints = true},
+    {"wcc", "WCC", "find weakly connected components",
+     "Gives each vertex the first id in its weakly connected component. --top gives\n"
+     "the largest components and their sizes.\n",
+     "  weir wcc links.weir -o components.tsv\n"
+     "  weir wcc links.txt --top 5 --save links.weir\n",
+     "The largest components and their sizes", WEIR_GROUPS, run_wcc, .needs = weir_wcc_needs},
+    {"scc", "SCC", "find strongly connected components",
+     "Gives each vertex the first id among those that it can reach and that can reach it.\n"
+     "--top gives the largest components and their sizes.\n",
+     "  weir scc links.weir -o components.tsv\n"
+     "  weir scc links.txt --top 5\n",
+     "The largest components and their sizes", WEIR_GROUPS, run_scc, .needs = weir_scc_needs},
+    {"kcore", "k-core", "find core numbers",
+     "Gives each vertex the greatest k for which it lies in a subgraph where every vertex has\n"
+     "k neighbours or more. Directions, loops and repeats are ignored. --top gives the highest.\n",
+     "  weir kcore links.weir -o cores.tsv\n"
+     "  weir kcore friends.txt --undirected --top 20\n",
+     "The highest core numbers", WEIR_COUNTS, run_kcore, .needs = weir_kcore_needs}};
+
+_Static_assert(sizeof table / sizeof *table <= WEIR_MAX_ALGORITHMS,
+               "callers' arrays are too short");
+
+const weir_algorithm *weir_algorithm_at(size_t number) {
+    return number < sizeof table / sizeof *table ? &table[number] : NULL;
+}

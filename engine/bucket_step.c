@@ -1,0 +1,128 @@
+/* The buckets that hold vertices back.
+ *
+ * There are two buckets: the current one, and everything that waits. When the first runs dry, one
+ * pass over the waiting vertices releases the nearest. The bucket widens while such a pass costs
+ * more than the work it releases, and narrows while its vertices mostly come again, so both kinds
+ * of waste stay in proportion to the job. */
+#include "fail.h"
+#include "task.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A bucket should give from a 16th of the waiting vertices up to all of them, */
+#define LEAST_SHARE 16
+/* and narrows each time that they have come again this many times over. */
+#define MOST_RESENDS 4
+
+enum { SUM_HELD, SUM_RESENT };
+
+static inline double priority(weir_type type, const void *entries, uint32_t vertex) {
+    return type == WEIR_U32   ? ((const uint32_t *)entries)[vertex]
+           : type == WEIR_U64 ? (double)((const uint64_t *)entries)[vertex]
+           : type == WEIR_F32 ? ((const float *)entries)[vertex]
+                              : ((const double *)entries)[vertex];
+}
+
+/* The outcome's `least` is of all the vertices, and its `most` of those that are given. */
+static uint32_t hold_back(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
+                          span_outcome *outcome) {
+    (void)span;
+    const weir_buckets buckets = *(const weir_buckets *)pass->data;
+    const vertex_set waiting = pass->task->sets[buckets.waiting],
+                     sent = pass->task->sets[buckets.sent];
+    const void *entries = pass->task->arrays[buckets.priorities]->bytes;
+    uint32_t kept = 0, held = 0, resent = 0, *later = vertices + SPAN_VERTICES;
+    double least = INFINITY, least_held = INFINITY, most = -INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t vertex = vertices[i];
+        double value = priority(buckets.type, entries, vertex);
+        bool waits = value > buckets.own.end;
+        later[held] = vertices[kept] = vertex;
+        held += waits;
+        kept += !waits;
+        least = MIN(least, value);
+        least_held = MIN(least_held, waits ? value : INFINITY);
+        most = MAX(most, waits ? -INFINITY : value);
+    }
+    for (uint32_t i = 0; i < kept; i++) {
+        resent += vertex_set_has(&sent, vertices[i]);
+        vertex_set_remove(&waiting, vertices[i]);
+    }
+    vertex_set_add_rising(&waiting, later, held);
+    vertex_set_add_rising(&sent, vertices, kept);
+    *outcome = (span_outcome){
+        {.sums = {[SUM_HELD] = held, [SUM_RESENT] = resent}, .least = least}, most, least_held};
+    return kept;
+}
+
+static weir_status sort_out(weir_task *task, weir_buckets *buckets, unsigned from, unsigned to,
+                            span_outcome *total, weir_error *error) {
+    task_access access = {SLOT_BIT(buckets->priorities),
+                          SLOT_BIT(set_slot(buckets->waiting)) | SLOT_BIT(set_slot(buckets->sent))};
+    TRY(task_pass((pass){task, hold_back, buckets, from, to, .drains = true, .access = access},
+                  total, error));
+    buckets->own.least_waiting = MIN(buckets->own.least_waiting, total->least_held);
+    buckets->floor = MIN(total->tally.least, buckets->own.least_waiting);
+    buckets->ceiling = total->most;
+    buckets->count = total->tally.count;
+    buckets->own.work += buckets->count;
+    task->counts[buckets->waiting] += (uint64_t)total->tally.sums[SUM_HELD];
+    task->counts[buckets->sent] += buckets->count - (uint64_t)total->tally.sums[SUM_RESENT];
+    return WEIR_OK;
+}
+
+static void narrow_if_wasteful(weir_buckets *buckets, const span_outcome *total) {
+    buckets->own.resent += (uint64_t)total->tally.sums[SUM_RESENT];
+    uint64_t first_sends = buckets->own.work - MIN(buckets->own.work, buckets->own.resent);
+    double half = (total->most - total->tally.least) / 2;
+    if (buckets->own.resent - buckets->own.resent_seen > MOST_RESENDS * first_sends &&
+        half >= DBL_MIN) {
+        buckets->own.resent_seen = buckets->own.resent;
+        buckets->own.width = half;
+        buckets->own.end = total->tally.least + half;
+    }
+}
+
+static weir_status next_bucket(weir_task *task, weir_buckets *buckets, unsigned set,
+                               weir_error *error) {
+    if (buckets->own.work < buckets->own.waiting / LEAST_SHARE)
+        buckets->own.width *= 2;
+    else if (buckets->own.work > buckets->own.waiting && buckets->own.width > buckets->first_width)
+        buckets->own.width /= 2;
+    buckets->own.work = buckets->own.resent = buckets->own.resent_seen = 0;
+    /* `least_waiting` may be that of a vertex that has since been given; a pass makes it exact. */
+    while (buckets->count == 0 && !weir_is_empty(task, buckets->waiting)) {
+        span_outcome total;
+        buckets->own.end = buckets->own.least_waiting + buckets->own.width;
+        buckets->own.least_waiting = INFINITY;
+        TRY(sort_out(task, buckets, buckets->waiting, set, &total, error));
+        buckets->own.waiting = (uint64_t)total.tally.sums[SUM_HELD];
+    }
+    return WEIR_OK;
+}
+
+weir_status weir_bucket_step(weir_task *task, weir_buckets *buckets, unsigned set,
+                             weir_error *error) {
+    TRY(task_check_numbers(task, true, (unsigned[]){set, buckets->waiting, buckets->sent}, 3,
+                           error));
+    TRY(task_check_numbers(task, false, &buckets->priorities, 1, error));
+    unsigned sets = 1U | SLOT_BIT(set) | SLOT_BIT(buckets->waiting) | SLOT_BIT(buckets->sent);
+    if (__builtin_popcount(sets) != 4 || !(buckets->first_width > 0) || buckets->type > WEIR_F64 ||
+        task->job->arrays[buckets->priorities].size != (buckets->type % 2 ? 8 : 4))
+        return weir_fail(
+            error, WEIR_BAD_ARGUMENT,
+            "%s: buckets need three sets, a positive width and priorities of their type",
+            task->job->name);
+    if (buckets->own.width == 0) {
+        buckets->own.width = buckets->first_width;
+        buckets->own.end = -INFINITY;
+        buckets->own.least_waiting = INFINITY;
+    }
+    span_outcome total;
+    TRY(sort_out(task, buckets, set, set, &total, error));
+    if (buckets->count == 0)
+        return next_bucket(task, buckets, set, error);
+    narrow_if_wasteful(buckets, &total);
+    return WEIR_OK;
+}

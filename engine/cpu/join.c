@@ -1,0 +1,188 @@
+/* Joining, by union-find. Each vertex points to a lesser one in its part, or is a root: it points
+ * to itself, or is blank.
+ *
+ * A forest that is paged is held a window at a time. An edge whose greater root lies outside the
+ * window is relayed to that root's, from the last window to the first, as in the sweep of
+ * Dementiev, Sanders, Schultes and Sibeyn. Links that leave a window are followed through the relay
+ * too. */
+#include "fail.h"
+#include "flow.h"
+#include "relay.h"
+
+#define RECORDS_AT_ONCE 1024
+
+typedef struct link_record {
+    uint32_t vertex, other;
+    enum { EDGE, QUESTION, ANSWER } kind; /* `other` asks for the root of `vertex`; or is that */
+} link_record;
+
+typedef struct window {
+    const flow *flow;
+    uint32_t *links;
+    uint32_t first, end;
+    size_t count;
+    link_record records[RECORDS_AT_ONCE];
+} window;
+
+static void open_window(window *window, const flow *flow, uint32_t first, uint32_t end) {
+    bool paged = task_is_paged(flow->task, flow->given.inbox);
+    window->flow = flow;
+    window->links = task_entry(flow->task, flow->given.inbox, 0);
+    window->first = paged ? first : 0;
+    window->end = paged ? end : flow->task->graph->header.vertices;
+    window->count = 0;
+}
+
+static void flush(window *window) {
+    if (window->count > 0)
+        weir_relay_send(window->flow->task->relay, window->records, window->count);
+    window->count = 0;
+}
+
+static void post(window *window, link_record record) {
+    window->records[window->count++] = record;
+    if (window->count == RECORDS_AT_ONCE)
+        flush(window);
+}
+
+/* The root of a vertex's tree, or the first vertex on the way there that is below `first`. */
+// NOLINTNEXTLINE(readability-non-const-parameter): it does not see the atomic store
+static inline uint32_t find_root(uint32_t *links, uint32_t first, uint32_t vertex) {
+    while (vertex >= first) {
+        uint32_t parent = __atomic_load_n(&links[vertex], __ATOMIC_RELAXED);
+        if (parent >= vertex || parent < first)
+            return MIN(parent, vertex);
+        uint32_t above = __atomic_load_n(&links[parent], __ATOMIC_RELAXED);
+        if (above >= parent)
+            return parent;
+        __atomic_store_n(&links[vertex], above, __ATOMIC_RELAXED);
+        vertex = above;
+    }
+    return vertex;
+}
+
+static void join(window *window, uint32_t one, uint32_t other) {
+    uint32_t *links = window->links, greater = MAX(one, other), lesser = MIN(one, other);
+    while (greater < window->end) {
+        one = find_root(links, window->first, greater);
+        other = find_root(links, window->first, lesser);
+        greater = MAX(one, other);
+        lesser = MIN(one, other);
+        if (one == other)
+            return;
+        if (greater < window->first)
+            break;
+        uint32_t held = __atomic_load_n(&links[greater], __ATOMIC_RELAXED);
+        if (held >= greater && __atomic_compare_exchange_n(&links[greater], &held, lesser, false,
+                                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return;
+    }
+    post(window, (link_record){greater, lesser, EDGE});
+}
+
+static void join_batch(const pushing *pushing, walker *walker) {
+    window window;
+    open_window(&window, pushing->flow, pushing->first, pushing->end);
+    const uint32_t *links = window.links, first = window.first, width = window.end - first;
+    /* Most arcs lie within a part that is already known. */
+    for (size_t arc = 0; arc < walker->count; arc++) {
+        uint32_t source = walker->sources[arc], target = walker->targets[arc];
+        uint32_t parent = __atomic_load_n(&links[source], __ATOMIC_RELAXED);
+        if (target - first >= width ||
+            parent != __atomic_load_n(&links[target], __ATOMIC_RELAXED) || parent == WEIR_NONE)
+            join(&window, source, target);
+    }
+    flush(&window);
+}
+
+static bool wants_all(const column_walk *walk, uint32_t first, uint32_t end) {
+    return !walk->flow->from || vertex_set_next(walk->flow->from, first, end) < end;
+}
+
+static void join_first_neighbours(const column_walk *walk, const uint32_t *neighbours,
+                                  uint32_t first, uint32_t end) {
+    window window;
+    open_window(&window, walk->flow, walk->first, walk->end);
+    set_cursor members = set_cursor_at(walk->flow->from, first, end);
+    for (uint32_t vertex, blank; set_cursor_next(&members, &vertex);) {
+        uint32_t other = neighbours[vertex - first];
+        /* A root can point to any lesser vertex, so that one's root need not be found. */
+        blank = WEIR_NONE;
+        if (other != WEIR_NONE &&
+            (other > vertex ||
+             !__atomic_compare_exchange_n(&window.links[vertex], &blank, other, false,
+                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED)))
+            join(&window, vertex, other);
+    }
+    flush(&window);
+}
+
+static weir_status receive_links(void *data, const weir_delivery *delivery, weir_error *error) {
+    (void)error;
+    window window;
+    open_window(&window, data, delivery->first, delivery->end);
+    const link_record *records = delivery->records;
+    for (const link_record *next = records; next < records + delivery->count; next++) {
+        uint32_t root =
+            next->kind == QUESTION ? find_root(window.links, window.first, next->vertex) : 0;
+        if (next->kind == EDGE)
+            join(&window, next->vertex, next->other);
+        else if (next->kind == ANSWER)
+            window.links[next->vertex] = next->other;
+        else
+            post(&window, root < window.first ? (link_record){root, next->other, QUESTION}
+                                              : (link_record){next->other, root, ANSWER});
+    }
+    flush(&window);
+    return WEIR_OK;
+}
+
+/* Only its own worker writes an entry now, so none can undo another's. */
+static uint32_t flatten_span(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
+                             span_outcome *outcome) {
+    (void)span, (void)outcome;
+    window window;
+    open_window(&window, pass->data, pass->first * SPAN_VERTICES, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t root = vertices[i];
+        for (uint32_t parent;
+             root >= window.first &&
+             (parent = __atomic_load_n(&window.links[root], __ATOMIC_RELAXED)) < root;)
+            root = parent;
+        __atomic_store_n(&window.links[vertices[i]], root, __ATOMIC_RELAXED);
+        if (root < window.first)
+            post(&window, (link_record){root, vertices[i], QUESTION});
+    }
+    flush(&window);
+    return 0;
+}
+
+static weir_status join_samples(flow *flow, task_access forest, weir_error *error) {
+    weir_task *task = flow->task;
+    uint32_t spans =
+        store_bytes(task->graph, SECTION_FIRST_NEIGHBOURS) ? task_list_spans(task, NULL) : 0;
+    forest.reads = SLOT_BIT(flow->from_slot);
+    for (uint32_t first = 0, end = 0; first < spans; first = end) {
+        TRY(task_hold_spans(task, NULL, forest, first, spans, &end, error));
+        uint32_t last = (uint32_t)MIN((uint64_t)end * SPAN_VERTICES, task->graph->header.vertices);
+        TRY(strips_walk_first_neighbours(
+            &(column_walk){flow, first * SPAN_VERTICES, last, wants_all, join_first_neighbours},
+            error));
+    }
+    return WEIR_OK;
+}
+
+weir_status flow_join(flow *flow, unsigned workers, weir_error *error) {
+    weir_task *task = flow->task;
+    task_access forest = {0, SLOT_BIT(flow->given.inbox)};
+    bool paged = task_is_paged(task, flow->given.inbox);
+    TRY(task_fill(task, forest.writes, error));
+    if (paged)
+        TRY(push_open_relay(flow, sizeof(link_record), receive_links, error));
+    TRY(flow->given.samples
+            ? join_samples(flow, forest, error)
+            : push_arcs(&(pushing){flow, .deliver = join_batch}, forest, true, workers, error));
+    TRY(paged ? relay_flush(task->relay, task->pager, error) : WEIR_OK);
+    TRY(task_pass((pass){task, flatten_span, flow, .access = forest}, NULL, error));
+    return paged ? relay_flush(task->relay, task->pager, error) : WEIR_OK;
+}

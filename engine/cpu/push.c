@@ -1,0 +1,188 @@
+/* Pushing: decoding the senders' lists into batches of arcs, and reducing those into the inboxes
+ * with atomic operations. Where the inboxes are paged, the messages go through a relay instead. */
+#include "fail.h"
+#include "flow.h"
+#include "graph_cache.h"
+#include "relay.h"
+
+/* A message that counts only if the receiver's guard is as expected. */
+typedef struct guarded_post {
+    uint32_t target, message;
+    double expected;
+} guarded_post;
+
+static weir_status deliver_batch(walker *walker, weir_error *error) {
+    const pushing *pushing = ((const list_walk *)walker->data)->data;
+    const flow *flow = pushing->flow;
+    if (flow->given.skips_loops) {
+        size_t kept = 0;
+        for (size_t arc = 0; arc < walker->count; arc++) {
+            walker->sources[kept] = walker->sources[arc];
+            walker->targets[kept] = walker->targets[arc];
+            walker->weights[kept] = walker->weights[arc];
+            kept += walker->sources[arc] != walker->targets[arc];
+        }
+        walker->count = kept;
+    }
+    if (walker->count > 0)
+        pushing->deliver(pushing, walker);
+    walker->count = 0;
+    return weir_check_cancelled(flow->task->arena.context, error);
+}
+
+TEMPLATE weir_status decode_page(walker *walker, const uint8_t *bytes, page_stop stop, bool weights,
+                                 weir_error *error) {
+    const list_walk *walk = walker->data;
+    const list_entry entry = walk->index->entries[stop.page];
+    const uint32_t vertices = walker->graph->header.vertices;
+    set_cursor members = walk_members(walk, stop);
+    for (uint32_t vertex; set_cursor_next(&members, &vertex);) {
+        list_reader reader;
+        if (!list_start(&reader, bytes, entry, vertex))
+            return walker_fail_list(walker, stop.page, error);
+        while (reader.next < reader.end) {
+            if (!walker_decode(walker, &reader, vertices, weights))
+                return walker_fail_list(walker, stop.page, error);
+            if (walker_is_full(walker))
+                TRY(deliver_batch(walker, error));
+        }
+    }
+    return WEIR_OK;
+}
+
+static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop stop,
+                              weir_error *error) {
+    const pushing *pushing = ((const list_walk *)walker->data)->data;
+    return pushing->flow->weights ? decode_page(walker, bytes, stop, true, error)
+                                  : decode_page(walker, bytes, stop, false, error);
+}
+
+weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigned workers,
+                      weir_error *error) {
+    const flow *flow = pushing->flow;
+    weir_task *task = flow->task;
+    const vertex_set *held = whole ? NULL : flow->from;
+    uint32_t spans = task->pager ? task_list_spans(task, held) : 1;
+    senders.reads |= SLOT_BIT(flow->from_slot);
+    pushing->end = task->graph->header.vertices;
+    for (uint32_t first = 0, end = 1; first < spans; first = end) {
+        if (task->pager) {
+            TRY(task_hold_spans(task, held, senders, first, spans, &end, error));
+            pushing->first = task->spans[first] * SPAN_VERTICES;
+            pushing->end = (uint32_t)MIN((task->spans[end - 1] + UINT64_C(1)) * SPAN_VERTICES,
+                                         task->graph->header.vertices);
+        }
+        for (list_side side = 0; side < LIST_SIDES; side++) {
+            list_walk walk = {task,         NULL, flow->from, pushing->first,
+                              pushing->end, NULL, visit_page, pushing};
+            if (!(flow_sides(flow) >> side & 1))
+                continue;
+            TRY(graph_cache_index(task->cache, side, &walk.index, error));
+            TRY(strips_walk(&walk, workers, deliver_batch, error));
+        }
+    }
+    return WEIR_OK;
+}
+
+static weir_arcs batch_of(const walker *walker) {
+    return (weir_arcs){walker->count, walker->sources, walker->targets, walker->weights};
+}
+
+/* A step of one worker leaves the arrays' blanks where it does not go. */
+static void touch(const flow *flow, const walker *walker, bool targets) {
+    weir_array *const *arrays = flow->task->arrays;
+    array_touch(arrays[flow->given.messages], walker->sources, walker->count);
+    array_touch(arrays[flow->given.guard], walker->sources, walker->count);
+    array_touch(arrays[flow->given.guard], walker->targets, targets ? walker->count : 0);
+    array_touch(arrays[flow->given.inbox], walker->targets, targets ? walker->count : 0);
+}
+
+static void reduce_batch(const pushing *pushing, walker *walker) {
+    const flow *flow = pushing->flow;
+    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    touch(flow, walker, true);
+    size_t kept = 0;
+    for (size_t arc = 0; guard && arc < walker->count; arc++) {
+        uint32_t source = walker->sources[kept] = walker->sources[arc];
+        uint32_t target = walker->targets[kept] = walker->targets[arc];
+        kept += guard_expected(flow->given.rule, guard_of(guard, source), walker->weights[arc]) ==
+                guard_of(guard, target);
+    }
+    weir_arcs arcs = batch_of(walker);
+    arcs.count = guard ? kept : arcs.count;
+    flow->kernels.push(&pushing->job, &arcs);
+}
+
+static void post_batch(const pushing *pushing, walker *walker) {
+    const flow *flow = pushing->flow;
+    const edge_job *job = &pushing->job;
+    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    guarded_post posts[WALKER_ARCS];
+    weir_arcs arcs = batch_of(walker);
+    touch(flow, walker, false);
+    size_t count = guard ? 0 : flow->kernels.post(job, &arcs, (uint8_t *)posts);
+    for (size_t arc = 0; guard && arc < arcs.count; arc++) {
+        uint32_t source = arcs.sources[arc];
+        posts[count] = (guarded_post){
+            arcs.targets[arc],
+            job->sends_index ? source
+                             : ((const uint32_t *)job->messages)[source & job->source_mask],
+            guard_expected(flow->given.rule, guard_of(guard, source), arcs.weights[arc])};
+        count += __builtin_isnan(posts[count].expected) ? 0 : 1;
+    }
+    weir_relay_send(flow->task->relay, posts, count);
+}
+
+static weir_status receive_posts(void *data, const weir_delivery *delivery, weir_error *error) {
+    (void)error;
+    const flow *flow = data;
+    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    const guarded_post *posts = delivery->records;
+    edge_job job = flow_edge_job(flow, false, 1);
+    if (!guard)
+        flow->kernels.receive(&job, delivery->records, delivery->count);
+    for (size_t i = 0; guard && i < delivery->count; i++)
+        if (posts[i].expected == guard_of(guard, posts[i].target))
+            flow->kernels.receive(&job, &posts[i], 1);
+    return WEIR_OK;
+}
+
+weir_status push_open_relay(flow *flow, size_t record_size,
+                            weir_status (*receive)(void *, const weir_delivery *, weir_error *),
+                            weir_error *error) {
+    weir_task *task = flow->task;
+    unsigned given = set_slot(SET_GIVEN);
+    /* The bits of SET_GIVEN change places with those of the set that a step gives. */
+    if (task->relayed == flow && !task_is_paged(task, given))
+        return WEIR_OK;
+    weir_relay_free(task->relay);
+    task->relay = NULL;
+    task->relayed = flow;
+    weir_relay_options options = {record_size,
+                                  {{task->arrays[flow->given.inbox], true},
+                                   {task_is_paged(task, given) ? task->arrays[given] : NULL, true},
+                                   {task->arrays[flow->given.guard], false}},
+                                  receive,
+                                  flow,
+                                  .whole_windows = flow->given.reduce == WEIR_JOIN};
+    return relay_create(&options,
+                        (relay_plan){NULL, task->plan.relay_bytes, task->plan.pager_bytes},
+                        &task->relay, error);
+}
+
+weir_status flow_push(flow *flow, unsigned workers, weir_error *error) {
+    weir_task *task = flow->task;
+    const weir_flow *given = &flow->given;
+    bool posts = flow_row_bits(flow, &task->plan) > 0;
+    task_access senders = {SLOT_BIT(given->messages) | SLOT_BIT(given->guard), 0};
+    if (workers > 1 || posts || array_is_much_touched(task->arrays[given->inbox]))
+        TRY(task_fill(task, senders.reads | SLOT_BIT(given->inbox), error));
+    if (posts)
+        TRY(push_open_relay(
+            flow, given->guard ? sizeof(guarded_post) : sizeof(uint32_t) + flow->kernels.size,
+            receive_posts, error));
+    pushing pushing = {flow, flow_edge_job(flow, false, workers),
+                       .deliver = posts ? post_batch : reduce_batch};
+    TRY(push_arcs(&pushing, senders, false, workers, error));
+    return posts ? relay_flush(task->relay, task->pager, error) : WEIR_OK;
+}

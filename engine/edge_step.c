@@ -1,0 +1,153 @@
+/* The edge step, which has three ways to carry a flow and takes the cheapest by estimate. It can
+ * *push* along the senders' lists; *seek*, from each vertex that has no message yet, the first
+ * sender in its own list; or *pull* through the tiles, which devices can do too.
+ *
+ * The inboxes come out the same every way, except that a pull of a complete flow also delivers what
+ * waits for a later bucket. So that choice depends on the store, the set and the devices alone. */
+#include "device_group.h"
+#include "fail.h"
+#include "flow.h"
+#include "graph_cache.h"
+#include "pull.h"
+
+/* Only pulls run on devices, so where the user asked for those, a pull may cost this much more. */
+#define DEVICE_FAVOUR 4
+
+/* Seeking pays once the senders have this share of the lists that have not yet sent, as Beamer,
+ * Asanovic and Patterson found. It also looks at every vertex, for about so many bytes of lists. */
+#define SEEK_SHARE 4
+#define SEEK_VERTEX_BYTES 0.5
+
+#define USUAL_DENSITY 8 /* members in a word of a set that cannot be counted, since it is paged */
+
+static any_message message_of(weir_type type, double value) {
+    any_message message = {.u64 = 0};
+    if (type == WEIR_U32)
+        message.u32 = value >= 0 && value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+    else if (type == WEIR_U64)
+        message.u64 = value >= 0 && value < 0x1p64 ? (uint64_t)value : UINT64_MAX;
+    else if (type == WEIR_F32)
+        message.f32 = (float)value;
+    else
+        message.f64 = value;
+    return message;
+}
+
+static uint32_t stage_span(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
+                           span_outcome *outcome) {
+    (void)outcome;
+    const flow *flow = pass->data;
+    const weir_task *task = pass->task;
+    size_t size = flow->kernels.size;
+    uint8_t *staged = task->arrays[SLOT_STAGED]->bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t vertex = vertices[i];
+        const void *message =
+            flow->from && !vertex_set_has(flow->from, vertex) ? &flow->kernels.identity
+            : flow->given.messages ? task_entry(task, flow->given.messages, vertex)
+                                   : &flow->constant;
+        memcpy(staged + vertex * size, message, size);
+    }
+    if (span + 1 == task->sets->span_count) /* for the lanes that have no arc */
+        memcpy(staged + task->graph->header.vertices * size, &flow->kernels.identity, size);
+    return 0;
+}
+
+static weir_status pull(flow *flow, weir_error *error) {
+    weir_task *task = flow->task;
+    task_access access = {SLOT_BIT(flow->given.messages) | SLOT_BIT(flow->from_slot),
+                          SLOT_BIT(SLOT_STAGED)};
+    if (flow->messages == SLOT_STAGED)
+        TRY(task_pass((pass){task, stage_span, flow, .access = access}, NULL, error));
+    TRY(task_fill(task, SLOT_BIT(flow->messages) | SLOT_BIT(flow->given.inbox), error));
+    return puller_pull(flow->puller, error);
+}
+
+static weir_status repays_pull(flow *flow, list_load load, bool *repays, weir_error *error) {
+    const weir_task *task = flow->task;
+    /* A page costs its bytes to read, and as much again to decode and apply all of it. */
+    uint64_t cost = load.pages * PAGE_BYTES + load.bytes, pull_cost = 0;
+    /* A step that is surely sparse must cost nothing for the rest of the graph. */
+    uint32_t vertices = task->graph->header.vertices;
+    *repays = !flow->pushes;
+    if (!flow->graph || (flow->pushes && (cost <= vertices || load.bytes <= vertices / 16)))
+        return WEIR_OK;
+    if (!flow->puller)
+        TRY(puller_create(flow, &flow->puller, error));
+    if (!flow->pushes)
+        return WEIR_OK;
+    bool asked = task->devices && task->arena.context->options.device != WEIR_DEVICE_AUTO;
+    TRY(task_fill(task, SLOT_BIT(flow->given.inbox), error));
+    TRY(puller_cost(flow->puller, &pull_cost, error));
+    *repays = cost * (asked ? DEVICE_FAVOUR : 1) > pull_cost;
+    return WEIR_OK;
+}
+
+static bool repays_seeking(const flow *flow, list_load load, uint64_t all_bytes) {
+    const weir_task *task = flow->task;
+    uint64_t unsent = all_bytes - MIN(all_bytes, flow->sent_bytes);
+    return flow_may_seek(flow) && !task_is_paged(task, set_slot(SET_GIVEN)) &&
+           !task_is_paged(task, flow->given.guard) &&
+           (double)load.bytes >
+               (double)unsent / SEEK_SHARE + SEEK_VERTEX_BYTES * task->graph->header.vertices;
+}
+
+static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
+    weir_task *task = flow->task;
+    list_load load = {0};
+    uint64_t all_bytes = 0;
+    for (list_side side = 0; side < LIST_SIDES && flow->pushes; side++) {
+        const list_index *index = NULL;
+        if (!(flow_sides(flow) >> side & 1) || flow->given.samples)
+            continue;
+        TRY(graph_cache_index(task->cache, side, &index, error));
+        list_load more = strips_weigh(task, index, flow->from, senders);
+        load = (list_load){load.pages + more.pages, load.bytes + more.bytes};
+        all_bytes += (uint64_t)index->pages * PAGE_BYTES;
+    }
+    flow->sent_bytes += load.bytes;
+    if (all_bytes > 0 && !task->view)
+        task->progress = (double)flow->sent_bytes / (double)all_bytes;
+    bool pulls = false;
+    TRY(repays_pull(flow, load, &pulls, error));
+    if (pulls)
+        return pull(flow, error);
+    TRY(group_reclaim_state(task, error));
+    TRY(graph_cache_start_step(task->cache, task->walkers, task->plan.workers, error));
+    if (flow->given.reduce == WEIR_JOIN)
+        return flow_join(flow, strips_workers(task, load), error);
+    return repays_seeking(flow, load, all_bytes)
+               ? flow_seek(flow, error)
+               : flow_push(flow, strips_workers(task, load), error);
+}
+
+static void swap_sets(weir_task *task, unsigned one, unsigned other) {
+    vertex_set set = task->sets[one];
+    weir_array *bits = task->arrays[set_slot(one)];
+    task->sets[one] = task->sets[other];
+    task->arrays[set_slot(one)] = task->arrays[set_slot(other)];
+    task->sets[other] = set;
+    task->arrays[set_slot(other)] = bits;
+}
+
+weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsigned to,
+                           double constant, weir_error *error) {
+    TRY(task_check_numbers(task, true, (unsigned[]){from, to}, 2, error));
+    flow *flow = &task->flows[number <= WEIR_MAX_FLOWS ? number : 0];
+    if (!flow->task || (to && flow->given.reduce == WEIR_JOIN))
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s has no flow %u, or asks a join for a set",
+                         task->job->name, number);
+    flow->from = from ? &task->sets[from] : NULL;
+    flow->from_slot = set_slot(from);
+    flow->gives = to || (flow->given.once && flow->given.sends_index);
+    flow->constant = message_of(flow->given.type, constant);
+    TRY(carry(flow, from ? task->counts[from] : task->graph->header.vertices, error));
+    if (to) {
+        swap_sets(task, to, SET_GIVEN);
+        task->counts[to] =
+            task_is_paged(task, set_slot(to))
+                ? USUAL_DENSITY * vertex_set_words(&task->sets[to], 0, task->graph->header.vertices)
+                : vertex_set_members(&task->sets[to], 0, task->graph->header.vertices);
+    }
+    return flow->gives ? task_empty(task, SET_GIVEN, error) : WEIR_OK;
+}

@@ -1,0 +1,129 @@
+/* Checking a job, and working out what each of its flows needs. */
+#include "flow.h"
+
+#include "fail.h"
+
+static size_t size_of(const weir_job *job, unsigned array) {
+    return array <= WEIR_MAX_ARRAYS ? job->arrays[array].size : 0;
+}
+
+static const char *fault_of(const weir_job *job, flow *flow) {
+    const weir_flow *given = &flow->given;
+    bool joins = given->reduce == WEIR_JOIN;
+    if (given->type > WEIR_F64 || given->along > WEIR_BOTH_WAYS ||
+        (joins && given->type != WEIR_U32) ||
+        !edge_kernels_for(given->type, given->combine, joins ? WEIR_MIN : given->reduce,
+                          &flow->kernels))
+        return "its message type, weight rule and reduction do not go together";
+    if (size_of(job, given->inbox) != flow->kernels.size ||
+        (given->messages && size_of(job, given->messages) != flow->kernels.size))
+        return "the entries of a flow's arrays must be of its type";
+    if ((given->sends_index && (given->messages || given->type != WEIR_U32)) ||
+        (given->complete && (!given->messages || given->messages == given->inbox)) ||
+        (given->once && given->reduce == WEIR_SUM) || (given->samples && !joins) ||
+        (given->reduce == WEIR_SUM && given->messages == given->inbox))
+        return "a flow's messages do not go with its other settings";
+    size_t guard = size_of(job, given->guard);
+    if (given->guard && ((guard != 4 && guard != 8) || given->type != WEIR_U32 || given->combine ||
+                         joins || given->rule > WEIR_WEIGHT_FLAT || given->guard == given->inbox))
+        return "a guard must be another array of uint32_t or double, for plain messages of "
+               "WEIR_U32";
+    if (!flow->pushes && (given->skips_loops ||
+                          (given->along == WEIR_BOTH_WAYS && flow->task->graph->info.directed)))
+        return "a sum of reals takes every arc, in one direction";
+    return NULL;
+}
+
+static const char *fault_of_arrays(const weir_job *job, bool of_program) {
+    for (unsigned array = 0; array <= WEIR_MAX_ARRAYS; array++) {
+        const weir_array_plan *plan = &job->arrays[array];
+        if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_OUT_WEIGHTS ||
+            (plan->start && plan->size != 4 * (size_t)plan->start))
+            return "arrays count from 1, and an entry must suit its start and take at most 64 KiB";
+    }
+    size_t size = size_of(job, job->result);
+    bool narrow = size == 4 && job->kind != WEIR_SCORES;
+    if (job->kind > WEIR_GROUPS ||
+        (job->result && !narrow && size < (job->kind < WEIR_HOPS ? 8 : 4)))
+        return "its state must begin with a value of its kind";
+    if (job->column && job->column[strspn(job->column, "abcdefghijklmnopqrstuvwxyz_0123456789")])
+        return "a column's name has only small letters, digits and underscores";
+    if (job->result && job->kind == WEIR_GROUPS && size != 4 && !of_program)
+        return "groups must be an array of uint32_t";
+    if (job->parents &&
+        (!job->result || job->parents == job->result || size_of(job, job->parents) != 4))
+        return "parents must be another array, of uint32_t";
+    return !job->run                   ? "it has no `run`"
+           : job->sets > WEIR_MAX_SETS ? "it has too many sets"
+                                       : NULL;
+}
+
+static weir_status check_weights(const flow *flow, weir_error *error) {
+    const weir_graph_info *info = &flow->task->graph->info;
+    const weir_job *job = flow->task->job;
+    if (flow->weights && info->weight_doubt && !job->simple)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: %s needs weights, so import the graph again; it has none, since %s",
+                         info->name, job->name, info->weight_doubt);
+    if (flow->given.type <= WEIR_U64 && flow->given.combine && !info->integer_weights &&
+        !job->simple)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: %s sends integers, so every weight must be an integer from 0 to %u",
+                         info->name, job->name, UINT32_MAX);
+    return WEIR_OK;
+}
+
+weir_status flows_describe(weir_task *task, weir_error *error) {
+    const weir_job *job = task->job;
+    TRY(weir_check_reserved(job->reserved, sizeof job->reserved, "weir_job", error));
+    const char *fault = fault_of_arrays(job, task->view);
+    for (unsigned number = 1; number <= WEIR_MAX_FLOWS && !fault; number++) {
+        weir_flow given = job->flows[number];
+        TRY(weir_check_reserved(given.reserved, sizeof given.reserved, "weir_flow", error));
+        if (!given.inbox)
+            continue;
+        flow *flow = &task->flows[number];
+        *flow = (struct flow){task,
+                              given,
+                              .weights =
+                                  given.combine || (given.guard && given.rule >= WEIR_WEIGHT_MORE),
+                              .pushes = given.type <= WEIR_U64 || given.reduce != WEIR_SUM,
+                              .trigger = task->view   ? task->view->program->trigger
+                                         : given.once ? WEIR_ON_FIRST_MESSAGE
+                                                      : WEIR_ON_IMPROVEMENT,
+                              .messages = given.complete ? given.messages : SLOT_STAGED};
+        fault = fault_of(job, flow);
+        TRY(fault ? WEIR_OK : check_weights(flow, error));
+    }
+    return fault ? weir_fail(error, WEIR_BAD_ARGUMENT, "%s cannot run: %s", job->name, fault)
+                 : WEIR_OK;
+}
+
+unsigned flow_sides(const flow *flow) {
+    weir_along along = flow->task->graph->header.directed ? flow->given.along : WEIR_OUT_ARCS;
+    return (along != WEIR_IN_ARCS) << OUT_LISTS | (along != WEIR_OUT_ARCS) << IN_LISTS;
+}
+
+bool flow_may_seek(const flow *flow) {
+    const weir_flow *given = &flow->given;
+    const weir_graph *graph = flow->task->graph;
+    return given->once && !given->messages && !given->combine && !given->skips_loops &&
+           (!given->sends_index || given->reduce == WEIR_MIN) &&
+           (!graph->header.directed ||
+            (given->along != WEIR_BOTH_WAYS && graph_has_in_lists(graph)));
+}
+
+edge_job flow_edge_job(const flow *flow, bool tiles, unsigned workers) {
+    const weir_task *task = flow->task;
+    unsigned messages = tiles ? flow->messages : flow->given.messages;
+    return (edge_job){.decode = decoder_for(task->arena.context->options.simd),
+                      .vertices = task->graph->header.vertices,
+                      .messages =
+                          messages ? task->arrays[messages]->bytes : (const void *)&flow->constant,
+                      .source_mask = messages ? UINT32_MAX : 0,
+                      .sends_index = flow->given.sends_index,
+                      .inbox = task->arrays[flow->given.inbox]->bytes,
+                      .changed = flow->gives ? &task->sets[SET_GIVEN] : NULL,
+                      .shared = workers > 1,
+                      .first_only = flow->given.once};
+}

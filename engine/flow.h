@@ -1,0 +1,116 @@
+/* Flows, and the ways in which an edge step can carry one. */
+#ifndef WEIR_FLOW_H
+#define WEIR_FLOW_H
+
+#include "task.h"
+
+/* Refuses a job that is wrong, and fills the task's flows from it. */
+weir_status flows_describe(weir_task *task, weir_error *error);
+
+/* The lists that a flow's senders push along, as a bit for each list_side. */
+unsigned flow_sides(const flow *flow);
+
+/* Whether its receivers can look through their own lists for a sender, if the sets are in memory.
+ */
+bool flow_may_seek(const flow *flow);
+
+/* What the kernels need to know, for a push or a pull through the tiles on `workers` workers. */
+edge_job flow_edge_job(const flow *flow, bool tiles, unsigned workers);
+
+/* The slots that a message may touch where it arrives. */
+static inline task_access flow_arrival(const flow *flow) {
+    return (task_access){SLOT_BIT(flow->given.guard),
+                         SLOT_BIT(flow->given.inbox) | SLOT_BIT(set_slot(SET_GIVEN))};
+}
+
+/* The bits of those that are paged, for each vertex. */
+static inline uint64_t flow_row_bits(const flow *flow, const task_plan *plan) {
+    return plan_paged_bits(plan, flow->given.guard) + plan_paged_bits(plan, flow->given.inbox) +
+           plan_paged_bits(plan, set_slot(SET_GIVEN));
+}
+
+static inline double guard_of(const weir_array *guard, uint32_t vertex) {
+    return guard->entry_bits == 32 ? ((const uint32_t *)guard->bytes)[vertex]
+                                   : ((const double *)guard->bytes)[vertex];
+}
+
+/* What a receiver's guard must be for an arc to count, or NaN if none will do. */
+static inline double guard_expected(weir_rule rule, double own, double weight) {
+    double next = rule == WEIR_SAME ? own : own + (rule == WEIR_ONE_MORE ? 1 : weight);
+    return rule < WEIR_WEIGHT_MORE || (next > own) == (rule == WEIR_WEIGHT_MORE)
+               ? next
+               : __builtin_nan("");
+}
+
+/* ---- cpu/strips.c: the pages of a set's lists, shared out in strips ---- */
+
+/* By estimate, what it takes to visit some lists. */
+typedef struct list_load {
+    uint64_t pages; /* to read */
+    uint64_t bytes; /* to decode */
+} list_load;
+
+/* The lists of a set's members from `first` to `end`, which must be held. */
+typedef struct list_walk {
+    weir_task *task;
+    const list_index *index;
+    const vertex_set *set; /* NULL for all */
+    uint32_t first, end;
+    /* Unless NULL, says whether to visit a page that has some. */
+    bool (*wants)(const struct list_walk *walk, uint32_t page);
+    page_visitor *visit; /* the walker's `data` is this walk */
+    void *data;
+} list_walk;
+
+/* It reads only the set's upper layers, and depends on nothing but the set and the store. */
+list_load strips_weigh(const weir_task *task, const list_index *index, const vertex_set *set,
+                       uint64_t members);
+unsigned strips_workers(const weir_task *task, list_load load);
+
+/* Each worker ends by calling `finish`. */
+weir_status strips_walk(const list_walk *walk, unsigned workers,
+                        weir_status (*finish)(walker *walker, weir_error *error),
+                        weir_error *error);
+
+/* The members that the walk has in a page, of which a stop's token is the first. */
+static inline set_cursor walk_members(const list_walk *walk, page_stop stop) {
+    return set_cursor_at(walk->set, stop.token,
+                         MIN(walk->index->entries[stop.page].last + 1, walk->end));
+}
+
+/* ---- cpu/push.c, cpu/seek.c and cpu/join.c ---- */
+
+/* Gives `deliver` the arcs from the flow's set, with what `senders` names held for their sources.
+ * Its `data` is a `pushing`. */
+typedef struct pushing {
+    flow *flow;
+    edge_job job;
+    void (*deliver)(const struct pushing *pushing, walker *walker);
+    uint32_t first, end; /* the sources at hand */
+} pushing;
+
+weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigned workers,
+                      weir_error *error);
+
+/* Makes the task's relay one for this flow's records, if what they touch is paged. */
+weir_status push_open_relay(flow *flow, size_t record_size,
+                            weir_status (*receive)(void *, const weir_delivery *, weir_error *),
+                            weir_error *error);
+
+weir_status flow_push(flow *flow, unsigned workers, weir_error *error);
+weir_status flow_seek(flow *flow, weir_error *error);
+weir_status flow_join(flow *flow, unsigned workers, weir_error *error);
+
+/* Gives `visit` each page of first neighbours for the held vertices from `first` to `end`, on all
+ * workers, unless `wants` is false for its vertices. */
+typedef struct column_walk {
+    flow *flow;
+    uint32_t first, end;
+    bool (*wants)(const struct column_walk *walk, uint32_t first, uint32_t end);
+    void (*visit)(const struct column_walk *walk, const uint32_t *neighbours, uint32_t first,
+                  uint32_t end);
+} column_walk;
+
+weir_status strips_walk_first_neighbours(const column_walk *walk, weir_error *error);
+
+#endif

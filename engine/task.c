@@ -1,0 +1,215 @@
+/* Starting and ending a task, and starting it again without a device that has failed. */
+#include "derive.h"
+#include "device_group.h"
+#include "devices.h"
+#include "fail.h"
+#include "flow.h"
+#include "graph_cache.h"
+#include "pull.h"
+#include "result.h"
+#include "schedule.h"
+
+/* A sum of reals always pulls, and a complete flow may. Others do only for the sake of devices. */
+static void find_tiles(weir_task *task, weir_graph *reversed) {
+    size_t staged = 0; /* the size of a message there */
+    for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++) {
+        const weir_flow *given = &flow->given;
+        bool plain = flow->task && !given->guard && !given->sends_index && !given->skips_loops &&
+                     given->reduce != WEIR_JOIN;
+        bool forward = plain && flow_sides(flow) == 1U << OUT_LISTS;
+        bool stages = task->devices && (!staged || staged == flow->kernels.size);
+        flow->graph = plain && !flow->pushes                   ? (forward ? task->graph : reversed)
+                      : forward && (given->complete || stages) ? task->graph
+                                                               : NULL;
+        staged = flow->graph && !given->complete ? flow->kernels.size : staged;
+    }
+}
+
+/* Devices that nobody asked for must not make a budget too small. */
+static weir_status choose_devices(weir_task *task, device_list *devices, weir_graph *reversed,
+                                  weir_error *error) {
+    weir_context *context = task->arena.context;
+    bool dense = task->view && task->view->program->trigger == WEIR_ON_EVERY_ROUND, pulls = false;
+    task->devices = devices;
+    find_tiles(task, reversed);
+    for (const flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++) {
+        dense |= flow->task && !flow->pushes;
+        pulls |= flow->graph != NULL;
+    }
+    bool worth = schedule_repays_devices(task->graph->header.arcs, dense, context->options.threads);
+    devices->count = 0;
+    if (pulls)
+        TRY(devices_choose(context, worth, devices, error));
+    if (devices->count == 0 || (context->options.device == WEIR_DEVICE_AUTO &&
+                                task_needs(task).least > budget_spare(context, 0) / 4 * 3))
+        task->devices = NULL;
+    find_tiles(task, reversed);
+    return WEIR_OK;
+}
+
+static weir_status work(weir_task *task, weir_error *error) {
+    const weir_job *job = task->job;
+    const task_plan *plan = &task->plan;
+    unsigned sections = task_sections(task, true);
+    TRY(task_divide_budget(task, error));
+    if (sections) {
+        TRY(graph_cache_take(task->graph, sections, task_sections(task, false),
+                             plan->page_cache_bytes, &task->cache, error));
+        TRY(walkers_create(task->graph, graph_cache_pages(task->cache), plan->workers,
+                           plan->read_depth, &task->walkers, error));
+    }
+    TRY(task_open_arrays(task, error));
+    if (job->state_size > 0)
+        memcpy(task->state, job->state, job->state_size);
+    TRY(checkpoint_resume(task, error));
+    /* A device that is unfit says so, whatever the steps turn out to be. */
+    for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS && task->devices; flow++)
+        TRY(flow->graph ? puller_create(flow, &flow->puller, error) : WEIR_OK);
+    weir_fail(error, WEIR_OK, "%s failed", job->name); /* it may not say why */
+    TRY(error->status = job->run(task, task->state, error));
+    TRY(group_reclaim_state(task, error));
+    if (job->state_size > 0)
+        memcpy(job->state, task->state, job->state_size);
+    return weir_check_cancelled(task->arena.context, error);
+}
+
+/* The result's arrays, which `kept` gets, are saved, and the rest are forgotten. */
+static weir_status close_task(weir_task *task, weir_status status, weir_array *kept[2],
+                              weir_error *error) {
+    for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
+        puller_free(flow->puller);
+    weir_relay_free(task->relay);
+    walkers_free(task->walkers);
+    graph_cache_give_back(task->cache);
+    const unsigned slots[] = {task->job->result, task->job->parents};
+    for (size_t i = 0; i < LENGTH(slots) && status == WEIR_OK; i++) {
+        kept[i] = task->arrays[slots[i]];
+        task->arrays[slots[i]] = NULL;
+    }
+    for (unsigned slot = 1; slot < TASK_SLOTS && status == WEIR_OK; slot++)
+        if (task->arrays[slot] && task->arrays[slot]->pages)
+            pager_discard(task->pager, task->arrays[slot]);
+    status = pager_close(task->pager, status, error);
+    for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
+        weir_array_free(task->arrays[slot]);
+    arena_release(&task->arena);
+    return status;
+}
+
+static weir_status describe(weir_graph *graph, const weir_job *job, program_view *view,
+                            weir_task *task, weir_error *error) {
+    *task = (weir_task){
+        .arena.context = graph->context, .graph = graph, .job = job, .view = view, .progress = -1};
+    return flows_describe(task, error);
+}
+
+/* The store to run on, and the one whose tiles lead against its arcs, if a flow needs that. */
+static weir_status find_stores(const weir_task *task, weir_graph **own, weir_graph **reversed,
+                               weir_error *error) {
+    const weir_graph_info *info = &task->graph->info;
+    bool in_lists = false, against = false;
+    for (const flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
+        if (flow->task && flow_sides(flow) >> IN_LISTS)
+            *(flow->pushes ? &in_lists : &against) = true;
+    *own = *reversed = task->graph;
+    if (task->job->simple)
+        return info->directed || info->weighted ||
+                       (info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_KEEP)
+                   ? graph_derive(task->graph, DERIVED_SIMPLE, own, error)
+                   : WEIR_OK;
+    if (in_lists && !graph_has_in_lists(task->graph))
+        TRY(graph_derive(task->graph, DERIVED_COPY, own, error));
+    return against ? graph_derive(task->graph, DERIVED_REVERSED, reversed, error) : WEIR_OK;
+}
+
+static weir_status run_to_end(weir_graph *graph, const weir_job *job, program_view *view,
+                              weir_array *kept[2], weir_error *error) {
+    weir_context *context = graph->context;
+    weir_task task;
+    weir_graph *reversed = NULL;
+    uint64_t counted = 0;
+    TRY(describe(graph, job, view, &task, error));
+    TRY(find_stores(&task, &graph, &reversed, error));
+    devices_forgive(context);
+    for (;;) {
+        device_list devices;
+        weir_error failure;
+        TRY(describe(graph, job, view, &task, error));
+        task.counted = &counted;
+        TRY(choose_devices(&task, &devices, reversed, error));
+        weir_status status = close_task(&task, work(&task, &failure), kept, &failure);
+        bool dropped = devices_drop_failed(context);
+        if (status != WEIR_DEVICE_FAILED || !dropped || context_names_device(context))
+            return status == WEIR_OK ? WEIR_OK : fail_with(error, &failure);
+        weir_tell(context, WEIR_WARNING, "going on without %s", failure.message);
+    }
+}
+
+static bool joins_result(const weir_job *job) {
+    bool joins = false;
+    for (const weir_flow *flow = job->flows; flow <= job->flows + WEIR_MAX_FLOWS; flow++)
+        joins |= flow->inbox == job->result && flow->reduce == WEIR_JOIN;
+    return joins;
+}
+
+weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
+                     weir_result **result, weir_error *error) {
+    weir_result *made = NULL;
+    weir_array *kept[2] = {NULL, NULL};
+    TRY(context_enter(graph->context, error));
+    weir_status status = run_to_end(graph, job, view, kept, error);
+    if (status == WEIR_OK && job->result && result)
+        status = result_adopt(graph, job, kept, &made, error);
+    /* Where indexes are positions, a join's groups have their names already. */
+    if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !view &&
+        !(graph->header.order == WEIR_ORDER_INPUT && joins_result(job)))
+        status = result_name_groups(made, error);
+    weir_array_free(kept[0]);
+    weir_array_free(kept[1]);
+    status = result_leave(graph->context, &made, status);
+    if (result)
+        *result = made;
+    return status;
+}
+
+weir_status task_job_needs(weir_graph *graph, const weir_job *job, program_view *view,
+                           weir_memory_needs *needs, weir_error *error) {
+    weir_task task;
+    TRY(describe(graph, job, view, &task, error));
+    find_tiles(&task, graph);
+    weir_memory_needs found = task_needs(&task);
+    *needs = (weir_memory_needs){MAX(found.least, BUDGET_FLOOR), MAX(found.streaming, BUDGET_FLOOR),
+                                 MAX(found.cached, BUDGET_FLOOR)};
+    return WEIR_OK;
+}
+
+weir_status weir_job_run(weir_graph *graph, const weir_job *job, weir_result **result,
+                         weir_error *error) {
+    weir_job named = *job;
+    named.name = job->name ? job->name : "the job";
+    if (result)
+        *result = NULL;
+    return task_run(graph, &named, NULL, result, error);
+}
+
+weir_status weir_job_needs(weir_graph *graph, const weir_job *job, weir_memory_needs *needs,
+                           weir_error *error) {
+    weir_job named = *job;
+    named.name = job->name ? job->name : "the job";
+    return task_job_needs(graph, &named, NULL, needs, error);
+}
+
+weir_status weir_end_round(weir_task *task, double fraction, weir_error *error) {
+    weir_context *context = task->arena.context;
+    if (task->round == UINT32_MAX)
+        return weir_fail(error, WEIR_NOT_CONVERGED, "%s has not ended after %u rounds",
+                         task->job->name, UINT32_MAX);
+    if (++task->round > *task->counted) {
+        context->rounds += task->round - *task->counted;
+        *task->counted = task->round;
+    }
+    task->progress = fraction < 0 ? task->progress : fraction;
+    TRY(weir_check_cancelled(context, error));
+    TRY(checkpoint_save_if_due(task, error));
+    return weir_report_progress(context, task->job->name, task->progress, error);
+}

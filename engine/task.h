@@ -1,0 +1,217 @@
+/* A job while it runs: its arrays and sets, the plan that divides the budget among them, and what
+ * its steps share. task.c starts and ends it.
+ *
+ * Any array may be paged, so every step first has the pager hold what it will touch. With no pager
+ * that costs nothing. */
+#ifndef WEIR_TASK_H
+#define WEIR_TASK_H
+
+#include "context.h"
+#include "edge_phase.h"
+#include "relay.h"
+#include "walker.h"
+
+#include <limits.h>
+
+/* The engine's own sets follow the job's: where an edge step collects what it gives, and the
+ * vertices that a pull has still to find a sender for. */
+enum { SET_GIVEN = WEIR_MAX_SETS + 1, SET_SOUGHT, TASK_SETS };
+
+/* A *slot* numbers the job's arrays, then messages that are laid out for a pass over the tiles, and
+ * then the sets' bits. */
+enum { SLOT_STAGED = WEIR_MAX_ARRAYS + 1, TASK_SLOTS = SLOT_STAGED + TASK_SETS };
+
+static inline unsigned set_slot(unsigned set) {
+    return set ? SLOT_STAGED + set : 0;
+}
+
+/* Slots, as a bit for each. That of slot 0 means nothing. */
+typedef struct task_access {
+    unsigned reads, writes;
+} task_access;
+
+#define SLOT_BIT(slot) (1U << (slot))
+
+typedef struct task_plan {
+    array_shape shapes[TASK_SLOTS]; /* with no bits for a slot that is not needed */
+    unsigned workers, read_depth;
+    uint64_t pager_bytes, relay_bytes, page_cache_bytes, shard_cache_bytes;
+} task_plan;
+
+/* Of a pager's room, for the part-used pages at the ends of what is held. */
+#define TASK_RAGGED_BYTES (18 * ARRAY_PAGE)
+
+static inline uint64_t plan_paged_bits(const task_plan *plan, unsigned slot) {
+    return plan->shapes[slot].paged ? plan->shapes[slot].entry_bits : 0;
+}
+
+/* What a device needs to run a vertex program's vertex phase too. */
+typedef struct program_view {
+    const weir_program *program;
+    unsigned states, out_weights, inputs; /* slots */
+    unsigned unsaved; /* slots that a checkpoint can do without, as a bit for each */
+    const void *parameters;
+    const weir_round *round;
+    double vertex_seconds; /* that the CPU took for the last one */
+} program_view;
+
+/* One of the job's flows, with what follows from it. */
+typedef struct flow {
+    weir_task *task;
+    weir_flow given;
+    edge_kernels kernels;
+    bool weights;          /* it uses them */
+    bool pushes;           /* sums of reals never do, since the order of additions would vary */
+    weir_trigger trigger;  /* that says the same to a device */
+    weir_graph *graph;     /* whose tiles it may pull through; or NULL */
+    unsigned messages;     /* the slot that such a pull reads */
+    struct puller *puller; /* once it has been needed */
+    uint64_t sent_bytes;   /* of lists, by estimate */
+
+    /* The step at hand. */
+    const vertex_set *from; /* NULL for all */
+    unsigned from_slot;
+    bool gives;
+    any_message constant;
+} flow;
+
+/* What a pass found in one span. Spans are added up in order, so that sums do not depend on the
+ * threads. */
+typedef struct span_outcome {
+    weir_tally tally;
+    double most, least_held; /* for buckets */
+} span_outcome;
+
+struct weir_task {
+    arena arena;
+    weir_graph *graph; /* the caller's, or one derived from it */
+    const weir_job *job;
+    program_view *view;                /* NULL unless the job is a vertex program */
+    const struct device_list *devices; /* NULL for none */
+    task_plan plan;
+    void *state;
+    uint32_t round;
+    uint64_t *counted; /* rounds, over all attempts */
+    double progress, round_share;
+
+    weir_array *arrays[TASK_SLOTS];
+    vertex_set sets[TASK_SETS];
+    uint64_t counts[TASK_SETS]; /* of their members; by estimate after an edge step, if paged */
+    flow flows[1 + WEIR_MAX_FLOWS];
+
+    pager *pager; /* NULL unless some array is paged */
+    weir_relay *relay;
+    const flow *relayed; /* whose records the relay takes */
+    struct graph_cache *cache;
+    walker *walkers;
+    struct executor *holder; /* the device that has a vertex program's arrays, or NULL */
+
+    uint32_t *spans;        /* those that a step will take */
+    span_outcome *outcomes; /* in the same order */
+    uint32_t *members;      /* room for two spans for each worker */
+    uint32_t *strips;       /* of pages, likewise */
+
+    struct {
+        char path[PATH_MAX]; /* empty if the job is not saved */
+        uint64_t graph_hash, job_hash;
+        double due;
+    } checkpoint;
+};
+
+#define WORKER_MEMBERS (2 * (size_t)SPAN_VERTICES)
+
+/* ---- plan.c ---- */
+
+weir_memory_needs task_needs(const weir_task *task);
+
+/* Fills the plan, or refuses the budget. */
+weir_status task_divide_budget(weir_task *task, weir_error *error);
+
+/* Returns the size of the task's small buffers, and takes them unless `arena` is NULL. */
+uint64_t task_take_buffers(weir_task *task, arena *arena, const task_plan *plan);
+
+/* The sections of the store that the flows read through the page cache, as a bit for each: all, or
+ * only those that every step reads. */
+unsigned task_sections(const weir_task *task, bool all);
+
+/* ---- holding.c ---- */
+
+weir_status task_open_arrays(weir_task *task, weir_error *error);
+
+/* As pager_want. */
+bool task_want(const weir_task *task, task_access access, uint32_t first, uint32_t count);
+
+/* Fills `spans` with those of a set, or with all if it is NULL, and returns how many. */
+uint32_t task_list_spans(const weir_task *task, const vertex_set *set);
+
+/* Holds as many of `spans` from `first` to `count` as fit, at least one, and sets `*end`. Only the
+ * members of `set` are held, unless it is NULL. */
+weir_status task_hold_spans(const weir_task *task, const vertex_set *set, task_access access,
+                            uint32_t first, uint32_t count, uint32_t *end, weir_error *error);
+
+/* Fills the blanks of these arrays, so that any thread may touch any entry. */
+weir_status task_fill(const weir_task *task, unsigned slots, weir_error *error);
+
+/* Makes held entries blank. */
+void task_blank(const weir_task *task, unsigned slot, uint32_t first, uint32_t count);
+
+static inline void *task_entry(const weir_task *task, unsigned slot, size_t vertex) {
+    return task->arrays[slot]->bytes + vertex * (task->arrays[slot]->entry_bits / 8);
+}
+
+static inline bool task_is_paged(const weir_task *task, unsigned slot) {
+    return task->plan.shapes[slot].paged;
+}
+
+/* Whether a held entry of 4 or 8 bytes is blank. */
+static inline bool task_is_blank(const weir_task *task, unsigned slot, uint32_t vertex) {
+    const weir_array *array = task->arrays[slot];
+    return array->entry_bits == 32
+               ? memcmp(array->bytes + 4 * (size_t)vertex, &array->blank, 4) == 0
+               : memcmp(array->bytes + 8 * (size_t)vertex, &array->blank, 8) == 0;
+}
+
+/* WEIR_BAD_ARGUMENT unless each of the job's arrays, or sets, in the list is there or is 0. */
+weir_status task_check_numbers(const weir_task *task, bool sets, const unsigned *numbers,
+                               size_t count, weir_error *error);
+
+/* ---- vertex_step.c ---- */
+
+typedef struct pass pass;
+
+/* Keeps some of a span's vertices, which have room for as many again, and returns how many. */
+typedef uint32_t span_function(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
+                               span_outcome *outcome);
+
+/* A vertex step, as the engine sees it. */
+struct pass {
+    weir_task *task;
+    span_function *function; /* NULL keeps them all */
+    const void *data;
+    unsigned from, to;
+    bool adds, drains; /* `to` keeps its members; `from` loses its own */
+    task_access access;
+    /* Unless NULL, in place of holding spans: readies those from `first`, and sets `*end`. */
+    weir_status (*ready)(const pass *pass, uint32_t first, uint32_t *end, weir_error *error);
+    uint32_t first, end; /* the places in `spans` that are at hand */
+};
+
+/* `total` may be NULL. */
+weir_status task_pass(pass pass, span_outcome *total, weir_error *error);
+weir_status task_empty(weir_task *task, unsigned set, weir_error *error);
+
+/* ---- checkpoint.c ---- */
+
+/* Loads the saved round, if there is one, into a task whose arrays have just been opened. */
+weir_status checkpoint_resume(weir_task *task, weir_error *error);
+weir_status checkpoint_save_if_due(weir_task *task, weir_error *error);
+
+/* ---- task.c ---- */
+
+/* As the public calls. A vertex program's groups are positions already. */
+weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
+                     weir_result **result, weir_error *error);
+weir_status task_job_needs(weir_graph *graph, const weir_job *job, program_view *view,
+                           weir_memory_needs *needs, weir_error *error);
+
+#endif

@@ -1,0 +1,124 @@
+/* The vertex step, a span to a worker at a time. */
+#include "fail.h"
+#include "task.h"
+#include "team.h"
+
+#include <math.h>
+
+#define WORKER_VERTICES 8192 /* the fewest that repay another worker */
+
+static const span_outcome no_outcome = {{.least = INFINITY}, -INFINITY, INFINITY};
+
+static uint32_t list_members(const pass *pass, uint32_t span, uint32_t *vertices) {
+    const weir_task *task = pass->task;
+    uint32_t first = span * SPAN_VERTICES;
+    uint32_t count = MIN(task->graph->header.vertices - first, SPAN_VERTICES);
+    if (pass->from)
+        count = vertex_set_list(&task->sets[pass->from], span, vertices, pass->drains);
+    for (uint32_t i = 0; i < count && !pass->from; i++)
+        vertices[i] = first + i;
+    unsigned slots = (pass->access.reads | pass->access.writes) & (2 * SLOT_BIT(SLOT_STAGED) - 2);
+    for (; slots; slots &= slots - 1)
+        array_touch(task->arrays[__builtin_ctz(slots)], vertices, count);
+    return count;
+}
+
+static weir_status pass_task(team *team, unsigned worker, void *data, weir_error *error) {
+    const pass *pass = data;
+    const weir_task *task = pass->task;
+    uint32_t *vertices = task->members + worker * WORKER_MEMBERS;
+    for (uint64_t ticket; team_claim_near(team, worker, pass->end - pass->first, &ticket);) {
+        uint32_t span = task->spans[pass->first + ticket];
+        TRY(team_check(team, error));
+        span_outcome outcome = no_outcome;
+        uint32_t count = list_members(pass, span, vertices);
+        if (pass->function)
+            count = pass->function(pass, span, vertices, count, &outcome);
+        if (pass->to)
+            vertex_set_add_rising(&task->sets[pass->to], vertices, count);
+        outcome.tally.count = count;
+        task->outcomes[pass->first + ticket] = outcome;
+    }
+    return WEIR_OK;
+}
+
+weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
+    weir_task *task = pass.task;
+    const vertex_set *from = pass.from ? &task->sets[pass.from] : NULL;
+    pass.drains |= pass.from && pass.from == pass.to && !pass.adds;
+    if (pass.to && pass.to != pass.from && !pass.adds)
+        TRY(task_empty(task, pass.to, error));
+    uint64_t vertices = from ? task->counts[pass.from] : task->graph->header.vertices;
+    unsigned workers = (unsigned)clamp(vertices / WORKER_VERTICES, 1, task->plan.workers);
+    if (!from)
+        TRY(task_fill(task, pass.access.reads | pass.access.writes, error));
+    pass.access.reads |= SLOT_BIT(set_slot(pass.from));
+    pass.access.writes |=
+        SLOT_BIT(set_slot(pass.to)) | SLOT_BIT(set_slot(pass.drains ? pass.from : 0));
+    uint32_t count = task_list_spans(task, from);
+    for (; pass.first < count; pass.first = pass.end) {
+        TRY(pass.ready
+                ? pass.ready(&pass, pass.first, &pass.end, error)
+                : task_hold_spans(task, from, pass.access, pass.first, count, &pass.end, error));
+        TRY(team_run(task->arena.context, MIN(pass.end - pass.first, workers), pass_task, &pass,
+                     error));
+    }
+    span_outcome sum = no_outcome;
+    for (const span_outcome *span = task->outcomes; span < task->outcomes + count; span++) {
+        for (size_t i = 0; i < WEIR_SUMS; i++)
+            sum.tally.sums[i] += span->tally.sums[i];
+        sum.tally.count += span->tally.count;
+        sum.tally.least = MIN(sum.tally.least, span->tally.least);
+        sum.most = MAX(sum.most, span->most);
+        sum.least_held = MIN(sum.least_held, span->least_held);
+    }
+    if (pass.drains)
+        task->counts[pass.from] = 0;
+    task->counts[pass.to] =
+        MIN(task->counts[pass.to] + sum.tally.count, task->graph->header.vertices);
+    if (total)
+        *total = sum;
+    return WEIR_OK;
+}
+
+weir_status task_empty(weir_task *task, unsigned set, weir_error *error) {
+    if (task_is_paged(task, set_slot(set)))
+        return task_pass((pass){task, .from = set, .drains = true}, NULL, error);
+    for (uint32_t place = 0, count = task_list_spans(task, &task->sets[set]); place < count;
+         place++)
+        vertex_set_list(&task->sets[set], task->spans[place], NULL, true);
+    task->counts[set] = 0;
+    return WEIR_OK;
+}
+
+static uint32_t call_kernel(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
+                            span_outcome *outcome) {
+    (void)span;
+    const weir_vertex_work *work = pass->data;
+    weir_visits visits = {.visit = {.state = pass->task->state, .least = INFINITY}, .count = count};
+    visits.indexes = vertices;
+    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
+        const weir_array *array = pass->task->arrays[work->arrays[i]];
+        visits.arrays[i] = array ? (char *)array->bytes : (char *)&visits;
+        visits.sizes[i] = array ? array->entry_bits / 8 : 0;
+    }
+    work->kernel(&visits);
+    memcpy(outcome->tally.sums, visits.visit.sums, sizeof visits.visit.sums);
+    outcome->tally.least = visits.visit.least;
+    return visits.count;
+}
+
+weir_status weir_vertex_step(weir_task *task, const weir_vertex_work *work, weir_tally *tally,
+                             weir_error *error) {
+    TRY(task_check_numbers(task, true, (unsigned[]){work->from, work->to}, 2, error));
+    TRY(task_check_numbers(task, false, work->arrays, WEIR_STEP_ARRAYS, error));
+    pass pass = {
+        task, work->kernel ? call_kernel : NULL, work, work->from, work->to, .adds = work->adds};
+    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++)
+        pass.access.writes |= SLOT_BIT(work->arrays[i]);
+    span_outcome total;
+    TRY(task_pass(pass, &total, error));
+    if (tally)
+        *tally = total.tally;
+    return WEIR_OK;
+}

@@ -1,0 +1,248 @@
+/* Writing algorithms with steps.
+ *
+ * An algorithm is a *job*: some arrays with an entry for each vertex, some sets of vertices, some
+ * *flows*, which say how values travel along arcs, and a function that calls steps on those. The
+ * engine keeps each array in memory or on disk, as the budget allows, and an algorithm cannot tell
+ * which: it never holds the address of an array. So one that is right on a small graph is right on
+ * a large one.
+ *
+ * Arrays, sets and flows are each numbered from 1, most clearly by an enum, and 0 is none. */
+#ifndef WEIR_STEPS_H
+#define WEIR_STEPS_H
+
+#ifndef WEIR_H
+#error "include weir.h, which includes this"
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define WEIR_MAX_ARRAYS 8
+#define WEIR_MAX_SETS 6
+#define WEIR_MAX_FLOWS 8
+#define WEIR_MAX_ENTRY 65536 /* bytes */
+#define WEIR_SUMS 4
+
+#define WEIR_ALL 0 /* in place of a set to start from: every vertex */
+
+typedef enum weir_type { WEIR_U32, WEIR_U64, WEIR_F32, WEIR_F64 } weir_type;
+
+/* How a message meets an arc's weight, which is 1 in an unweighted graph. Integer messages need
+ * weights that are integers from 0 to 2^32 - 1, and wrap around. */
+typedef enum weir_combine {
+    WEIR_WEIGHT_IGNORE,
+    WEIR_WEIGHT_ADD,
+    WEIR_WEIGHT_MULTIPLY,
+    WEIR_WEIGHT_MIN
+} weir_combine;
+
+typedef enum weir_reduce {
+    WEIR_SUM,
+    WEIR_MIN,
+    WEIR_MAX,
+    WEIR_OR,  /* integers only */
+    WEIR_JOIN /* only for a weir_flow */
+} weir_reduce;
+
+/* Which arcs count, by the entries of their ends in a *guard* array of uint32_t or double. */
+typedef enum weir_rule {
+    WEIR_SAME,        /* the two are equal */
+    WEIR_ONE_MORE,    /* the receiver's is the sender's plus 1 */
+    WEIR_WEIGHT_MORE, /* it is the sender's plus the arc's weight, and greater than the sender's */
+    WEIR_WEIGHT_FLAT  /* it is the sender's plus the arc's weight, and that is no greater */
+} weir_rule;
+
+/* What a vertex sends along each of its arcs, and what becomes of it at the other end. */
+typedef struct weir_flow {
+    weir_along along;
+    weir_type type;
+    /* The array of messages, which may be the inbox itself for WEIR_MIN, WEIR_MAX and WEIR_OR. With
+     * none, a vertex sends the step's constant, or with `sends_index` its own index. */
+    unsigned messages;
+    bool sends_index;
+    weir_combine combine;
+    /* With WEIR_JOIN nothing is sent. The inbox, of uint32_t, is a partition of the vertices, in
+     * which each arc joins the parts of its ends. After a step, each entry is the least index in
+     * its part. */
+    weir_reduce reduce;
+    unsigned inbox; /* its entries start as the reduction's identity */
+
+    /* A vertex that has had a message in an earlier step needs no more. Unless they are indexes,
+     * the algorithm promises that none would improve on it. */
+    bool once;
+    /* The messages of vertices outside a step's set are the identity, as they start, or can
+     * improve nothing. The engine may then send those too. */
+    bool complete;
+    bool skips_loops;
+    bool samples;   /* with WEIR_JOIN: the engine follows one arc of each vertex, or none */
+    unsigned guard; /* for messages of WEIR_U32 that ignore weights */
+    weir_rule rule;
+    uint64_t reserved[4];
+} weir_flow;
+
+/* What an array holds at first, unless it is an inbox. */
+typedef enum weir_start {
+    WEIR_ZEROS,
+    WEIR_OUT_DEGREES, /* as uint32_t */
+    WEIR_OUT_WEIGHTS  /* the total of a vertex's, as a double, in a graph with weights */
+} weir_start;
+
+typedef struct weir_array_plan {
+    size_t size; /* of an entry, up to WEIR_MAX_ENTRY; 0 for an array that is not needed */
+    weir_start start;
+} weir_array_plan;
+
+/* A job while it runs. */
+typedef struct weir_task weir_task;
+
+typedef struct weir_job {
+    const char *name;
+    /* Calls the steps, on the caller's thread. If a device fails, it is called again on the job as
+     * it began or was last saved. */
+    weir_status (*run)(weir_task *task, void *state, weir_error *error);
+    /* The job's parameters and variables, with no pointers. `run` is given a copy, and this gets
+     * what that held at the end. */
+    void *state;
+    size_t state_size;
+
+    /* Those that are used most at random should come first, since they keep their memory longest.
+     * An array costs nothing until it is touched. */
+    weir_array_plan arrays[1 + WEIR_MAX_ARRAYS];
+    unsigned sets;                       /* how many; they start empty */
+    weir_flow flows[1 + WEIR_MAX_FLOWS]; /* one with no inbox is not used */
+
+    /* The array whose entries begin with the result's values. Counts and distances may also be
+     * entries of uint32_t, with WEIR_NONE for infinity. A group is named by any index that is the
+     * same for all its members. */
+    unsigned result;
+    weir_kind kind;
+    const char *column; /* a short word that names the values; by default one for their kind */
+    unsigned parents;   /* an array of each vertex's parent's index, or WEIR_NONE */
+
+    /* The job sees the graph as undirected, with no weights or repeats. If it is not, the engine
+     * first derives such a store, as it does when one lacks the arcs that a flow needs. */
+    bool simple;
+    bool checkpoints; /* weir_end_round may save the job, and `run` may begin with what was saved */
+    uint64_t reserved[8];
+} weir_job;
+
+/* Runs a job, which the caller's thread and the context's turn are given to. `result` may be NULL
+ * if the job has none. Results do not depend on the threads, the budget or the instruction set. */
+weir_status weir_job_run(weir_graph *graph, const weir_job *job, weir_result **result,
+                         weir_error *error);
+
+/* As weir_pagerank_needs. */
+weir_status weir_job_needs(weir_graph *graph, const weir_job *job, weir_memory_needs *needs,
+                           weir_error *error);
+
+/* ---- Steps ----
+ *
+ * A step starts `from` a set, and makes `to` the vertices that it gives, in place of what that
+ * held. The two may be the same set. After a failure, `run` must return it. */
+
+/* Carries messages from the set along a flow, and gives the vertices whose inbox has changed. It
+ * costs in proportion to the set's arcs, and at most a pass over the graph; sums of reals always
+ * take the pass. The engine chooses whether to push or to pull, and on what device. */
+weir_status weir_edge_step(weir_task *task, unsigned flow, unsigned from, unsigned to,
+                           double constant, weir_error *error);
+
+#define WEIR_STEP_ARRAYS 4
+
+/* What a kernel knows of a vertex. */
+typedef struct weir_visit {
+    uint32_t index;
+    void *entries[WEIR_STEP_ARRAYS]; /* its own, in the step's arrays */
+    const void *state;               /* the job's */
+    double sums[WEIR_SUMS];          /* add to these */
+    double least;                    /* or lower this */
+} weir_visit;
+
+/* Vertices on their way through WEIR_KERNEL. Algorithms have no need to look inside. */
+typedef struct weir_visits {
+    weir_visit visit;
+    char *arrays[WEIR_STEP_ARRAYS];
+    size_t sizes[WEIR_STEP_ARRAYS];
+    uint32_t *indexes, count;
+} weir_visits;
+
+typedef void weir_kernel(weir_visits *visits);
+
+/* Defines the weir_kernel `name`, into which it inlines `bool function(weir_visit *)`. */
+#define WEIR_KERNEL(name, function)                                                                \
+    static void name(weir_visits *weir_given) {                                                    \
+        weir_visits weir_own = *weir_given;                                                        \
+        uint32_t weir_kept = 0;                                                                    \
+        for (uint32_t weir_i = 0; weir_i < weir_own.count; weir_i++) {                             \
+            uint32_t weir_at = weir_own.visit.index = weir_own.indexes[weir_i];                    \
+            _Pragma("GCC unroll 4") for (int weir_k = 0; weir_k < WEIR_STEP_ARRAYS; weir_k++)      \
+                weir_own.visit.entries[weir_k] =                                                   \
+                weir_own.arrays[weir_k] + weir_at * weir_own.sizes[weir_k];                        \
+            weir_own.indexes[weir_kept] = weir_at;                                                 \
+            weir_kept += function(&weir_own.visit);                                                \
+        }                                                                                          \
+        weir_given->visit = weir_own.visit;                                                        \
+        weir_given->count = weir_kept;                                                             \
+    }
+
+typedef struct weir_vertex_work {
+    weir_kernel *kernel; /* NULL gives every vertex */
+    unsigned arrays[WEIR_STEP_ARRAYS];
+    unsigned from, to;
+    bool adds; /* `to` keeps what it held, too */
+} weir_vertex_work;
+
+typedef struct weir_tally {
+    uint64_t count; /* of the vertices given */
+    double sums[WEIR_SUMS];
+    double least; /* infinite unless a kernel lowered it */
+} weir_tally;
+
+/* Calls the kernel for each vertex of the set, on all threads, and gives those for which it is
+ * true. `tally` may be NULL. */
+weir_status weir_vertex_step(weir_task *task, const weir_vertex_work *work, weir_tally *tally,
+                             weir_error *error);
+
+/* A queue of vertices by their entries in an array, in buckets that adapt to the work they hold.
+ * It belongs in the job's state. Set the first five, and zero the rest. */
+typedef struct weir_buckets {
+    unsigned priorities;
+    weir_type type;
+    unsigned waiting, sent; /* two sets for its use; the second has all that it ever gave */
+    double first_width;
+
+    double floor;   /* after a step: no priority in the set, or waiting, is below this */
+    double ceiling; /* and none in the set is above this */
+    uint64_t count; /* of the set */
+    struct {
+        double width, end, least_waiting;
+        uint64_t waiting, work, resent, resent_seen;
+    } own;
+} weir_buckets;
+
+/* Holds back the members of `set` that lie past the current bucket. If that leaves none, it gives
+ * the next bucket instead. So the set is left empty only when nothing waits. */
+weir_status weir_bucket_step(weir_task *task, weir_buckets *buckets, unsigned set,
+                             weir_error *error);
+
+/* ---- Between steps ---- */
+
+bool weir_is_empty(const weir_task *task, unsigned set);
+
+/* These three are for a few vertices: each may cost a read of the disk. */
+weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *error);
+weir_status weir_get(weir_task *task, unsigned array, uint32_t index, void *entry,
+                     weir_error *error);
+weir_status weir_put(weir_task *task, unsigned array, uint32_t index, const void *entry,
+                     weir_error *error);
+
+/* Counts a round, reports progress and saves a checkpoint if one is due. `fraction` is the share of
+ * the job that is done, or negative for the engine's estimate. */
+weir_status weir_end_round(weir_task *task, double fraction, weir_error *error);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

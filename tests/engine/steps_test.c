@@ -1,0 +1,165 @@
+/* The steps, as an author of an algorithm meets them. */
+#include "fixture.h"
+
+#include <math.h>
+
+enum { VALUES = 1, INBOX };
+enum { CHOSEN = 1, CHANGED, WAITING, SENT };
+
+typedef struct probe {
+    weir_tally chosen, changed;
+} probe;
+
+static inline bool number_and_choose(weir_visit *vertex) {
+    *(uint64_t *)vertex->entries[0] = vertex->index + 1;
+    vertex->sums[1] += vertex->index;
+    return vertex->index % 3 == 0;
+}
+
+WEIR_KERNEL(numbering, number_and_choose)
+
+static weir_status send_numbers(weir_task *task, void *state, weir_error *error) {
+    probe *probe = state;
+    WEIR_TRY(weir_vertex_step(task, &(weir_vertex_work){numbering, {VALUES}, .to = CHOSEN},
+                              &probe->chosen, error));
+    WEIR_TRY(weir_edge_step(task, 1, CHOSEN, CHANGED, 0, error));
+    return weir_vertex_step(task, &(weir_vertex_work){.from = CHANGED}, &probe->changed, error);
+}
+
+static weir_job numbers_job(probe *probe, weir_along along, weir_reduce reduce) {
+    return (weir_job){"numbers",
+                      send_numbers,
+                      probe,
+                      sizeof *probe,
+                      .arrays = {[VALUES].size = 8, [INBOX].size = 8},
+                      .sets = SENT,
+                      .flows[1] = {along, WEIR_U64, VALUES, .combine = WEIR_WEIGHT_MULTIPLY,
+                                   .reduce = reduce, .inbox = INBOX},
+                      .result = INBOX,
+                      .kind = WEIR_COUNTS,
+                      .column = "total"};
+}
+
+START_TEST(an_edge_step_follows_the_arcs_each_way_in_memory_and_on_disk) {
+    weir_along along = (weir_along)(_i % 3);
+    bool paged = _i >= 3, sums = _i % 2;
+    fixture fixture = fixture_open(sample_make(
+        (sample_recipe){SHAPE_SKEWED, 5000, paged ? 500000 : 50, WEIGHTS_8_BITS, IDS_GAPPED,
+                        .options = {.drop_loops = true, .order = WEIR_ORDER_INPUT}}));
+    const plain_graph plain = plain_along(&fixture.plain, along);
+    uint64_t *expected = test_allocate(plain.vertices, sizeof *expected), changed = 0;
+    for (const plain_arc *arc = plain.arcs; arc < plain.arcs + plain.arc_count; arc++) {
+        uint64_t message = arc->source % 3 ? 0 : (arc->source + 1) * (uint64_t)arc->weight;
+        changed += message > 0 && expected[arc->target] == 0;
+        expected[arc->target] =
+            sums ? expected[arc->target] + message : MAX(expected[arc->target], message);
+    }
+    if (paged)
+        fixture_starve(&fixture);
+    probe probe = {0};
+    weir_job job = numbers_job(&probe, along, sums ? WEIR_SUM : WEIR_MAX);
+    weir_result *result = NULL;
+    ASSERT_OK(weir_job_run(fixture.graph, &job, &result, &error));
+    ck_assert_str_eq(weir_result_describe(result)->column, "total");
+    ck_assert_uint_eq(probe.chosen.count, divide_up(plain.vertices, 3));
+    ck_assert(probe.chosen.sums[1] == plain.vertices * (plain.vertices - 1.0) / 2);
+    ck_assert_uint_eq(probe.changed.count, changed);
+    ck_assert_int_eq(weir_context_stats(fixture.context).bytes_written > 0, paged);
+    const weir_row *rows = take_rows(result, plain.vertices);
+    for (uint32_t vertex = 0; vertex < plain.vertices; vertex++)
+        REQUIRE(rows[vertex].integer == expected[vertex], "position %u is wrong", vertex);
+    fixture_close(&fixture);
+}
+END_TEST
+
+static inline bool scramble(weir_visit *vertex) {
+    *(uint64_t *)vertex->entries[0] = vertex->index * 2654435761U;
+    return true;
+}
+
+WEIR_KERNEL(scrambling, scramble)
+
+static weir_status drain_buckets(weir_task *task, void *state, weir_error *error) {
+    uint64_t *given = state, steps = 0;
+    weir_buckets buckets = {VALUES, WEIR_U64, WAITING, SENT, .first_width = 1};
+    WEIR_TRY(weir_vertex_step(task, &(weir_vertex_work){scrambling, {VALUES}, .to = CHOSEN}, NULL,
+                              error));
+    for (double ceiling = -INFINITY;; ceiling = buckets.ceiling) {
+        WEIR_TRY(weir_bucket_step(task, &buckets, CHOSEN, error));
+        if (weir_is_empty(task, CHOSEN))
+            return WEIR_OK;
+        REQUIRE(buckets.floor > ceiling && ++steps < 200, "bucket %ju is wrong", (uintmax_t)steps);
+        *given += buckets.count;
+        WEIR_TRY(weir_edge_step(task, 1, CHOSEN, CHOSEN, 0, error)); /* there are no arcs */
+    }
+}
+
+START_TEST(buckets_give_every_vertex_once_in_rising_order_and_few_steps) {
+    enum { VERTICES = 30000 };
+    uint64_t *ids = test_allocate(VERTICES, sizeof *ids), given = 0;
+    for (size_t i = 0; i < VERTICES; i++)
+        ids[i] = i;
+    fixture fixture = fixture_open((sample){.listed = VERTICES, .vertices = ids});
+    weir_job job = numbers_job(NULL, WEIR_OUT_ARCS, WEIR_MAX);
+    job.run = drain_buckets;
+    job.state = &given;
+    job.state_size = sizeof given;
+    ASSERT_OK(weir_job_run(fixture.graph, &job, NULL, &error));
+    ck_assert_uint_eq(given, VERTICES);
+    fixture_close(&fixture);
+}
+END_TEST
+
+static weir_status misuse(weir_task *task, void *state, weir_error *error) {
+    uint64_t entry = 0;
+    switch (*(const int *)state) {
+    case 0:
+        return weir_edge_step(task, 2, WEIR_ALL, 0, 0, error);
+    case 1:
+        return weir_edge_step(task, 1, SENT + 1, 0, 0, error);
+    case 2:
+        return weir_vertex_step(task, &(weir_vertex_work){numbering, .arrays = {3}}, NULL, error);
+    case 3:
+        return weir_get(task, VALUES, 5, &entry, error);
+    case 4:
+        return weir_add(task, 0, 0, error);
+    default:
+        return weir_bucket_step(task,
+                                &(weir_buckets){VALUES, WEIR_U32, WAITING, SENT, .first_width = 1},
+                                CHOSEN, error);
+    }
+}
+
+START_TEST(a_wrong_step_or_job_is_refused_by_name) {
+    static const char *const words[] = {"no flow 2", "no set 5", "no array 3",
+                                        "index 5",   "no set",   "their type"};
+    fixture fixture = fixture_open(sample_make((sample_recipe){.shape = SHAPE_PATH, .size = 5}));
+    weir_result *result = NULL;
+    weir_job job = numbers_job(NULL, WEIR_OUT_ARCS, WEIR_SUM);
+    job.run = misuse;
+    job.state_size = sizeof(int);
+    for (int mistake = 0; mistake < (int)LENGTH(words); mistake++) {
+        job.state = &mistake;
+        ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT,
+                     words[mistake]);
+        ck_assert_ptr_null(result);
+    }
+    job.state = &(int){0};
+    job.column = "=1+1";
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT, "letters");
+    job.column = NULL;
+    job.flows[1].type = WEIR_U32;
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT, "its type");
+    fixture_close(&fixture);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    TCase *tests = tcase_create("steps");
+    tcase_add_loop_test(tests, an_edge_step_follows_the_arcs_each_way_in_memory_and_on_disk, 0, 6);
+    tcase_add_test(tests, buckets_give_every_vertex_once_in_rising_order_and_few_steps);
+    tcase_add_test(tests, a_wrong_step_or_job_is_refused_by_name);
+    Suite *suite = suite_create("steps");
+    suite_add_tcase(suite, tests);
+    return suite;
+}
