@@ -23,6 +23,8 @@ if(WEIR_SANITIZE)
   target_compile_definitions(weir_kernels PRIVATE SANITIZED)
 endif()
 weir_folder(storage storage weir_base needs::uring needs::xxhash)
+weir_subfolders(storage storage/spill)
+target_include_directories(weir_storage PUBLIC storage/spill)
 weir_folder(graphs graphs weir_include)
 weir_folder(algorithms apps/algorithms weir_include)
 

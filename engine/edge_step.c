@@ -123,7 +123,7 @@ static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
 
 static void swap_sets(weir_task *task, unsigned one, unsigned other) {
     vertex_set set = task->sets[one];
-    weir_array *bits = task->arrays[set_slot(one)];
+    entry_array *bits = task->arrays[set_slot(one)];
     task->sets[one] = task->sets[other];
     task->arrays[set_slot(one)] = task->arrays[set_slot(other)];
     task->sets[other] = set;

@@ -36,7 +36,7 @@ static const char *fault_of(const weir_job *job, flow *flow) {
 
 static const char *fault_of_arrays(const weir_job *job, bool of_program) {
     for (unsigned array = 0; array <= WEIR_MAX_ARRAYS; array++) {
-        const weir_array_plan *plan = &job->arrays[array];
+        const array_plan *plan = &job->arrays[array];
         if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_OUT_WEIGHTS ||
             (plan->start && plan->size != 4 * (size_t)plan->start))
             return "arrays count from 1, and an entry must suit its start and take at most 64 KiB";

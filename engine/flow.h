@@ -29,7 +29,7 @@ static inline uint64_t flow_row_bits(const flow *flow, const task_plan *plan) {
            plan_paged_bits(plan, set_slot(SET_GIVEN));
 }
 
-static inline double guard_of(const weir_array *guard, uint32_t vertex) {
+static inline double guard_of(const entry_array *guard, uint32_t vertex) {
     return guard->entry_bits == 32 ? ((const uint32_t *)guard->bytes)[vertex]
                                    : ((const double *)guard->bytes)[vertex];
 }
@@ -92,10 +92,11 @@ typedef struct pushing {
 weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigned workers,
                       weir_error *error);
 
-/* Makes the task's relay one for this flow's records, if what they touch is paged. */
-weir_status push_open_relay(flow *flow, size_t record_size,
-                            weir_status (*receive)(void *, const weir_delivery *, weir_error *),
-                            weir_error *error);
+/* Makes the task's shuffle one for this flow's records, if what they touch is paged. */
+weir_status push_open_shuffle(flow *flow, size_t record_size,
+                              weir_status (*receive)(void *, const shuffle_delivery *,
+                                                     weir_error *),
+                              weir_error *error);
 
 weir_status flow_push(flow *flow, unsigned workers, weir_error *error);
 weir_status flow_seek(flow *flow, weir_error *error);

@@ -45,11 +45,11 @@ weir_status task_open_arrays(weir_task *task, weir_error *error) {
 }
 
 bool task_want(const weir_task *task, task_access access, uint32_t first, uint32_t count) {
-    weir_use uses[TASK_SLOTS];
+    array_use uses[TASK_SLOTS];
     size_t used = 0;
     for (unsigned slots = access.reads | access.writes; slots && task->pager; slots &= slots - 1) {
         int slot = __builtin_ctz(slots);
-        uses[used++] = (weir_use){task->arrays[slot], access.writes >> slot & 1};
+        uses[used++] = (array_use){task->arrays[slot], access.writes >> slot & 1};
     }
     return pager_want(task->pager, uses, used, first, count);
 }
@@ -86,7 +86,7 @@ weir_status task_hold_spans(const weir_task *task, const vertex_set *set, task_a
 
 static weir_status fill_task(team *team, unsigned worker, void *data, weir_error *error) {
     (void)worker;
-    weir_array *array = data;
+    entry_array *array = data;
     for (uint64_t first; (first = team_claim(team) * FILLED_AT_ONCE) < array->count;) {
         TRY(team_check(team, error));
         array_fill_blanks(array, (uint32_t)first,
@@ -97,7 +97,7 @@ static weir_status fill_task(team *team, unsigned worker, void *data, weir_error
 
 weir_status task_fill(const weir_task *task, unsigned slots, weir_error *error) {
     for (slots &= 2 * SLOT_BIT(SLOT_STAGED) - 2; slots; slots &= slots - 1) {
-        weir_array *array = task->arrays[__builtin_ctz(slots)];
+        entry_array *array = task->arrays[__builtin_ctz(slots)];
         if (!array_start_filling(array))
             continue;
         unsigned workers = (unsigned)clamp(array->count / FILLED_AT_ONCE, 1, task->plan.workers);
@@ -139,11 +139,11 @@ static weir_status hold_entry(weir_task *task, bool set, unsigned number, uint32
     if (index >= task->graph->header.vertices)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: no vertex has index %u", task->job->name,
                          index);
-    weir_array *array = task->arrays[set ? set_slot(number) : number];
+    entry_array *array = task->arrays[set ? set_slot(number) : number];
     if (!set)
         array_touch(array, &index, 1);
     return array->pages
-               ? pager_hold_range(task->pager, &(weir_use){array, writes}, 1, index, 1, error)
+               ? pager_hold_range(task->pager, &(array_use){array, writes}, 1, index, 1, error)
                : WEIR_OK;
 }
 

@@ -10,7 +10,7 @@
 struct weir_lookup {
     arena arena;
     weir_graph *graph;
-    weir_array *positions, *ids;
+    entry_array *positions, *ids;
     weir_scan *scan; /* NULL after a failure, which leaves a scan unfit */
 
     arena answer; /* holds the rest */
@@ -53,8 +53,8 @@ void weir_lookup_free(weir_lookup *lookup) {
         return;
     arena_release(&lookup->answer);
     scan_free(lookup->scan);
-    weir_array_free(lookup->positions);
-    weir_array_free(lookup->ids);
+    array_free(lookup->positions);
+    array_free(lookup->ids);
     arena_release(&lookup->arena);
 }
 
@@ -94,7 +94,7 @@ static weir_status find_ids(weir_lookup *lookup, weir_error *error) {
     return WEIR_OK;
 }
 
-static uint64_t bytes_on_disk(const weir_array *array) {
+static uint64_t bytes_on_disk(const entry_array *array) {
     return array && array->pages ? array_entry_bytes(array->count, array->entry_bits) : 0;
 }
 

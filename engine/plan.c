@@ -1,16 +1,16 @@
 /* Dividing the budget for a task. If the arrays fit they come first, then the workers, and what is
  * left caches edges. Otherwise the sets and the first arrays stay in memory, and a pager and the
  * caches share the rest. */
+#include "array_shuffle.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
 #include "pull.h"
-#include "relay.h"
 #include "result.h"
 #include "shard_stream.h"
 #include "team.h"
 
-#define LEAST_RELAY (256 * KIB)
+#define LEAST_SHUFFLE (256 * KIB)
 #define LEAST_READ_DEPTH 8
 
 #define EACH_FLOW(flow, task)                                                                      \
@@ -99,20 +99,21 @@ static uint64_t least_pager_bytes(const weir_task *task, const task_plan *plan) 
     return bits > 0 ? pager_bytes_for(bits / 8 + TASK_RAGGED_BYTES) : 0;
 }
 
-static uint64_t relay_total(const weir_task *task, const task_plan *plan) {
+static uint64_t shuffle_total(const weir_task *task, const task_plan *plan) {
     uint64_t bits = 0;
     EACH_FLOW (flow, task)
         bits = MAX(bits, flow->pushes ? flow_row_bits(flow, plan) : 0);
-    return bits == 0 ? 0
-                     : plan->relay_bytes + relay_bytes((relay_plan){NULL, 0, plan->pager_bytes},
-                                                       task->graph->header.vertices, bits);
+    return bits == 0
+               ? 0
+               : plan->shuffle_bytes + shuffle_bytes((shuffle_plan){NULL, 0, plan->pager_bytes},
+                                                     task->graph->header.vertices, bits);
 }
 
-/* Gives the pager and the relay their least, and returns all that the plan then takes. */
+/* Gives the pager and the shuffle their least, and returns all that the plan then takes. */
 static uint64_t tighten(const weir_task *task, task_plan *plan) {
     plan->pager_bytes = least_pager_bytes(task, plan);
-    plan->relay_bytes = LEAST_RELAY;
-    uint64_t bytes = worker_bytes(task, plan) + plan->pager_bytes + relay_total(task, plan);
+    plan->shuffle_bytes = LEAST_SHUFFLE;
+    uint64_t bytes = worker_bytes(task, plan) + plan->pager_bytes + shuffle_total(task, plan);
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
         bytes += plan->shapes[slot].entry_bits ? array_bytes(plan->shapes[slot]) : 0;
     return bytes;
@@ -216,10 +217,10 @@ static void plan_paged(const weir_task *task, task_plan *plan, uint64_t budget) 
                           : !pulls                 ? spare / 2
                           : page_cache_needs(task) ? spare / 4
                                                    : 0;
-    uint64_t for_relay = relay_total(task, plan) > 0 ? spare / 16 : 0;
+    uint64_t for_shuffle = shuffle_total(task, plan) > 0 ? spare / 16 : 0;
     for_caches = MIN(for_caches, page_cache_needs(task) + shard_cache_needs(task));
-    plan->relay_bytes += for_relay;
-    plan->pager_bytes += spare - for_caches - for_relay;
+    plan->shuffle_bytes += for_shuffle;
+    plan->pager_bytes += spare - for_caches - for_shuffle;
     share_caches(task, plan, for_caches);
 }
 

@@ -74,11 +74,11 @@ static weir_status work(weir_task *task, weir_error *error) {
 }
 
 /* The result's arrays, which `kept` gets, are saved, and the rest are forgotten. */
-static weir_status close_task(weir_task *task, weir_status status, weir_array *kept[2],
+static weir_status close_task(weir_task *task, weir_status status, entry_array *kept[2],
                               weir_error *error) {
     for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
         puller_free(flow->puller);
-    weir_relay_free(task->relay);
+    array_shuffle_free(task->shuffle);
     walkers_free(task->walkers);
     graph_cache_give_back(task->cache);
     const unsigned slots[] = {task->job->result, task->job->parents};
@@ -91,7 +91,7 @@ static weir_status close_task(weir_task *task, weir_status status, weir_array *k
             pager_discard(task->pager, task->arrays[slot]);
     status = pager_close(task->pager, status, error);
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
-        weir_array_free(task->arrays[slot]);
+        array_free(task->arrays[slot]);
     arena_release(&task->arena);
     return status;
 }
@@ -123,7 +123,7 @@ static weir_status find_stores(const weir_task *task, weir_graph **own, weir_gra
 }
 
 static weir_status run_to_end(weir_graph *graph, const weir_job *job, program_view *view,
-                              weir_array *kept[2], weir_error *error) {
+                              entry_array *kept[2], weir_error *error) {
     weir_context *context = graph->context;
     weir_task task;
     weir_graph *reversed = NULL;
@@ -155,7 +155,7 @@ static bool joins_result(const weir_job *job) {
 weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
                      weir_result **result, weir_error *error) {
     weir_result *made = NULL;
-    weir_array *kept[2] = {NULL, NULL};
+    entry_array *kept[2] = {NULL, NULL};
     TRY(context_enter(graph->context, error));
     weir_status status = run_to_end(graph, job, view, kept, error);
     if (status == WEIR_OK && job->result && result)
@@ -164,8 +164,8 @@ weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
     if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !view &&
         !(graph->header.order == WEIR_ORDER_INPUT && joins_result(job)))
         status = result_name_groups(made, error);
-    weir_array_free(kept[0]);
-    weir_array_free(kept[1]);
+    array_free(kept[0]);
+    array_free(kept[1]);
     status = result_leave(graph->context, &made, status);
     if (result)
         *result = made;

@@ -6,9 +6,9 @@
 #ifndef WEIR_TASK_H
 #define WEIR_TASK_H
 
+#include "array_shuffle.h"
 #include "context.h"
 #include "edge_phase.h"
-#include "relay.h"
 #include "walker.h"
 
 #include <limits.h>
@@ -35,7 +35,7 @@ typedef struct task_access {
 typedef struct task_plan {
     array_shape shapes[TASK_SLOTS]; /* with no bits for a slot that is not needed */
     unsigned workers, read_depth;
-    uint64_t pager_bytes, relay_bytes, page_cache_bytes, shard_cache_bytes;
+    uint64_t pager_bytes, shuffle_bytes, page_cache_bytes, shard_cache_bytes;
 } task_plan;
 
 /* Of a pager's room, for the part-used pages at the ends of what is held. */
@@ -94,14 +94,14 @@ struct weir_task {
     uint64_t *counted; /* rounds, over all attempts */
     double progress, round_share;
 
-    weir_array *arrays[TASK_SLOTS];
+    entry_array *arrays[TASK_SLOTS];
     vertex_set sets[TASK_SETS];
     uint64_t counts[TASK_SETS]; /* of their members; by estimate after an edge step, if paged */
     flow flows[1 + WEIR_MAX_FLOWS];
 
     pager *pager; /* NULL unless some array is paged */
-    weir_relay *relay;
-    const flow *relayed; /* whose records the relay takes */
+    array_shuffle *shuffle;
+    const flow *shuffled; /* whose records the shuffle takes */
     struct graph_cache *cache;
     walker *walkers;
     struct executor *holder; /* the device that has a vertex program's arrays, or NULL */
@@ -165,7 +165,7 @@ static inline bool task_is_paged(const weir_task *task, unsigned slot) {
 
 /* Whether a held entry of 4 or 8 bytes is blank. */
 static inline bool task_is_blank(const weir_task *task, unsigned slot, uint32_t vertex) {
-    const weir_array *array = task->arrays[slot];
+    const entry_array *array = task->arrays[slot];
     return array->entry_bits == 32
                ? memcmp(array->bytes + 4 * (size_t)vertex, &array->blank, 4) == 0
                : memcmp(array->bytes + 8 * (size_t)vertex, &array->blank, 8) == 0;

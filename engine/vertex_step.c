@@ -98,7 +98,7 @@ static uint32_t call_kernel(const pass *pass, uint32_t span, uint32_t *vertices,
     weir_visits visits = {.visit = {.state = pass->task->state, .least = INFINITY}, .count = count};
     visits.indexes = vertices;
     for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
-        const weir_array *array = pass->task->arrays[work->arrays[i]];
+        const entry_array *array = pass->task->arrays[work->arrays[i]];
         visits.arrays[i] = array ? (char *)array->bytes : (char *)&visits;
         visits.sizes[i] = array ? array->entry_bits / 8 : 0;
     }

@@ -89,10 +89,10 @@ typedef enum weir_start {
     WEIR_OUT_WEIGHTS  /* the total of a vertex's, as a double, in a graph with weights */
 } weir_start;
 
-typedef struct weir_array_plan {
+typedef struct array_plan {
     size_t size; /* of an entry, up to WEIR_MAX_ENTRY; 0 for an array that is not needed */
     weir_start start;
-} weir_array_plan;
+} array_plan;
 
 /* A job while it runs. */
 typedef struct weir_task weir_task;
@@ -109,7 +109,7 @@ typedef struct weir_job {
 
     /* Those that are used most at random should come first, since they keep their memory longest.
      * An array costs nothing until it is touched. */
-    weir_array_plan arrays[1 + WEIR_MAX_ARRAYS];
+    array_plan arrays[1 + WEIR_MAX_ARRAYS];
     unsigned sets;                       /* how many; they start empty */
     weir_flow flows[1 + WEIR_MAX_FLOWS]; /* one with no inbox is not used */
 

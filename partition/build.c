@@ -1,5 +1,5 @@
 /* The partitioner's steps: find the ids, count degrees, number the vertices, deal the arcs to
- * buckets, and cut each bucket into a shard. Nothing that grows with the graph has to fit in
+ * bins, and cut each bin into a shard. Nothing that grows with the graph has to fit in
  * memory, but for a small entry for each shard. */
 #include "build.h"
 
@@ -10,10 +10,10 @@
 #include "id_writer.h"
 #include "job.h"
 
-static weir_status build_side(job *job, bucket_group *group, weir_error *error) {
+static weir_status build_side(job *job, bin_group *group, weir_error *error) {
     for (; group->first < group->total; group->first += group->count) {
         TRY(job_load_indexes(job, error));
-        weir_status status = job_fill_buckets(job, group, error);
+        weir_status status = job_fill_bins(job, group, error);
         job_free_arrays(job);
         if (status == WEIR_OK)
             status = job_cut(job, group, error);
@@ -91,11 +91,11 @@ static weir_status run(job *job, weir_error *error) {
     TRY(job_count_degrees(job, error));
     TRY(job_order(job, error));
 
-    bucket_group groups[] = {{.side = header->directed ? SIDE_TARGETS : SIDE_BOTH},
-                             {.side = SIDE_SOURCES}};
+    bin_group groups[] = {{.side = header->directed ? SIDE_TARGETS : SIDE_BOTH},
+                          {.side = SIDE_SOURCES}};
     size_t sides = header->directed ? 2 : 1;
     for (size_t i = 0; i < sides; i++)
-        TRY(job_plan_buckets(job, &groups[i], error));
+        TRY(job_plan_bins(job, &groups[i], error));
     TRY(job_save_indexes(job, error));
     for (size_t i = 0; i < sides; i++)
         TRY(build_side(job, &groups[i], error));

@@ -1,4 +1,4 @@
-/* Cutting shards. A worker sorts a bucket, merges its repeated arcs and encodes them, then waits
+/* Cutting shards. A worker sorts a bin, merges its repeated arcs and encodes them, then waits
  * for its turn to append them, so the store does not depend on timing. A row with more arcs than
  * a shard holds is sorted on disk, and comes back a shard at a time. */
 #include "job.h"
@@ -14,7 +14,7 @@
 
 _Static_assert(LIST_PAGE_BYTES == PAGE_PAYLOAD, "a page of out-lists is a page of the store");
 
-/* Of the arcs in a bucket. The store keeps those of the out-lists. */
+/* Of the arcs in a bin. The store keeps those of the out-lists. */
 typedef struct tally {
     uint64_t arcs, loops, repeats;
     uint64_t positive_weights, weight_logarithms;
@@ -25,10 +25,10 @@ typedef struct tally {
 
 typedef struct cutter {
     job *job;
-    const bucket_group *group;
+    const bin_group *group;
     team *team;
     uint64_t ticket;
-    bucket *bucket;
+    bin *bin;
     merger *merger;
     tally tally;
 
@@ -50,7 +50,7 @@ static uint64_t equip(cutter *cutter, const job *job, arena *arena) {
     uint64_t pages = list_bound(arcs, rows, job->weight_bytes);
     /* The records and the spare change places. */
     uint64_t record_bytes =
-        MAX(8 * arcs * job->width + BUCKET_SLACK, tile_bound(arcs, ranges, job->weight_bytes));
+        MAX(8 * arcs * job->width + BIN_SLACK, tile_bound(arcs, ranges, job->weight_bytes));
     const arena_part parts[] = {{&cutter->records, record_bytes},
                                 {&cutter->spare, record_bytes},
                                 {&cutter->pieces, MAX(8 * arcs, pages * LIST_PAGE_BYTES)},
@@ -99,8 +99,8 @@ static void tally_rows(cutter *cutter, sorted_arcs arcs) {
         uint32_t row = arc_row(arcs, start);
         for (; end < arcs.count && arc_row(arcs, end) == row; end++)
             loops += arc_column(arcs, end) == row;
-        cutter->degrees[row - cutter->bucket->first_row] += (uint32_t)(end - start);
-        uint32_t *first = &cutter->first_neighbours[row - cutter->bucket->first_row];
+        cutter->degrees[row - cutter->bin->first_row] += (uint32_t)(end - start);
+        uint32_t *first = &cutter->first_neighbours[row - cutter->bin->first_row];
         for (size_t i = start; i < end && *first == WEIR_NONE; i++)
             *first = arc_column(arcs, i) == row ? WEIR_NONE : arc_column(arcs, i);
     }
@@ -110,7 +110,7 @@ static void tally_rows(cutter *cutter, sorted_arcs arcs) {
 
 static void tally_weights(cutter *cutter, sorted_arcs arcs) {
     tally tally = cutter->tally;
-    uint32_t first_row = cutter->bucket->first_row;
+    uint32_t first_row = cutter->bin->first_row;
     for (size_t i = 0; i < (arcs.width == 2 ? arcs.count : 1); i++) {
         double weight = arc_weight(arcs, i);
         if (weight < tally.lightest.weight)
@@ -149,10 +149,10 @@ static uint32_t encode_tiles(cutter *cutter, sorted_arcs arcs) {
                  end++)
                 entry->arc_count += piece_arcs(pieces[end]);
             uint8_t *bytes = (uint8_t *)cutter->spare + offset;
-            size_t size = weights
-                              ? tile_encode_weights(arcs, pieces + start, end - start, type, bytes)
-                              : tile_encode(arcs, cutter->bucket->first_row, pieces + start,
-                                            end - start, bytes);
+            size_t size =
+                weights
+                    ? tile_encode_weights(arcs, pieces + start, end - start, type, bytes)
+                    : tile_encode(arcs, cutter->bin->first_row, pieces + start, end - start, bytes);
             *(weights ? &entry->weights : &entry->arcs) =
                 (extent){offset, size, store_checksum(bytes, size, 0)};
             offset += size;
@@ -161,10 +161,10 @@ static uint32_t encode_tiles(cutter *cutter, sorted_arcs arcs) {
     return tiles;
 }
 
-static uint64_t count_cut_arcs(const bucket *bucket, sorted_arcs arcs) {
+static uint64_t count_cut_arcs(const bin *bin, sorted_arcs arcs) {
     uint64_t cut = 0;
     for (size_t i = 0; i < arcs.count; i++)
-        cut += arc_column(arcs, i) - bucket->first_row >= bucket->rows;
+        cut += arc_column(arcs, i) - bin->first_row >= bin->rows;
     return cut;
 }
 
@@ -184,8 +184,7 @@ static weir_status append_tiles(cutter *cutter, uint32_t tiles, weir_error *erro
         entries[i].arcs.offset += store_writer_tile_offset(writer);
         entries[i].weights.offset += store_writer_tile_offset(writer);
     }
-    shard_entry shard = {cutter->bucket->first_row, cutter->bucket->rows, (uint32_t)first_tile,
-                         tiles};
+    shard_entry shard = {cutter->bin->first_row, cutter->bin->rows, (uint32_t)first_tile, tiles};
     TRY(store_writer_append(writer, SECTION_SHARD_TABLE, &shard, sizeof shard, error));
     TRY(store_writer_append(writer, SECTION_TILE_TABLE, entries, tiles * sizeof *entries, error));
     return store_writer_append(writer, SECTION_TILES, cutter->spare, bytes, error);
@@ -198,7 +197,7 @@ static weir_status emit(cutter *cutter, size_t count, weir_error *error) {
     store_writer *writer = cutter->job->writer;
     sorted_arcs arcs = {cutter->records, count, cutter->job->width};
     uint32_t tiles = cutter->group->side & SIDE_TARGETS ? encode_tiles(cutter, arcs) : 0;
-    uint64_t cut = tiles > 0 ? count_cut_arcs(cutter->bucket, arcs) : 0;
+    uint64_t cut = tiles > 0 ? count_cut_arcs(cutter->bin, arcs) : 0;
     bool sources = cutter->group->side & SIDE_SOURCES;
     tally_rows(cutter, arcs);
     if (sources)
@@ -222,8 +221,8 @@ static weir_status emit(cutter *cutter, size_t count, weir_error *error) {
 static weir_status read_sorted(cutter *cutter, size_t *count, weir_error *error) {
     const job *job = cutter->job;
     TRY(team_check(cutter->team, error));
-    TRY(job_read_bucket(job, cutter->group, cutter->bucket, cutter->records, cutter->spare, count,
-                        error));
+    TRY(job_read_bin(job, cutter->group, cutter->bin, cutter->records, cutter->spare, count,
+                     error));
     TRY(sort_records(job->arena.context, &cutter->records, &cutter->spare, *count, job->width,
                      error));
     return WEIR_OK;
@@ -233,7 +232,7 @@ static weir_status cut_hub(cutter *cutter, weir_error *error) {
     const job *job = cutter->job;
     size_t count = 0;
     TRY(merger_create(job->arena.context, job->scratch_folder, job->width, &cutter->merger, error));
-    while (cutter->bucket->bin.bytes > 0) {
+    while (cutter->bin->link.bytes > 0) {
         TRY(read_sorted(cutter, &count, error));
         TRY(merger_add(cutter->merger, cutter->records, count, error));
     }
@@ -259,18 +258,18 @@ static weir_status cut_hub(cutter *cutter, weir_error *error) {
 static size_t narrow_degrees(cutter *cutter) {
     uint32_t largest = cutter->job->largest_out_degree;
     size_t size = largest <= UINT8_MAX ? 1 : largest <= UINT16_MAX ? 2 : 4;
-    for (size_t row = 0; row < cutter->bucket->rows; row++) {
+    for (size_t row = 0; row < cutter->bin->rows; row++) {
         uint32_t degree = cutter->degrees[row];
         memcpy((uint8_t *)cutter->degrees + row * size, &degree, sizeof degree);
     }
-    return cutter->bucket->rows * size;
+    return cutter->bin->rows * size;
 }
 
 static weir_status append_tally(cutter *cutter, weir_error *error) {
     job *job = cutter->job;
     store_header *header = &job->writer->header;
     const tally *tally = &cutter->tally;
-    size_t rows = cutter->bucket->rows;
+    size_t rows = cutter->bin->rows;
     size_t weight_bytes = job->width == 2 ? rows * sizeof(double) : 0;
     if (tally->arcs > 0 && (header->arcs == 0 || tally->lightest.weight < header->lightest.weight))
         header->lightest = tally->lightest;
@@ -289,14 +288,14 @@ static weir_status append_tally(cutter *cutter, weir_error *error) {
     return WEIR_OK;
 }
 
-static weir_status cut_bucket(cutter *cutter, weir_error *error) {
+static weir_status cut_bin(cutter *cutter, weir_error *error) {
     cutter->tally = (tally){.lightest.weight = INFINITY,
                             .heaviest = -INFINITY,
                             .integer_weights = true,
                             .finite_weights = true};
-    memset(cutter->degrees, 0, cutter->bucket->rows * sizeof *cutter->degrees);
-    memset(cutter->first_neighbours, 0xff, cutter->bucket->rows * sizeof(uint32_t)); /* WEIR_NONE */
-    if (cutter->bucket->arcs > cutter->job->shard_arcs) {
+    memset(cutter->degrees, 0, cutter->bin->rows * sizeof *cutter->degrees);
+    memset(cutter->first_neighbours, 0xff, cutter->bin->rows * sizeof(uint32_t)); /* WEIR_NONE */
+    if (cutter->bin->arcs > cutter->job->shard_arcs) {
         weir_status status = cut_hub(cutter, error);
         merger_free(cutter->merger);
         TRY(status);
@@ -309,12 +308,12 @@ static weir_status cut_bucket(cutter *cutter, weir_error *error) {
     store_header *header = &cutter->job->writer->header;
     side side = cutter->group->side;
     uint32_t largest = 0;
-    for (size_t row = 0; row < cutter->bucket->rows; row++)
+    for (size_t row = 0; row < cutter->bin->rows; row++)
         largest = MAX(largest, cutter->degrees[row]);
     if (side & SIDE_TARGETS) {
         header->largest_in_degree = MAX(header->largest_in_degree, largest);
         TRY(store_writer_append(cutter->job->writer, SECTION_FIRST_NEIGHBOURS,
-                                cutter->first_neighbours, cutter->bucket->rows * sizeof(uint32_t),
+                                cutter->first_neighbours, cutter->bin->rows * sizeof(uint32_t),
                                 error));
     }
     if (side & SIDE_SOURCES) {
@@ -327,11 +326,11 @@ static weir_status cut_bucket(cutter *cutter, weir_error *error) {
 
 static weir_status cut_task(team *team, unsigned worker, void *data, weir_error *error) {
     cutter *cutter = (struct cutter *)data + worker;
-    const bucket_group *group = cutter->group;
+    const bin_group *group = cutter->group;
     cutter->team = team;
     while ((cutter->ticket = team_claim(team)) < group->count) {
-        cutter->bucket = &group->buckets[group->first + cutter->ticket];
-        TRY(cut_bucket(cutter, error));
+        cutter->bin = &group->bins[group->first + cutter->ticket];
+        TRY(cut_bin(cutter, error));
         if (worker == 0)
             TRY(weir_report_progress(cutter->job->arena.context, "cutting shards",
                                      (double)cutter->ticket / group->count, error));
@@ -339,7 +338,7 @@ static weir_status cut_task(team *team, unsigned worker, void *data, weir_error 
     return WEIR_OK;
 }
 
-weir_status job_cut(job *job, const bucket_group *group, weir_error *error) {
+weir_status job_cut(job *job, const bin_group *group, weir_error *error) {
     weir_context *context = job->arena.context;
     arena arena = {.context = context};
     unsigned workers =

@@ -1,4 +1,4 @@
-/* Counting each vertex's arcs, through relays. */
+/* Counting each vertex's arcs, through shuffles. */
 #include "job.h"
 
 #include "context.h"
@@ -10,10 +10,10 @@
 
 typedef struct counter {
     job *job;
-    weir_relay *sources, *targets; /* one and the same in an undirected graph */
+    array_shuffle *sources, *targets; /* one and the same in an undirected graph */
 } counter;
 
-static weir_status count_ends(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status count_ends(void *data, const shuffle_delivery *delivery, weir_error *error) {
     uint32_t *degrees = data;
     const uint32_t *positions = delivery->records;
     size_t count = delivery->count;
@@ -28,7 +28,7 @@ static weir_status count_ends(void *data, const weir_delivery *delivery, weir_er
 }
 
 /* Sends one end of each edge, but of loops only if `loops`, and returns how many. */
-static size_t send_ends(weir_relay *relay, edge_batch *batch, bool targets, bool loops) {
+static size_t send_ends(array_shuffle *shuffle, edge_batch *batch, bool targets, bool loops) {
     const uint64_t *ends = targets ? batch->targets : batch->sources;
     uint32_t *positions = (uint32_t *)batch->packed;
     size_t count = 0;
@@ -36,7 +36,7 @@ static size_t send_ends(weir_relay *relay, edge_batch *batch, bool targets, bool
         positions[count] = (uint32_t)ends[i];
         count += loops || batch->sources[i] != batch->targets[i];
     }
-    weir_relay_send(relay, positions, count);
+    array_shuffle_send(shuffle, positions, count);
     return count;
 }
 
@@ -70,11 +70,11 @@ static weir_status count_batch(void *data, unsigned worker, edge_batch *batch, w
     return WEIR_OK;
 }
 
-static weir_status open_relay(const job *job, weir_array *degrees, weir_relay **relay,
-                              weir_error *error) {
-    weir_relay_options options = {
+static weir_status open_shuffle(const job *job, entry_array *degrees, array_shuffle **shuffle,
+                                weir_error *error) {
+    shuffle_options options = {
         sizeof(uint32_t), {{degrees, true}}, count_ends, .data = degrees->bytes};
-    return relay_create(&options, job_relay_plan(job), relay, error);
+    return array_shuffle_create_planned(&options, job_shuffle_plan(job), shuffle, error);
 }
 
 static weir_status count(counter *counter, weir_error *error) {
@@ -84,21 +84,21 @@ static weir_status count(counter *counter, weir_error *error) {
     job->in_degrees = job->out_degrees;
     if (directed)
         TRY(job_create_array(job, sizeof(uint32_t), &job->in_degrees, error));
-    TRY(open_relay(job, job->out_degrees, &counter->sources, error));
+    TRY(open_shuffle(job, job->out_degrees, &counter->sources, error));
     counter->targets = counter->sources;
     if (directed)
-        TRY(open_relay(job, job->in_degrees, &counter->targets, error));
+        TRY(open_shuffle(job, job->in_degrees, &counter->targets, error));
     TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "counting degrees",
                            count_batch, counter, error));
-    TRY(weir_relay_flush(counter->sources, error));
-    return weir_relay_flush(counter->targets, error);
+    TRY(array_shuffle_flush(counter->sources, error));
+    return array_shuffle_flush(counter->targets, error);
 }
 
 weir_status job_count_degrees(job *job, weir_error *error) {
     counter counter = {.job = job};
     weir_status status = count(&counter, error);
     if (counter.targets != counter.sources)
-        weir_relay_free(counter.targets);
-    weir_relay_free(counter.sources);
+        array_shuffle_free(counter.targets);
+    array_shuffle_free(counter.sources);
     return status;
 }

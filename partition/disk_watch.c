@@ -38,17 +38,17 @@ static double store_need(outlook graph, double arcs, bool directed) {
 static double peak_need(const disk_watch *watch, outlook graph, double arcs, bool directed) {
     double position_bytes = ceil(log2(2 + graph.vertices) / 8);
     double spool = graph.size.edges * (2 * position_bytes + graph.weight_bytes);
-    double buckets = arcs * (2 + position_bytes + graph.weight_bytes);
+    double bins = arcs * (2 + position_bytes + graph.weight_bytes);
     /* Ids that are not numbered in place are copied to parts, and answered twice. */
     double numbering = graph.size.bytes > 1.1 * spool ? 2 * graph.size.bytes + 8 * graph.size.ids
                                                       : graph.size.bytes;
     bool paged =
         graph.vertices * VERTEX_BYTES > (double)watch->spool->shuffle.context->options.memory;
-    double relays = paged ? spool + 8 * graph.size.edges + graph.vertices * VERTEX_BYTES : 0;
+    double shuffles = paged ? spool + 8 * graph.size.edges + graph.vertices * VERTEX_BYTES : 0;
     /* A directed graph keeps its spool for the second side, which then lies beside the first's. */
     double beside = directed ? fmax(spool, store_need(graph, arcs, false)) : 0;
-    double dealing = beside + buckets + graph.vertices * VERTEX_BYTES;
-    return fmax(fmax(numbering, relays), fmax(dealing, store_need(graph, arcs, directed)));
+    double dealing = beside + bins + graph.vertices * VERTEX_BYTES;
+    return fmax(fmax(numbering, shuffles), fmax(dealing, store_need(graph, arcs, directed)));
 }
 
 /* `held` bytes of the need are on the file's disk already. */

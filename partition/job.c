@@ -1,5 +1,5 @@
 /* A job's sizes, and its plan for memory. The steps run one at a time and each frees what it took,
- * apart from the tables of buckets and the arrays, which are paged if they would leave too little.
+ * apart from the tables of bins and the arrays, which are paged if they would leave too little.
  */
 #include "job.h"
 
@@ -38,15 +38,15 @@ void job_size(job *job, uint32_t vertices) {
     job->shard_arcs = clamp(size / arc_bytes, 1, MAX(job->most_arcs, 1));
 }
 
-static uint64_t bucket_table_bytes(const job *job) {
-    return (job->writer->header.directed ? 2 : 1) * job_bucket_bound(job) * sizeof(bucket);
+static uint64_t bin_table_bytes(const job *job) {
+    return (job->writer->header.directed ? 2 : 1) * job_bin_bound(job) * sizeof(bin);
 }
 
-/* What the steps need with every array paged. Two relays and a batch must leave a pager its half,
- * and the second relay plans with less than the first. */
+/* What the steps need with every array paged. Two shuffles and a batch must leave a pager its half,
+ * and the second shuffle plans with less than the first. */
 static uint64_t working_bytes(const job *job) {
     uint64_t spare = 4 * MIB;
-    while (2 * relay_bytes((relay_plan){NULL, spare / 8, spare / 4}, job->vertices, 32) +
+    while (2 * shuffle_bytes((shuffle_plan){NULL, spare / 8, spare / 4}, job->vertices, 32) +
                sizeof(edge_batch) >
            spare / 2)
         spare += MIB;
@@ -55,27 +55,27 @@ static uint64_t working_bytes(const job *job) {
 }
 
 uint64_t job_least_bytes(const job *job) {
-    return bucket_table_bytes(job) + MAX(working_bytes(job), job_cutter_bytes(job));
+    return bin_table_bytes(job) + MAX(working_bytes(job), job_cutter_bytes(job));
 }
 
-weir_status job_create_array(const job *job, size_t entry_size, weir_array **created,
+weir_status job_create_array(const job *job, size_t entry_size, entry_array **created,
                              weir_error *error) {
     weir_context *context = job->arena.context;
     array_shape shape = array_shape_to_fit(context, job->vertices, 8 * entry_size);
-    uint64_t spare = budget_spare(context, bucket_table_bytes(job) + working_bytes(job));
+    uint64_t spare = budget_spare(context, bin_table_bytes(job) + working_bytes(job));
     shape.paged |= array_bytes(shape) > MAX(spare, ARRAY_PAGE);
     return array_create(context, job->scratch_folder, shape, created, error);
 }
 
 void job_free_arrays(job *job) {
     if (job->in_degrees != job->out_degrees)
-        weir_array_free(job->in_degrees);
-    weir_array_free(job->out_degrees);
-    weir_array_free(job->indexes);
+        array_free(job->in_degrees);
+    array_free(job->out_degrees);
+    array_free(job->indexes);
     job->in_degrees = job->out_degrees = job->indexes = NULL;
 }
 
-relay_plan job_relay_plan(const job *job) {
+shuffle_plan job_shuffle_plan(const job *job) {
     uint64_t spare = budget_spare(job->arena.context, 0);
-    return (relay_plan){job->scratch_folder, spare / 8, spare / 2};
+    return (shuffle_plan){job->scratch_folder, spare / 8, spare / 2};
 }

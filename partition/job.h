@@ -2,7 +2,7 @@
 #ifndef WEIR_JOB_H
 #define WEIR_JOB_H
 
-#include "relay.h"
+#include "array_shuffle.h"
 #include "spool.h"
 #include "store_writer.h"
 
@@ -31,9 +31,9 @@ typedef struct job {
 
     /* A uint32_t for each position; any of them may be paged. Degrees count repeats, and in an
      * undirected graph the two are one array. */
-    weir_array *in_degrees, *out_degrees;
-    weir_array *indexes;
-    uint32_t largest_out_degree; /* with repeats; known once the buckets are planned */
+    entry_array *in_degrees, *out_degrees;
+    entry_array *indexes;
+    uint32_t largest_out_degree; /* with repeats; known once the bins are planned */
 
     /* The edges that are not loops, the bits in the distances between their ends' positions, and
      * those whose distance is over NEAR_GAP. */
@@ -50,11 +50,11 @@ uint64_t job_least_bytes(const job *job);
 
 /* A zeroed array with an entry for each vertex, paged unless it leaves room for the job's buffers.
  * The caller frees `*created` even after a failure. */
-weir_status job_create_array(const job *job, size_t entry_size, weir_array **created,
+weir_status job_create_array(const job *job, size_t entry_size, entry_array **created,
                              weir_error *error);
 
-/* As weir_relay_create would have, in the job's scratch folder. */
-relay_plan job_relay_plan(const job *job);
+/* As array_shuffle_create would have, in the job's scratch folder. */
+shuffle_plan job_shuffle_plan(const job *job);
 
 /* Creates and fills the degrees, and measures the gaps. */
 weir_status job_count_degrees(job *job, weir_error *error);
@@ -73,41 +73,41 @@ void job_free_arrays(job *job);
 weir_status job_load_indexes(job *job, weir_error *error);
 
 /* Consecutive rows whose arcs make one shard, or else one row that has too many for that. */
-typedef struct bucket {
+typedef struct bin {
     uint32_t first_row, rows;
     uint64_t arcs;
-    shuffle_link bin;
-} bucket;
+    shuffle_link link;
+} bin;
 
-/* Some of a side's buckets, and the shuffle that holds their arcs in no order. */
-typedef struct bucket_group {
+/* Some of a side's bins, and the shuffle that holds their arcs in no order. */
+typedef struct bin_group {
     side side;
-    bucket *buckets;
+    bin *bins;
     uint32_t total; /* of the side */
     uint32_t first, count;
     shuffle shuffle;
-} bucket_group;
+} bin_group;
 
-/* The most buckets that a side can have. */
-uint64_t job_bucket_bound(const job *job);
+/* The most bins that a side can have. */
+uint64_t job_bin_bound(const job *job);
 
-/* Cuts the rows of the group's side into its buckets, which lie in the job's arena. */
-weir_status job_plan_buckets(job *job, bucket_group *group, weir_error *error);
+/* Cuts the rows of the group's side into its bins, which lie in the job's arena. */
+weir_status job_plan_bins(job *job, bin_group *group, weir_error *error);
 
-/* Fills as many buckets from the group's first as the budget allows in one pass, and sets its
+/* Fills as many bins from the group's first as the budget allows in one pass, and sets its
  * count. The last pass of the last side uses the spool up. */
-weir_status job_fill_buckets(job *job, bucket_group *group, weir_error *error);
+weir_status job_fill_bins(job *job, bin_group *group, weir_error *error);
 
 /* A block takes at most this much more than the records of its arcs. */
-#define BUCKET_SLACK 32
+#define BIN_SLACK 32
 
-/* Moves whole blocks of a bucket to `records`, until the next would pass shard_arcs, and gives
- * their disk back. `spare` is working space for as many records and BUCKET_SLACK. */
-weir_status job_read_bucket(const job *job, const bucket_group *group, bucket *bucket,
-                            uint64_t *records, void *spare, size_t *count, weir_error *error);
+/* Moves whole blocks of a bin to `records`, until the next would pass shard_arcs, and gives
+ * their disk back. `spare` is working space for as many records and BIN_SLACK. */
+weir_status job_read_bin(const job *job, const bin_group *group, bin *bin, uint64_t *records,
+                         void *spare, size_t *count, weir_error *error);
 
-/* Sorts the buckets, and appends their side's tiles and lists to the store. */
-weir_status job_cut(job *job, const bucket_group *group, weir_error *error);
+/* Sorts the bins, and appends their side's tiles and lists to the store. */
+weir_status job_cut(job *job, const bin_group *group, weir_error *error);
 
 /* What job_cut needs for each worker. */
 uint64_t job_cutter_bytes(const job *job);

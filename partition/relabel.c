@@ -1,5 +1,5 @@
-/* With paged labels, the edges go through two relays, one to look up each end. A record is the end
- * to look up, the other end, and any weight. */
+/* With paged labels, the edges go through two shuffles, one to look up each end. A record is the
+ * end to look up, the other end, and any weight. */
 #include "relabel.h"
 
 #include "context.h"
@@ -9,11 +9,11 @@
 #define AHEAD 16 /* lookups between fetching a cache line and using it */
 
 typedef struct relabeller {
-    weir_array *labels;
+    entry_array *labels;
     spool_visitor *visitor;
     void *data;
     size_t words; /* of 4 bytes, in a record */
-    weir_relay *sources, *targets;
+    array_shuffle *sources, *targets;
     edge_batch *batch;
 } relabeller;
 
@@ -28,14 +28,15 @@ static weir_status send_batch(void *data, unsigned worker, edge_batch *batch, we
         if (batch->weighted)
             memcpy(record + 2, &batch->weights[i], sizeof(double));
     }
-    weir_relay_send(relabeller->sources, batch->packed, batch->count);
+    array_shuffle_send(relabeller->sources, batch->packed, batch->count);
     return WEIR_OK;
 }
 
-static weir_status look_up_sources(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status look_up_sources(void *data, const shuffle_delivery *delivery,
+                                   weir_error *error) {
     (void)error;
     const relabeller *relabeller = data;
-    const uint32_t *labels = weir_array_entries(relabeller->labels);
+    const uint32_t *labels = array_entries(relabeller->labels);
     const uint32_t *record = delivery->records;
     size_t words = relabeller->words;
     for (size_t left = delivery->count, count; left > 0; left -= count) {
@@ -48,14 +49,15 @@ static weir_status look_up_sources(void *data, const weir_delivery *delivery, we
             if (words > 2)
                 memcpy(next + 2, record + 2, sizeof(double));
         }
-        weir_relay_send(relabeller->targets, turned, count);
+        array_shuffle_send(relabeller->targets, turned, count);
     }
     return WEIR_OK;
 }
 
-static weir_status look_up_targets(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status look_up_targets(void *data, const shuffle_delivery *delivery,
+                                   weir_error *error) {
     const relabeller *relabeller = data;
-    const uint32_t *labels = weir_array_entries(relabeller->labels);
+    const uint32_t *labels = array_entries(relabeller->labels);
     const uint32_t *record = delivery->records;
     edge_batch *batch = relabeller->batch;
     size_t words = relabeller->words;
@@ -73,36 +75,36 @@ static weir_status look_up_targets(void *data, const weir_delivery *delivery, we
     return WEIR_OK;
 }
 
-static weir_status pass(relabeller *relabeller, spool *spool, relay_plan plan, const char *stage,
+static weir_status pass(relabeller *relabeller, spool *spool, shuffle_plan plan, const char *stage,
                         arena *arena, weir_error *error) {
-    weir_relay_options options = {
+    shuffle_options options = {
         4 * relabeller->words, {{relabeller->labels, false}}, look_up_sources, .data = relabeller};
-    TRY(relay_create(&options, plan, &relabeller->sources, error));
+    TRY(array_shuffle_create_planned(&options, plan, &relabeller->sources, error));
     options.receive = look_up_targets;
-    TRY(relay_create(&options, plan, &relabeller->targets, error));
+    TRY(array_shuffle_create_planned(&options, plan, &relabeller->targets, error));
     TRY(spool_replay_edges(spool, NULL, spool_workers(spool, 0), stage, send_batch, relabeller,
                            error));
     spool_close(spool);
-    TRY(weir_relay_flush(relabeller->sources, error));
+    TRY(array_shuffle_flush(relabeller->sources, error));
     relabeller->batch = arena_take(arena, 1, sizeof(edge_batch));
     TRY(arena_check(arena, error));
     relabeller->batch->weighted = spool->weighted;
     TRY(weir_report_progress(arena->context, stage, -1, error));
-    TRY(weir_relay_flush(relabeller->targets, error));
+    TRY(array_shuffle_flush(relabeller->targets, error));
     return relabeller->visitor(relabeller->data, 0, relabeller->batch, error);
 }
 
-weir_status relabel(spool *spool, weir_array *labels, relay_plan plan, const char *stage,
+weir_status relabel(spool *spool, entry_array *labels, shuffle_plan plan, const char *stage,
                     spool_visitor *visitor, void *data, weir_error *error) {
     spool->last_use = true;
-    if (!weir_array_is_paged(labels))
+    if (!array_is_paged(labels))
         return spool_replay_edges(spool, labels, spool_workers(spool, 0), stage, visitor, data,
                                   error);
     arena arena = {.context = spool->shuffle.context};
     relabeller relabeller = {labels, visitor, data, .words = spool->weighted ? 4 : 2};
     weir_status status = pass(&relabeller, spool, plan, stage, &arena, error);
-    weir_relay_free(relabeller.sources);
-    weir_relay_free(relabeller.targets);
+    array_shuffle_free(relabeller.sources);
+    array_shuffle_free(relabeller.targets);
     arena_release(&arena);
     return status;
 }

@@ -267,7 +267,7 @@ static weir_status visit_edges(void *data, unsigned worker, edge_batch *batch, w
     return replay->visitor(replay->data, worker, batch, error);
 }
 
-weir_status spool_replay_edges(spool *spool, const weir_array *labels, unsigned workers,
+weir_status spool_replay_edges(spool *spool, const entry_array *labels, unsigned workers,
                                const char *stage, spool_visitor *visitor, void *data,
                                weir_error *error) {
     edge_replay replay = {labels ? (const uint32_t *)labels->bytes : NULL, visitor, data};

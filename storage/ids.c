@@ -1,9 +1,9 @@
 /* Reading the two columns that are kept by position: the ids, which rise, and the indexes. */
 #include "ids.h"
 
+#include "array_shuffle.h"
 #include "context.h"
 #include "fail.h"
-#include "relay.h"
 
 #include <inttypes.h>
 
@@ -46,7 +46,7 @@ weir_status ids_read_positions(const weir_graph *graph, uint32_t first, uint32_t
 
 typedef struct loading {
     const weir_graph *graph;
-    weir_array *array;
+    entry_array *array;
 } loading;
 
 static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
@@ -58,35 +58,35 @@ static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_err
 }
 
 /* The positions if the store has them, and otherwise the indexes. */
-static weir_status load_numbers(const weir_graph *graph, weir_array **array, weir_error *error) {
+static weir_status load_numbers(const weir_graph *graph, entry_array **array, weir_error *error) {
     TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, array, error));
-    return weir_array_walk(&(weir_use){*array, true}, 1, load_range, &(loading){graph, *array},
-                           error);
+    return array_walk(&(array_use){*array, true}, 1, load_range, &(loading){graph, *array}, error);
 }
 
-weir_status ids_load_positions(const weir_graph *graph, weir_array **positions, weir_error *error) {
+weir_status ids_load_positions(const weir_graph *graph, entry_array **positions,
+                               weir_error *error) {
     if (ids_have_positions(graph))
         return load_numbers(graph, positions, error);
     TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, positions, error));
-    weir_array *indexes = NULL;
+    entry_array *indexes = NULL;
     weir_status status = load_numbers(graph, &indexes, error);
     if (status == WEIR_OK)
         status = array_scatter(*positions, indexes, NULL, NULL, error);
-    weir_array_free(indexes);
+    array_free(indexes);
     return status;
 }
 
 weir_status weir_graph_read_positions(weir_graph *graph, uint32_t *positions, weir_error *error) {
-    weir_array *array = NULL;
+    entry_array *array = NULL;
     TRY(context_enter(graph->context, error));
     weir_status status = ids_load_positions(graph, &array, error);
     if (status == WEIR_OK)
-        status = weir_array_read(array, 0, graph->header.vertices, positions, error);
-    weir_array_free(array);
+        status = array_read(array, 0, graph->header.vertices, positions, error);
+    array_free(array);
     return context_leave(graph->context, status);
 }
 
-weir_status ids_load(const weir_graph *graph, weir_array **ids, weir_error *error) {
+weir_status ids_load(const weir_graph *graph, entry_array **ids, weir_error *error) {
     const store_header *header = &graph->header;
     *ids = NULL;
     if (header->id_bytes == 0)
@@ -101,13 +101,13 @@ static weir_status fail_absent(const weir_graph *graph, uint64_t id, weir_error 
                      graph->info.name, id);
 }
 
-weir_status ids_search(const weir_graph *graph, const weir_array *ids, uint64_t id, uint32_t *index,
-                       weir_error *error) {
+weir_status ids_search(const weir_graph *graph, const entry_array *ids, uint64_t id,
+                       uint32_t *index, weir_error *error) {
     for (uint32_t low = 0, high = graph->header.vertices; low < high;) {
         uint32_t middle = low + (high - low) / 2;
         uint64_t offset = ids ? 0 : middle; /* from the least id; an entry fills its low bytes */
         if (ids)
-            TRY(weir_array_read(ids, middle, 1, &offset, error));
+            TRY(array_read(ids, middle, 1, &offset, error));
         uint64_t found = graph->header.least_id + offset;
         if (found == id)
             return ids_read_indexes(graph, middle, 1, index, error);

@@ -37,12 +37,12 @@ weir_status ids_read_positions(const weir_graph *graph, uint32_t first, uint32_t
 
 /* These make an array that is paged if need be, which the caller frees even after a failure: the
  * position of each index, and SECTION_IDS, or NULL if the ids are consecutive. */
-weir_status ids_load_positions(const weir_graph *graph, weir_array **positions, weir_error *error);
-weir_status ids_load(const weir_graph *graph, weir_array **ids, weir_error *error);
+weir_status ids_load_positions(const weir_graph *graph, entry_array **positions, weir_error *error);
+weir_status ids_load(const weir_graph *graph, entry_array **ids, weir_error *error);
 
 /* As ids_find, in what ids_load gave. If that is in memory, it reads only the index. */
-weir_status ids_search(const weir_graph *graph, const weir_array *ids, uint64_t id, uint32_t *index,
-                       weir_error *error);
+weir_status ids_search(const weir_graph *graph, const entry_array *ids, uint64_t id,
+                       uint32_t *index, weir_error *error);
 
 /* An id, from entries as SECTION_IDS has them; with consecutive ids, from its position. */
 static inline uint64_t ids_at(const store_header *header, const void *ids, uint32_t entry) {

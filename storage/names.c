@@ -48,7 +48,7 @@ static weir_status load_bytes(void *data, uint32_t first, uint32_t end, weir_err
 
 static weir_status load_places(void *data, uint32_t first, uint32_t end, weir_error *error) {
     loading *loading = data;
-    uint64_t *places = weir_array_entries(loading->table->places);
+    uint64_t *places = array_entries(loading->table->places);
     TRY(store_read(loading->graph, SECTION_NAME_ENDS, first * sizeof *places, places + first,
                    (end - first) * sizeof *places, error));
     for (uint32_t position = first; position < end; position++) {
@@ -64,8 +64,8 @@ static weir_status load_places(void *data, uint32_t first, uint32_t end, weir_er
 weir_status names_load(text_table *table, const weir_graph *graph, weir_error *error) {
     loading loading = {graph, table, 0};
     TRY(texts_create(table, graph, store_bytes(graph, SECTION_NAMES), error));
-    TRY(weir_array_walk(&(weir_use){table->bytes, true}, 1, load_bytes, &loading, error));
-    return weir_array_walk(&(weir_use){table->places, true}, 1, load_places, &loading, error);
+    TRY(array_walk(&(array_use){table->bytes, true}, 1, load_bytes, &loading, error));
+    return array_walk(&(array_use){table->places, true}, 1, load_places, &loading, error);
 }
 
 weir_status names_find_first(const weir_graph *graph, bool (*test)(text_span name),

@@ -2,12 +2,12 @@
  * to itself, or is blank.
  *
  * A forest that is paged is held a window at a time. An edge whose greater root lies outside the
- * window is relayed to that root's, from the last window to the first, as in the sweep of
- * Dementiev, Sanders, Schultes and Sibeyn. Links that leave a window are followed through the relay
- * too. */
+ * window is shuffled to that root's, from the last window to the first, as in the sweep of
+ * Dementiev, Sanders, Schultes and Sibeyn. Links that leave a window are followed through the
+ * shuffle too. */
+#include "array_shuffle.h"
 #include "fail.h"
 #include "flow.h"
-#include "relay.h"
 
 #define RECORDS_AT_ONCE 1024
 
@@ -35,7 +35,7 @@ static void open_window(window *window, const flow *flow, uint32_t first, uint32
 
 static void flush(window *window) {
     if (window->count > 0)
-        weir_relay_send(window->flow->task->relay, window->records, window->count);
+        array_shuffle_send(window->flow->task->shuffle, window->records, window->count);
     window->count = 0;
 }
 
@@ -117,7 +117,7 @@ static void join_first_neighbours(const column_walk *walk, const uint32_t *neigh
     flush(&window);
 }
 
-static weir_status receive_links(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status receive_links(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     window window;
     open_window(&window, data, delivery->first, delivery->end);
@@ -178,11 +178,11 @@ weir_status flow_join(flow *flow, unsigned workers, weir_error *error) {
     bool paged = task_is_paged(task, flow->given.inbox);
     TRY(task_fill(task, forest.writes, error));
     if (paged)
-        TRY(push_open_relay(flow, sizeof(link_record), receive_links, error));
+        TRY(push_open_shuffle(flow, sizeof(link_record), receive_links, error));
     TRY(flow->given.samples
             ? join_samples(flow, forest, error)
             : push_arcs(&(pushing){flow, .deliver = join_batch}, forest, true, workers, error));
-    TRY(paged ? relay_flush(task->relay, task->pager, error) : WEIR_OK);
+    TRY(paged ? array_shuffle_flush_on(task->shuffle, task->pager, error) : WEIR_OK);
     TRY(task_pass((pass){task, flatten_span, flow, .access = forest}, NULL, error));
-    return paged ? relay_flush(task->relay, task->pager, error) : WEIR_OK;
+    return paged ? array_shuffle_flush_on(task->shuffle, task->pager, error) : WEIR_OK;
 }

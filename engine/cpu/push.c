@@ -1,9 +1,10 @@
 /* Pushing: decoding the senders' lists into batches of arcs, and reducing those into the inboxes
- * with atomic operations. Where the inboxes are paged, the messages go through a relay instead. */
+ * with atomic operations. Where the inboxes are paged, the messages go through a shuffle instead.
+ */
+#include "array_shuffle.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
-#include "relay.h"
 
 /* A message that counts only if the receiver's guard is as expected. */
 typedef struct guarded_post {
@@ -90,7 +91,7 @@ static weir_arcs batch_of(const walker *walker) {
 
 /* A step of one worker leaves the arrays' blanks where it does not go. */
 static void touch(const flow *flow, const walker *walker, bool targets) {
-    weir_array *const *arrays = flow->task->arrays;
+    entry_array *const *arrays = flow->task->arrays;
     array_touch(arrays[flow->given.messages], walker->sources, walker->count);
     array_touch(arrays[flow->given.guard], walker->sources, walker->count);
     array_touch(arrays[flow->given.guard], walker->targets, targets ? walker->count : 0);
@@ -99,7 +100,7 @@ static void touch(const flow *flow, const walker *walker, bool targets) {
 
 static void reduce_batch(const pushing *pushing, walker *walker) {
     const flow *flow = pushing->flow;
-    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    const entry_array *guard = flow->task->arrays[flow->given.guard];
     touch(flow, walker, true);
     size_t kept = 0;
     for (size_t arc = 0; guard && arc < walker->count; arc++) {
@@ -116,7 +117,7 @@ static void reduce_batch(const pushing *pushing, walker *walker) {
 static void post_batch(const pushing *pushing, walker *walker) {
     const flow *flow = pushing->flow;
     const edge_job *job = &pushing->job;
-    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    const entry_array *guard = flow->task->arrays[flow->given.guard];
     guarded_post posts[WALKER_ARCS];
     weir_arcs arcs = batch_of(walker);
     touch(flow, walker, false);
@@ -130,13 +131,13 @@ static void post_batch(const pushing *pushing, walker *walker) {
             guard_expected(flow->given.rule, guard_of(guard, source), arcs.weights[arc])};
         count += __builtin_isnan(posts[count].expected) ? 0 : 1;
     }
-    weir_relay_send(flow->task->relay, posts, count);
+    array_shuffle_send(flow->task->shuffle, posts, count);
 }
 
-static weir_status receive_posts(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status receive_posts(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const flow *flow = data;
-    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    const entry_array *guard = flow->task->arrays[flow->given.guard];
     const guarded_post *posts = delivery->records;
     edge_job job = flow_edge_job(flow, false, 1);
     if (!guard)
@@ -147,27 +148,28 @@ static weir_status receive_posts(void *data, const weir_delivery *delivery, weir
     return WEIR_OK;
 }
 
-weir_status push_open_relay(flow *flow, size_t record_size,
-                            weir_status (*receive)(void *, const weir_delivery *, weir_error *),
-                            weir_error *error) {
+weir_status push_open_shuffle(flow *flow, size_t record_size,
+                              weir_status (*receive)(void *, const shuffle_delivery *,
+                                                     weir_error *),
+                              weir_error *error) {
     weir_task *task = flow->task;
     unsigned given = set_slot(SET_GIVEN);
     /* The bits of SET_GIVEN change places with those of the set that a step gives. */
-    if (task->relayed == flow && !task_is_paged(task, given))
+    if (task->shuffled == flow && !task_is_paged(task, given))
         return WEIR_OK;
-    weir_relay_free(task->relay);
-    task->relay = NULL;
-    task->relayed = flow;
-    weir_relay_options options = {record_size,
-                                  {{task->arrays[flow->given.inbox], true},
-                                   {task_is_paged(task, given) ? task->arrays[given] : NULL, true},
-                                   {task->arrays[flow->given.guard], false}},
-                                  receive,
-                                  flow,
-                                  .whole_windows = flow->given.reduce == WEIR_JOIN};
-    return relay_create(&options,
-                        (relay_plan){NULL, task->plan.relay_bytes, task->plan.pager_bytes},
-                        &task->relay, error);
+    array_shuffle_free(task->shuffle);
+    task->shuffle = NULL;
+    task->shuffled = flow;
+    shuffle_options options = {record_size,
+                               {{task->arrays[flow->given.inbox], true},
+                                {task_is_paged(task, given) ? task->arrays[given] : NULL, true},
+                                {task->arrays[flow->given.guard], false}},
+                               receive,
+                               flow,
+                               .whole_windows = flow->given.reduce == WEIR_JOIN};
+    return array_shuffle_create_planned(
+        &options, (shuffle_plan){NULL, task->plan.shuffle_bytes, task->plan.pager_bytes},
+        &task->shuffle, error);
 }
 
 weir_status flow_push(flow *flow, unsigned workers, weir_error *error) {
@@ -178,11 +180,11 @@ weir_status flow_push(flow *flow, unsigned workers, weir_error *error) {
     if (workers > 1 || posts || array_is_much_touched(task->arrays[given->inbox]))
         TRY(task_fill(task, senders.reads | SLOT_BIT(given->inbox), error));
     if (posts)
-        TRY(push_open_relay(
+        TRY(push_open_shuffle(
             flow, given->guard ? sizeof(guarded_post) : sizeof(uint32_t) + flow->kernels.size,
             receive_posts, error));
     pushing pushing = {flow, flow_edge_job(flow, false, workers),
                        .deliver = posts ? post_batch : reduce_batch};
     TRY(push_arcs(&pushing, senders, false, workers, error));
-    return posts ? relay_flush(task->relay, task->pager, error) : WEIR_OK;
+    return posts ? array_shuffle_flush_on(task->shuffle, task->pager, error) : WEIR_OK;
 }

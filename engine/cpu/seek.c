@@ -14,7 +14,7 @@ typedef struct seeking {
     bool tails; /* it is looking where lists go on */
 } seeking;
 
-TEMPLATE bool counts(const flow *flow, const weir_array *guard, uint32_t sender, uint32_t vertex,
+TEMPLATE bool counts(const flow *flow, const entry_array *guard, uint32_t sender, uint32_t vertex,
                      double weight) {
     return (!flow->from || vertex_set_has(flow->from, sender)) &&
            (!guard || guard_expected(flow->given.rule, guard_of(guard, sender), weight) ==
@@ -22,7 +22,7 @@ TEMPLATE bool counts(const flow *flow, const weir_array *guard, uint32_t sender,
 }
 
 /* A bit for each of up to 64 entries that is blank. */
-static uint64_t find_blanks(const weir_array *array, uint32_t first, uint32_t count) {
+static uint64_t find_blanks(const entry_array *array, uint32_t first, uint32_t count) {
     uint8_t blank[64] = {0};
     if (array->entry_bits == 32)
         for (uint32_t i = 0; i < count; i++)
@@ -49,7 +49,7 @@ static bool has_column(const flow *flow) {
 static bool mark_sought(const column_walk *walk, uint32_t first, uint32_t end) {
     const flow *flow = walk->flow;
     const weir_task *task = flow->task;
-    const weir_array *guard = task->arrays[flow->given.guard];
+    const entry_array *guard = task->arrays[flow->given.guard];
     bool any = false;
     for (uint32_t count; first < end; first += count) {
         count = MIN(end - first, 64 - first % 64);
@@ -67,7 +67,7 @@ static void try_first_neighbours(const column_walk *walk, const uint32_t *neighb
                                  uint32_t first, uint32_t end) {
     const flow flow = *walk->flow;
     const weir_task *task = flow.task;
-    const weir_array *guard = task->arrays[flow.given.guard];
+    const entry_array *guard = task->arrays[flow.given.guard];
     const vertex_set *sought = &task->sets[SET_SOUGHT];
     uint8_t *inbox = task->arrays[flow.given.inbox]->bytes;
     for (uint32_t word = first / 64; word <= (end - 1) / 64; word++) {
@@ -120,7 +120,7 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
     const list_walk *walk = walker->data;
     const seeking *seeking = walk->data;
     const flow *flow = seeking->flow;
-    const weir_array *guard = flow->task->arrays[flow->given.guard];
+    const entry_array *guard = flow->task->arrays[flow->given.guard];
     const list_entry entry = walk->index->entries[stop.page];
     set_cursor members = walk_members(walk, stop);
     for (uint32_t vertex; set_cursor_next(&members, &vertex);) {

@@ -9,7 +9,7 @@ static const executor_buffer copies[] = {BUFFER_STATES, BUFFER_MESSAGES, BUFFER_
                                          BUFFER_OUT_WEIGHTS, BUFFER_INPUTS};
 #define CHANGING_COPIES 3
 
-static weir_array *copy_on_host(const executor *executor, size_t copy) {
+static entry_array *copy_on_host(const executor *executor, size_t copy) {
     const flow *flow = executor->flow;
     const program_view *view = flow->task->view;
     const unsigned slots[] = {view->states, flow->messages, flow->given.inbox, view->out_weights,

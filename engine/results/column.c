@@ -10,41 +10,41 @@
 #define RANDOM_READ_BYTES (128 * KIB)
 
 void column_free(column *column) {
-    weir_array_free(column->entries);
-    weir_array_free(column->arranged);
-    weir_array_free(column->ids);
+    array_free(column->entries);
+    array_free(column->arranged);
+    array_free(column->ids);
 }
 
 /* Keeps a new array only if it was made and filled. */
-static weir_status keep(weir_array **kept, weir_array *made, weir_status status) {
+static weir_status keep(entry_array **kept, entry_array *made, weir_status status) {
     if (status == WEIR_OK)
         *kept = made;
     else
-        weir_array_free(made);
+        array_free(made);
     return status;
 }
 
 static weir_status gather_by_row(column *column, const weir_graph *graph, weir_error *error) {
     uint32_t count = column->entries->count;
-    weir_array *arranged = NULL;
-    weir_array *indexes = NULL;
+    entry_array *arranged = NULL;
+    entry_array *indexes = NULL;
     weir_status status =
         array_create_to_fit(graph->context, count, 8 * column->width, &arranged, error);
     if (status == WEIR_OK)
         status = array_load(graph, SECTION_INDEXES, array_shape_to_fit(graph->context, count, 32),
                             &indexes, error);
     if (status == WEIR_OK)
-        status = weir_array_gather(arranged, indexes, column->entries, error);
-    weir_array_free(indexes);
+        status = array_gather(arranged, indexes, column->entries, error);
+    array_free(indexes);
     return keep(&column->arranged, arranged, status);
 }
 
 weir_status column_settle(column *column, const weir_graph *graph, weir_error *error) {
-    weir_array *entries = column->entries, *positions = NULL;
+    entry_array *entries = column->entries, *positions = NULL;
     array_complete(entries);
     if (!entries || !column->holds_indexes || ids_follow_indexes(graph))
         return WEIR_OK;
-    weir_array *made = NULL;
+    entry_array *made = NULL;
     weir_status status = array_create_to_fit(graph->context, entries->count, 32, &made, error);
     if (status == WEIR_OK)
         status = array_fill(made, UINT64_MAX, error);
@@ -58,16 +58,16 @@ weir_status column_settle(column *column, const weir_graph *graph, weir_error *e
     if (status == WEIR_OK && !few)
         status = ids_load_positions(graph, &positions, error);
     if (status == WEIR_OK && !few)
-        status = weir_array_gather(made, entries, positions, error);
-    weir_array_free(positions);
+        status = array_gather(made, entries, positions, error);
+    array_free(positions);
     TRY(keep(&column->entries, made, status));
-    weir_array_free(entries);
+    array_free(entries);
     column->holds_indexes = false;
     return WEIR_OK;
 }
 
 /* The bare values by row, or NULL if there is no such array yet. */
-static weir_array *by_row(const column *column, const weir_graph *graph) {
+static entry_array *by_row(const column *column, const weir_graph *graph) {
     bool serves = column->entries->entry_bits == 8 * column->width &&
                   (!column->by_index || ids_follow_indexes(graph));
     return serves ? column->entries : column->arranged;
@@ -79,12 +79,12 @@ weir_status column_arrange(column *column, const weir_graph *graph, weir_error *
                : WEIR_OK;
 }
 
-static weir_status read_each_id(const weir_graph *graph, const weir_array *positions,
-                                weir_array *ids, weir_error *error) {
+static weir_status read_each_id(const weir_graph *graph, const entry_array *positions,
+                                entry_array *ids, weir_error *error) {
     uint64_t width = graph->header.id_bytes;
     for (uint32_t row = 0; row < positions->count; row++) {
         uint32_t position = 0;
-        TRY(weir_array_read(positions, row, 1, &position, error));
+        TRY(array_read(positions, row, 1, &position, error));
         if (position < graph->header.vertices)
             TRY(store_read(graph, SECTION_IDS, position * width, ids->bytes + row * width, width,
                            error));
@@ -92,7 +92,7 @@ static weir_status read_each_id(const weir_graph *graph, const weir_array *posit
     return WEIR_OK;
 }
 
-weir_status column_translate(column *column, const weir_graph *graph, weir_array **ids,
+weir_status column_translate(column *column, const weir_graph *graph, entry_array **ids,
                              weir_error *error) {
     TRY(column_arrange(column, graph, error));
     if (!column->entries || column->ids || graph->header.id_bytes == 0)
@@ -101,7 +101,7 @@ weir_status column_translate(column *column, const weir_graph *graph, weir_array
     uint64_t bits = 8 * (uint64_t)graph->header.id_bytes;
     array_shape shape = array_shape_to_fit(graph->context, count, bits);
     bool few = !shape.paged && count * RANDOM_READ_BYTES < store_bytes(graph, SECTION_IDS);
-    weir_array *made = NULL;
+    entry_array *made = NULL;
     if (!few && !*ids) {
         weir_status status = ids_load(graph, &made, error);
         TRY(keep(ids, made, status));
@@ -114,7 +114,7 @@ weir_status column_translate(column *column, const weir_graph *graph, weir_array
                              : array_create_to_fit(graph->context, count, bits, &made, error);
     if (status == WEIR_OK)
         status = few ? read_each_id(graph, by_row(column, graph), made, error)
-                     : weir_array_gather(made, by_row(column, graph), *ids, error);
+                     : array_gather(made, by_row(column, graph), *ids, error);
     return keep(&column->ids, made, status);
 }
 
@@ -126,18 +126,18 @@ weir_status column_entry(const column *column, uint32_t entry, uint64_t *value, 
 }
 
 /* From an array of 4-byte or 8-byte entries. */
-static weir_status read_wide(const weir_array *array, row_range rows, uint64_t *values,
+static weir_status read_wide(const entry_array *array, row_range rows, uint64_t *values,
                              weir_error *error) {
     uint32_t narrow[COLUMN_ROWS];
     if (array->entry_bits == 64)
-        return weir_array_read(array, rows.first, rows.count, values, error);
-    TRY(weir_array_read(array, rows.first, rows.count, narrow, error));
+        return array_read(array, rows.first, rows.count, values, error);
+    TRY(array_read(array, rows.first, rows.count, narrow, error));
     for (uint32_t i = 0; i < rows.count; i++)
         values[i] = narrow[i];
     return WEIR_OK;
 }
 
-TEMPLATE void pick(const weir_array *entries, row_range rows, uint64_t *values, size_t width) {
+TEMPLATE void pick(const entry_array *entries, row_range rows, uint64_t *values, size_t width) {
     const uint8_t *bytes = entries->bytes;
     size_t stride = entries->entry_bits / 8;
     for (uint32_t i = 0; i < rows.count; i++) {
@@ -149,7 +149,7 @@ TEMPLATE void pick(const weir_array *entries, row_range rows, uint64_t *values, 
 }
 
 weir_status column_read(const column *column, row_range rows, uint64_t *values, weir_error *error) {
-    const weir_array *entries = column->entries;
+    const entry_array *entries = column->entries;
     if (entries->pages || !column->by_index)
         return read_wide(column->arranged ? column->arranged : entries, rows, values, error);
     if (column->width == 4)
@@ -165,7 +165,7 @@ weir_status column_refuse(uint64_t value, weir_error *error) {
                      (unsigned)value);
 }
 
-weir_status column_read_ids(const column *column, const weir_graph *graph, const weir_array *ids,
+weir_status column_read_ids(const column *column, const weir_graph *graph, const entry_array *ids,
                             row_range rows, const weir_row *own, uint64_t *values,
                             weir_error *error) {
     const store_header *header = &graph->header;

@@ -10,13 +10,13 @@
 
 /* A zeroed column is absent, and can be freed. */
 typedef struct column {
-    weir_array *entries; /* each begins with a value */
-    size_t width;        /* of that: 4 or 8 bytes */
-    bool by_index;       /* otherwise by row */
-    bool holds_indexes;  /* which are yet to become positions */
+    entry_array *entries; /* each begins with a value */
+    size_t width;         /* of that: 4 or 8 bytes */
+    bool by_index;        /* otherwise by row */
+    bool holds_indexes;   /* which are yet to become positions */
 
-    weir_array *arranged; /* the bare values by row, or NULL if `entries` serve */
-    weir_array *ids;      /* by row, as the store has them, of the positions that are its values */
+    entry_array *arranged; /* the bare values by row, or NULL if `entries` serve */
+    entry_array *ids;      /* by row, as the store has them, of the positions that are its values */
 } column;
 
 void column_free(column *column);
@@ -28,7 +28,7 @@ weir_status column_settle(column *column, const weir_graph *graph, weir_error *e
 weir_status column_arrange(column *column, const weir_graph *graph, weir_error *error);
 
 /* Likewise before column_read_ids. `*ids` is what ids_load gives, and is loaded if need be. */
-weir_status column_translate(column *column, const weir_graph *graph, weir_array **ids,
+weir_status column_translate(column *column, const weir_graph *graph, entry_array **ids,
                              weir_error *error);
 
 /* The value in one entry. */
@@ -44,7 +44,7 @@ weir_status column_read(const column *column, row_range rows, uint64_t *values, 
 
 /* The ids at the positions that the column holds. Unless `own` is NULL, WEIR_NONE stands for the id
  * of that row. */
-weir_status column_read_ids(const column *column, const weir_graph *graph, const weir_array *ids,
+weir_status column_read_ids(const column *column, const weir_graph *graph, const entry_array *ids,
                             row_range rows, const weir_row *own, uint64_t *values,
                             weir_error *error);
 

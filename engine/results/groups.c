@@ -1,7 +1,7 @@
 /* Naming each group by the least position among its members. */
+#include "array_shuffle.h"
 #include "fail.h"
 #include "ids.h"
-#include "relay.h"
 #include "result.h"
 
 #define OFFERS_AT_ONCE 1024
@@ -11,9 +11,9 @@ typedef struct offer {
 } offer;
 
 typedef struct naming {
-    weir_array *groups, *positions;
-    weir_array *least; /* by group */
-    weir_relay *relay;
+    entry_array *groups, *positions;
+    entry_array *least; /* by group */
+    array_shuffle *shuffle;
 } naming;
 
 static weir_status offer_positions(void *data, uint32_t first, uint32_t end, weir_error *error) {
@@ -34,13 +34,13 @@ static weir_status offer_positions(void *data, uint32_t first, uint32_t end, wei
             if (next.group != last.group || next.position < last.position)
                 offers[count++] = last = next;
         }
-        weir_relay_send(naming->relay, offers, count);
+        array_shuffle_send(naming->shuffle, offers, count);
     }
     return WEIR_OK;
 }
 
 /* `least` holds complements, so that the many entries that name no group stay untouched zeros. */
-static weir_status keep_least(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status keep_least(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     uint32_t *least = data;
     const offer *offers = delivery->records;
@@ -61,24 +61,24 @@ static weir_status find_least(const weir_graph *graph, naming *naming, weir_erro
     TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, &naming->least, error));
     if (!ids_follow_indexes(graph))
         TRY(ids_load_positions(graph, &naming->positions, error));
-    weir_relay_options options = {
+    shuffle_options options = {
         sizeof(offer), {{naming->least, true}}, keep_least, .data = naming->least->bytes};
-    const weir_use uses[] = {{naming->groups, false}, {naming->positions, false}};
-    TRY(weir_relay_create(&options, &naming->relay, error));
-    TRY(weir_array_walk(uses, LENGTH(uses), offer_positions, naming, error));
-    return weir_relay_flush(naming->relay, error);
+    const array_use uses[] = {{naming->groups, false}, {naming->positions, false}};
+    TRY(array_shuffle_create(&options, &naming->shuffle, error));
+    TRY(array_walk(uses, LENGTH(uses), offer_positions, naming, error));
+    return array_shuffle_flush(naming->shuffle, error);
 }
 
 weir_status result_name_groups(weir_result *result, weir_error *error) {
     naming naming = {.groups = result->values.entries};
     array_complete(naming.groups);
     weir_status status = find_least(result->graph, &naming, error);
-    weir_relay_free(naming.relay);
-    weir_array_free(naming.positions);
+    array_shuffle_free(naming.shuffle);
+    array_free(naming.positions);
     if (status == WEIR_OK)
-        status = weir_array_gather(naming.groups, naming.groups, naming.least, error);
-    weir_array_free(naming.least);
+        status = array_gather(naming.groups, naming.groups, naming.least, error);
+    array_free(naming.least);
     TRY(status);
-    return weir_array_walk(&(weir_use){naming.groups, true}, 1, complement, naming.groups->bytes,
-                           error);
+    return array_walk(&(array_use){naming.groups, true}, 1, complement, naming.groups->bytes,
+                      error);
 }

@@ -1,10 +1,10 @@
 /* A record is a head and a label. The table has the records whole, in the order that they came. */
 #include "labels.h"
 
+#include "array_shuffle.h"
 #include "context.h"
 #include "fail.h"
 #include "pager.h"
-#include "relay.h"
 #include "result.h"
 
 #include <inttypes.h>
@@ -48,7 +48,7 @@ typedef struct __attribute__((packed)) placement {
 } placement;
 
 /* A later label lies further on, and wins. */
-static weir_status place(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status place(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     uint64_t *places = data;
     const placement *placements = delivery->records;
@@ -58,23 +58,23 @@ static weir_status place(void *data, const weir_delivery *delivery, weir_error *
 }
 
 typedef struct loading {
-    weir_array *bytes;
+    entry_array *bytes;
     pager *pager; /* of those */
-    weir_relay *relay;
+    array_shuffle *shuffle;
 } loading;
 
 static weir_status load_block(void *data, const uint8_t *records, uint64_t offset, size_t bytes,
                               weir_error *error) {
     const loading *loading = data;
     uint64_t first = offset / TEXT_ENTRY_BYTES;
-    TRY(pager_hold_range(loading->pager, &(weir_use){loading->bytes, true}, 1, (uint32_t)first,
+    TRY(pager_hold_range(loading->pager, &(array_use){loading->bytes, true}, 1, (uint32_t)first,
                          (uint32_t)(divide_up(offset + bytes, TEXT_ENTRY_BYTES) - first), error));
     memcpy(loading->bytes->bytes + offset, records, bytes);
     head head;
     for (size_t at = 0; at < bytes; at += sizeof head + head.length) {
         memcpy(&head, records + at, sizeof head);
-        weir_relay_send(
-            loading->relay,
+        array_shuffle_send(
+            loading->shuffle,
             &(placement){head.position, text_place(offset + at + sizeof head, head.length)}, 1);
     }
     return WEIR_OK;
@@ -83,16 +83,16 @@ static weir_status load_block(void *data, const uint8_t *records, uint64_t offse
 weir_status labels_load(text_table *table, const labels *labels, const weir_graph *graph,
                         weir_error *error) {
     TRY(texts_create(table, graph, labels->bin.filed + labels->bin.used, error));
-    weir_relay_options options = {
+    shuffle_options options = {
         sizeof(placement), {{table->places, true}}, place, .data = table->places->bytes};
     loading loading = {.bytes = table->bytes};
-    TRY(weir_relay_create(&options, &loading.relay, error));
+    TRY(array_shuffle_create(&options, &loading.shuffle, error));
     weir_status status =
         table->bytes->pages ? pager_create(graph->context, 0, &loading.pager, error) : WEIR_OK;
     if (status == WEIR_OK)
         status = shuffle_visit(&labels->shuffle, &labels->bin, load_block, &loading, error);
     if ((status = pager_close(loading.pager, status, error)) == WEIR_OK)
-        status = weir_relay_flush(loading.relay, error);
-    weir_relay_free(loading.relay);
+        status = array_shuffle_flush(loading.shuffle, error);
+    array_shuffle_free(loading.shuffle);
     return status;
 }

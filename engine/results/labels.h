@@ -8,7 +8,7 @@
 
 typedef struct labels {
     shuffle shuffle;
-    open_bin bin;
+    spill_buffer bin;
 } labels;
 
 /* Free the table even after a failure. */

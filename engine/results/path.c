@@ -8,19 +8,19 @@
 typedef struct tracer {
     weir_result *all;
     pager *pager;
-    weir_array *indexes; /* of the path's rows; NULL while counting */
+    entry_array *indexes; /* of the path's rows; NULL while counting */
 } tracer;
 
 /* `index` is the path's end. Its rows are counted down from `*rows`, if that is known. */
 static weir_status follow(const tracer *tracer, uint32_t index, uint32_t *rows, weir_error *error) {
     const weir_graph *graph = tracer->all->graph;
-    weir_array *parents = tracer->all->parents.entries;
+    entry_array *parents = tracer->all->parents.entries;
     for (uint32_t count = 1; count <= graph->header.vertices; count++) {
         TRY(context_check_at(graph->context, count, error));
         array_touch(parents, &index, 1);
         if (tracer->indexes)
-            pager_want(tracer->pager, &(weir_use){tracer->indexes, true}, 1, *rows - count, 1);
-        TRY(pager_hold_range(tracer->pager, &(weir_use){parents, false}, 1, index, 1, error));
+            pager_want(tracer->pager, &(array_use){tracer->indexes, true}, 1, *rows - count, 1);
+        TRY(pager_hold_range(tracer->pager, &(array_use){parents, false}, 1, index, 1, error));
         if (tracer->indexes)
             ((uint32_t *)tracer->indexes->bytes)[*rows - count] = index;
         uint32_t parent = ((const uint32_t *)parents->bytes)[index];

@@ -41,7 +41,7 @@ static weir_status start(weir_graph *graph, weir_result_info info, weir_result *
     return WEIR_OK;
 }
 
-weir_status result_adopt(weir_graph *graph, const weir_job *job, weir_array *arrays[2],
+weir_status result_adopt(weir_graph *graph, const weir_job *job, entry_array *arrays[2],
                          weir_result **result, weir_error *error) {
     TRY(start(graph,
               (weir_result_info){job->kind, graph->header.vertices, arrays[1] != NULL, job->column},
@@ -66,18 +66,18 @@ weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_re
     return add_column(*result, &(*result)->positions, error);
 }
 
-weir_status result_select(weir_result *list, const weir_result *all, weir_array *indexes,
+weir_status result_select(weir_result *list, const weir_result *all, entry_array *indexes,
                           weir_error *error) {
     list->values.width = all->values.width;
     list->parents.holds_indexes = all->parents.holds_indexes;
     array_complete(all->values.entries);
     array_complete(all->parents.entries);
     TRY(add_column(list, &list->values, error));
-    TRY(weir_array_gather(list->values.entries, indexes, all->values.entries, error));
+    TRY(array_gather(list->values.entries, indexes, all->values.entries, error));
     if (!list->info.parents)
         return WEIR_OK;
     TRY(add_column(list, &list->parents, error));
-    return weir_array_gather(list->parents.entries, indexes, all->parents.entries, error);
+    return array_gather(list->parents.entries, indexes, all->parents.entries, error);
 }
 
 weir_status result_leave(weir_context *context, weir_result **result, weir_status status) {
@@ -94,7 +94,7 @@ void weir_result_free(weir_result *result) {
     column_free(&result->positions);
     column_free(&result->values);
     column_free(&result->parents);
-    weir_array_free(result->ids);
+    array_free(result->ids);
     if (result->labels)
         file_close(&result->labels->shuffle.file);
     arena_release(&result->arena);
@@ -116,7 +116,7 @@ weir_status weir_result_read_states(weir_result *result, uint32_t first, uint32_
     TRY(result_enter(result, error));
     array_complete(result->values.entries);
     return context_leave(result->arena.context,
-                         weir_array_read(result->values.entries, first, count, states, error));
+                         array_read(result->values.entries, first, count, states, error));
 }
 
 weir_status result_settle(weir_result *result, weir_error *error) {
@@ -172,7 +172,7 @@ weir_status result_read(const weir_result *result, uint32_t first, uint32_t coun
     for (uint32_t i = 0; result->info.parents && i < count; i++)
         rows[i].parent = values[i];
     if (positions && list)
-        return weir_array_read(result->positions.entries, first, count, positions, error);
+        return array_read(result->positions.entries, first, count, positions, error);
     for (uint32_t i = 0; positions && i < count; i++)
         positions[i] = first + i;
     return WEIR_OK;

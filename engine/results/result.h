@@ -12,8 +12,8 @@ struct weir_result {
     char column_name[32];
     column positions; /* absent unless it is a list */
     column values, parents;
-    weir_array *ids; /* for column_translate */
-    labels *labels;  /* NULL until there are any */
+    entry_array *ids; /* for column_translate */
+    labels *labels;   /* NULL until there are any */
 };
 
 static inline size_t result_value_bytes(weir_kind kind) {
@@ -32,7 +32,7 @@ uint64_t result_full_speed_bytes(const weir_graph *graph, weir_kind kind);
  * all the same. */
 
 /* Takes over a job's values and any parents, which are indexes, and sets those to NULL. */
-weir_status result_adopt(weir_graph *graph, const weir_job *job, weir_array *arrays[2],
+weir_status result_adopt(weir_graph *graph, const weir_job *job, entry_array *arrays[2],
                          weir_result **result, weir_error *error);
 
 /* Makes groups, which any index may name, be named by their least positions. */
@@ -43,7 +43,7 @@ weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_re
                                weir_error *error);
 
 /* Gives a list the values, and the parents if it is to have them, of the vertices at `indexes`. */
-weir_status result_select(weir_result *list, const weir_result *all, weir_array *indexes,
+weir_status result_select(weir_result *list, const weir_result *all, entry_array *indexes,
                           weir_error *error);
 
 /* As column_settle, for all its columns. */

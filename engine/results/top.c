@@ -1,11 +1,11 @@
 /* The best rows of a result. Candidates collect in a buffer of twice the wanted size; each time it
  * fills, the better half stays and sets the bar for the rest. If the budget has no room for that,
  * full buffers are sorted on disk. */
+#include "array_shuffle.h"
 #include "context.h"
 #include "fail.h"
 #include "ids.h"
 #include "merger.h"
-#include "relay.h"
 #include "result.h"
 #include "sort.h"
 
@@ -24,9 +24,9 @@ typedef struct ranking {
     merger *merger; /* NULL if all that are wanted fit the buffer */
 
     weir_result *top;
-    weir_array *sizes;   /* of groups, by position */
-    weir_array *details; /* the index or the size in each of the top rows */
-    weir_relay *relay;
+    entry_array *sizes;   /* of groups, by position */
+    entry_array *details; /* the index or the size in each of the top rows */
+    array_shuffle *shuffle;
 } ranking;
 
 static weir_status keep_best(ranking *ranking, weir_error *error) {
@@ -85,7 +85,7 @@ static weir_status rank_all(const weir_result *result, ranking *ranking, weir_er
         if (ranking->count + count > ranking->capacity)
             TRY(keep_best(ranking, error));
         TRY(weir_check_cancelled(ranking->arena.context, error));
-        TRY(ranking->sizes ? weir_array_read(ranking->sizes, first, count, details, error)
+        TRY(ranking->sizes ? array_read(ranking->sizes, first, count, details, error)
                            : ids_read_indexes(result->graph, first, count, details, error));
         for (uint32_t i = 0; !ranking->sizes && i < count; i += COLUMN_ROWS)
             TRY(rank_vertices(result, ranking,
@@ -102,7 +102,7 @@ typedef struct members {
     uint32_t group, count;
 } members;
 
-static weir_status add_members(void *sizes, const weir_delivery *delivery, weir_error *error) {
+static weir_status add_members(void *sizes, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const members *records = delivery->records;
     for (size_t i = 0; i < delivery->count; i++)
@@ -111,13 +111,13 @@ static weir_status add_members(void *sizes, const weir_delivery *delivery, weir_
 }
 
 typedef struct census {
-    const weir_array *groups;
-    weir_relay *relay;
+    const entry_array *groups;
+    array_shuffle *shuffle;
 } census;
 
 static weir_status send_members(void *data, uint32_t first, uint32_t end, weir_error *error) {
     const census *census = data;
-    const weir_array *groups = census->groups;
+    const entry_array *groups = census->groups;
     while (first < end) {
         members runs[1024];
         size_t count = 0;
@@ -131,20 +131,20 @@ static weir_status send_members(void *data, uint32_t first, uint32_t end, weir_e
             else
                 return column_refuse(group, error);
         }
-        weir_relay_send(census->relay, runs, count);
+        array_shuffle_send(census->shuffle, runs, count);
     }
     return WEIR_OK;
 }
 
 static weir_status count_members(weir_result *result, ranking *ranking, weir_error *error) {
-    weir_array *groups = result->values.entries;
+    entry_array *groups = result->values.entries;
     TRY(array_create_to_fit(ranking->arena.context, groups->count, 32, &ranking->sizes, error));
-    weir_relay_options options = {
+    shuffle_options options = {
         sizeof(members), {{ranking->sizes, true}}, add_members, .data = ranking->sizes->bytes};
-    TRY(weir_relay_create(&options, &ranking->relay, error));
-    TRY(weir_array_walk(&(weir_use){groups, false}, 1, send_members,
-                        &(census){groups, ranking->relay}, error));
-    return weir_relay_flush(ranking->relay, error);
+    TRY(array_shuffle_create(&options, &ranking->shuffle, error));
+    TRY(array_walk(&(array_use){groups, false}, 1, send_members,
+                   &(census){groups, ranking->shuffle}, error));
+    return array_shuffle_flush(ranking->shuffle, error);
 }
 
 static weir_status take_buffers(ranking *ranking, weir_error *error) {
@@ -161,7 +161,7 @@ static weir_status take_buffers(ranking *ranking, weir_error *error) {
 
 static weir_status fill_rows(void *data, uint32_t first, uint32_t end, weir_error *error) {
     const ranking *ranking = data;
-    uint32_t *positions = weir_array_entries(ranking->top->positions.entries);
+    uint32_t *positions = array_entries(ranking->top->positions.entries);
     uint8_t *details = ranking->details->bytes;
     size_t width = ranking->details->entry_bits / 8;
     while (first < end) {
@@ -183,11 +183,11 @@ static weir_status rank(weir_result *result, ranking *ranking, weir_error *error
     TRY(result_settle(result, error));
     TRY(groups ? count_members(result, ranking, error)
                : column_arrange(&result->values, result->graph, error));
-    weir_relay_free(ranking->relay);
-    ranking->relay = NULL;
+    array_shuffle_free(ranking->shuffle);
+    ranking->shuffle = NULL;
     TRY(take_buffers(ranking, error));
     TRY(rank_all(result, ranking, error));
-    weir_array_free(ranking->sizes);
+    array_free(ranking->sizes);
     ranking->sizes = NULL;
     arena_drop(&ranking->arena, ranking->spare);
 
@@ -197,8 +197,8 @@ static weir_status rank(weir_result *result, ranking *ranking, weir_error *error
     TRY(result_create_list(result->graph, info, &ranking->top, error));
     TRY(array_create_to_fit(ranking->arena.context, (uint32_t)info.rows, groups ? 64 : 32,
                             &ranking->details, error));
-    const weir_use uses[] = {{ranking->top->positions.entries, true}, {ranking->details, true}};
-    return weir_array_walk(uses, LENGTH(uses), fill_rows, ranking, error);
+    const array_use uses[] = {{ranking->top->positions.entries, true}, {ranking->details, true}};
+    return array_walk(uses, LENGTH(uses), fill_rows, ranking, error);
 }
 
 weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **top, uint64_t *among,
@@ -208,8 +208,8 @@ weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **t
     TRY(result_enter(result, error));
     ranking ranking = {.arena.context = context, .wanted = MIN(count, result->info.rows)};
     weir_status status = rank(result, &ranking, error);
-    weir_relay_free(ranking.relay);
-    weir_array_free(ranking.sizes);
+    array_shuffle_free(ranking.shuffle);
+    array_free(ranking.sizes);
     merger_free(ranking.merger);
     arena_release(&ranking.arena);
     *top = ranking.top;
@@ -218,7 +218,7 @@ weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **t
     } else {
         if (status == WEIR_OK)
             status = result_select(*top, result, ranking.details, error);
-        weir_array_free(ranking.details);
+        array_free(ranking.details);
     }
     if (among)
         *among = ranking.seen;

@@ -17,7 +17,7 @@ typedef struct reader {
     weir_graph *graph;
     spool *spool;
     bool both_ways; /* each arc is an edge, even in an undirected graph */
-    weir_array *positions, *ids;
+    entry_array *positions, *ids;
     text_table names;
     edge_batch *batch;
     uint8_t *pages;
@@ -207,8 +207,8 @@ weir_status old_store_read(const char *path, const weir_import_options *options,
     reader reader = {.arena.context = spool->shuffle.context, .spool = spool};
     TRY(weir_graph_open(reader.arena.context, path, &reader.graph, error));
     weir_status status = read_store(&reader, options, watch, heritage, error);
-    weir_array_free(reader.positions);
-    weir_array_free(reader.ids);
+    array_free(reader.positions);
+    array_free(reader.ids);
     texts_free(&reader.names);
     arena_release(&reader.arena);
     weir_graph_close(reader.graph);

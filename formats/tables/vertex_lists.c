@@ -217,7 +217,7 @@ static weir_status read_list(weir_graph *graph, weir_paths files, table_kind kin
 typedef struct input_list {
     weir_graph *graph;
     shuffle shuffle;
-    open_bin inputs;
+    spill_buffer inputs;
 } input_list;
 
 static weir_status take_input(list_reader *reader, const list_entry *entry, weir_error *error) {

@@ -1,11 +1,11 @@
 /* Writing a store back out as text. A format is a row of functions around one scan of the
  * out-lists, and sees the arcs in batches whose ends have been translated by gathers. */
+#include "array_shuffle.h"
 #include "fail.h"
 #include "ids.h"
 #include "names.h"
 #include "output.h"
 #include "pager.h"
-#include "relay.h"
 #include "scan.h"
 
 #include <inttypes.h>
@@ -19,13 +19,13 @@ typedef struct exporter {
     const struct export_format *format;
     weir_scan *scan;
     pen *pen;
-    weir_array *positions; /* by index; NULL if they are the same */
-    weir_array *ids;
+    entry_array *positions; /* by index; NULL if they are the same */
+    entry_array *ids;
     text_table names;
     /* Either every name is in quotes or none is. A reader can then tell the quotes from the ids
      * even between tabs, and a name such as NA or 2.0 from a missing value or a number. */
     bool quotes;
-    weir_array *written; /* a bit for each position whose id has been, if anyone will ask */
+    entry_array *written; /* a bit for each position whose id has been, if anyone will ask */
     uint32_t written_count;
     uint64_t arcs; /* scanned so far */
 
@@ -181,7 +181,7 @@ static void start_pen(exporter *exporter, weir_output *output, weir_error *error
     pen_start(exporter->pen, output, exporter->format->safe ? safe : exact, error);
 }
 
-static weir_status mark_written(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status mark_written(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     exporter *exporter = data;
     uint8_t *bits = exporter->written->bytes;
@@ -195,13 +195,13 @@ static weir_status mark_written(void *data, const weir_delivery *delivery, weir_
 }
 
 static weir_status mark_ends(exporter *exporter, weir_error *error) {
-    weir_relay_options options = {
+    shuffle_options options = {
         sizeof *exporter->ends, {{exporter->written, true}}, mark_written, .data = exporter};
-    weir_relay *relay = NULL;
-    TRY(weir_relay_create(&options, &relay, error));
-    weir_relay_send(relay, exporter->ends, exporter->count);
-    weir_status status = weir_relay_flush(relay, error);
-    weir_relay_free(relay);
+    array_shuffle *shuffle = NULL;
+    TRY(array_shuffle_create(&options, &shuffle, error));
+    array_shuffle_send(shuffle, exporter->ends, exporter->count);
+    weir_status status = array_shuffle_flush(shuffle, error);
+    array_shuffle_free(shuffle);
     return status;
 }
 
@@ -353,7 +353,7 @@ static weir_status load_tables(exporter *exporter, bool saves_vertices, weir_err
 /* Each batch costs a pass over whatever is paged, so it is then as large as can be. */
 static weir_status take_batch(exporter *exporter, weir_error *error) {
     const weir_graph *graph = exporter->graph;
-    const weir_use tables[] = {
+    const array_use tables[] = {
         {exporter->positions, false}, {exporter->ids, false}, {exporter->written, false}};
     uint64_t id_bytes = exporter->ids ? graph->header.id_bytes : 0;
     uint64_t weight_bytes = graph->header.weighted ? sizeof *exporter->weights : 0;
@@ -414,9 +414,9 @@ weir_status weir_export(weir_graph *graph, weir_export_format format, weir_outpu
     error = error ? error : &unasked;
     exporter exporter = {.arena.context = graph->context, .graph = graph};
     weir_status status = write_graph(&exporter, format, output, vertices, error);
-    weir_array_free(exporter.positions);
-    weir_array_free(exporter.ids);
-    weir_array_free(exporter.written);
+    array_free(exporter.positions);
+    array_free(exporter.ids);
+    array_free(exporter.written);
     texts_free(&exporter.names);
     arena_release(&exporter.arena);
     weir_scan_close(exporter.scan);

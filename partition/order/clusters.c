@@ -7,7 +7,7 @@
 
 typedef struct forest {
     level *level;
-    weir_array *further; /* where the labels' labels point; in the end, the roots' numbers */
+    entry_array *further; /* where the labels' labels point; in the end, the roots' numbers */
     bool moved;
     uint32_t roots;
 } forest;
@@ -15,8 +15,8 @@ typedef struct forest {
 static weir_status point(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)error;
     const level *level = data;
-    const uint64_t *choices = weir_array_entries(level->choices);
-    uint32_t *labels = weir_array_entries(level->labels);
+    const uint64_t *choices = array_entries(level->choices);
+    uint32_t *labels = array_entries(level->labels);
     for (uint32_t vertex = first; vertex < end; vertex++)
         labels[vertex] = choices[vertex] ? (uint32_t)choices[vertex] : NO_CLUSTER;
     return WEIR_OK;
@@ -26,8 +26,8 @@ static weir_status point(void *data, uint32_t first, uint32_t end, weir_error *e
 static weir_status jump(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)error;
     forest *forest = data;
-    const uint32_t *further = weir_array_entries(forest->further);
-    uint32_t *labels = weir_array_entries(forest->level->labels);
+    const uint32_t *further = array_entries(forest->further);
+    uint32_t *labels = array_entries(forest->level->labels);
     uint32_t changes = 0;
     for (uint32_t vertex = first; vertex < end; vertex++) {
         uint32_t next = further[vertex] == vertex ? MIN(vertex, labels[vertex]) : further[vertex];
@@ -41,8 +41,8 @@ static weir_status jump(void *data, uint32_t first, uint32_t end, weir_error *er
 static weir_status number_roots(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)error;
     forest *forest = data;
-    const uint32_t *labels = weir_array_entries(forest->level->labels);
-    uint32_t *numbers = weir_array_entries(forest->further);
+    const uint32_t *labels = array_entries(forest->level->labels);
+    uint32_t *numbers = array_entries(forest->further);
     uint32_t roots = forest->roots;
     for (uint32_t vertex = first; vertex < end; vertex++) {
         numbers[vertex] = roots;
@@ -54,33 +54,31 @@ static weir_status number_roots(void *data, uint32_t first, uint32_t end, weir_e
 
 static weir_status find(forest *forest, weir_error *error) {
     level *level = forest->level;
-    weir_array *labels = level->labels;
-    TRY(weir_relay_flush(level->offers, error));
-    TRY(weir_array_walk((weir_use[]){{level->choices, false}, {labels, true}}, 2, point, level,
-                        error));
-    weir_relay_free(level->offers);
-    weir_array_free(level->choices);
+    entry_array *labels = level->labels;
+    TRY(array_shuffle_flush(level->offers, error));
+    TRY(array_walk((array_use[]){{level->choices, false}, {labels, true}}, 2, point, level, error));
+    array_shuffle_free(level->offers);
+    array_free(level->choices);
     level->offers = NULL;
     level->choices = NULL;
 
     TRY(level_create_array(level, sizeof(uint32_t), &forest->further, error));
-    weir_array *further = forest->further;
+    entry_array *further = forest->further;
     TRY(array_fill(further, UINT64_MAX, error)); /* NO_CLUSTER, which a gather leaves alone */
     do {
         forest->moved = false;
-        TRY(weir_array_gather(further, labels, labels, error));
-        TRY(weir_array_walk((weir_use[]){{further, false}, {labels, true}}, 2, jump, forest,
-                            error));
+        TRY(array_gather(further, labels, labels, error));
+        TRY(array_walk((array_use[]){{further, false}, {labels, true}}, 2, jump, forest, error));
     } while (forest->moved);
-    TRY(weir_array_walk((weir_use[]){{labels, false}, {further, true}}, 2, number_roots, forest,
-                        error));
-    return weir_array_gather(labels, labels, further, error);
+    TRY(array_walk((array_use[]){{labels, false}, {further, true}}, 2, number_roots, forest,
+                   error));
+    return array_gather(labels, labels, further, error);
 }
 
 weir_status level_find_clusters(level *level, uint32_t *clusters, weir_error *error) {
     forest forest = {.level = level};
     weir_status status = find(&forest, error);
-    weir_array_free(forest.further);
+    array_free(forest.further);
     *clusters = forest.roots;
     return status;
 }

@@ -9,10 +9,10 @@
 #define STAGE "ordering vertices"
 #define LEAST_ROOM (4 * MIB + 512 * KIB) /* holds the last level and its bisector */
 
-/* The least room in which the relays of so many vertices leave a pager its half. */
+/* The least room in which the shuffles of so many vertices leave a pager its half. */
 static uint64_t least_room(uint32_t vertices) {
     uint64_t room = LEAST_ROOM;
-    while (3 * relay_bytes(level_relay_plan(NULL, room), vertices, 64) + sizeof(edge_batch) >
+    while (3 * shuffle_bytes(level_shuffle_plan(NULL, room), vertices, 64) + sizeof(edge_batch) >
            room / 2)
         room += room / 8;
     return room;
@@ -37,7 +37,7 @@ static weir_status add_ties(void *bisector, unsigned worker, edge_batch *batch, 
 }
 
 static weir_status order_last(level *level, bisector *bisector, bool by_metis, weir_error *error) {
-    TRY(bisect_start(bisector, level->vertices, weir_array_entries(level->labels), error));
+    TRY(bisect_start(bisector, level->vertices, array_entries(level->labels), error));
     TRY(spool_replay(&level->edges, 1, STAGE, add_ties, bisector, error));
     level_close(level);
     return bisect_order(bisector, level->vertices, by_metis, error);
@@ -50,7 +50,7 @@ static weir_status order_by_clusters(level *level, struct level *coarser, weir_e
     TRY(level_find_clusters(level, &coarser->vertices, error));
     TRY(level_open(coarser, level->edges.edges, error));
     TRY(relabel(&level->edges, level->labels,
-                level_relay_plan(level->job->scratch_folder, level->room), STAGE, level_add,
+                level_shuffle_plan(level->job->scratch_folder, level->room), STAGE, level_add,
                 coarser, error));
     level_close(level);
     TRY(order(coarser, error));
@@ -68,7 +68,7 @@ static weir_status order(level *level, weir_error *error) {
                              ? order_last(level, &bisector, by_metis, error)
                              : order_by_clusters(level, &coarser, error);
     level_close(&coarser);
-    weir_array_free(coarser.labels);
+    array_free(coarser.labels);
     arena_release(&bisector.arena);
     return status;
 }

@@ -19,10 +19,10 @@ typedef struct level {
     uint32_t vertices;
 
     /* A uint32_t for each vertex: first its cluster, in the end its place in this level's order. */
-    weir_array *labels;
+    entry_array *labels;
 
-    weir_array *choices; /* for each vertex, the greatest tag << 32 | neighbour, or 0 */
-    weir_relay *offers;  /* on their way to those */
+    entry_array *choices;  /* for each vertex, the greatest tag << 32 | neighbour, or 0 */
+    array_shuffle *offers; /* on their way to those */
 
     /* A sample of the edges waits for the labels. Directions and weights play no part: in place of
      * a weight is a *tag*, a 32-bit hash that tells parallel edges apart. */
@@ -50,12 +50,12 @@ void level_close(level *level);
 spool_visitor level_add;
 
 /* The caller frees it even after a failure. */
-weir_status level_create_array(const level *level, size_t entry_size, weir_array **created,
+weir_status level_create_array(const level *level, size_t entry_size, entry_array **created,
                                weir_error *error);
 
-/* At most three relays exist at once, and one is flushed. */
-static inline relay_plan level_relay_plan(const char *scratch_folder, uint64_t room) {
-    return (relay_plan){scratch_folder, room / 16, room / 2};
+/* At most three shuffles exist at once, and one is flushed. */
+static inline shuffle_plan level_shuffle_plan(const char *scratch_folder, uint64_t room) {
+    return (shuffle_plan){scratch_folder, room / 16, room / 2};
 }
 
 /* ---- clusters.c ---- */
@@ -67,6 +67,6 @@ weir_status level_find_clusters(level *level, uint32_t *clusters, weir_error *er
 /* ---- places.c ---- */
 
 /* Replaces each label with the vertex's place, given the places of the clusters. */
-weir_status level_place(level *level, weir_array *cluster_places, weir_error *error);
+weir_status level_place(level *level, entry_array *cluster_places, weir_error *error);
 
 #endif

@@ -11,7 +11,7 @@
 
 #define SAMPLED_EDGES UINT64_C(16) /* for each vertex */
 
-weir_status level_create_array(const level *level, size_t entry_size, weir_array **created,
+weir_status level_create_array(const level *level, size_t entry_size, entry_array **created,
                                weir_error *error) {
     weir_context *context = level->job->arena.context;
     array_shape shape = {level->vertices, 8 * entry_size, false};
@@ -24,7 +24,7 @@ typedef struct offer {
     uint32_t vertex, neighbour, tag;
 } offer;
 
-static weir_status take_offers(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status take_offers(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     _Atomic uint64_t *choices = data;
     const offer *offers = delivery->records;
@@ -58,7 +58,7 @@ weir_status level_add(void *data, unsigned worker, edge_batch *batch, weir_error
         offered += source != target ? 2 : 0;
         sampled += source != target && hash >> 32 < level->tag_limit;
     }
-    weir_relay_send(level->offers, offers, offered);
+    array_shuffle_send(level->offers, offers, offered);
     batch->count = sampled;
     batch->weighted = true;
     return spool_add(&level->edges, batch, error);
@@ -70,15 +70,16 @@ weir_status level_open(level *level, uint64_t most_edges, weir_error *error) {
     TRY(level_create_array(level, sizeof(uint32_t), &level->labels, error));
     TRY(level_create_array(level, sizeof(uint64_t), &level->choices, error));
     TRY(spool_open(&level->edges, level->job->arena.context, level->job->scratch_folder, error));
-    weir_relay_options offers = {
+    shuffle_options offers = {
         sizeof(offer), {{level->choices, true}}, take_offers, .data = level->choices->bytes};
-    return relay_create(&offers, level_relay_plan(level->job->scratch_folder, level->room),
-                        &level->offers, error);
+    return array_shuffle_create_planned(&offers,
+                                        level_shuffle_plan(level->job->scratch_folder, level->room),
+                                        &level->offers, error);
 }
 
 void level_close(level *level) {
-    weir_relay_free(level->offers);
-    weir_array_free(level->choices);
+    array_shuffle_free(level->offers);
+    array_free(level->choices);
     spool_close(&level->edges);
     level->offers = NULL;
     level->choices = NULL;

@@ -66,7 +66,7 @@ static weir_status number(void *data, uint32_t first, uint32_t end, weir_error *
     (void)error;
     ranking *ranking = data;
     const job *job = ranking->job;
-    uint32_t *indexes = weir_array_entries(job->indexes);
+    uint32_t *indexes = array_entries(job->indexes);
     bool by_degree = job->writer->header.order == WEIR_ORDER_DEGREE;
     for (uint32_t position = first; position < end; position++)
         indexes[position] =
@@ -74,11 +74,11 @@ static weir_status number(void *data, uint32_t first, uint32_t end, weir_error *
     return WEIR_OK;
 }
 
-static weir_status choose(ranking *ranking, const weir_use *degrees, weir_order *order,
+static weir_status choose(ranking *ranking, const array_use *degrees, weir_order *order,
                           weir_error *error) {
     job *job = ranking->job;
     const weir_context *context = job->arena.context;
-    TRY(weir_array_walk(degrees, 2, weigh_hubs, ranking, error));
+    TRY(array_walk(degrees, 2, weigh_hubs, ranking, error));
     double hub_share = (double)ranking->heavy / (double)MAX(ranking->total, 1);
     bool few = job->vertices <= FEW_VERTICES;
     bool local = !few && (double)job->gap_bits <=
@@ -122,7 +122,7 @@ uint64_t job_order_bytes(const job *job) {
 }
 
 weir_status job_order(job *job, weir_error *error) {
-    weir_use uses[] = {{job->in_degrees, false}, {job->out_degrees, false}, {NULL, true}};
+    array_use uses[] = {{job->in_degrees, false}, {job->out_degrees, false}, {NULL, true}};
     ranking ranking = {.job = job};
     weir_order order = job->options->order;
     if (order == WEIR_ORDER_DEFAULT || order == WEIR_ORDER_AUTO)
@@ -132,7 +132,7 @@ weir_status job_order(job *job, weir_error *error) {
         return hierarchy_order(job, error);
 
     if (order == WEIR_ORDER_DEGREE)
-        TRY(weir_array_walk(uses, 2, count_classes, &ranking, error));
+        TRY(array_walk(uses, 2, count_classes, &ranking, error));
     uint32_t total = 0;
     for (size_t class = CLASSES; class -- > 0;) {
         uint32_t members = ranking.next[class];
@@ -141,5 +141,5 @@ weir_status job_order(job *job, weir_error *error) {
     }
     TRY(job_create_array(job, sizeof(uint32_t), &job->indexes, error));
     uses[2].array = job->indexes;
-    return weir_array_walk(uses, 3, number, &ranking, error);
+    return array_walk(uses, 3, number, &ranking, error);
 }

@@ -66,8 +66,8 @@ START_TEST(an_id_in_place_of_a_position_is_refused) {
     weir_result *result = NULL, *path = NULL;
     weir_row rows[3];
     ASSERT_OK(result_blank(graph, _i ? WEIR_HOPS : WEIR_GROUPS, _i, &result, &error));
-    weir_array *array = _i ? result->parents.entries : result->values.entries;
-    ((uint32_t *)weir_array_entries(array))[1] = 10;
+    entry_array *array = _i ? result->parents.entries : result->values.entries;
+    ((uint32_t *)array_entries(array))[1] = 10;
     ASSERT_FAILS(weir_result_find(result, 20, rows, &error), WEIR_BAD_ARGUMENT, "position");
     ASSERT_FAILS(weir_result_read(result, 0, 3, rows, &error), WEIR_BAD_ARGUMENT, "position");
     ASSERT_FAILS(_i ? weir_result_path(result, 20, true, &path, &error)

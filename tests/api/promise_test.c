@@ -33,7 +33,7 @@ PLACE(weir_arcs, weights, 24);
 FIXED(weir_arguments, 88, search, 16);
 PLACE(weir_algorithm, checkpoints, 76);
 FIXED(weir_flow, 72, rule, 36);
-FIXED(weir_job, 928, checkpoints, 861);
+FIXED(weir_job, 920, checkpoints, 853);
 FIXED(weir_visits, 168, count, 160);
 FIXED(weir_vertex_work, 40, adds, 32);
 FIXED(weir_tally, 48, least, 40);

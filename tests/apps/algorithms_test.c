@@ -325,7 +325,7 @@ START_TEST(counts_are_ranked_exactly_beyond_what_a_double_holds) {
     weir_result *counts = NULL, *top = NULL;
     ASSERT_OK(result_blank(fixture.graph, WEIR_COUNTS, false, &counts, &error));
     const uint32_t *positions = read_positions(fixture.graph);
-    uint64_t *values = weir_array_entries(counts->values.entries);
+    uint64_t *values = array_entries(counts->values.entries);
     for (uint32_t index = 0; index < 5; index++)
         values[index] = UINT64_MAX - 4 + positions[index];
     ASSERT_OK(weir_result_top(counts, 2, &top, NULL, &error));

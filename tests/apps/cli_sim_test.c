@@ -129,7 +129,7 @@ static const struct {
     const char *arguments;
     int status;
     const char *words;
-} failures[] = {{"sim", 2, "sim needs pagerank|bfs|sssp|wcc GRAPH"},
+} failures[] = {{"sim", 2, "sim needs ALGORITHM GRAPH"},
                 {"sim g.weir", 2, "\"g.weir\" is no such algorithm"},
                 {"sim info g.weir", 2, "\"info\" is no such algorithm"},
                 {"sim sim wcc g.weir", 2, "\"sim\" is no such algorithm"},

@@ -35,7 +35,7 @@ END_TEST
 static const struct {
     const char *words, *answer;
 } offers[] = {
-    {"s", "words sssp sim study"},
+    {"s", "words sssp scc sim study"},
     {"--", "words --help --version --manual"},
     {"help w", "words wcc"},
     {"rank ''", "words"},
@@ -55,7 +55,7 @@ static const struct {
     {"wcc g --device sim:", "words sim:c2050 sim:v100 sim:a100 sim:h100"},
     {"wcc g --member --or", "words"},
     {"wcc -- --or", "files"},
-    {"sim ''", "words pagerank bfs sssp wcc"},
+    {"sim ''", "words pagerank bfs sssp wcc scc kcore"},
     {"sim --gpu h100 -ox --top=1 --quiet p", "words pagerank"},
     {"sim bfs ''", "files"},
     {"sim bfs g --p", "words --parents"},
@@ -65,7 +65,7 @@ static const struct {
     {"study --only ''", "words"},
     {"generate ''", "words kronecker uniform grid"},
     {"bench g --peer g", "files gap gbbs gridgraph"},
-    {"bench g --algorithm ''", "words pagerank bfs parents sssp wcc"},
+    {"bench g --algorithm ''", "words pagerank bfs parents sssp wcc scc kcore"},
     {"bench g --memo", "words --memory"},
 };
 

@@ -27,7 +27,7 @@ START_TEST(components_and_their_sizes_match_the_textbook) {
     fixture_starve(&fixture);
     weir_result *result = NULL, *top = NULL;
     ASSERT_OK(weir_wcc(fixture.graph, &result, &error));
-    ck_assert(weir_array_is_paged(result->values.entries));
+    ck_assert(array_is_paged(result->values.entries));
     ASSERT_OK(weir_result_top(result, LISTED, &top, &among, &error));
     ck_assert_uint_eq(among, groups);
     const weir_row *rows = take_rows(top, LISTED);
@@ -85,7 +85,7 @@ START_TEST(parents_paths_and_the_nearest_match_the_textbook) {
     weir_search_options options = {.source = plain->ids[source], .parents = true};
     weir_result *result = NULL, *list = NULL;
     ASSERT_OK((plain->weighted ? weir_sssp : weir_bfs)(fixture.graph, &options, &result, &error));
-    ck_assert(weir_array_is_paged(result->values.entries));
+    ck_assert(array_is_paged(result->values.entries));
     weir_row found;
     ASSERT_OK(weir_result_find(result, plain->ids[farthest], &found, &error));
     check_row(answer, found, farthest);
@@ -128,9 +128,9 @@ START_TEST(a_path_may_be_too_long_for_memory) {
     fixture_starve(&fixture);
     weir_result *result = NULL, *path = NULL;
     ASSERT_OK(result_blank(fixture.graph, WEIR_HOPS, true, &result, &error));
-    weir_array *parents = result->parents.entries;
-    ASSERT_OK(weir_array_walk(&(weir_use){parents, true}, 1, link_to_previous,
-                              weir_array_entries(parents), &error));
+    entry_array *parents = result->parents.entries;
+    ASSERT_OK(array_walk(&(array_use){parents, true}, 1, link_to_previous, array_entries(parents),
+                         &error));
     const uint64_t *ids = fixture.plain.ids;
     ASSERT_OK(weir_result_path(result, ids[STEPS - 1], true, &path, &error));
     const weir_row *rows = take_rows(path, STEPS);

@@ -91,7 +91,7 @@ START_TEST(an_algorithm_with_state_on_disk_is_right_or_fails_cleanly) {
 }
 END_TEST
 
-/* Now messages are paged too, pagers evict and relays spill. */
+/* Now messages are paged too, pagers evict and shuffles spill. */
 START_TEST(so_is_one_whose_state_is_larger_than_the_budget) {
     sweep_paged((size_t)_i, algorithms[_i].many_vertices, _i % 2 ? WEIR_IO_AUTO : WEIR_IO_PREAD,
                 101);
@@ -170,7 +170,7 @@ END_TEST
 typedef struct writing {
     weir_output *outputs[2];
     weir_result *result, *top;
-    weir_array *positions;
+    entry_array *positions;
     void *squeeze;
 } writing;
 
@@ -189,7 +189,7 @@ static weir_status finish(writing *writing, weir_graph *graph, weir_status statu
     }
     weir_result_free(writing->top);
     weir_result_free(writing->result);
-    weir_array_free(writing->positions);
+    array_free(writing->positions);
     weir_free(weir_graph_context(graph), writing->squeeze);
     return status;
 }
@@ -255,8 +255,8 @@ END_TEST
 static weir_status count_positions(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)error;
     const writing *writing = data;
-    uint64_t *counts = weir_array_entries(writing->result->values.entries);
-    for (const uint32_t *positions = weir_array_entries(writing->positions); first < end; first++)
+    uint64_t *counts = array_entries(writing->result->values.entries);
+    for (const uint32_t *positions = array_entries(writing->positions); first < end; first++)
         counts[first] = positions[first];
     return WEIR_OK;
 }
@@ -276,8 +276,8 @@ static weir_status rank_and_write(const task *task, weir_graph *graph, writing *
     weir_free(context, writing->squeeze);
     writing->squeeze = NULL;
     TRY(ids_load_positions(graph, &writing->positions, error));
-    const weir_use uses[] = {{writing->positions, false}, {writing->result->values.entries, true}};
-    TRY(weir_array_walk(uses, LENGTH(uses), count_positions, writing, error));
+    const array_use uses[] = {{writing->positions, false}, {writing->result->values.entries, true}};
+    TRY(array_walk(uses, LENGTH(uses), count_positions, writing, error));
     TRY(weir_result_top(writing->result, TOP, &writing->top, NULL, error));
     TRY(weir_read_labels(graph, (weir_paths){&task->labels, 1}, label, writing->result, error));
     TRY(create_outputs(task, graph, writing, error));

@@ -142,7 +142,7 @@ START_TEST(long_names_and_labels_stay_in_order_on_many_threads) {
     fixture chain = open_chain(64 * MIB);
     weir_result *result = NULL;
     ASSERT_OK(weir_wcc(chain.graph, &result, &error));
-    uint32_t *groups = weir_array_entries(result->values.entries);
+    uint32_t *groups = array_entries(result->values.entries);
     const uint32_t *positions = read_positions(chain.graph);
     for (uint32_t index = 0; index < VERTICES; index++) {
         uint32_t position = positions[index];

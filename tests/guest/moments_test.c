@@ -145,7 +145,7 @@ START_TEST(long_sorts_fills_and_walks_in_memory_have_checks_along_the_way) {
     enum { ENTRIES = 3 << 20, RECORDS = 1 << 19 };
     weir_context *context = test_context((weir_context_options){0});
     uint64_t *records = test_allocate(RECORDS, 16), *spare = test_allocate(RECORDS, 16);
-    weir_array *array = NULL;
+    entry_array *array = NULL;
     uint32_t longest = 0;
     ASSERT_OK(array_create(context, NULL, (array_shape){ENTRIES, 32, false}, &array, &error));
     cancel_at_check(_i < 2 ? 1 : 2);
@@ -153,10 +153,10 @@ START_TEST(long_sorts_fills_and_walks_in_memory_have_checks_along_the_way) {
                  : _i == 1 ? sort_by_key(context, records, spare, RECORDS, &error)
                  : _i == 2
                      ? array_fill(array, 1, &error)
-                     : weir_array_walk(&(weir_use){array, false}, 1, note_range, &longest, &error),
+                     : array_walk(&(array_use){array, false}, 1, note_range, &longest, &error),
                  WEIR_CANCELLED, "cancel");
     ck_assert_uint_lt(longest, ENTRIES);
-    weir_array_free(array);
+    array_free(array);
     weir_context_free(context);
 }
 END_TEST

@@ -153,7 +153,7 @@ START_TEST(passing_the_limit_on_a_file_is_an_error_and_no_signal) {
     sample sample = sample_make(recipe);
     fixture fixture = fixture_open(sample);
     weir_output *output = NULL;
-    weir_array *array = NULL;
+    entry_array *array = NULL;
     weir_error failure = {0};
     struct rlimit limit;
     ck_assert(signal(SIGXFSZ, SIG_DFL) != SIG_ERR && getrlimit(RLIMIT_FSIZE, &limit) == 0);
@@ -166,7 +166,7 @@ START_TEST(passing_the_limit_on_a_file_is_an_error_and_no_signal) {
             ? sample_build(&sample, fixture.context, test_path("graph.weir"), NULL, &failure)
             : array_create(fixture.context, NULL, (array_shape){MIB, 64, true}, &array, &failure);
     check_no_signal(SIGXFSZ, status, &failure, EFBIG);
-    weir_array_free(array);
+    array_free(array);
     weir_output_free(output);
     fixture_close(&fixture);
     ck_assert_uint_eq(count_files(), 0);

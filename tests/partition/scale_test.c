@@ -33,7 +33,7 @@ static const sample_recipe many_vertices[] = {
      .weights = WEIGHTS_REAL,
      .options = {.order = WEIR_ORDER_DEGREE, .reverse = true, .drop_loops = true}},
     {.weights = WEIGHTS_16_BITS, .options.order = WEIR_ORDER_INPUT},
-    /* More buckets than one pass can deal to. */
+    /* More bins than one pass can deal to. */
     {.options = {.order = WEIR_ORDER_DEGREE, .shard_size = 512}},
 };
 

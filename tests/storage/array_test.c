@@ -1,7 +1,7 @@
-/* Paged arrays, relays and gathers against plain arrays. */
+/* Paged arrays, shuffles and gathers against plain arrays. */
 #include "fixture.h"
 
-#include "relay.h"
+#include "array_shuffle.h"
 
 #define ENTRIES 700001
 
@@ -11,7 +11,7 @@ static weir_context *small_context(int variant) {
 }
 
 typedef struct twin {
-    weir_array *array;
+    entry_array *array;
     uint8_t *plain;
     size_t size;
 } twin;
@@ -31,16 +31,16 @@ static twin random_twin(weir_context *context, size_t size, bool paged, uint64_t
         ((uint32_t *)twin.plain)[i] = (uint32_t)random_below(&seed, ENTRIES + 1000);
     ASSERT_OK(
         array_create(context, NULL, (array_shape){ENTRIES, 8 * size, paged}, &twin.array, &error));
-    ASSERT_OK(weir_array_walk(&(weir_use){twin.array, true}, 1, copy_in, &twin, &error));
+    ASSERT_OK(array_walk(&(array_use){twin.array, true}, 1, copy_in, &twin, &error));
     return twin;
 }
 
 static void check_and_free(twin twin) {
     uint8_t *copy = test_allocate(ENTRIES, twin.size);
-    ASSERT_OK(weir_array_read(twin.array, 0, 77, copy, &error));
-    ASSERT_OK(weir_array_read(twin.array, 77, ENTRIES - 77, copy + 77 * twin.size, &error));
+    ASSERT_OK(array_read(twin.array, 0, 77, copy, &error));
+    ASSERT_OK(array_read(twin.array, 77, ENTRIES - 77, copy + 77 * twin.size, &error));
     ck_assert_mem_eq(copy, twin.plain, ENTRIES * twin.size);
-    weir_array_free(twin.array);
+    array_free(twin.array);
 }
 
 START_TEST(a_gather_is_the_same_whichever_arrays_are_paged) {
@@ -48,7 +48,7 @@ START_TEST(a_gather_is_the_same_whichever_arrays_are_paged) {
     twin output = random_twin(context, _i == 0 ? 4 : 8, _i != 0, 1);
     twin keys = random_twin(context, 4, _i != 1, 2);
     twin values = random_twin(context, _i == 2 ? 8 : 12, _i != 2, 3);
-    ASSERT_OK(weir_array_gather(output.array, keys.array, values.array, &error));
+    ASSERT_OK(array_gather(output.array, keys.array, values.array, &error));
     for (size_t i = 0; i < ENTRIES; i++) {
         uint32_t key = ((const uint32_t *)keys.plain)[i];
         if (key < ENTRIES)
@@ -67,7 +67,7 @@ typedef struct hop {
 } hop;
 
 typedef struct hopping {
-    weir_relay *relay;
+    array_shuffle *shuffle;
     uint32_t *counts;
 } hopping;
 
@@ -75,14 +75,14 @@ static hop next_hop(hop from) {
     return (hop){(uint32_t)((from.entry * UINT64_C(48271) + 11) % ENTRIES), from.left - 1};
 }
 
-static weir_status count_hops(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status count_hops(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const hopping *hopping = data;
     for (const hop *at = delivery->records, *end = at + delivery->count; at < end; at++) {
         REQUIRE(at->entry >= delivery->first && at->entry < delivery->end, "not in its window");
         hopping->counts[at->entry]++;
         hop next = next_hop(*at);
-        weir_relay_send(hopping->relay, &next, at->left > 0);
+        array_shuffle_send(hopping->shuffle, &next, at->left > 0);
     }
     return WEIR_OK;
 }
@@ -90,24 +90,24 @@ static weir_status count_hops(void *data, const weir_delivery *delivery, weir_er
 START_TEST(a_flush_delivers_each_record_once_those_sent_meanwhile_too) {
     weir_context *context = small_context(_i);
     twin counts = random_twin(context, 4, _i < 2, 4);
-    hopping hopping = {.counts = weir_array_entries(counts.array)};
-    weir_relay_options options = {sizeof(hop), {{counts.array, true}}, count_hops,
-                                  &hopping,    .waits = _i == 2,       .whole_windows = _i == 1};
+    hopping hopping = {.counts = array_entries(counts.array)};
+    shuffle_options options = {sizeof(hop), {{counts.array, true}}, count_hops,
+                               &hopping,    .waits = _i == 2,       .whole_windows = _i == 1};
     pager *pager = NULL;
-    ASSERT_OK(relay_create(&options, (relay_plan){0}, &hopping.relay, &error));
+    ASSERT_OK(array_shuffle_create_planned(&options, (shuffle_plan){0}, &hopping.shuffle, &error));
     ASSERT_OK(pager_create(context, 0, &pager, &error));
     uint64_t seed = 5;
     for (size_t sent = 1; sent <= 100000; sent *= 10) {
         for (size_t i = 0; i < sent; i++) {
             hop at = {(uint32_t)random_below(&seed, ENTRIES), 2};
-            weir_relay_send(hopping.relay, &at, 1);
+            array_shuffle_send(hopping.shuffle, &at, 1);
             for (; at.left != UINT32_MAX; at = next_hop(at))
                 ((uint32_t *)counts.plain)[at.entry]++;
         }
-        ASSERT_OK(relay_flush(hopping.relay, pager, &error));
+        ASSERT_OK(array_shuffle_flush_on(hopping.shuffle, pager, &error));
     }
     ASSERT_OK(pager_close(pager, WEIR_OK, &error));
-    weir_relay_free(hopping.relay);
+    array_shuffle_free(hopping.shuffle);
     check_and_free(counts);
     weir_context_free(context);
 }
@@ -116,22 +116,22 @@ END_TEST
 static weir_status walk_again(void *data, uint32_t first, uint32_t end, weir_error *error) {
     (void)first, (void)end;
     twin *twin = data;
-    return weir_array_walk(&(weir_use){twin->array, true}, 1, copy_in, twin, error);
+    return array_walk(&(array_use){twin->array, true}, 1, copy_in, twin, error);
 }
 
 START_TEST(misuse_is_refused) {
     weir_context *context = small_context(0);
     twin twin = random_twin(context, 4, true, 6);
-    ASSERT_FAILS(weir_array_walk(&(weir_use){twin.array, false}, 1, walk_again, &twin, &error),
+    ASSERT_FAILS(array_walk(&(array_use){twin.array, false}, 1, walk_again, &twin, &error),
                  WEIR_BAD_ARGUMENT, "two walks");
-    ASSERT_FAILS(weir_array_read(twin.array, ENTRIES, 1, twin.plain, &error), WEIR_BAD_ARGUMENT,
+    ASSERT_FAILS(array_read(twin.array, ENTRIES, 1, twin.plain, &error), WEIR_BAD_ARGUMENT,
                  "only 700001");
-    weir_relay *relay = NULL;
-    weir_relay_options options = {sizeof(hop), {{twin.array, true}}, .receive = count_hops};
-    ASSERT_OK(weir_relay_create(&options, &relay, &error));
-    weir_relay_send(relay, &(hop){ENTRIES, 0}, 1);
-    ASSERT_FAILS(weir_relay_flush(relay, &error), WEIR_BAD_ARGUMENT, "no entry 700001");
-    weir_relay_free(relay);
+    array_shuffle *shuffle = NULL;
+    shuffle_options options = {sizeof(hop), {{twin.array, true}}, .receive = count_hops};
+    ASSERT_OK(array_shuffle_create(&options, &shuffle, &error));
+    array_shuffle_send(shuffle, &(hop){ENTRIES, 0}, 1);
+    ASSERT_FAILS(array_shuffle_flush(shuffle, &error), WEIR_BAD_ARGUMENT, "no entry 700001");
+    array_shuffle_free(shuffle);
     check_and_free(twin);
     weir_context_free(context);
 }

@@ -90,7 +90,7 @@ uint32_t *read_positions(weir_graph *graph) {
 
 weir_status result_blank(weir_graph *graph, weir_kind kind, bool parents, weir_result **result,
                          weir_error *error) {
-    weir_array *arrays[2] = {NULL, NULL};
+    entry_array *arrays[2] = {NULL, NULL};
     uint32_t vertices = graph->header.vertices;
     weir_status status =
         array_create_to_fit(graph->context, vertices, 8 * result_value_bytes(kind), arrays, error);
@@ -98,8 +98,8 @@ weir_status result_blank(weir_graph *graph, weir_kind kind, bool parents, weir_r
         status = array_create_to_fit(graph->context, vertices, 32, arrays + 1, error);
     if (status == WEIR_OK)
         status = result_adopt(graph, &(weir_job){.kind = kind}, arrays, result, error);
-    weir_array_free(arrays[0]);
-    weir_array_free(arrays[1]);
+    array_free(arrays[0]);
+    array_free(arrays[1]);
     return status;
 }
 

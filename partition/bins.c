@@ -1,7 +1,7 @@
 /* The disk half of sorting the arcs. The degrees say in advance where each shard begins, so one
- * pass can deal every arc to its shard's bucket, and no merge is needed. A bucket is a bin of
- * a shuffle. There an arc is the low 16 bits of its row, which are enough within a
- * bucket, then its column and its weight, each in as few bytes as the graph allows. */
+ * pass can deal every arc to its shard's bin in a shuffle, and no merge is needed.
+ * There an arc is the low 16 bits of its row, which are enough within a
+ * bin, then its column and its weight, each in as few bytes as the graph allows. */
 #include "job.h"
 
 #include "context.h"
@@ -12,7 +12,7 @@
 #define OVERHEAD (LINK_BYTES + 8) /* whole words are read and written, past the last arc too */
 #define AT_ONCE 2048
 
-_Static_assert(SHARD_ROWS <= 1 << 16 && OVERHEAD <= BUCKET_SLACK, "a block would not do");
+_Static_assert(SHARD_ROWS <= 1 << 16 && OVERHEAD <= BIN_SLACK, "a block would not do");
 
 static size_t key_bytes(const job *job) {
     return 2 + divide_up(bit_width(job->vertices - 1), 8);
@@ -22,17 +22,17 @@ static size_t packed_arc_bytes(const job *job) {
     return key_bytes(job) + weight_bytes(spool_weight_type(job->spool));
 }
 
-/* Rows are looked up in stretches. Most lie within one bucket, and share a table of zeros. */
+/* Rows are looked up in stretches. Most lie within one bin, and share a table of zeros. */
 #define STRETCH_ROWS 256
 
 typedef struct stretch {
-    uint32_t slot;  /* its first row's bucket, counted from the group's first */
+    uint32_t slot;  /* its first row's bin, counted from the group's first */
     uint32_t table; /* of what to add to that for each row */
 } stretch;
 
-#define LOOKUP_BYTES (SHARD_ROWS / STRETCH_ROWS * sizeof(stretch) + STRETCH_ROWS) /* a bucket */
+#define LOOKUP_BYTES (SHARD_ROWS / STRETCH_ROWS * sizeof(stretch) + STRETCH_ROWS) /* a bin */
 
-/* A worker's open block for each bucket of the group. */
+/* A worker's open block for each bin of the group. */
 typedef struct hand {
     uint8_t *blocks;
     uint32_t *counts;
@@ -40,7 +40,7 @@ typedef struct hand {
 
 typedef struct dealer {
     job *job;
-    bucket_group *group;
+    bin_group *group;
     uint64_t first_row, rows; /* of the group */
     stretch *stretches;
     uint8_t *tables;
@@ -49,16 +49,16 @@ typedef struct dealer {
 } dealer;
 
 static weir_status make_lookup(dealer *dealer, arena *arena, weir_error *error) {
-    const bucket *buckets = dealer->group->buckets + dealer->group->first;
+    const bin *bins = dealer->group->bins + dealer->group->first;
     uint32_t count = dealer->group->count;
-    dealer->first_row = buckets->first_row;
-    dealer->rows = buckets[count - 1].first_row + buckets[count - 1].rows - dealer->first_row;
+    dealer->first_row = bins->first_row;
+    dealer->rows = bins[count - 1].first_row + bins[count - 1].rows - dealer->first_row;
     dealer->stretches = arena_take(arena, divide_up(dealer->rows, STRETCH_ROWS), sizeof(stretch));
     dealer->tables = arena_take(arena, count, STRETCH_ROWS);
     TRY(arena_check(arena, error));
     for (uint32_t slot = 0, tables = 0; slot < count; slot++) {
-        uint64_t row = buckets[slot].first_row - dealer->first_row;
-        uint64_t end = row + buckets[slot].rows;
+        uint64_t row = bins[slot].first_row - dealer->first_row;
+        uint64_t end = row + bins[slot].rows;
         stretch *begun = &dealer->stretches[row / STRETCH_ROWS];
         if (row % STRETCH_ROWS != 0) {
             begun->table = begun->table ? begun->table : ++tables;
@@ -72,10 +72,10 @@ static weir_status make_lookup(dealer *dealer, arena *arena, weir_error *error) 
 }
 
 static weir_status write_block(dealer *dealer, hand *hand, uint32_t slot, weir_error *error) {
-    bucket_group *group = dealer->group;
+    bin_group *group = dealer->group;
     size_t bytes = hand->counts[slot] * packed_arc_bytes(dealer->job);
     hand->counts[slot] = 0;
-    return shuffle_write(&group->shuffle, &group->buckets[group->first + slot].bin,
+    return shuffle_write(&group->shuffle, &group->bins[group->first + slot].link,
                          hand->blocks + slot * dealer->block_bytes, bytes, error);
 }
 
@@ -143,13 +143,13 @@ static weir_status deal_batch(void *data, unsigned worker, edge_batch *batch, we
 /* Sizes the group and its blocks, and returns how many workers deal. */
 static unsigned plan_pass(dealer *dealer) {
     const job *job = dealer->job;
-    bucket_group *group = dealer->group;
+    bin_group *group = dealer->group;
     uint64_t arc_bytes = packed_arc_bytes(job);
     uint64_t largest = MIN(LARGEST_BLOCK, OVERHEAD + job->shard_arcs * arc_bytes);
     uint64_t least = MIN(LEAST_BLOCK, largest);
     uint64_t extra = LOOKUP_BYTES + sizeof(uint32_t) + 64;
 
-    /* Fewer workers first, then fewer buckets and so more passes. */
+    /* Fewer workers first, then fewer bins and so more passes. */
     uint64_t left = group->total - group->first;
     unsigned workers = spool_workers(job->spool, sizeof(hand) + left * (least + extra));
     uint64_t room =
@@ -164,7 +164,7 @@ static unsigned plan_pass(dealer *dealer) {
 
 static weir_status fill(dealer *dealer, arena *arena, weir_error *error) {
     job *job = dealer->job;
-    const bucket_group *group = dealer->group;
+    const bin_group *group = dealer->group;
     unsigned workers = plan_pass(dealer);
     TRY(make_lookup(dealer, arena, error));
     dealer->hands = arena_take(arena, workers, sizeof(hand));
@@ -187,7 +187,7 @@ static weir_status fill(dealer *dealer, arena *arena, weir_error *error) {
     return WEIR_OK;
 }
 
-weir_status job_fill_buckets(job *job, bucket_group *group, weir_error *error) {
+weir_status job_fill_bins(job *job, bin_group *group, weir_error *error) {
     arena arena = {.context = job->arena.context};
     group->shuffle = (shuffle){arena.context, .scratch_folder = job->scratch_folder};
     dealer dealer = {.job = job, .group = group};
@@ -226,16 +226,16 @@ static void unpack_weights(const job *job, const uint8_t *arcs, size_t count, ui
     }
 }
 
-weir_status job_read_bucket(const job *job, const bucket_group *group, bucket *bucket,
-                            uint64_t *records, void *spare, size_t *count, weir_error *error) {
+weir_status job_read_bin(const job *job, const bin_group *group, bin *bin, uint64_t *records,
+                         void *spare, size_t *count, weir_error *error) {
     const uint8_t *arcs = (const uint8_t *)spare + LINK_BYTES;
     *count = 0;
     for (size_t more;
-         (more = bucket->bin.bytes / packed_arc_bytes(job)) && *count + more <= job->shard_arcs;
+         (more = bin->link.bytes / packed_arc_bytes(job)) && *count + more <= job->shard_arcs;
          *count += more) {
-        TRY(shuffle_read(&group->shuffle, bucket->bin, false, spare, error));
-        memcpy(&bucket->bin, spare, LINK_BYTES);
-        unpack_keys(job, bucket->first_row, arcs, more, records + *count * job->width);
+        TRY(shuffle_read(&group->shuffle, bin->link, false, spare, error));
+        memcpy(&bin->link, spare, LINK_BYTES);
+        unpack_keys(job, bin->first_row, arcs, more, records + *count * job->width);
         if (job->width == 2)
             unpack_weights(job, arcs, more, records + *count * 2);
     }

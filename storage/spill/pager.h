@@ -21,28 +21,28 @@ uint64_t pager_bytes_for(uint64_t room);
 
 /* Adds `count` entries from `first` of each array to the next step, or nothing if they do not all
  * fit. Arrays that are NULL or not paged are always there, and need no pager. */
-bool pager_want(pager *pager, const weir_use *uses, size_t use_count, uint32_t first,
+bool pager_want(pager *pager, const array_use *uses, size_t use_count, uint32_t first,
                 uint32_t count);
 
 /* Begins that step. Its entries may be touched until the next call. */
 weir_status pager_hold(pager *pager, weir_error *error);
 
 /* A step of just these entries, which fails if they do not fit. */
-weir_status pager_hold_range(pager *pager, const weir_use *uses, size_t use_count, uint32_t first,
+weir_status pager_hold_range(pager *pager, const array_use *uses, size_t use_count, uint32_t first,
                              uint32_t count, weir_error *error);
 
 /* Forgets a paged array's contents, so that it is blank again. */
-void pager_discard(pager *pager, weir_array *array);
+void pager_discard(pager *pager, entry_array *array);
 
 /* Frees the pager, before any array that it has served. Unless `status` is a failure, it first
  * writes every page back. Returns the outcome. */
 weir_status pager_close(pager *pager, weir_status status, weir_error *error);
 
-/* As weir_array_walk, on this pager. */
-weir_status pager_walk(pager *pager, const weir_use *uses, size_t use_count,
-                       weir_range_visitor *visitor, void *data, weir_error *error);
+/* As array_walk, on this pager. */
+weir_status pager_walk(pager *pager, const array_use *uses, size_t use_count,
+                       range_visitor *visitor, void *data, weir_error *error);
 
 /* The bits in an entry of all the paged ones together: 0 if none is. */
-uint64_t uses_paged_bits(const weir_use *uses, size_t use_count);
+uint64_t uses_paged_bits(const array_use *uses, size_t use_count);
 
 #endif

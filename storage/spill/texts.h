@@ -10,8 +10,8 @@ typedef struct text_span {
 
 /* A zeroed table has nothing, and can be freed. */
 typedef struct text_table {
-    weir_array *places; /* by position: a text_place */
-    weir_array *bytes;  /* the texts, in entries of TEXT_ENTRY_BYTES that they may straddle */
+    entry_array *places; /* by position: a text_place */
+    entry_array *bytes;  /* the texts, in entries of TEXT_ENTRY_BYTES that they may straddle */
     uint64_t size;
 
     /* If either is paged, a batch of texts in memory. */

@@ -11,7 +11,7 @@
 #define WALK_ENTRIES (8 * CANCEL_STEPS) /* the most in one visit, which cannot be cancelled */
 
 typedef struct frame {
-    weir_array *array;
+    entry_array *array;
     uint64_t page;
 } frame;
 
@@ -62,11 +62,11 @@ weir_status pager_create(weir_context *context, uint64_t bytes, pager **created,
     return status;
 }
 
-static bool is_paged(weir_use use) {
+static bool is_paged(array_use use) {
     return use.array && use.array->pages;
 }
 
-uint64_t uses_paged_bits(const weir_use *uses, size_t use_count) {
+uint64_t uses_paged_bits(const array_use *uses, size_t use_count) {
     uint64_t bits = 0;
     for (size_t i = 0; i < use_count; i++)
         bits += is_paged(uses[i]) ? uses[i].array->entry_bits : 0;
@@ -77,7 +77,7 @@ typedef struct page_range {
     uint64_t first, end;
 } page_range;
 
-static page_range pages_under(weir_use use, uint64_t first, uint64_t count) {
+static page_range pages_under(array_use use, uint64_t first, uint64_t count) {
     if (!is_paged(use) || count == 0 || first >= use.array->count)
         return (page_range){0};
     uint64_t bits = use.array->entry_bits;
@@ -85,19 +85,19 @@ static page_range pages_under(weir_use use, uint64_t first, uint64_t count) {
                         divide_up(MIN(first + count, use.array->count) * bits, 8 * ARRAY_PAGE)};
 }
 
-bool pager_want(pager *pager, const weir_use *uses, size_t use_count, uint32_t first,
+bool pager_want(pager *pager, const array_use *uses, size_t use_count, uint32_t first,
                 uint32_t count) {
     if (!pager)
         return true;
     uint64_t total = pager->wanted_count;
-    for (const weir_use *use = uses; use < uses + use_count; use++) {
+    for (const array_use *use = uses; use < uses + use_count; use++) {
         if (is_paged(*use) && use->array->held > 0 && use->array->pager != pager)
             return pager->contested = true;
         for (page_range at = pages_under(*use, first, count); at.first < at.end; at.first++)
             if (!(use->array->pages[at.first] & PAGE_WANTED) && ++total > pager->capacity)
                 return false;
     }
-    for (const weir_use *use = uses; use < uses + use_count; use++)
+    for (const array_use *use = uses; use < uses + use_count; use++)
         for (page_range at = pages_under(*use, first, count); at.first < at.end; at.first++) {
             uint8_t *known = &use->array->pages[at.first];
             use->array->held += !(*known & (PAGE_WANTED | PAGE_PRESENT));
@@ -220,7 +220,7 @@ weir_status pager_hold(pager *pager, weir_error *error) {
     return transfer(pager, missing, false, error);
 }
 
-weir_status pager_hold_range(pager *pager, const weir_use *uses, size_t use_count, uint32_t first,
+weir_status pager_hold_range(pager *pager, const array_use *uses, size_t use_count, uint32_t first,
                              uint32_t count, weir_error *error) {
     if (!pager || pager_want(pager, uses, use_count, first, count))
         return pager_hold(pager, error);
@@ -228,7 +228,7 @@ weir_status pager_hold_range(pager *pager, const weir_use *uses, size_t use_coun
     return budget_refuse(pager->arena.context, bytes + bytes / 16, error);
 }
 
-void pager_discard(pager *pager, weir_array *array) {
+void pager_discard(pager *pager, entry_array *array) {
     uint64_t count = 0;
     for (uint64_t left = pager->present_count; left > 0; left--) {
         frame oldest = take_oldest(pager);
@@ -255,15 +255,15 @@ weir_status pager_close(pager *pager, weir_status status, weir_error *error) {
 }
 
 /* How many entries of these arrays, from anywhere, surely fit in `room`; at least 1. */
-static uint32_t uses_fit(const weir_use *uses, size_t use_count, uint64_t room) {
+static uint32_t uses_fit(const array_use *uses, size_t use_count, uint64_t room) {
     uint64_t bits = uses_paged_bits(uses, use_count);
     uint64_t ragged = 2 * use_count * ARRAY_PAGE;
     return (uint32_t)clamp(bits ? 8 * (MAX(room, ragged) - ragged) / bits : UINT32_MAX, 1,
                            UINT32_MAX);
 }
 
-weir_status pager_walk(pager *pager, const weir_use *uses, size_t use_count,
-                       weir_range_visitor *visitor, void *data, weir_error *error) {
+weir_status pager_walk(pager *pager, const array_use *uses, size_t use_count,
+                       range_visitor *visitor, void *data, weir_error *error) {
     uint32_t entries = uses->array->count;
     uint32_t step = uses_fit(uses, use_count, pager ? pager->capacity * ARRAY_PAGE : 0);
     step = (uint32_t)MIN(step, WALK_ENTRIES);

@@ -1,8 +1,8 @@
-/* A fetch gathers the texts' places, and then a relay copies them out piece by piece. */
+/* A fetch gathers the texts' places, and then a shuffle copies them out piece by piece. */
 #include "texts.h"
 
+#include "array_shuffle.h"
 #include "fail.h"
-#include "relay.h"
 
 #define LEAST_ROOM (3 * (uint64_t)WEIR_MAX_NAME)
 #define LARGEST_BATCH (1024 * MIB)
@@ -22,8 +22,8 @@ weir_status texts_create(text_table *table, const weir_graph *graph, uint64_t si
 }
 
 void texts_free(text_table *table) {
-    weir_array_free(table->places);
-    weir_array_free(table->bytes);
+    array_free(table->places);
+    array_free(table->bytes);
     arena_release(&table->arena);
     *table = (text_table){0};
 }
@@ -47,7 +47,7 @@ typedef struct piece {
     uint32_t destination;
 } piece;
 
-static weir_status copy_pieces(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status copy_pieces(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const text_table *table = data;
     const piece *pieces = delivery->records;
@@ -58,7 +58,7 @@ static weir_status copy_pieces(void *data, const weir_delivery *delivery, weir_e
 }
 
 /* Returns how many of the texts fit. Neighbours that are the same share their room. */
-static uint32_t ask_for_pieces(text_table *table, weir_relay *relay, uint32_t count) {
+static uint32_t ask_for_pieces(text_table *table, array_shuffle *shuffle, uint32_t count) {
     piece pieces[1024];
     size_t waiting = 0;
     uint64_t used = 0;
@@ -76,14 +76,14 @@ static uint32_t ask_for_pieces(text_table *table, weir_relay *relay, uint32_t co
                                         offset % TEXT_ENTRY_BYTES, (uint16_t)part, (uint32_t)used};
             used += part;
             if (waiting == LENGTH(pieces)) {
-                weir_relay_send(relay, pieces, waiting);
+                array_shuffle_send(shuffle, pieces, waiting);
                 waiting = 0;
             }
         }
         table->fetched[slot] = text_place(used - length, length);
         previous = place;
     }
-    weir_relay_send(relay, pieces, waiting);
+    array_shuffle_send(shuffle, pieces, waiting);
     return slot;
 }
 
@@ -94,15 +94,14 @@ weir_status texts_fetch(text_table *table, const uint32_t *positions, uint32_t *
     uint32_t asked = MIN(*count, table->capacity);
     memset(table->fetched, 0, asked * sizeof *table->fetched);
     TRY(array_fetch(table->places, positions, asked, table->fetched, error));
-    weir_relay_options options = {
-        sizeof(piece), {{table->bytes, false}}, copy_pieces, .data = table};
-    weir_relay *relay = NULL;
-    TRY(weir_relay_create(&options, &relay, error));
-    *count = ask_for_pieces(table, relay, asked);
+    shuffle_options options = {sizeof(piece), {{table->bytes, false}}, copy_pieces, .data = table};
+    array_shuffle *shuffle = NULL;
+    TRY(array_shuffle_create(&options, &shuffle, error));
+    *count = ask_for_pieces(table, shuffle, asked);
     /* Where texts are longer than usual, most of a full batch would be asked for again. */
     uint64_t worth = 2 * (uint64_t)(*count < asked ? *count : table->capacity);
     table->capacity = (uint32_t)MIN(worth, table->most);
-    weir_status status = weir_relay_flush(relay, error);
-    weir_relay_free(relay);
+    weir_status status = array_shuffle_flush(shuffle, error);
+    array_shuffle_free(shuffle);
     return status;
 }

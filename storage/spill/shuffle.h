@@ -36,21 +36,21 @@ weir_status shuffle_read(const shuffle *shuffle, shuffle_link link, bool keeps, 
                          weir_error *error);
 
 /* For a single dealer: a bin, with its open block. */
-typedef struct open_bin {
+typedef struct spill_buffer {
     shuffle_link last;
     uint64_t used, filed; /* bytes of records: in the block, and before it */
     uint8_t block[LINK_BYTES + 8 + WEIR_MAX_NAME + 1];
-} open_bin;
+} spill_buffer;
 
 /* Adds a record, for the caller to fill at `*record`. */
-weir_status shuffle_add(shuffle *shuffle, open_bin *bin, size_t bytes, void **record,
+weir_status shuffle_add(shuffle *shuffle, spill_buffer *bin, size_t bytes, void **record,
                         weir_error *error);
 
 /* Shows a bin's records, newest block first. `offset` counts the bytes that were added before them.
  */
 typedef weir_status block_visitor(void *data, const uint8_t *records, uint64_t offset, size_t bytes,
                                   weir_error *error);
-weir_status shuffle_visit(const shuffle *shuffle, const open_bin *bin, block_visitor *visitor,
+weir_status shuffle_visit(const shuffle *shuffle, const spill_buffer *bin, block_visitor *visitor,
                           void *data, weir_error *error);
 
 #endif

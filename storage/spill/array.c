@@ -12,9 +12,9 @@ static uint64_t pages_of(uint64_t count, uint64_t entry_bits) {
 }
 
 uint64_t array_bytes(array_shape shape) {
-    return sizeof(weir_array) + (shape.paged ? pages_of(shape.count, shape.entry_bits)
-                                             : array_entry_bytes(shape.count, shape.entry_bits) +
-                                                   divide_up(shape.count, ARRAY_CHUNK));
+    return sizeof(entry_array) + (shape.paged ? pages_of(shape.count, shape.entry_bits)
+                                              : array_entry_bytes(shape.count, shape.entry_bits) +
+                                                    divide_up(shape.count, ARRAY_CHUNK));
 }
 
 /* Windows narrow as memory shrinks, so the need grows as the root of the vertices. */
@@ -25,11 +25,11 @@ uint64_t array_least_workspace(uint32_t vertices) {
 array_shape array_shape_to_fit(weir_context *context, uint32_t count, uint64_t entry_bits) {
     array_shape shape = {count, entry_bits, false};
     uint64_t room = budget_spare(context, MAX(context->options.memory / 4, ARRAY_WORKSPACE));
-    shape.paged = array_bytes(shape) > MAX(room, sizeof(weir_array) + ARRAY_PAGE);
+    shape.paged = array_bytes(shape) > MAX(room, sizeof(entry_array) + ARRAY_PAGE);
     return shape;
 }
 
-static weir_status open_file(weir_array *array, const char *folder, uint64_t bytes,
+static weir_status open_file(entry_array *array, const char *folder, uint64_t bytes,
                              weir_error *error) {
     TRY(file_scratch(&array->file, array->arena.context, folder, error));
     file_try_direct_io(&array->file);
@@ -38,9 +38,9 @@ static weir_status open_file(weir_array *array, const char *folder, uint64_t byt
 }
 
 weir_status array_create(weir_context *context, const char *scratch_folder, array_shape shape,
-                         weir_array **created, weir_error *error) {
+                         entry_array **created, weir_error *error) {
     TRY(arena_object(context, sizeof **created, created, error));
-    weir_array *array = *created;
+    entry_array *array = *created;
     array->count = shape.count;
     array->entry_bits = shape.entry_bits;
     void *memory = arena_take(&array->arena, array_bytes(shape) - sizeof *array, 1);
@@ -63,7 +63,7 @@ weir_status array_create(weir_context *context, const char *scratch_folder, arra
     return open_file(array, scratch_folder, bytes, error);
 }
 
-void weir_array_free(weir_array *array) {
+void array_free(entry_array *array) {
     if (!array)
         return;
     if (array->pages)
@@ -72,11 +72,11 @@ void weir_array_free(weir_array *array) {
     arena_release(&array->arena);
 }
 
-void *weir_array_entries(weir_array *array) {
+void *array_entries(entry_array *array) {
     return array->bytes;
 }
 
-bool weir_array_is_paged(const weir_array *array) {
+bool array_is_paged(const entry_array *array) {
     return array->pages != NULL;
 }
 
@@ -86,13 +86,13 @@ void array_fill_bytes(uint8_t *bytes, uint64_t size, uint64_t word) {
 }
 
 /* A huge page is cleared whole at its first touch, which is a waste if touches are few. */
-static void advise(const weir_array *array, int advice) {
+static void advise(const entry_array *array, int advice) {
     uint64_t bytes = array_entry_bytes(array->count, array->entry_bits);
     if (bytes >= 2 * MIB)
         (void)madvise(array->bytes, bytes, advice);
 }
 
-void array_blank(weir_array *array, uint64_t word) {
+void array_blank(entry_array *array, uint64_t word) {
     array->blank = word;
     array->has_blanks = !array->pages && array->entry_bits > 1;
     if (array->pages)
@@ -101,7 +101,7 @@ void array_blank(weir_array *array, uint64_t word) {
         advise(array, MADV_NOHUGEPAGE);
 }
 
-void array_fill_blanks(weir_array *array, uint32_t first, uint32_t count) {
+void array_fill_blanks(entry_array *array, uint32_t first, uint32_t count) {
     uint64_t all = array_entry_bytes(array->count, array->entry_bits),
              size = array->entry_bits / 8 * ARRAY_CHUNK;
     uint32_t filled = 0;
@@ -116,20 +116,20 @@ void array_fill_blanks(weir_array *array, uint32_t first, uint32_t count) {
     __atomic_fetch_add(&array->filled_count, filled, __ATOMIC_RELAXED);
 }
 
-bool array_start_filling(weir_array *array) {
+bool array_start_filling(entry_array *array) {
     if (array && array->has_blanks)
         advise(array, MADV_HUGEPAGE);
     return array && array->has_blanks;
 }
 
-void array_complete(weir_array *array) {
+void array_complete(entry_array *array) {
     if (array_start_filling(array)) {
         array_fill_blanks(array, 0, array->count);
         array->has_blanks = false;
     }
 }
 
-weir_status array_fill(weir_array *array, uint64_t word, weir_error *error) {
+weir_status array_fill(entry_array *array, uint64_t word, weir_error *error) {
     const uint64_t step = CANCEL_STEPS * sizeof word;
     uint64_t bytes = array_entry_bytes(array->count, array->entry_bits);
     if (array->pages)
@@ -141,7 +141,7 @@ weir_status array_fill(weir_array *array, uint64_t word, weir_error *error) {
     return WEIR_OK;
 }
 
-static weir_status copy_pages(const weir_array *array, uint64_t offset, uint64_t bytes,
+static weir_status copy_pages(const entry_array *array, uint64_t offset, uint64_t bytes,
                               uint8_t *copy, weir_error *error) {
     _Alignas(BUDGET_ALIGNMENT) uint8_t buffer[STORE_READ_BYTES];
     while (bytes > 0) {
@@ -169,7 +169,7 @@ static weir_status copy_pages(const weir_array *array, uint64_t offset, uint64_t
     return WEIR_OK;
 }
 
-weir_status array_read_bytes(const weir_array *array, uint64_t offset, uint64_t bytes, void *copy,
+weir_status array_read_bytes(const entry_array *array, uint64_t offset, uint64_t bytes, void *copy,
                              weir_error *error) {
     if (array->pages)
         return copy_pages(array, offset, bytes, copy, error);
@@ -177,8 +177,8 @@ weir_status array_read_bytes(const weir_array *array, uint64_t offset, uint64_t 
     return WEIR_OK;
 }
 
-weir_status weir_array_read(const weir_array *array, uint32_t first, uint32_t count, void *entries,
-                            weir_error *error) {
+weir_status array_read(const entry_array *array, uint32_t first, uint32_t count, void *entries,
+                       weir_error *error) {
     if ((uint64_t)first + count > array->count)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "the array has only %u entries", array->count);
     uint64_t size = array->entry_bits / 8;

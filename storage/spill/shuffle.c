@@ -36,7 +36,7 @@ weir_status shuffle_read(const shuffle *shuffle, shuffle_link link, bool keeps, 
     return WEIR_OK;
 }
 
-weir_status shuffle_add(shuffle *shuffle, open_bin *bin, size_t bytes, void **record,
+weir_status shuffle_add(shuffle *shuffle, spill_buffer *bin, size_t bytes, void **record,
                         weir_error *error) {
     if (LINK_BYTES + bin->used + bytes > sizeof bin->block) {
         shuffle_link last = bin->last; /* so that a failure changes nothing */
@@ -50,7 +50,7 @@ weir_status shuffle_add(shuffle *shuffle, open_bin *bin, size_t bytes, void **re
     return WEIR_OK;
 }
 
-weir_status shuffle_visit(const shuffle *shuffle, const open_bin *bin, block_visitor *visitor,
+weir_status shuffle_visit(const shuffle *shuffle, const spill_buffer *bin, block_visitor *visitor,
                           void *data, weir_error *error) {
     uint8_t block[sizeof bin->block];
     uint64_t offset = bin->filed;

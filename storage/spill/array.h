@@ -22,9 +22,9 @@ enum {
     PAGE_TO_WRITE = 16
 };
 
-typedef struct weir_array weir_array;
+typedef struct entry_array entry_array;
 
-struct weir_array {
+struct entry_array {
     arena arena;
     uint8_t *bytes;
     uint32_t count;
@@ -56,10 +56,10 @@ static inline uint64_t array_entry_bytes(uint64_t count, uint64_t entry_bits) {
 /* What an array takes from the budget. */
 uint64_t array_bytes(array_shape shape);
 
-/* Enough for a step on paged arrays: a gather, or a few relays and buffers. */
+/* Enough for a step on paged arrays: a gather, or a few shuffles and buffers. */
 #define ARRAY_WORKSPACE (4 * MIB)
 
-/* Likewise for arrays over a graph's vertices, whose relays need a buffer for each window. */
+/* Likewise for arrays over a graph's vertices, whose shuffles need a buffer for each window. */
 uint64_t array_least_workspace(uint32_t vertices);
 
 /* For a caller with no plan of its own: paged, unless it leaves ARRAY_WORKSPACE and a quarter
@@ -67,12 +67,12 @@ uint64_t array_least_workspace(uint32_t vertices);
 array_shape array_shape_to_fit(weir_context *context, uint32_t count, uint64_t entry_bits);
 
 /* A zeroed array. A NULL `scratch_folder` is the usual one. The caller frees `*created`, with
- * weir_array_free, even after a failure. */
+ * array_free, even after a failure. */
 weir_status array_create(weir_context *context, const char *scratch_folder, array_shape shape,
-                         weir_array **created, weir_error *error);
+                         entry_array **created, weir_error *error);
 
 static inline weir_status array_create_to_fit(weir_context *context, uint32_t count,
-                                              uint64_t entry_bits, weir_array **created,
+                                              uint64_t entry_bits, entry_array **created,
                                               weir_error *error) {
     return array_create(context, NULL, array_shape_to_fit(context, count, entry_bits), created,
                         error);
@@ -80,74 +80,74 @@ static inline weir_status array_create_to_fit(weir_context *context, uint32_t co
 
 /* Likewise, a copy of a section that has an entry for each vertex. */
 weir_status array_load(const weir_graph *graph, section section, array_shape shape,
-                       weir_array **loaded, weir_error *error);
+                       entry_array **loaded, weir_error *error);
 
-void weir_array_free(weir_array *array);
-bool weir_array_is_paged(const weir_array *array);
+void array_free(entry_array *array);
+bool array_is_paged(const entry_array *array);
 
 /* The address of entry 0, which never changes. */
-void *weir_array_entries(weir_array *array);
+void *array_entries(entry_array *array);
 
 /* Copies `count` entries from `first`, held or not. Several threads may do so at once. */
-weir_status weir_array_read(const weir_array *array, uint32_t first, uint32_t count, void *entries,
-                            weir_error *error);
+weir_status array_read(const entry_array *array, uint32_t first, uint32_t count, void *entries,
+                       weir_error *error);
 
-typedef struct weir_use {
-    weir_array *array;
+typedef struct array_use {
+    entry_array *array;
     bool writes;
-} weir_use;
+} array_use;
 
-#define WEIR_MAX_USES 8
+#define MOST_USES 8
 
 /* Called with the entries from `first` up to `end` held. It may call the library. */
-typedef weir_status weir_range_visitor(void *data, uint32_t first, uint32_t end, weir_error *error);
+typedef weir_status range_visitor(void *data, uint32_t first, uint32_t end, weir_error *error);
 
 /* Visits all entries of the arrays in rising ranges, on the caller's thread. */
-weir_status weir_array_walk(const weir_use *uses, size_t use_count, weir_range_visitor *visitor,
-                            void *data, weir_error *error);
+weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
+                       weir_error *error);
 
 /* Sets output[i] to the first bytes, at most 256, of values[keys[i]]. A key is a uint32_t, and one
  * that is past the last entry leaves its output alone. Any of the three may be the same array; a
  * value is then read either before or after it is replaced. */
-weir_status weir_array_gather(weir_array *output, weir_array *keys, weir_array *values,
-                              weir_error *error);
+weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
+                         weir_error *error);
 
-/* As weir_array_read, by bytes. */
-weir_status array_read_bytes(const weir_array *array, uint64_t offset, uint64_t bytes, void *copy,
+/* As array_read, by bytes. */
+weir_status array_read_bytes(const entry_array *array, uint64_t offset, uint64_t bytes, void *copy,
                              weir_error *error);
 
-/* As weir_array_gather, with keys and whole entries in plain memory. */
-weir_status array_fetch(weir_array *values, const uint32_t *keys, uint32_t count, void *entries,
+/* As array_gather, with keys and whole entries in plain memory. */
+weir_status array_fetch(entry_array *values, const uint32_t *keys, uint32_t count, void *entries,
                         weir_error *error);
 
 /* Makes every 8 bytes `word`. No pager may have the array's pages: see pager_discard. */
-weir_status array_fill(weir_array *array, uint64_t word, weir_error *error);
+weir_status array_fill(entry_array *array, uint64_t word, weir_error *error);
 
 /* The same at no cost, for an array that is paged or new. A new one's entries must then be touched
  * or filled before they are used. */
-void array_blank(weir_array *array, uint64_t word);
+void array_blank(entry_array *array, uint64_t word);
 
 #define ARRAY_CHUNK 1024
 
 /* Threads may fill different chunks at once. */
-void array_fill_blanks(weir_array *array, uint32_t first, uint32_t count);
+void array_fill_blanks(entry_array *array, uint32_t first, uint32_t count);
 
 /* `array` may be NULL. */
-static inline void array_touch(weir_array *array, const uint32_t *entries, size_t count) {
+static inline void array_touch(entry_array *array, const uint32_t *entries, size_t count) {
     for (size_t i = 0; array && array->has_blanks && i < count; i++)
         if (!array->filled[entries[i] / ARRAY_CHUNK])
             array_fill_blanks(array, entries[i], 1);
 }
 
-static inline bool array_is_much_touched(const weir_array *array) {
+static inline bool array_is_much_touched(const entry_array *array) {
     return array->filled_count > array->count / ARRAY_CHUNK / 16;
 }
 
 /* Says whether `array`, which may be NULL, has blanks, and readies it for all to be filled. */
-bool array_start_filling(weir_array *array);
+bool array_start_filling(entry_array *array);
 
 /* Fills them all. */
-void array_complete(weir_array *array);
+void array_complete(entry_array *array);
 
 /* Likewise for some of its bytes that are in memory, from a multiple of 8. */
 void array_fill_bytes(uint8_t *bytes, uint64_t size, uint64_t word);

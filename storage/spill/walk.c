@@ -1,15 +1,15 @@
 /* Whole-array operations, each on a pager of its own. */
+#include "array_shuffle.h"
 #include "context.h"
 #include "fail.h"
-#include "relay.h"
 
 #define WALK_BYTES (8 * MIB) /* enough to keep the disk busy */
 #define LARGEST_GATHERED 256
 #define AHEAD 16
 #define RECORD_WORDS 4096 /* made at a time */
 
-static weir_status walk(const weir_use *uses, size_t use_count, weir_range_visitor *visitor,
-                        void *data, weir_error *error) {
+static weir_status walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
+                        weir_error *error) {
     weir_context *context = uses->array->arena.context;
     pager *pager = NULL;
     if (uses_paged_bits(uses, use_count) > 0)
@@ -17,10 +17,10 @@ static weir_status walk(const weir_use *uses, size_t use_count, weir_range_visit
     return pager_close(pager, pager_walk(pager, uses, use_count, visitor, data, error), error);
 }
 
-weir_status weir_array_walk(const weir_use *uses, size_t use_count, weir_range_visitor *visitor,
-                            void *data, weir_error *error) {
-    if (use_count == 0 || use_count > WEIR_MAX_USES || !uses->array)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "a walk needs 1 to %d arrays", WEIR_MAX_USES);
+weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
+                       weir_error *error) {
+    if (use_count == 0 || use_count > MOST_USES || !uses->array)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "a walk needs 1 to %d arrays", MOST_USES);
     weir_context *context = uses->array->arena.context;
     TRY(context_enter(context, error));
     return context_leave(context, walk(uses, use_count, visitor, data, error));
@@ -29,7 +29,7 @@ weir_status weir_array_walk(const weir_use *uses, size_t use_count, weir_range_v
 typedef struct loading {
     const weir_graph *graph;
     section section;
-    weir_array *array;
+    entry_array *array;
 } loading;
 
 static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
@@ -40,19 +40,19 @@ static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_err
 }
 
 weir_status array_load(const weir_graph *graph, section section, array_shape shape,
-                       weir_array **loaded, weir_error *error) {
+                       entry_array **loaded, weir_error *error) {
     TRY(array_create(graph->context, NULL, shape, loaded, error));
-    return walk(&(weir_use){*loaded, true}, 1, load_range, &(loading){graph, section, *loaded},
+    return walk(&(array_use){*loaded, true}, 1, load_range, &(loading){graph, section, *loaded},
                 error);
 }
 
 /* With paged values, each key becomes a question {key, place}, and each of those an answer
  * {place, value}. */
 typedef struct gathering {
-    weir_array *output, *keys, *values;
+    entry_array *output, *keys, *values;
     size_t size, stride; /* of an output and of a value */
     size_t answer_words;
-    weir_relay *questions, *answers;
+    array_shuffle *questions, *answers;
 } gathering;
 
 TEMPLATE void copy_values(const gathering *gathering, uint32_t first, uint32_t end, size_t size) {
@@ -92,12 +92,12 @@ static weir_status ask(void *data, uint32_t first, uint32_t end, weir_error *err
                 questions[used++] = keys[first];
                 questions[used++] = first;
             }
-        weir_relay_send(gathering->questions, questions, used / 2);
+        array_shuffle_send(gathering->questions, questions, used / 2);
     }
     return WEIR_OK;
 }
 
-static weir_status answer(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status answer(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const gathering *gathering = data;
     const uint32_t *question = delivery->records;
@@ -111,12 +111,12 @@ static weir_status answer(void *data, const weir_delivery *delivery, weir_error 
             memcpy(next + 1, gathering->values->bytes + question[0] * gathering->stride,
                    gathering->size);
         }
-        weir_relay_send(gathering->answers, answers, count);
+        array_shuffle_send(gathering->answers, answers, count);
     }
     return WEIR_OK;
 }
 
-static weir_status keep(void *data, const weir_delivery *delivery, weir_error *error) {
+static weir_status keep(void *data, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const gathering *gathering = data;
     const uint32_t *answer = delivery->records;
@@ -126,20 +126,20 @@ static weir_status keep(void *data, const weir_delivery *delivery, weir_error *e
 }
 
 static weir_status gather(gathering *gathering, weir_error *error) {
-    const weir_use uses[] = {{gathering->keys, false}, {gathering->output, true}};
+    const array_use uses[] = {{gathering->keys, false}, {gathering->output, true}};
     if (!gathering->values->pages)
         return walk(uses, 2, copy_range, gathering, error);
-    weir_relay_options questions = {8, {{gathering->values, false}}, answer, .data = gathering};
-    weir_relay_options answers = {4 * gathering->answer_words, {uses[1]}, keep, .data = gathering};
-    TRY(weir_relay_create(&questions, &gathering->questions, error));
-    TRY(weir_relay_create(&answers, &gathering->answers, error));
+    shuffle_options questions = {8, {{gathering->values, false}}, answer, .data = gathering};
+    shuffle_options answers = {4 * gathering->answer_words, {uses[1]}, keep, .data = gathering};
+    TRY(array_shuffle_create(&questions, &gathering->questions, error));
+    TRY(array_shuffle_create(&answers, &gathering->answers, error));
     TRY(walk(uses, 1, ask, gathering, error));
-    TRY(weir_relay_flush(gathering->questions, error));
-    return weir_relay_flush(gathering->answers, error);
+    TRY(array_shuffle_flush(gathering->questions, error));
+    return array_shuffle_flush(gathering->answers, error);
 }
 
-weir_status weir_array_gather(weir_array *output, weir_array *keys, weir_array *values,
-                              weir_error *error) {
+weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
+                         weir_error *error) {
     gathering gathering = {output,
                            keys,
                            values,
@@ -154,26 +154,26 @@ weir_status weir_array_gather(weir_array *output, weir_array *keys, weir_array *
                          LARGEST_GATHERED);
     TRY(context_enter(output->arena.context, error));
     weir_status status = gather(&gathering, error);
-    weir_relay_free(gathering.questions);
-    weir_relay_free(gathering.answers);
+    array_shuffle_free(gathering.questions);
+    array_shuffle_free(gathering.answers);
     return context_leave(output->arena.context, status);
 }
 
-weir_status array_fetch(weir_array *values, const uint32_t *keys, uint32_t count, void *entries,
+weir_status array_fetch(entry_array *values, const uint32_t *keys, uint32_t count, void *entries,
                         weir_error *error) {
-    weir_array output = {.arena.context = values->arena.context,
-                         .bytes = entries,
-                         .count = count,
-                         .entry_bits = values->entry_bits};
-    weir_array asked = output;
+    entry_array output = {.arena.context = values->arena.context,
+                          .bytes = entries,
+                          .count = count,
+                          .entry_bits = values->entry_bits};
+    entry_array asked = output;
     asked.bytes = (uint8_t *)keys;
     asked.entry_bits = 32;
-    return weir_array_gather(&output, &asked, values, error);
+    return array_gather(&output, &asked, values, error);
 }
 
 typedef struct scattering {
     const uint32_t *keys, *values;
-    weir_relay *relay; /* of {key, value} */
+    array_shuffle *shuffle; /* of {key, value} */
 } scattering;
 
 static weir_status send_pairs(void *data, uint32_t first, uint32_t end, weir_error *error) {
@@ -186,12 +186,12 @@ static weir_status send_pairs(void *data, uint32_t first, uint32_t end, weir_err
             pairs[used++] = scattering->keys[first];
             pairs[used++] = scattering->values ? scattering->values[first] : first;
         }
-        weir_relay_send(scattering->relay, pairs, used / 2);
+        array_shuffle_send(scattering->shuffle, pairs, used / 2);
     }
     return WEIR_OK;
 }
 
-static weir_status place_pairs(void *output, const weir_delivery *delivery, weir_error *error) {
+static weir_status place_pairs(void *output, const shuffle_delivery *delivery, weir_error *error) {
     (void)error;
     const uint32_t *pairs = delivery->records;
     for (size_t i = 0; i < delivery->count; i++)
@@ -199,19 +199,18 @@ static weir_status place_pairs(void *output, const weir_delivery *delivery, weir
     return WEIR_OK;
 }
 
-weir_status array_scatter(weir_array *output, weir_array *keys, weir_array *values,
+weir_status array_scatter(entry_array *output, entry_array *keys, entry_array *values,
                           const char *scratch_folder, weir_error *error) {
-    scattering scattering = {weir_array_entries(keys), values ? weir_array_entries(values) : NULL,
-                             NULL};
-    weir_relay_options options = {8, {{output, true}}, place_pairs, .data = output->bytes};
+    scattering scattering = {array_entries(keys), values ? array_entries(values) : NULL, NULL};
+    shuffle_options options = {8, {{output, true}}, place_pairs, .data = output->bytes};
     uint64_t spare = budget_spare(output->arena.context, 0);
-    weir_status status = relay_create(&options, (relay_plan){scratch_folder, spare / 8, spare / 2},
-                                      &scattering.relay, error);
+    weir_status status = array_shuffle_create_planned(
+        &options, (shuffle_plan){scratch_folder, spare / 8, spare / 2}, &scattering.shuffle, error);
     if (status == WEIR_OK)
-        status = walk((weir_use[]){{keys, false}, {values, false}}, values ? 2 : 1, send_pairs,
+        status = walk((array_use[]){{keys, false}, {values, false}}, values ? 2 : 1, send_pairs,
                       &scattering, error);
     if (status == WEIR_OK)
-        status = weir_relay_flush(scattering.relay, error);
-    weir_relay_free(scattering.relay);
+        status = array_shuffle_flush(scattering.shuffle, error);
+    array_shuffle_free(scattering.shuffle);
     return status;
 }
