@@ -118,11 +118,11 @@ static bool recognize(const text_file *text) {
     bool before_long_line = !text->ended && (size_t)(opening.end - opening.next) < TEXT_CHUNK / 2;
     if (fits && !all.strays && (before_long_line || all.widest > WIDEST_TABLE))
         return true;
-    inner.in_view = all.lines - (all.lines > 0); /* the last line may be cut */
-    neighbours_take(&inner, 0, walk.rest, NULL);
     bool tabular = all.rows > 0 && !all.lone_numbers && (all.widest <= 3 || !all.width_changes);
     if (tabular && (all.strays || (text->ended && all.rows == edges)))
         return false;
+    inner.in_view = all.lines - (all.lines > 0); /* the last line may be cut */
+    neighbours_take(&inner, 0, walk.rest, NULL);
     if (inner.checksum == 0 && inner.inner_arcs >= (named ? 1 : TELLING_ARCS))
         return true;
     /* Of rows that a table could have, only a regular graph's will do. */

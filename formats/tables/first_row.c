@@ -134,11 +134,12 @@ verdict sniff_first_row(const sniffing *state, const unsigned ends[2], bool pair
         return PROBABLY_HEADER;
     bool plain = true, gap = sample_has_gap_below(sample, 0), lettered = false;
     for (unsigned column = 0; column < row->kept; column++) {
+        cell_sort sort = sample_sort(sample, row, column);
+        if (!gap && sort != SORT_WORD && sort != SORT_MISSING)
+            return DATA;
         bool end = column == ends[0] || column == ends[1];
         likeness like = compare_below(sample, 0, column, end ? ends[0] + ends[1] - column : column);
-        cell_sort sort = sample_sort(sample, row, column);
-        if (like.recurs || (end && like.numbered) ||
-            (!gap && sort != SORT_WORD && sort != SORT_MISSING))
+        if (like.recurs || (end && like.numbered))
             return DATA;
         plain &= !end || (is_plain_word(row->cells[column].text) && !like.outlined);
         lettered |= end && like.lettered;
