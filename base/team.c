@@ -15,7 +15,7 @@
 typedef struct member {
     team *team;
     pthread_t thread;
-    _Atomic uint64_t tasks;   /* how many it has been given */
+    _Atomic uint64_t offered; /* 1 until it takes the task, or that is withdrawn */
     char apart[64];           /* keeps each counter on a cache line of its own */
     _Atomic uint64_t claimed; /* of its own part of the tickets */
     unsigned helping;         /* whose part it is taking from, counted from itself */
@@ -79,8 +79,10 @@ static void work(team *team, unsigned worker) {
 static void *serve(void *argument) {
     member *self = argument;
     team *team = self->team;
-    for (uint64_t tasks = 1;; tasks++) {
-        await(team, &self->tasks, tasks, NULL);
+    for (;;) {
+        await(team, &self->offered, 1, NULL);
+        if (!atomic_exchange(&self->offered, 0))
+            continue;
         if (!team->task)
             return NULL;
         work(team, (unsigned)(self - team->members));
@@ -130,7 +132,7 @@ static void assign(team *team, unsigned workers, team_task *task) {
         team->members[worker].helping = 0;
     }
     for (unsigned worker = 1; worker < workers; worker++)
-        team->members[worker].tasks++;
+        team->members[worker].offered = 1;
     if (workers > 1)
         wake(team);
 }
@@ -163,8 +165,8 @@ static unsigned recruit(team *team, unsigned workers) {
     return MIN(workers, team->started);
 }
 
-weir_status team_run(weir_context *context, unsigned workers, team_task *task, void *data,
-                     weir_error *error) {
+static weir_status run(weir_context *context, unsigned workers, bool withdraws, team_task *task,
+                       void *data, weir_error *error) {
     team *team = context->team;
     workers = recruit(team, workers);
     team->data = data;
@@ -173,8 +175,21 @@ weir_status team_run(weir_context *context, unsigned workers, team_task *task, v
     team->failed = false;
     assign(team, workers, task);
     work(team, 0);
+    for (member *late = team->members + 1; withdraws && late < team->members + workers; late++)
+        if (late->offered && atomic_exchange(&late->offered, 0))
+            team->running--;
     await(team, &team->running, 0, NULL);
     return team->failed ? fail_with(error, &team->failure) : WEIR_OK;
+}
+
+weir_status team_run(weir_context *context, unsigned workers, team_task *task, void *data,
+                     weir_error *error) {
+    return run(context, workers, false, task, data, error);
+}
+
+weir_status team_offer(weir_context *context, unsigned workers, team_task *task, void *data,
+                       weir_error *error) {
+    return run(context, workers, true, task, data, error);
 }
 
 uint64_t team_claim(team *team) {

@@ -25,6 +25,11 @@ void team_free(team *team);
 weir_status team_run(weir_context *context, unsigned workers, team_task *task, void *data,
                      weir_error *error);
 
+/* The same for a brief task that any one worker could finish. Those that have not started when the
+ * caller ends are left out, so a busy machine costs no wait for them to be scheduled. */
+weir_status team_offer(weir_context *context, unsigned workers, team_task *task, void *data,
+                       weir_error *error);
+
 /* The next ticket of this run, from 0. */
 uint64_t team_claim(team *team);
 

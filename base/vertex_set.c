@@ -14,7 +14,11 @@ uint64_t vertex_set_take(vertex_set *set, arena *arena, uint32_t vertices) {
 }
 
 void vertex_set_add_rising(const vertex_set *set, const uint32_t *vertices, uint32_t count) {
-    for (uint32_t i = 0; i < count;) {
+    /* Where few share a word, finding which do costs more than it saves. */
+    bool sparse = count > 0 && (vertices[count - 1] - vertices[0]) / 4 > count;
+    for (uint32_t i = 0; i < count && sparse; i++)
+        vertex_set_add(set, vertices[i], false);
+    for (uint32_t i = 0; i < count && !sparse;) {
         uint32_t first = vertices[i];
         uint64_t bits = 0;
         for (; i < count && vertices[i] / 64 == first / 64; i++)

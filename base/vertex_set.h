@@ -30,9 +30,11 @@ TEMPLATE void vertex_set_add(const vertex_set *set, uint32_t vertex, bool shared
         *word |= bit;
         *summary |= word_bit;
         *span = 1;
-    } else if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit) && /* spares most locked writes */
-               __atomic_fetch_or(word, bit, __ATOMIC_RELAXED) == 0 &&
-               __atomic_fetch_or(summary, word_bit, __ATOMIC_RELAXED) == 0) {
+        return;
+    }
+    __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
+    if (!(__atomic_load_n(summary, __ATOMIC_RELAXED) & word_bit)) {
+        __atomic_fetch_or(summary, word_bit, __ATOMIC_RELAXED);
         __atomic_store_n(span, 1, __ATOMIC_RELAXED);
     }
 }

@@ -13,9 +13,12 @@
 /* Only pulls run on devices, so where the user asked for those, a pull may cost this much more. */
 #define DEVICE_FAVOUR 4
 
-/* Seeking pays once the senders have this share of the lists that have not yet sent, as Beamer,
- * Asanovic and Patterson found. It also looks at every vertex, for about so many bytes of lists. */
-#define SEEK_SHARE 4
+/* Seeking pays once the senders have a share of the lists that have not yet sent, as Beamer,
+ * Asanovic and Patterson found. A small share will do if they are hubs in degree order, since those
+ * come first in every list. It also looks at every vertex, for about so many bytes of lists. */
+#define SEEK_SHARE 2
+#define HUBS_SEEK_SHARE 16
+#define HUB_FACTOR 4 /* times the usual list */
 #define SEEK_VERTEX_BYTES 0.5
 
 #define USUAL_DENSITY 8 /* members in a word of a set that cannot be counted, since it is paged */
@@ -83,13 +86,16 @@ static weir_status repays_pull(flow *flow, list_load load, bool *repays, weir_er
     return WEIR_OK;
 }
 
-static bool repays_seeking(const flow *flow, list_load load, uint64_t all_bytes) {
+static bool repays_seeking(const flow *flow, list_load load, uint64_t senders, uint64_t all_bytes) {
     const weir_task *task = flow->task;
     uint64_t unsent = all_bytes - MIN(all_bytes, flow->sent_bytes);
+    bool hubs = task->graph->header.order == WEIR_ORDER_DEGREE &&
+                (double)load.bytes * task->graph->header.vertices >
+                    HUB_FACTOR * (double)all_bytes * (double)senders;
     return flow_may_seek(flow) && !task_is_paged(task, set_slot(SET_GIVEN)) &&
            !task_is_paged(task, flow->given.guard) &&
-           (double)load.bytes >
-               (double)unsent / SEEK_SHARE + SEEK_VERTEX_BYTES * task->graph->header.vertices;
+           (double)load.bytes > (double)unsent / (hubs ? HUBS_SEEK_SHARE : SEEK_SHARE) +
+                                    SEEK_VERTEX_BYTES * task->graph->header.vertices;
 }
 
 static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
@@ -116,7 +122,7 @@ static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
     TRY(graph_cache_start_step(task->cache, task->walkers, task->plan.workers, error));
     if (flow->given.reduce == WEIR_JOIN)
         return flow_join(flow, strips_workers(task, load), error);
-    return repays_seeking(flow, load, all_bytes)
+    return repays_seeking(flow, load, senders, all_bytes)
                ? flow_seek(flow, error)
                : flow_push(flow, strips_workers(task, load), error);
 }

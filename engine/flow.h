@@ -36,10 +36,9 @@ static inline double guard_of(const entry_array *guard, uint32_t vertex) {
 
 /* What a receiver's guard must be for an arc to count, or NaN if none will do. */
 static inline double guard_expected(weir_rule rule, double own, double weight) {
-    double next = rule == WEIR_SAME ? own : own + (rule == WEIR_ONE_MORE ? 1 : weight);
-    return rule < WEIR_WEIGHT_MORE || (next > own) == (rule == WEIR_WEIGHT_MORE)
-               ? next
-               : __builtin_nan("");
+    double next = rule == WEIR_SAME ? own : own + weight;
+    return rule == WEIR_SAME || (next > own) == (rule == WEIR_WEIGHT_MORE) ? next
+                                                                           : __builtin_nan("");
 }
 
 /* ---- cpu/strips.c: the pages of a set's lists, shared out in strips ---- */
@@ -60,6 +59,7 @@ typedef struct list_walk {
     bool (*wants)(const struct list_walk *walk, uint32_t page);
     page_visitor *visit; /* the walker's `data` is this walk */
     void *data;
+    bool last_use; /* the pages are not worth keeping */
 } list_walk;
 
 /* It reads only the set's upper layers, and depends on nothing but the set and the store. */

@@ -102,7 +102,7 @@ static weir_status read_ahead_task(team *team, unsigned worker, void *data, weir
     walker->visit = ignore_page;
     for (uint64_t first; (first = team_claim(team) * STRIP_PAGES) < pages;)
         for (uint64_t page = first; page < MIN(first + STRIP_PAGES, pages); page++)
-            TRY(walker_want(walker, (page_stop){.page = (uint32_t)page}, error));
+            TRY(walker_want(walker, (page_stop){(uint32_t)page, .worth = 1}, error));
     return walker_finish(walker, error);
 }
 

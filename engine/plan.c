@@ -207,7 +207,7 @@ static void plan_paged(const weir_task *task, task_plan *plan, uint64_t budget) 
         tried.shapes[slot].paged = false;
         for (unsigned set = 1; set < TASK_SETS && slot == 0; set++)
             tried.shapes[set_slot(set)].paged = false;
-        if (least_bytes(task, tried) + kept_free <= budget)
+        if (least_bytes(task, tried) + (slot ? kept_free : kept_free / 2) <= budget)
             *plan = tried;
     }
     EACH_FLOW (flow, task)

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define WORKER_VERTICES 8192 /* the fewest that repay another worker */
+#define WORKER_VERTICES 384 /* the fewest that repay another worker */
 
 static const span_outcome no_outcome = {{.least = INFINITY}, -INFINITY, INFINITY};
 
@@ -60,8 +60,8 @@ weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
         TRY(pass.ready
                 ? pass.ready(&pass, pass.first, &pass.end, error)
                 : task_hold_spans(task, from, pass.access, pass.first, count, &pass.end, error));
-        TRY(team_run(task->arena.context, MIN(pass.end - pass.first, workers), pass_task, &pass,
-                     error));
+        TRY(team_offer(task->arena.context, MIN(pass.end - pass.first, workers), pass_task, &pass,
+                       error));
     }
     span_outcome sum = no_outcome;
     for (const span_outcome *span = task->outcomes; span < task->outcomes + count; span++) {

@@ -29,6 +29,7 @@ weir_status walkers_create(const weir_graph *graph, page_cache *cache, unsigned 
     for (unsigned i = 0; i < count; i++) {
         team->walkers[i].graph = graph;
         team->walkers[i].cache = cache;
+        team->walkers[i].decode = run_decoder_for(graph->context->options.simd);
         team->walkers[i].depth = depth;
         team->walkers[i].buffers = buffers + (size_t)i * depth * READ_BYTES;
     }

@@ -11,7 +11,7 @@
 #define STRIP_PAGES 32 /* that a worker takes at a time */
 
 /* The most arcs in a batch. */
-#define WALKER_ARCS (1024 + RUN_ARCS)
+#define WALKER_ARCS (1024 + RUN_ROOM)
 
 typedef struct walker walker;
 
@@ -27,6 +27,7 @@ typedef weir_status page_visitor(walker *walker, const uint8_t *bytes, page_stop
 struct walker {
     const weir_graph *graph;
     page_cache *cache; /* or NULL */
+    run_decoder *decode;
     /* These three change only between walks. */
     section section;
     page_visitor *visit;
@@ -64,10 +65,10 @@ weir_status walker_fail_list(const walker *walker, uint32_t page, weir_error *er
 /* Adds the next run of a list to the batch, which must have room for one. */
 TEMPLATE bool walker_decode(walker *walker, list_reader *reader, uint32_t vertices, bool weights) {
     size_t at = walker->count, count = 0;
-    bool sound = list_read_run(reader, vertices, walker->targets + at,
+    bool sound = list_read_run(reader, walker->decode, vertices, walker->targets + at,
                                weights ? walker->weights + at : NULL, &count);
-    for (size_t i = 0; i < count; i += 4) /* whole groups, which become one store each */
-        for (size_t j = 0; j < 4; j++)
+    for (size_t i = 0; i < count; i += RUN_SLACK) /* whole groups, for fewer branches */
+        for (size_t j = 0; j < RUN_SLACK; j++)
             walker->sources[at + i + j] = reader->vertex;
     walker->count += count;
     walker->arcs += count;
@@ -75,7 +76,7 @@ TEMPLATE bool walker_decode(walker *walker, list_reader *reader, uint32_t vertic
 }
 
 static inline bool walker_is_full(const walker *walker) {
-    return walker->count >= WALKER_ARCS - RUN_ARCS;
+    return walker->count >= WALKER_ARCS - RUN_ROOM;
 }
 
 #endif

@@ -49,8 +49,7 @@ typedef enum weir_reduce {
 /* Which arcs count, by the entries of their ends in a *guard* array of uint32_t or double. */
 typedef enum weir_rule {
     WEIR_SAME,        /* the two are equal */
-    WEIR_ONE_MORE,    /* the receiver's is the sender's plus 1 */
-    WEIR_WEIGHT_MORE, /* it is the sender's plus the arc's weight, and greater than the sender's */
+    WEIR_WEIGHT_MORE, /* the receiver's is the sender's plus the arc's weight, and greater */
     WEIR_WEIGHT_FLAT  /* it is the sender's plus the arc's weight, and that is no greater */
 } weir_rule;
 

@@ -26,3 +26,21 @@ decoder *decoder_for(weir_simd simd) {
     };
     return decoders[simd];
 }
+
+bool decode_run_scalar(const uint8_t *distances, size_t count, unsigned width, uint32_t sum,
+                       uint32_t limit, uint32_t *sums) {
+    bool sound = true;
+    for (size_t i = 0; i < count; i++)
+        sound &= (sums[i] = sum += bits_at(distances, i, width)) < limit;
+    return sound;
+}
+
+/* Most runs are too short for wider vectors. */
+run_decoder *run_decoder_for(weir_simd simd) {
+#ifdef __x86_64__
+    if (simd >= WEIR_SIMD_AVX2)
+        return decode_run_avx2;
+#endif
+    (void)simd;
+    return decode_run_scalar;
+}

@@ -1,5 +1,6 @@
-/* Decoding the steps of a slice: the only code that differs between instruction sets. The sources
- * land in a small buffer, from which plain loads fetch messages as fast as hardware gathers do. */
+/* Decoding the steps of a slice and the runs of a list: the only code that differs between
+ * instruction sets. The vertices land in a small buffer, from which plain loads fetch messages as
+ * fast as hardware gathers do. */
 #ifndef WEIR_DECODE_H
 #define WEIR_DECODE_H
 
@@ -15,6 +16,16 @@ decoder decode_scalar, decode_avx2, decode_avx512;
 
 /* For an instruction set that this machine runs. */
 decoder *decoder_for(weir_simd simd);
+
+#define RUN_SLACK 8
+
+/* Stores the running sums from `sum` of `count` distances, and perhaps RUN_SLACK more numbers, and
+ * says whether the sums are all under `limit`. It may read 7 bytes past the distances. */
+typedef bool run_decoder(const uint8_t *distances, size_t count, unsigned width, uint32_t sum,
+                         uint32_t limit, uint32_t *sums);
+
+run_decoder decode_run_scalar, decode_run_avx2;
+run_decoder *run_decoder_for(weir_simd simd);
 
 /* A slice being read, some steps at a time. */
 typedef struct slice_reader {

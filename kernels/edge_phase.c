@@ -6,7 +6,7 @@
 #define STRIDE_STEPS 64    /* decoded at a time */
 #define FIRST_ONLY_STEPS 8 /* likewise, when a slice may be settled early */
 #define PULL_AHEAD 1024    /* bytes of a tile between fetching and decoding */
-#define PUSH_AHEAD 16      /* arcs between fetching a target's inbox and using it */
+#define PUSH_AHEAD 96      /* arcs between fetching a target's inbox and using it */
 
 /* With a sanitizer's checks, a copy for each rule would take most of a minute to compile. */
 #ifdef SANITIZED

@@ -133,28 +133,57 @@ TEMPLATE bool TYPED(is_open)(weir_reduce reduce, const edge_job *job, uint32_t t
     return vertex_set_has(job->changed, target);
 }
 
+TEMPLATE void TYPED(fold_in)(weir_reduce reduce, const edge_job *job, uint32_t target,
+                             MESSAGE value) {
+    MESSAGE *slot = (MESSAGE *)job->inbox + target, held;
+    __atomic_load(slot, &held, __ATOMIC_ACQUIRE);
+    for (MESSAGE next; (next = TYPED(fold)(reduce, held, value)) != held &&
+                       TYPED(is_open)(reduce, job, target, held);) {
+        if (!job->shared)
+            *slot = next;
+        else if (!__atomic_compare_exchange(slot, &held, &next, true, __ATOMIC_ACQ_REL,
+                                            __ATOMIC_ACQUIRE))
+            continue;
+        if (job->changed)
+            vertex_set_add(job->changed, target, job->shared);
+        break;
+    }
+}
+
+/* Whether a message will change its inbox is hard to predict, so a loop with no branch first picks
+ * those that may. Its loads then overlap, too. */
 TEMPLATE void TYPED(push)(weir_combine combine, weir_reduce reduce, const edge_job *shared_job,
                           const weir_arcs *shared_arcs) {
     const edge_job job = *shared_job;
     const weir_arcs arcs = *shared_arcs;
-    MESSAGE *inbox = job.inbox;
-    for (size_t arc = 0; arc < arcs.count; arc++) {
-        __builtin_prefetch(&inbox[arcs.targets[MIN(arc + PUSH_AHEAD, arcs.count - 1)]]);
-        uint32_t target = arcs.targets[arc];
-        MESSAGE value =
-            TYPED(carry)(combine, reduce, TYPED(sent)(&job, arcs.sources[arc]), arcs.weights, arc);
-        MESSAGE held;
-        __atomic_load(&inbox[target], &held, __ATOMIC_ACQUIRE);
-        for (MESSAGE next; (next = TYPED(fold)(reduce, held, value)) != held &&
-                           TYPED(is_open)(reduce, &job, target, held);) {
-            if (!job.shared)
-                inbox[target] = next;
-            else if (!__atomic_compare_exchange(&inbox[target], &held, &next, true,
-                                                __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    MESSAGE *inbox = job.inbox, values[64], held;
+    /* Workers that all bring the same value cannot undo each other's. */
+    bool races =
+        job.shared && (job.source_mask || combine != WEIR_WEIGHT_IGNORE || reduce == WEIR_SUM);
+    bool plain = !races && !job.sends_index && job.changed;
+    for (size_t first = 0; first < arcs.count; first += 64) {
+        const uint32_t *targets = arcs.targets + first;
+        uint64_t picked = 0;
+        for (size_t i = MIN(arcs.count - first, 64); i-- > 0;) {
+            __builtin_prefetch(&inbox[arcs.targets[MIN(first + i + PUSH_AHEAD, arcs.count - 1)]]);
+            MESSAGE value = values[i] =
+                TYPED(carry)(combine, reduce, TYPED(sent)(&job, arcs.sources[first + i]),
+                             arcs.weights, first + i);
+            __atomic_load(&inbox[targets[i]], &held, __ATOMIC_RELAXED);
+            picked += picked + (reduce == WEIR_MIN   ? value < held
+                                : reduce == WEIR_MAX ? value > held
+                                                     : TYPED(fold)(reduce, held, value) != held);
+        }
+        for (; picked; picked &= picked - 1) {
+            int i = __builtin_ctzll(picked);
+            if (!plain) {
+                TYPED(fold_in)(reduce, &job, targets[i], values[i]);
                 continue;
-            if (job.changed)
-                vertex_set_add(job.changed, target, job.shared);
-            break;
+            }
+            __atomic_load(&inbox[targets[i]], &held, __ATOMIC_RELAXED);
+            held = TYPED(fold)(reduce, held, values[i]);
+            __atomic_store(&inbox[targets[i]], &held, __ATOMIC_RELAXED);
+            vertex_set_add(job.changed, targets[i], job.shared);
         }
     }
 }

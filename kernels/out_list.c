@@ -85,11 +85,14 @@ bool list_visit_page(const uint8_t *page, list_entry entry, list_entry wanted, u
         if (!list_start(&reader, page, entry, vertex))
             return false;
         while (reader.next < reader.end) {
-            uint32_t others[RUN_ARCS];
+            uint32_t others[RUN_ROOM];
             double weights[RUN_ARCS];
             size_t count = 0;
-            if (!list_read_run(&reader, vertices, others, weights, &count))
+            if (!list_read_run(&reader, decode_run_scalar, vertices, others, weights, &count))
                 return false;
+            for (size_t i = 1; i < count; i++)
+                if (others[i] < others[i - 1])
+                    return false;
             visitor(data, vertex, others, weights, count);
         }
     }

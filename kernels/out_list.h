@@ -5,12 +5,14 @@
 #define WEIR_OUT_LIST_H
 
 #include "arcs.h"
+#include "decode.h"
 
 #include <stdbool.h>
 
 /* A page's bytes. Eight more must be readable behind them. */
 #define LIST_PAGE_BYTES 4088
 #define RUN_ARCS 64
+#define RUN_ROOM (RUN_ARCS + RUN_SLACK) /* for decoding one */
 
 /* The vertices of a page, both included. */
 typedef struct list_entry {
@@ -71,8 +73,8 @@ static inline uint32_t near_origin(uint32_t vertex, unsigned width) {
 }
 
 /* Decodes a run, whose targets must be under `vertices`. `weights` may be NULL. */
-static inline bool list_read_run(list_reader *reader, uint32_t vertices, uint32_t *targets,
-                                 double *weights, size_t *count) {
+static inline bool list_read_run(list_reader *reader, run_decoder *decode, uint32_t vertices,
+                                 uint32_t *targets, double *weights, size_t *count) {
     uint64_t header = 0;
     memcpy(&header, reader->next, sizeof header);
     size_t arcs = header % RUN_ARCS + 1;
@@ -87,18 +89,14 @@ static inline bool list_read_run(list_reader *reader, uint32_t vertices, uint32_
     if (bytes > (size_t)(reader->end - reader->next))
         return false;
     const uint8_t *run = reader->next;
-    uint32_t first = (uint32_t)(header >> 16);
-    uint32_t distance = first & (uint32_t)((UINT64_C(1) << width) - 1);
-    uint64_t target = targets[0] = near ? near_origin(reader->vertex, width) + distance : first;
-    for (size_t i = 1; i < arcs; i++) {
-        target += bits_at(run + distances_at, i - 1 + near, width);
-        targets[i] = (uint32_t)target;
-    }
+    uint32_t first = targets[0] =
+        near ? near_origin(reader->vertex, width) : (uint32_t)(header >> 16);
     if (weights)
         weights_unpack(type, run + weights_at, arcs, weights);
     reader->next += bytes;
     *count = arcs;
-    return target < vertices;
+    return decode(run + distances_at, arcs - 1 + near, width, first, vertices, targets + 1 - near) &
+           (targets[0] < vertices);
 }
 
 #endif

@@ -54,7 +54,7 @@ void page_cache_offer(page_cache *cache, uint64_t page, uint16_t worth, const ui
     page -= cache->first_page;
     /* An entry with a round and no slot keeps other workers from adding the same page. */
     uint64_t absent = 0, now = cache->round << 32;
-    if (cache->slots == 0 || (worth == 0 && !cache->roomy) ||
+    if (cache->slots == 0 || worth == 0 ||
         !atomic_compare_exchange_strong(&cache->entries[page], &absent, now))
         return;
     atomic_store_explicit(&cache->missed, true, memory_order_relaxed);

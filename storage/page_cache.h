@@ -15,7 +15,7 @@ typedef struct page_cache {
     _Atomic uint64_t *owners; /* for each slot: its page, less the first, << 16 | its worth */
     uint8_t *bytes;
     uint32_t slots;
-    bool roomy; /* pages of no worth are taken too, while there are free slots */
+    bool roomy; /* it has a slot for every page that is much used */
     uint64_t round;
     _Atomic uint64_t hand;
     atomic_bool missed; /* in this round */
@@ -44,7 +44,7 @@ static inline const uint8_t *page_cache_find(page_cache *cache, uint64_t page) {
 }
 
 /* Keeps a copy of a page, if that is better than one that it has. A page's `worth` is how many
- * rounds more recent than it is that it counts as. */
+ * rounds more recent than it is that it counts as. One of no worth is never kept. */
 void page_cache_offer(page_cache *cache, uint64_t page, uint16_t worth, const uint8_t *bytes);
 
 #endif

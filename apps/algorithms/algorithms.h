@@ -6,10 +6,15 @@
 
 #define TRY WEIR_TRY
 
-/* The arrays, sets and flows of a search. An algorithm gives SPREAD, and run_search the rest. */
+/* The arrays, sets and flows of a search. */
 enum { DISTANCES = 1, PARENTS };
 enum { FRONTIER = 1, REACHED, WAITING };
 enum { SPREAD = 1, CLAIM, CLAIM_FLAT };
+
+/* A flow after SPREAD, by which a vertex takes its least sender for its parent. run_search gives it
+ * its inbox, if parents are wanted. */
+#define CLAIMING(...)                                                                              \
+    { .sends_index = true, .reduce = WEIR_MIN, .once = true, __VA_ARGS__ }
 
 /* A search's state. */
 typedef struct search {
@@ -25,8 +30,8 @@ typedef struct search {
 weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_job *job,
                        weir_result **result, weir_error *error);
 
-/* For the end of such a job: gives a parent to each vertex whose distance is final. */
-weir_status find_parents(weir_task *task, const search *search, bool flat_arcs, weir_error *error);
+/* For the start of such a job: reaches the source. */
+weir_status start_search(weir_task *task, const search *search, weir_error *error);
 
 weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 

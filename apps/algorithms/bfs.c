@@ -1,27 +1,32 @@
-/* Breadth-first search. A vertex's first message is its depth. Knowing that, the engine pushes
- * from small frontiers, and has the unreached vertices seek a sender in large ones: Beamer,
- * Asanovic and Patterson's direction-optimising search. */
+/* Breadth-first search. A vertex's first message is its depth, or its parent if those are wanted.
+ * Knowing that, the engine pushes from small frontiers, and has the unreached vertices seek a
+ * sender in large ones: Beamer, Asanovic and Patterson's direction-optimising search. */
 #include "algorithms.h"
+
+static inline bool take_depth(weir_visit *vertex) {
+    *(uint32_t *)vertex->entries[0] = ((const search *)vertex->state)->rounds;
+    return false;
+}
+
+WEIR_KERNEL(depths, take_depth)
 
 static weir_status spread(weir_task *task, void *state, weir_error *error) {
     search *search = state;
-    if (search->rounds == 0) {
-        TRY(weir_put(task, DISTANCES, search->source, &(uint32_t){0}, error));
-        TRY(weir_add(task, FRONTIER, search->source, error));
-    }
+    if (search->rounds == 0)
+        TRY(start_search(task, search, error));
     for (uint32_t hops = WEIR_NONE; !weir_is_empty(task, FRONTIER);) {
         if (search->target != WEIR_NONE)
             TRY(weir_get(task, DISTANCES, search->target, &hops, error));
         if (hops != WEIR_NONE)
             break;
+        TRY(weir_edge_step(task, search->parents ? CLAIM : SPREAD, FRONTIER, FRONTIER,
+                           ++search->rounds, error));
         if (search->parents)
-            TRY(weir_vertex_step(task,
-                                 &(weir_vertex_work){.from = FRONTIER, .to = REACHED, .adds = true},
+            TRY(weir_vertex_step(task, &(weir_vertex_work){depths, {DISTANCES}, .from = FRONTIER},
                                  NULL, error));
-        TRY(weir_edge_step(task, SPREAD, FRONTIER, FRONTIER, ++search->rounds, error));
         TRY(weir_end_round(task, -1, error));
     }
-    return find_parents(task, search, false, error);
+    return WEIR_OK;
 }
 
 static const weir_job bfs = {
@@ -29,7 +34,8 @@ static const weir_job bfs = {
     .run = spread,
     .arrays[DISTANCES].size = sizeof(uint32_t),
     .sets = FRONTIER,
-    .flows[SPREAD] = {.reduce = WEIR_MIN, .inbox = DISTANCES, .once = true},
+    .flows =
+        {[SPREAD] = {.reduce = WEIR_MIN, .inbox = DISTANCES, .once = true}, [CLAIM] = CLAIMING()},
     .result = DISTANCES,
     .kind = WEIR_HOPS,
     .checkpoints = true};

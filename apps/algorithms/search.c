@@ -1,9 +1,4 @@
-/* What surrounds a search from one source: its ends, its parents and its path.
- *
- * Parents come from finished distances, so that they depend on the store alone. An arc is *tight*
- * when it lies on a shortest path, and each vertex takes the least index that has a tight arc to it
- * from nearer the source. *Flat* arcs, which add nothing to the distance, could form cycles, so the
- * vertices that have only those are reached by a breadth-first search along them. */
+/* What surrounds a search from one source: its ends, its parents and its path. */
 #include "algorithms.h"
 
 #include <inttypes.h>
@@ -30,43 +25,11 @@ static weir_status find_end(weir_graph *graph, const char *end, uint64_t id, uin
                      weir_graph_describe(graph)->name, end, id);
 }
 
-static inline bool has_parent(weir_visit *vertex) {
-    return *(const uint32_t *)vertex->entries[0] != WEIR_NONE;
-}
-
-WEIR_KERNEL(having_parents, has_parent)
-
-weir_status find_parents(weir_task *task, const search *search, bool flat_arcs, weir_error *error) {
-    if (!search->parents)
-        return WEIR_OK;
-    TRY(weir_put(task, PARENTS, search->source, &search->source, error));
-    TRY(weir_edge_step(task, CLAIM, REACHED, 0, 0, error));
-    if (!flat_arcs)
-        return WEIR_OK;
-    TRY(weir_vertex_step(
-        task, &(weir_vertex_work){having_parents, {PARENTS}, .from = REACHED, .to = FRONTIER}, NULL,
-        error));
-    while (!weir_is_empty(task, FRONTIER))
-        TRY(weir_edge_step(task, CLAIM_FLAT, FRONTIER, FRONTIER, 0, error));
-    return WEIR_OK;
-}
-
-static void plan_parents(weir_job *job) {
-    bool weights = job->flows[SPREAD].combine != WEIR_WEIGHT_IGNORE;
-    job->parents = PARENTS;
-    job->arrays[PARENTS].size = sizeof(uint32_t);
-    job->sets = job->sets > REACHED ? job->sets : REACHED;
-    job->flows[CLAIM] = (weir_flow){.along = job->flows[SPREAD].along,
-                                    .sends_index = true,
-                                    .reduce = WEIR_MIN,
-                                    .inbox = PARENTS,
-                                    .once = true,
-                                    .guard = DISTANCES,
-                                    .rule = weights ? WEIR_WEIGHT_MORE : WEIR_ONE_MORE};
-    if (weights) {
-        job->flows[CLAIM_FLAT] = job->flows[CLAIM];
-        job->flows[CLAIM_FLAT].rule = WEIR_WEIGHT_FLAT;
-    }
+weir_status start_search(weir_task *task, const search *search, weir_error *error) {
+    TRY(weir_put(task, DISTANCES, search->source, &(uint64_t){0}, error));
+    if (search->parents)
+        TRY(weir_put(task, PARENTS, search->source, &search->source, error));
+    return weir_add(task, FRONTIER, search->source, error);
 }
 
 weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_job *job,
@@ -82,9 +45,12 @@ weir_status run_search(weir_graph *graph, const weir_search_options *options, we
     if (options->has_target)
         TRY(find_end(graph, "target", options->target, &search->target, error));
     search->parents = options->parents || options->has_target;
-    job->flows[SPREAD].along = options->along;
-    if (search->parents)
-        plan_parents(job);
+    job->parents = search->parents ? PARENTS : 0;
+    job->arrays[PARENTS].size = search->parents ? sizeof(uint32_t) : 0;
+    for (weir_flow *flow = &job->flows[SPREAD]; flow <= &job->flows[CLAIM_FLAT]; flow++) {
+        flow->along = options->along;
+        flow->inbox = flow->sends_index ? job->parents : flow->inbox;
+    }
     if (!options->has_target)
         return weir_job_run(graph, job, result, error);
     weir_result *all = NULL;

@@ -5,9 +5,9 @@
 #include <float.h>
 #include <math.h>
 
-/* Meyer and Sanders take a delta near weight / degree. A round from disk costs more than one in
- * memory, so fewer, wider buckets repay the arcs that are then followed twice. */
-#define DELTA_FACTOR 8
+/* Meyer and Sanders take a delta near weight / degree. Fewer, wider buckets repay the arcs that are
+ * then followed twice, and the more so the fewer arcs a vertex has. */
+#define DELTA_FACTOR 32
 
 #define VAST 0x1p970 /* no lesser distance overflows when a weight is added */
 
@@ -27,12 +27,33 @@ static weir_status distance_of(weir_task *task, const search *search, uint32_t v
     return WEIR_OK;
 }
 
+static inline bool has_parent(weir_visit *vertex) {
+    return *(const uint32_t *)vertex->entries[0] != WEIR_NONE;
+}
+
+WEIR_KERNEL(having_parents, has_parent)
+
+/* Parents come from finished distances, so that they depend on the store alone. An arc is *tight*
+ * when it lies on a shortest path, and each vertex takes the least index that has a tight arc to it
+ * from nearer the source. *Flat* arcs, which add nothing to the distance, could form cycles, so the
+ * vertices that have only those are reached by a breadth-first search along them. */
+static weir_status find_parents(weir_task *task, bool flat_arcs, weir_error *error) {
+    TRY(weir_edge_step(task, CLAIM, REACHED, 0, 0, error));
+    if (!flat_arcs)
+        return WEIR_OK;
+    TRY(weir_vertex_step(
+        task, &(weir_vertex_work){having_parents, {PARENTS}, .from = REACHED, .to = FRONTIER}, NULL,
+        error));
+    while (!weir_is_empty(task, FRONTIER))
+        TRY(weir_edge_step(task, CLAIM_FLAT, FRONTIER, FRONTIER, 0, error));
+    return WEIR_OK;
+}
+
 static weir_status relax(weir_task *task, void *state, weir_error *error) {
     paths *paths = state;
     search *search = &paths->search;
     if (search->rounds == 0) {
-        TRY(weir_put(task, DISTANCES, search->source, &(double){0}, error));
-        TRY(weir_add(task, FRONTIER, search->source, error));
+        TRY(start_search(task, search, error));
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
     }
     /* Vertices as near as the target must be settled too: any may be its parent. */
@@ -51,7 +72,7 @@ static weir_status relax(weir_task *task, void *state, weir_error *error) {
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
         TRY(weir_end_round(task, -1, error));
     }
-    return find_parents(task, search, paths->flat_arcs, error);
+    return search->parents ? find_parents(task, paths->flat_arcs, error) : WEIR_OK;
 }
 
 /* Distances take 32 bits if no path can be too long for those. */
@@ -62,9 +83,9 @@ static weir_job job_for(const weir_graph *graph, paths *paths) {
     weir_type type = info->integer_weights && longest < WEIR_NONE ? WEIR_U32 : WEIR_F64;
     paths->vertices = info->vertices;
     paths->flat_arcs = !(info->lightest.weight > longest * DBL_EPSILON);
-    paths->search.buckets =
-        (weir_buckets){DISTANCES, type, WAITING, REACHED,
-                       .first_width = fmax(DELTA_FACTOR * info->typical_weight / degree, DBL_MIN)};
+    paths->search.buckets = (weir_buckets){
+        DISTANCES, type, WAITING, REACHED,
+        .first_width = fmax(DELTA_FACTOR * info->typical_weight / pow(degree, 1.5), DBL_MIN)};
     return (weir_job){"SSSP",
                       relax,
                       paths,
@@ -77,6 +98,8 @@ static weir_job job_for(const weir_graph *graph, paths *paths) {
                                         .combine = WEIR_WEIGHT_ADD,
                                         .reduce = WEIR_MIN,
                                         .inbox = DISTANCES},
+                      .flows[CLAIM] = CLAIMING(.guard = DISTANCES, .rule = WEIR_WEIGHT_MORE),
+                      .flows[CLAIM_FLAT] = CLAIMING(.guard = DISTANCES, .rule = WEIR_WEIGHT_FLAT),
                       .result = DISTANCES,
                       .kind = WEIR_DISTANCES,
                       .checkpoints = true};

@@ -10,6 +10,7 @@
 #include "flow.h"
 
 #define RECORDS_AT_ONCE 1024
+#define AHEAD 128 /* arcs between fetching a link and using it */
 
 typedef struct link_record {
     uint32_t vertex, other;
@@ -52,11 +53,11 @@ static inline uint32_t find_root(uint32_t *links, uint32_t first, uint32_t verte
         uint32_t parent = __atomic_load_n(&links[vertex], __ATOMIC_RELAXED);
         if (parent >= vertex || parent < first)
             return MIN(parent, vertex);
-        uint32_t above = __atomic_load_n(&links[parent], __ATOMIC_RELAXED);
-        if (above >= parent)
+        uint32_t next = __atomic_load_n(&links[parent], __ATOMIC_RELAXED);
+        if (next >= parent)
             return parent;
-        __atomic_store_n(&links[vertex], above, __ATOMIC_RELAXED);
-        vertex = above;
+        __atomic_store_n(&links[vertex], next, __ATOMIC_RELAXED);
+        vertex = next;
     }
     return vertex;
 }
@@ -80,17 +81,30 @@ static void join(window *window, uint32_t one, uint32_t other) {
     post(window, (link_record){greater, lesser, EDGE});
 }
 
+/* A vertex's parent, or itself if it has none or lies outside the window. */
+static inline uint32_t above(const uint32_t *links, uint32_t first, uint32_t width,
+                             uint32_t vertex) {
+    uint32_t parent =
+        vertex - first < width ? __atomic_load_n(&links[vertex], __ATOMIC_RELAXED) : vertex;
+    return MIN(parent, vertex);
+}
+
 static void join_batch(const pushing *pushing, walker *walker) {
     window window;
     open_window(&window, pushing->flow, pushing->first, pushing->end);
-    const uint32_t *links = window.links, first = window.first, width = window.end - first;
-    /* Most arcs lie within a part that is already known. */
-    for (size_t arc = 0; arc < walker->count; arc++) {
-        uint32_t source = walker->sources[arc], target = walker->targets[arc];
-        uint32_t parent = __atomic_load_n(&links[source], __ATOMIC_RELAXED);
-        if (target - first >= width ||
-            parent != __atomic_load_n(&links[target], __ATOMIC_RELAXED) || parent == WEIR_NONE)
-            join(&window, source, target);
+    uint32_t *links = window.links, first = window.first, width = window.end - first;
+    const uint32_t *sources = walker->sources, *targets = walker->targets;
+    /* Most arcs lie within a part that is already known, and their ends point to its root. */
+    for (size_t arc = 0, count = walker->count; arc < count;) {
+        uint32_t source = sources[arc], root = find_root(links, first, source);
+        do {
+            uint32_t target = targets[arc];
+            __builtin_prefetch(&links[targets[MIN(arc + AHEAD, count - 1)]]);
+            if (target - first < width && __atomic_load_n(&links[target], __ATOMIC_RELAXED) == root)
+                continue;
+            join(&window, root, target);
+            root = find_root(links, first, root);
+        } while (++arc < count && sources[arc] == source);
     }
     flush(&window);
 }
@@ -143,15 +157,16 @@ static uint32_t flatten_span(const pass *pass, uint32_t span, uint32_t *vertices
     (void)span, (void)outcome;
     window window;
     open_window(&window, pass->data, pass->first * SPAN_VERTICES, 0);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t root = vertices[i];
-        for (uint32_t parent;
-             root >= window.first &&
-             (parent = __atomic_load_n(&window.links[root], __ATOMIC_RELAXED)) < root;)
-            root = parent;
-        __atomic_store_n(&window.links[vertices[i]], root, __ATOMIC_RELAXED);
-        if (root < window.first)
-            post(&window, (link_record){root, vertices[i], QUESTION});
+    uint32_t *links = window.links, first = window.first, width = UINT32_MAX - first;
+    for (uint32_t vertex = *vertices, end = vertex + count; vertex < end; vertex++) {
+        /* The parent has usually been done, and so points to the root. */
+        uint32_t root = above(links, first, width, above(links, first, width, vertex));
+        for (uint32_t next; (next = above(links, first, width, root)) != root;)
+            root = next;
+        if (__atomic_load_n(&links[vertex], __ATOMIC_RELAXED) != root)
+            __atomic_store_n(&links[vertex], root, __ATOMIC_RELAXED);
+        if (root < first)
+            post(&window, (link_record){root, vertex, QUESTION});
     }
     flush(&window);
     return 0;

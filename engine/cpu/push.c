@@ -6,6 +6,8 @@
 #include "flow.h"
 #include "graph_cache.h"
 
+#define FILLED_FOR_A_BYTE 16 /* entries, in the time that a byte of lists takes */
+
 /* A message that counts only if the receiver's guard is as expected. */
 typedef struct guarded_post {
     uint32_t target, message;
@@ -41,6 +43,9 @@ TEMPLATE weir_status decode_page(walker *walker, const uint8_t *bytes, page_stop
         list_reader reader;
         if (!list_start(&reader, bytes, entry, vertex))
             return walker_fail_list(walker, stop.page, error);
+        /* A wave on a mesh will want the lists beside this one next. */
+        __builtin_prefetch(reader.next - 64);
+        __builtin_prefetch(reader.end + 64);
         while (reader.next < reader.end) {
             if (!walker_decode(walker, &reader, vertices, weights))
                 return walker_fail_list(walker, stop.page, error);
@@ -74,8 +79,9 @@ weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigne
                                          task->graph->header.vertices);
         }
         for (list_side side = 0; side < LIST_SIDES; side++) {
-            list_walk walk = {task,         NULL, flow->from, pushing->first,
-                              pushing->end, NULL, visit_page, pushing};
+            list_walk walk = {task,           NULL,         flow->from,
+                              pushing->first, pushing->end, NULL,
+                              visit_page,     pushing,      flow->given.reduce == WEIR_JOIN};
             if (!(flow_sides(flow) >> side & 1))
                 continue;
             TRY(graph_cache_index(task->cache, side, &walk.index, error));
@@ -154,9 +160,12 @@ weir_status push_open_shuffle(flow *flow, size_t record_size,
                               weir_error *error) {
     weir_task *task = flow->task;
     unsigned given = set_slot(SET_GIVEN);
-    /* The bits of SET_GIVEN change places with those of the set that a step gives. */
-    if (task->shuffled == flow && !task_is_paged(task, given))
+    if (task->shuffled == flow) {
+        /* The bits of SET_GIVEN change places with those of the set that a step gives. */
+        if (task_is_paged(task, given))
+            array_shuffle_replace(task->shuffle, 1, task->arrays[given]);
         return WEIR_OK;
+    }
     array_shuffle_free(task->shuffle);
     task->shuffle = NULL;
     task->shuffled = flow;
@@ -177,8 +186,13 @@ weir_status flow_push(flow *flow, unsigned workers, weir_error *error) {
     const weir_flow *given = &flow->given;
     bool posts = flow_row_bits(flow, &task->plan) > 0;
     task_access senders = {SLOT_BIT(given->messages) | SLOT_BIT(given->guard), 0};
-    if (workers > 1 || posts || array_is_much_touched(task->arrays[given->inbox]))
+    /* Several workers need the arrays filled, which a search that stays small would not repay. */
+    const entry_array *inbox = task->arrays[given->inbox];
+    if (posts || !inbox->has_blanks || array_is_much_touched(inbox) ||
+        flow->sent_bytes > inbox->count / FILLED_FOR_A_BYTE)
         TRY(task_fill(task, senders.reads | SLOT_BIT(given->inbox), error));
+    else
+        workers = 1;
     if (posts)
         TRY(push_open_shuffle(
             flow, given->guard ? sizeof(guarded_post) : sizeof(uint32_t) + flow->kernels.size,

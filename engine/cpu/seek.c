@@ -127,12 +127,12 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
         if ((vertex == entry.first && continues(walk->index, stop.page)) != seeking->tails)
             continue;
         list_reader reader;
-        uint32_t senders[RUN_ARCS];
+        uint32_t senders[RUN_ROOM];
         double weights[RUN_ARCS];
         size_t count = 0, arc = 0;
         bool sound = list_start(&reader, bytes, entry, vertex);
         while (sound && arc == count && reader.next < reader.end) {
-            sound = list_read_run(&reader, seeking->job.vertices, senders,
+            sound = list_read_run(&reader, walker->decode, seeking->job.vertices, senders,
                                   flow->weights ? weights : NULL, &count);
             for (arc = 0;
                  sound && arc < count &&
@@ -168,9 +168,15 @@ weir_status flow_seek(flow *flow, weir_error *error) {
         TRY(strips_walk_first_neighbours(
             &(column_walk){flow, first * SPAN_VERTICES, last, mark_sought, try_first_neighbours},
             error));
-        list_walk walk = {
-            task,       index,   &task->sets[SET_SOUGHT], first * SPAN_VERTICES, last, wants_page,
-            visit_page, &seeking};
+        list_walk walk = {task,
+                          index,
+                          &task->sets[SET_SOUGHT],
+                          first * SPAN_VERTICES,
+                          last,
+                          wants_page,
+                          visit_page,
+                          &seeking,
+                          !graph_cache_pages(task->cache)->roomy};
         for (int tails = 0; tails < 2; tails++) {
             seeking.tails = tails;
             TRY(strips_walk(&walk, task->plan.workers, deliver_found, error));

@@ -4,12 +4,8 @@
 #include "flow.h"
 #include "team.h"
 
-/* The least lists that repay a worker: where a core's cache can hold much of the graph, and where
- * nearly every vertex is a miss in any case. */
-#define WORKER_BYTES (128 * KIB)
-#define WORKER_BYTES_UNCACHED (8 * KIB)
-#define CACHED_PAGES 4096
-
+#define WORKER_BYTES 1536 /* the least lists that repay a worker */
+#define FEW_WORDS 64
 #define MOST_WORTH 64
 #define COLUMN_ENTRIES (PAGE_PAYLOAD / sizeof(uint32_t)) /* in a page */
 
@@ -48,7 +44,7 @@ list_load strips_weigh(const weir_task *task, const list_index *index, const ver
         /* Of the strip's vertices. Where they are few, each has long lists, and counting is cheap.
          */
         double share =
-            words <= 2 && !task_is_paged(task, set_slot(SET_GIVEN)) && !task->view
+            words <= FEW_WORDS && !task_is_paged(task, set_slot(SET_GIVEN)) && !task->view
                 ? (double)vertex_set_members(set, first, end) / (end - first)
                 : MIN((double)vertex_set_words(set, first, end) * density / (64.0 * words), 1);
         bytes += share * all * PAGE_BYTES;
@@ -58,9 +54,7 @@ list_load strips_weigh(const weir_task *task, const list_index *index, const ver
 }
 
 unsigned strips_workers(const weir_task *task, list_load load) {
-    uint64_t each =
-        list_pages(task->graph, OUT_LISTS) > CACHED_PAGES ? WORKER_BYTES_UNCACHED : WORKER_BYTES;
-    return (unsigned)clamp(load.bytes / each, 1, task->plan.workers);
+    return (unsigned)clamp(load.bytes / WORKER_BYTES, 1, task->plan.workers);
 }
 
 typedef struct walking {
@@ -84,7 +78,9 @@ static weir_status walk_strip(const list_walk *walk, walker *walker, uint32_t st
         if (!list_page_has(index, page, vertex))
             continue; /* that one has no list */
         /* The more vertices a page has, the more often it will be wanted again. */
-        uint16_t worth = (uint16_t)MIN(list_page_vertices(index, page) / 4, MOST_WORTH);
+        uint16_t worth = walk->last_use ? 0
+                                        : (uint16_t)clamp(list_page_vertices(index, page) / 4,
+                                                          walker->cache->roomy, MOST_WORTH);
         if (!walk->wants || walk->wants(walk, page))
             TRY(walker_want(walker, (page_stop){page, vertex, worth}, error));
         page++;
@@ -118,8 +114,8 @@ weir_status strips_walk(const list_walk *walk, unsigned workers,
          index->pages;
          strip++)
         walk->task->strips[walking.strips++] = strip;
-    return walking.strips ? team_run(walk->task->arena.context, MIN(workers, walking.strips),
-                                     walk_task, &walking, error)
+    return walking.strips ? team_offer(walk->task->arena.context, MIN(workers, walking.strips),
+                                       walk_task, &walking, error)
                           : WEIR_OK;
 }
 

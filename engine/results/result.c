@@ -70,8 +70,12 @@ weir_status result_select(weir_result *list, const weir_result *all, entry_array
                           weir_error *error) {
     list->values.width = all->values.width;
     list->parents.holds_indexes = all->parents.holds_indexes;
-    array_complete(all->values.entries);
-    array_complete(all->parents.entries);
+    entry_array *const columns[] = {all->values.entries, all->parents.entries};
+    for (size_t i = 0; i < LENGTH(columns); i++)
+        if (indexes->pages)
+            array_complete(columns[i]);
+        else
+            array_touch(columns[i], array_entries(indexes), indexes->count);
     TRY(add_column(list, &list->values, error));
     TRY(array_gather(list->values.entries, indexes, all->values.entries, error));
     if (!list->info.parents)

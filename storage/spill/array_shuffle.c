@@ -79,6 +79,10 @@ weir_status array_shuffle_create_planned(const shuffle_options *options, shuffle
     return arena_check(&shuffle->arena, error);
 }
 
+void array_shuffle_replace(array_shuffle *shuffle, size_t use, entry_array *array) {
+    shuffle->options.uses[use].array = array;
+}
+
 void array_shuffle_free(array_shuffle *shuffle) {
     if (!shuffle)
         return;

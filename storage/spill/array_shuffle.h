@@ -32,6 +32,9 @@ weir_status array_shuffle_create(const shuffle_options *options, array_shuffle *
                                  weir_error *error);
 void array_shuffle_free(array_shuffle *shuffle);
 
+/* Between flushes: puts an array in the place of one of the same shape among the `uses`. */
+void array_shuffle_replace(array_shuffle *shuffle, size_t use, entry_array *array);
+
 /* For any thread, in any callback. The next flush reports a failure. */
 void array_shuffle_send(array_shuffle *shuffle, const void *records, size_t count);
 

@@ -33,8 +33,11 @@ enum { WIDEST_PATH = JOB_COUNT, HITS, TOTAL_HOPS, PROGRAMS };
 
 static weir_row *run_program(weir_graph *graph, int program, const uint64_t *sources) {
     weir_result *result = NULL;
-    ASSERT_OK(program == WIDEST_PATH ? widest_path(graph, *sources, &result, &error)
-              : program == HITS      ? hits(graph, 3, true, &result, &error)
+    /* With parents, BFS stays on the CPU. */
+    ASSERT_OK(program == JOB_BFS
+                  ? weir_bfs(graph, &(weir_search_options){.source = *sources}, &result, &error)
+              : program == WIDEST_PATH ? widest_path(graph, *sources, &result, &error)
+              : program == HITS        ? hits(graph, 3, true, &result, &error)
               : program == TOTAL_HOPS
                   ? total_hops(graph, sources, MOST_SOURCES, &result, &error)
                   : job_run(graph, (test_job)program, *sources, &result, &error));

@@ -2,6 +2,7 @@
  * also natively where the machine has it. */
 #include "decode.h"
 #include "machine.h"
+#include "out_list.h"
 #include "support.h"
 
 #ifdef __x86_64__
@@ -59,6 +60,32 @@ START_TEST(native_decoders_unpack_every_width) {
 }
 END_TEST
 
+static void check_run(run_decoder *decode, size_t count, unsigned width, uint64_t seed) {
+    uint8_t *distances = test_allocate(divide_up(count * width, 8) + 8, 1);
+    uint32_t expected[RUN_ARCS], sums[RUN_ROOM], start = (uint32_t)random_next(&seed), sum = start,
+                                                 most = 0;
+    memset(distances + divide_up(count * width, 8), 0xff, 8);
+    for (size_t i = 0, bit = 0; i < count; i++) {
+        uint32_t distance = (uint32_t)random_below(&seed, UINT64_C(1) << width);
+        for (unsigned j = 0; j < width; j++, bit++)
+            distances[bit / 8] |= (uint8_t)((distance >> j & 1) << bit % 8);
+        expected[i] = sum += distance;
+        most = MAX(most, sum);
+    }
+    REQUIRE(decode(distances, count, width, start, most, sums) == (count == 0) &&
+                decode(distances, count, width, start, most + 1, sums) &&
+                memcmp(sums, expected, count * sizeof *sums) == 0,
+            "%zu distances of %u bits are decoded wrongly", count, width);
+}
+
+START_TEST(run_decoders_sum_every_length_and_width_and_mind_the_limit) {
+    for (weir_simd simd = WEIR_SIMD_SCALAR; simd <= WEIR_SIMD_AVX2 && machine_runs(simd); simd++)
+        for (unsigned width = 0; width <= 32; width++)
+            for (size_t count = 0; count <= RUN_ARCS; count++)
+                check_run(run_decoder_for(simd), count, width, 100 * count + width);
+}
+END_TEST
+
 #ifdef __x86_64__
 START_TEST(the_avx512_decoder_unpacks_every_width_when_emulated) {
     for (uint64_t seed = 0; seed < 20; seed++)
@@ -70,6 +97,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests = tcase_create("decode");
     tcase_add_test(tests, native_decoders_unpack_every_width);
+    tcase_add_test(tests, run_decoders_sum_every_length_and_width_and_mind_the_limit);
 #ifdef __x86_64__
     tcase_add_test(tests, the_avx512_decoder_unpacks_every_width_when_emulated);
 #endif

@@ -136,10 +136,10 @@ static bool decode_page(const uint8_t *page, list_entry entry, uint32_t vertices
         if (!list_start(&reader, page, entry, vertex))
             return false;
         while (reader.next < reader.end) {
-            uint32_t targets[RUN_ARCS];
+            uint32_t targets[RUN_ROOM];
             double weights[RUN_ARCS];
             size_t count = 0;
-            if (!list_read_run(&reader, vertices, targets, weights, &count))
+            if (!list_read_run(&reader, decode_run_scalar, vertices, targets, weights, &count))
                 return false;
             for (size_t i = 0; i < count; i++)
                 append(decoded, vertex, targets[i], weights[i]);
