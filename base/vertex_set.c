@@ -95,6 +95,18 @@ uint64_t vertex_set_members(const vertex_set *set, uint32_t first, uint32_t end)
     return count;
 }
 
+uint64_t vertex_set_estimate(const vertex_set *set) {
+    uint64_t count = 0;
+    for (uint32_t block = 0, last = set->span_count * SPAN_BLOCKS - 1;
+         set->span_count > 0 && (block = next_block(set, block, last)) <= last; block++) {
+        uint64_t words = set->words[block], upper = words >> 32 << 32;
+        uint64_t sample =
+            set->vertices[block * 64 + (uint32_t)__builtin_ctzll(upper ? upper : words)];
+        count += (uint64_t)__builtin_popcountll(words) * (uint64_t)__builtin_popcountll(sample);
+    }
+    return count;
+}
+
 uint32_t vertex_set_extent(const vertex_set *set, uint32_t block, uint32_t *first) {
     uint64_t words = set->words[block];
     uint32_t skipped = words ? (uint32_t)__builtin_ctzll(words) : 0;

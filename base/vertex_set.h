@@ -101,6 +101,9 @@ static inline bool set_cursor_next(set_cursor *cursor, uint32_t *vertex) {
 uint32_t vertex_set_next(const vertex_set *set, uint32_t first, uint32_t end);
 uint64_t vertex_set_members(const vertex_set *set, uint32_t first, uint32_t end);
 
+/* About how many there are in all, from a word of each block. */
+uint64_t vertex_set_estimate(const vertex_set *set);
+
 /* These three read only the upper layers. They give the first vertex from `first` in a word that
  * may have members; how many such words there are; and how many vertices from `*first` take in all
  * the members of a block. */

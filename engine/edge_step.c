@@ -150,10 +150,11 @@ weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsi
     TRY(carry(flow, from ? task->counts[from] : task->graph->header.vertices, error));
     if (to) {
         swap_sets(task, to, SET_GIVEN);
+        task->counts[SET_GIVEN] = task->counts[to];
         task->counts[to] =
             task_is_paged(task, set_slot(to))
                 ? USUAL_DENSITY * vertex_set_words(&task->sets[to], 0, task->graph->header.vertices)
-                : vertex_set_members(&task->sets[to], 0, task->graph->header.vertices);
+                : vertex_set_estimate(&task->sets[to]);
     }
     return flow->gives ? task_empty(task, SET_GIVEN, error) : WEIR_OK;
 }

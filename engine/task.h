@@ -96,7 +96,7 @@ struct weir_task {
 
     entry_array *arrays[TASK_SLOTS];
     vertex_set sets[TASK_SETS];
-    uint64_t counts[TASK_SETS]; /* of their members; by estimate after an edge step, if paged */
+    uint64_t counts[TASK_SETS]; /* of their members; by estimate after an edge step */
     flow flows[1 + WEIR_MAX_FLOWS];
 
     pager *pager; /* NULL unless some array is paged */

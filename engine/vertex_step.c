@@ -14,7 +14,9 @@ static uint32_t list_members(const pass *pass, uint32_t span, uint32_t *vertices
     uint32_t first = span * SPAN_VERTICES;
     uint32_t count = MIN(task->graph->header.vertices - first, SPAN_VERTICES);
     if (pass->from)
-        count = vertex_set_list(&task->sets[pass->from], span, vertices, pass->drains);
+        count = vertex_set_list(&task->sets[pass->from], span,
+                                pass->function || pass->to || !pass->drains ? vertices : NULL,
+                                pass->drains);
     for (uint32_t i = 0; i < count && !pass->from; i++)
         vertices[i] = first + i;
     unsigned slots = (pass->access.reads | pass->access.writes) & (2 * SLOT_BIT(SLOT_STAGED) - 2);
@@ -82,7 +84,8 @@ weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
 }
 
 weir_status task_empty(weir_task *task, unsigned set, weir_error *error) {
-    if (task_is_paged(task, set_slot(set)))
+    /* Workers empty the parts that they have in their own caches. */
+    if (task_is_paged(task, set_slot(set)) || task->counts[set] >= 2 * WORKER_VERTICES)
         return task_pass((pass){task, .from = set, .drains = true}, NULL, error);
     for (uint32_t place = 0, count = task_list_spans(task, &task->sets[set]); place < count;
          place++)
