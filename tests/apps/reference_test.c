@@ -1,6 +1,7 @@
 /* Published answers: the validation graphs of LDBC Graphalytics, and figures for files of every
  * format. WEIR_TEST_DATA names the folder that holds `graphalytics/`, and `expected.tsv` with the
  * files that it lists. */
+#include "command.h"
 #include "fixture.h"
 
 #include <limits.h>
@@ -213,6 +214,25 @@ START_TEST(figures_of_real_files_are_matched) {
 }
 END_TEST
 
+/* The Laboratory for Web Algorithmics publishes these counts. The first line is that of the pages.
+ */
+START_TEST(a_real_crawl_has_its_published_strong_components) {
+    shell_output(test_format("gzip -dc '%s' | awk 'NR > 1 { print NR - 2, $0 }' | "
+                             "weir import - --format adjacency -o crawl.weir",
+                             data_path("webgraph/cnr-2000.graph-txt.gz")));
+    weir_graph *graph =
+        open_alone(test_path("crawl.weir"), (weir_context_options){.memory = (_i ? 8 : 64) * MIB});
+    weir_result *components = NULL, *largest = NULL;
+    uint64_t count = 0;
+    ASSERT_OK(weir_scc(graph, &components, &error));
+    ASSERT_OK(weir_result_top(components, 1, &largest, &count, &error));
+    ck_assert_uint_eq(count, 100977);
+    ck_assert_uint_eq(take_rows(largest, 1)->integer, 112023);
+    weir_result_free(components);
+    close_alone(graph);
+}
+END_TEST
+
 /* With the header. It is at least 2, so that a missing or empty table fails a test. */
 static int count_rows(void) {
     char path[PATH_MAX];
@@ -236,5 +256,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, figures_of_real_files_are_matched, 1, count_rows());
     Suite *suite = suite_create("reference");
     suite_add_tcase(suite, tests);
+    tcase_add_loop_test(add_exhaustive_case(suite),
+                        a_real_crawl_has_its_published_strong_components, 0, 2);
     return suite;
 }

@@ -77,6 +77,41 @@ START_TEST(an_algorithm_in_memory_is_right_or_fails_cleanly) {
 }
 END_TEST
 
+#define FEW_VERTICES 30
+
+/* Core numbers of a directed graph first derive a store. The answer is the rows' total. */
+static weir_status find_structure(const task *task, weir_graph *graph, uint64_t *answer,
+                                  weir_error *error) {
+    weir_row rows[FEW_VERTICES];
+    *answer = 0;
+    for (int cores = 0; cores < 2; cores++) {
+        weir_result *result = NULL;
+        TRY((cores ? weir_kcore : weir_scc)(graph, &result, error));
+        weir_status status = weir_result_read(result, 0, task->plain.vertices, rows, error);
+        weir_result_free(result);
+        TRY(status);
+        for (uint32_t vertex = 0; vertex < task->plain.vertices; vertex++)
+            *answer += rows[vertex].integer;
+    }
+    return WEIR_OK;
+}
+
+static void check_structure(const swept_job *job, weir_context *context, uint64_t answer) {
+    (void)context;
+    const plain_graph *plain = &((const task *)job->data)->plain;
+    const uint32_t *labels = plain_strong_components(plain);
+    const double *cores = plain_cores(plain);
+    for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
+        answer -= plain->ids[labels[vertex]] + (uint64_t)cores[vertex];
+    ck_assert_uint_eq(answer, 0);
+}
+
+START_TEST(strong_components_and_core_numbers_are_right_or_fail_cleanly) {
+    sweep_task((sample_recipe){.size = FEW_VERTICES}, (task){.work = find_structure},
+               (swept_job){"SCC and k-core", .check = check_structure, .options.threads = 1});
+}
+END_TEST
+
 static void sweep_paged(size_t algorithm, uint32_t vertices, weir_io io, unsigned stride) {
     sweep_task(
         (sample_recipe){.size = 100, .isolated = vertices, .options.order = WEIR_ORDER_DEGREE},
@@ -344,6 +379,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, io_uring_asked_for_by_name_is_never_replaced);
     suite_add_tcase(suite, tests);
     tests = add_exhaustive_case(suite);
+    tcase_add_test(tests, strong_components_and_core_numbers_are_right_or_fail_cleanly);
     tcase_add_loop_test(tests, an_algorithm_with_state_on_disk_is_right_or_fails_cleanly, 2,
                         LENGTH(algorithms));
     tcase_add_loop_test(tests, so_is_one_whose_state_is_larger_than_the_budget, 0,

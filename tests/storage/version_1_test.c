@@ -124,6 +124,27 @@ static answers check_against_plain(weir_graph *graph, const plain_graph *plain, 
     return got;
 }
 
+/* These need arcs that such a store lacks. */
+static void check_derived(weir_graph *graph, const plain_graph *plain, uint64_t source) {
+    weir_result *result = NULL;
+    ASSERT_OK(weir_scc(graph, &result, &error));
+    const weir_row *components = take_rows(result, plain->vertices);
+    ASSERT_OK(weir_kcore(graph, &result, &error));
+    const weir_row *cores = take_rows(result, plain->vertices);
+    ASSERT_OK(
+        weir_sssp(graph, &(weir_search_options){source, .along = WEIR_IN_ARCS}, &result, &error));
+    const weir_row *backwards = take_rows(result, plain->vertices);
+
+    const plain_graph reversed = plain_along(plain, WEIR_IN_ARCS);
+    const double *distances = plain_distances(&reversed, plain_position(plain, source));
+    const double *core_numbers = plain_cores(plain);
+    const uint32_t *labels = plain_strong_components(plain);
+    for (uint32_t i = 0; i < plain->vertices; i++)
+        REQUIRE(components[i].integer == plain->ids[labels[i]] &&
+                    cores[i].real == core_numbers[i] && backwards[i].real == distances[i],
+                "the vertex at position %u has a wrong answer", i);
+}
+
 static void check_against_kept(weir_graph *graph, const plain_graph *plain, answers got,
                                char *text) {
     ck_assert(*text);
@@ -151,6 +172,7 @@ START_TEST(a_kept_store_opens_verifies_exports_and_gives_its_results) {
               info->loops_dropped == plain.loops_dropped && info->repeats == plain.repeats);
     ck_assert(info->in_list_bytes == 0 && info->heaviest == (plain.weighted ? INFINITY : 1));
     check_export(graph, kept, &plain);
+    check_derived(graph, &plain, edges.targets[0]);
     check_against_kept(graph, &plain, check_against_plain(graph, &plain, edges.sources[0]),
                        read_file(test_format(FOLDER "%s.results", kept->name), NULL));
     close_alone(graph);
