@@ -59,14 +59,16 @@ static weir_status hash_graph(const weir_graph *graph, uint64_t *hash, weir_erro
 static uint64_t hash_job(const weir_job *job) {
     uint64_t hash = store_checksum(WEIR_VERSION, strlen(WEIR_VERSION), job->sets);
     hash = store_checksum(job->name, strlen(job->name), hash);
-    for (const array_plan *plan = job->arrays; plan <= job->arrays + WEIR_MAX_ARRAYS; plan++)
+    for (const weir_array_plan *plan = job->arrays; plan <= job->arrays + WEIR_MAX_ARRAYS; plan++)
         hash = mix_bits(hash + 4 * plan->size + plan->start);
     for (const weir_flow *flow = job->flows; flow <= job->flows + WEIR_MAX_FLOWS; flow++) {
-        const uint64_t numbers[] = {flow->along, flow->type, flow->combine, flow->reduce,
-                                    flow->inbox};
+        const uint64_t numbers[] = {
+            flow->along,    flow->type,        flow->combine, flow->reduce,   flow->inbox,
+            flow->messages, flow->sends_index, flow->once,    flow->complete, flow->skips_loops,
+            flow->samples,  flow->guard,       flow->rule};
         hash = store_checksum(numbers, sizeof numbers, hash);
     }
-    return store_checksum(job->state, job->state_size, hash);
+    return job->state ? store_checksum(job->state, job->state_size, hash) : hash;
 }
 
 typedef struct transfer {

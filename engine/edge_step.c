@@ -3,12 +3,15 @@
  * sender in its own list; or *pull* through the tiles, which devices can do too.
  *
  * The inboxes come out the same every way, except that a pull of a complete flow also delivers what
- * waits for a later bucket. So that choice depends on the store, the set and the devices alone. */
+ * waits for a later bucket. So that choice depends on the store, the set and the devices alone. A
+ * flow that works in place may also pass a value on within the step. */
 #include "device_group.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
 #include "pull.h"
+
+#include <math.h>
 
 /* Only pulls run on devices, so where the user asked for those, a pull may cost this much more. */
 #define DEVICE_FAVOUR 4
@@ -25,10 +28,13 @@
 
 static any_message message_of(weir_type type, double value) {
     any_message message = {.u64 = 0};
+    uint64_t integer = !(fabs(value) < 0x1p64) ? UINT64_MAX
+                       : value < 0             ? -(uint64_t)-value
+                                               : (uint64_t)value;
     if (type == WEIR_U32)
-        message.u32 = value >= 0 && value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+        message.u32 = (uint32_t)integer;
     else if (type == WEIR_U64)
-        message.u64 = value >= 0 && value < 0x1p64 ? (uint64_t)value : UINT64_MAX;
+        message.u64 = integer;
     else if (type == WEIR_F32)
         message.f32 = (float)value;
     else
@@ -36,6 +42,7 @@ static any_message message_of(weir_type type, double value) {
     return message;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): span_function sets the type
 static uint32_t stage_span(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
                            span_outcome *outcome) {
     (void)outcome;

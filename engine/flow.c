@@ -34,9 +34,25 @@ static const char *fault_of(const weir_job *job, flow *flow) {
     return NULL;
 }
 
+/* Of a flow that is sound in itself, beside the arrays and the flows up to it. */
+static const char *fault_among_others(const weir_task *task, const flow *own) {
+    const weir_array_plan *arrays = task->job->arrays;
+    if (arrays[own->given.inbox].start ||
+        (own->given.complete && arrays[own->given.messages].start))
+        return "an inbox, or the messages of a complete flow, can have no other start";
+    EACH_FLOW (other, task) {
+        if ((flow_blanks(own) & flow_blanks(other)) && flow_blank(own) != flow_blank(other))
+            return "an array cannot start as the identities of two reductions";
+        if (!own->pushes && !other->pushes && !own->given.complete && !other->given.complete &&
+            own->given.type != other->given.type)
+            return "sums of reals that are not complete must all be of one type";
+    }
+    return NULL;
+}
+
 static const char *fault_of_arrays(const weir_job *job, bool of_program) {
     for (unsigned array = 0; array <= WEIR_MAX_ARRAYS; array++) {
-        const array_plan *plan = &job->arrays[array];
+        const weir_array_plan *plan = &job->arrays[array];
         if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_OUT_WEIGHTS ||
             (plan->start && plan->size != 4 * (size_t)plan->start))
             return "arrays count from 1, and an entry must suit its start and take at most 64 KiB";
@@ -93,6 +109,7 @@ weir_status flows_describe(weir_task *task, weir_error *error) {
                                                       : WEIR_ON_IMPROVEMENT,
                               .messages = given.complete ? given.messages : SLOT_STAGED};
         fault = fault_of(job, flow);
+        fault = fault ? fault : fault_among_others(task, flow);
         TRY(fault ? WEIR_OK : check_weights(flow, error));
     }
     return fault ? weir_fail(error, WEIR_BAD_ARGUMENT, "%s cannot run: %s", job->name, fault)
@@ -101,7 +118,8 @@ weir_status flows_describe(weir_task *task, weir_error *error) {
 
 unsigned flow_sides(const flow *flow) {
     weir_along along = flow->task->graph->header.directed ? flow->given.along : WEIR_OUT_ARCS;
-    return (along != WEIR_IN_ARCS) << OUT_LISTS | (along != WEIR_OUT_ARCS) << IN_LISTS;
+    return (along != WEIR_IN_ARCS ? 1U << OUT_LISTS : 0) |
+           (along != WEIR_OUT_ARCS ? 1U << IN_LISTS : 0);
 }
 
 bool flow_may_seek(const flow *flow) {

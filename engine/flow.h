@@ -4,6 +4,14 @@
 
 #include "task.h"
 
+/* A loop over those that the job uses. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared
+#define EACH_FLOW(each, owner)                                                                     \
+    for (__typeof__(&(owner)->flows[0]) each = (owner)->flows;                                     \
+         each <= (owner)->flows + WEIR_MAX_FLOWS; each++)                                          \
+        if (each->task)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* Refuses a job that is wrong, and fills the task's flows from it. */
 weir_status flows_describe(weir_task *task, weir_error *error);
 
@@ -16,6 +24,17 @@ bool flow_may_seek(const flow *flow);
 
 /* What the kernels need to know, for a push or a pull through the tiles on `workers` workers. */
 edge_job flow_edge_job(const flow *flow, bool tiles, unsigned workers);
+
+/* The arrays that start as its reduction's identity, as a bit for each; and 8 bytes of that. */
+static inline unsigned flow_blanks(const flow *flow) {
+    return SLOT_BIT(flow->given.inbox) |
+           (flow->given.complete ? SLOT_BIT(flow->given.messages) : 0);
+}
+
+static inline uint64_t flow_blank(const flow *flow) {
+    any_message none = flow->kernels.identity;
+    return flow->kernels.size == 8 ? none.u64 : (uint64_t)none.u32 << 32 | none.u32;
+}
 
 /* The slots that a message may touch where it arrives. */
 static inline task_access flow_arrival(const flow *flow) {

@@ -5,14 +5,10 @@
 
 #define FILLED_AT_ONCE 262144 /* entries */
 
-/* An inbox starts as its reduction's identity, and so do the messages of a complete flow. */
 static uint64_t blank_of(const weir_task *task, unsigned slot) {
-    for (const flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
-        if (flow->task &&
-            (flow->given.inbox == slot || (flow->given.complete && flow->messages == slot))) {
-            any_message none = flow->kernels.identity;
-            return flow->kernels.size == 8 ? none.u64 : (uint64_t)none.u32 << 32 | none.u32;
-        }
+    EACH_FLOW (flow, task)
+        if (flow_blanks(flow) >> slot & 1)
+            return flow_blank(flow);
     return 0;
 }
 
@@ -129,8 +125,9 @@ weir_status task_check_numbers(const weir_task *task, bool sets, const unsigned 
 }
 
 bool weir_is_empty(const weir_task *task, unsigned set) {
-    return set == 0 || set > task->job->sets ||
-           !memchr(task->sets[set].spans, 1, task->sets[set].span_count);
+    if (set == WEIR_ALL)
+        return task->graph->header.vertices == 0;
+    return set > task->job->sets || !memchr(task->sets[set].spans, 1, task->sets[set].span_count);
 }
 
 static weir_status hold_entry(weir_task *task, bool set, unsigned number, uint32_t index,

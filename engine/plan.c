@@ -13,10 +13,6 @@
 #define LEAST_SHUFFLE (256 * KIB)
 #define LEAST_READ_DEPTH 8
 
-#define EACH_FLOW(flow, task)                                                                      \
-    for (const struct flow *flow = (task)->flows; flow <= (task)->flows + WEIR_MAX_FLOWS; flow++)  \
-        if (flow->task)
-
 static task_plan shape_arrays(const weir_task *task, bool paged) {
     const weir_job *job = task->job;
     task_plan plan = {.workers = 1, .read_depth = LEAST_READ_DEPTH};

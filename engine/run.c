@@ -262,11 +262,11 @@ static weir_status describe(const weir_graph *graph, const weir_program *program
     *job = (weir_job){name,
                       run_rounds,
                       .state_size = sizeof(run_state) + phase->parameters_size,
-                      .arrays = {[INBOX] = {phase->message_size},
-                                 [MESSAGES] = {phase->message_size},
-                                 [STATES] = {phase->state_size},
+                      .arrays = {[INBOX].size = phase->message_size,
+                                 [MESSAGES].size = phase->message_size,
+                                 [STATES].size = phase->state_size,
                                  [OUT_WEIGHTS] = {4 * (size_t)out, out},
-                                 [INPUTS] = {program->input_count > 0 ? sizeof(double) : 0}},
+                                 [INPUTS].size = program->input_count > 0 ? sizeof(double) : 0},
                       .sets = program->bucket_width > 0             ? SENT
                               : program->trigger == WEIR_ON_MESSAGE ? WAITING
                                                                     : !always_pulls,
@@ -315,7 +315,7 @@ static weir_status start(weir_graph *graph, run *run, weir_job *job, weir_result
 weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result **result,
                      weir_error *error) {
     run run;
-    weir_job job;
+    weir_job job = {0};
     *result = NULL;
     TRY(describe(graph, program, &run, &job, error));
     TRY(context_enter(graph->context, error));
@@ -327,7 +327,7 @@ weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result
 weir_status weir_program_needs(weir_graph *graph, const weir_program *program,
                                weir_memory_needs *needs, weir_error *error) {
     run run;
-    weir_job job;
+    weir_job job = {0};
     TRY(describe(graph, program, &run, &job, error));
     return task_job_needs(graph, &job, &run.view, needs, error);
 }

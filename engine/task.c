@@ -11,10 +11,12 @@
 
 /* A sum of reals always pulls, and a complete flow may. Others do only for the sake of devices. */
 static void find_tiles(weir_task *task, weir_graph *reversed) {
-    size_t staged = 0; /* the size of a message there */
-    for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++) {
+    size_t staged = 0; /* the size of a message in SLOT_STAGED */
+    EACH_FLOW (flow, task)
+        staged = !flow->pushes && !flow->given.complete ? flow->kernels.size : staged;
+    EACH_FLOW (flow, task) {
         const weir_flow *given = &flow->given;
-        bool plain = flow->task && !given->guard && !given->sends_index && !given->skips_loops &&
+        bool plain = !given->guard && !given->sends_index && !given->skips_loops &&
                      given->reduce != WEIR_JOIN;
         bool forward = plain && flow_sides(flow) == 1U << OUT_LISTS;
         bool stages = task->devices && (!staged || staged == flow->kernels.size);
@@ -32,8 +34,8 @@ static weir_status choose_devices(weir_task *task, device_list *devices, weir_gr
     bool dense = task->view && task->view->program->trigger == WEIR_ON_EVERY_ROUND, pulls = false;
     task->devices = devices;
     find_tiles(task, reversed);
-    for (const flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++) {
-        dense |= flow->task && !flow->pushes;
+    EACH_FLOW (flow, task) {
+        dense |= !flow->pushes;
         pulls |= flow->graph != NULL;
     }
     bool worth = schedule_repays_devices(task->graph->header.arcs, dense, context->options.threads);
@@ -59,16 +61,16 @@ static weir_status work(weir_task *task, weir_error *error) {
                            plan->read_depth, &task->walkers, error));
     }
     TRY(task_open_arrays(task, error));
-    if (job->state_size > 0)
+    if (job->state && job->state_size > 0)
         memcpy(task->state, job->state, job->state_size);
     TRY(checkpoint_resume(task, error));
     /* A device that is unfit says so, whatever the steps turn out to be. */
-    for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS && task->devices; flow++)
-        TRY(flow->graph ? puller_create(flow, &flow->puller, error) : WEIR_OK);
+    EACH_FLOW (flow, task)
+        TRY(flow->graph && task->devices ? puller_create(flow, &flow->puller, error) : WEIR_OK);
     weir_fail(error, WEIR_OK, "%s failed", job->name); /* it may not say why */
     TRY(error->status = job->run(task, task->state, error));
     TRY(group_reclaim_state(task, error));
-    if (job->state_size > 0)
+    if (job->state && job->state_size > 0)
         memcpy(job->state, task->state, job->state_size);
     return weir_check_cancelled(task->arena.context, error);
 }
@@ -76,7 +78,7 @@ static weir_status work(weir_task *task, weir_error *error) {
 /* The result's arrays, which `kept` gets, are saved, and the rest are forgotten. */
 static weir_status close_task(weir_task *task, weir_status status, entry_array *kept[2],
                               weir_error *error) {
-    for (flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
+    EACH_FLOW (flow, task)
         puller_free(flow->puller);
     array_shuffle_free(task->shuffle);
     walkers_free(task->walkers);
@@ -108,8 +110,8 @@ static weir_status find_stores(const weir_task *task, weir_graph **own, weir_gra
                                weir_error *error) {
     const weir_graph_info *info = &task->graph->info;
     bool in_lists = false, against = false;
-    for (const flow *flow = task->flows; flow <= task->flows + WEIR_MAX_FLOWS; flow++)
-        if (flow->task && flow_sides(flow) >> IN_LISTS)
+    EACH_FLOW (flow, task)
+        if (flow_sides(flow) >> IN_LISTS)
             *(flow->pushes ? &in_lists : &against) = true;
     *own = *reversed = task->graph;
     if (task->job->simple)

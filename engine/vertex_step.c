@@ -44,12 +44,8 @@ static weir_status pass_task(team *team, unsigned worker, void *data, weir_error
     return WEIR_OK;
 }
 
-weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
-    weir_task *task = pass.task;
+static weir_status run_pass(weir_task *task, pass pass, span_outcome *total, weir_error *error) {
     const vertex_set *from = pass.from ? &task->sets[pass.from] : NULL;
-    pass.drains |= pass.from && pass.from == pass.to && !pass.adds;
-    if (pass.to && pass.to != pass.from && !pass.adds)
-        TRY(task_empty(task, pass.to, error));
     uint64_t vertices = from ? task->counts[pass.from] : task->graph->header.vertices;
     unsigned workers = (unsigned)clamp(vertices / WORKER_VERTICES, 1, task->plan.workers);
     if (!from)
@@ -86,12 +82,19 @@ weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
 weir_status task_empty(weir_task *task, unsigned set, weir_error *error) {
     /* Workers empty the parts that they have in their own caches. */
     if (task_is_paged(task, set_slot(set)) || task->counts[set] >= 2 * WORKER_VERTICES)
-        return task_pass((pass){task, .from = set, .drains = true}, NULL, error);
+        return run_pass(task, (pass){task, .from = set, .drains = true}, NULL, error);
     for (uint32_t place = 0, count = task_list_spans(task, &task->sets[set]); place < count;
          place++)
         vertex_set_list(&task->sets[set], task->spans[place], NULL, true);
     task->counts[set] = 0;
     return WEIR_OK;
+}
+
+weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
+    pass.drains |= pass.from && pass.from == pass.to && !pass.adds;
+    if (pass.to && pass.to != pass.from && !pass.adds)
+        TRY(task_empty(pass.task, pass.to, error));
+    return run_pass(pass.task, pass, total, error);
 }
 
 static uint32_t call_kernel(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
@@ -102,7 +105,7 @@ static uint32_t call_kernel(const pass *pass, uint32_t span, uint32_t *vertices,
     visits.indexes = vertices;
     for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
         const entry_array *array = pass->task->arrays[work->arrays[i]];
-        visits.arrays[i] = array ? (char *)array->bytes : (char *)&visits;
+        visits.arrays[i] = array ? (char *)array->bytes : (char *)(vertices + SPAN_VERTICES);
         visits.sizes[i] = array ? array->entry_bits / 8 : 0;
     }
     work->kernel(&visits);

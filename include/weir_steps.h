@@ -57,8 +57,10 @@ typedef enum weir_rule {
 typedef struct weir_flow {
     weir_along along;
     weir_type type;
-    /* The array of messages, which may be the inbox itself for WEIR_MIN, WEIR_MAX and WEIR_OR. With
-     * none, a vertex sends the step's constant, or with `sends_index` its own index. */
+    /* The array of messages, or none, when a vertex sends the step's constant, or with
+     * `sends_index` its own index. For WEIR_MIN, WEIR_MAX and WEIR_OR it may be the inbox itself. A
+     * value may then go several hops in one step, as timing has it, so repeat such a step until its
+     * set is empty: only that outcome is always the same. */
     unsigned messages;
     bool sends_index;
     weir_combine combine;
@@ -75,23 +77,24 @@ typedef struct weir_flow {
      * improve nothing. The engine may then send those too. */
     bool complete;
     bool skips_loops;
-    bool samples;   /* with WEIR_JOIN: the engine follows one arc of each vertex, or none */
+    bool samples; /* with WEIR_JOIN: the engine follows one arc of each vertex; none in format 1 */
     unsigned guard; /* for messages of WEIR_U32 that ignore weights */
     weir_rule rule;
     uint64_t reserved[4];
 } weir_flow;
 
-/* What an array holds at first, unless it is an inbox. */
+/* What an array holds at first. An inbox, and the messages of a complete flow, must leave this 0.
+ */
 typedef enum weir_start {
     WEIR_ZEROS,
     WEIR_OUT_DEGREES, /* as uint32_t */
     WEIR_OUT_WEIGHTS  /* the total of a vertex's, as a double, in a graph with weights */
 } weir_start;
 
-typedef struct array_plan {
+typedef struct weir_array_plan {
     size_t size; /* of an entry, up to WEIR_MAX_ENTRY; 0 for an array that is not needed */
     weir_start start;
-} array_plan;
+} weir_array_plan;
 
 /* A job while it runs. */
 typedef struct weir_task weir_task;
@@ -99,16 +102,17 @@ typedef struct weir_task weir_task;
 typedef struct weir_job {
     const char *name;
     /* Calls the steps, on the caller's thread. If a device fails, it is called again on the job as
-     * it began or was last saved. */
+     * it began or was last saved. It may make the calls below, and those of weir.h that take no
+     * turn, such as weir_graph_find for the index of an id. WEIR_TRY passes on a failure. */
     weir_status (*run)(weir_task *task, void *state, weir_error *error);
     /* The job's parameters and variables, with no pointers. `run` is given a copy, and this gets
-     * what that held at the end. */
+     * what that held at the end. NULL starts it zeroed. */
     void *state;
     size_t state_size;
 
     /* Those that are used most at random should come first, since they keep their memory longest.
      * An array costs nothing until it is touched. */
-    array_plan arrays[1 + WEIR_MAX_ARRAYS];
+    weir_array_plan arrays[1 + WEIR_MAX_ARRAYS];
     unsigned sets;                       /* how many; they start empty */
     weir_flow flows[1 + WEIR_MAX_FLOWS]; /* one with no inbox is not used */
 
@@ -141,10 +145,11 @@ weir_status weir_job_needs(weir_graph *graph, const weir_job *job, weir_memory_n
  * A step starts `from` a set, and makes `to` the vertices that it gives, in place of what that
  * held. The two may be the same set. After a failure, `run` must return it. */
 
-/* Carries messages from the set along a flow, and gives the vertices whose inbox has changed. It
- * costs in proportion to the set's arcs, and at most a pass over the graph; sums of reals always
- * take the pass. The engine chooses whether to push or to pull, and on what device. */
-weir_status weir_edge_step(weir_task *task, unsigned flow, unsigned from, unsigned to,
+/* Carries messages from the set along the flow of that number, and gives the vertices whose inbox
+ * has changed. It costs in proportion to the set's arcs, and at most a pass over the graph; sums of
+ * reals always take the pass. The engine chooses whether to push or to pull, and on what device. A
+ * negative `constant` wraps around in an integer, so that a sum can subtract. */
+weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsigned to,
                            double constant, weir_error *error);
 
 #define WEIR_STEP_ARRAYS 4
@@ -152,7 +157,7 @@ weir_status weir_edge_step(weir_task *task, unsigned flow, unsigned from, unsign
 /* What a kernel knows of a vertex. */
 typedef struct weir_visit {
     uint32_t index;
-    void *entries[WEIR_STEP_ARRAYS]; /* its own, in the step's arrays */
+    void *entries[WEIR_STEP_ARRAYS]; /* its own, in those arrays that the step names */
     const void *state;               /* the job's */
     double sums[WEIR_SUMS];          /* add to these */
     double least;                    /* or lower this */

@@ -48,7 +48,7 @@ static weir_status peel(weir_task *task, void *state, weir_error *error) {
                 NULL, error));
             if (weir_is_empty(task, LEAVING))
                 break;
-            TRY(weir_edge_step(task, COUNT, LEAVING, LEAVING, UINT32_MAX /* that is, -1 */, error));
+            TRY(weir_edge_step(task, COUNT, LEAVING, LEAVING, -1, error));
             TRY(weir_end_round(task, 1 - (double)left.count / (double)all.count, error));
         }
         TRY(weir_vertex_step(
@@ -71,9 +71,7 @@ static const weir_job kcore = {
     .simple = true};
 
 weir_status weir_kcore(weir_graph *graph, weir_result **cores, weir_error *error) {
-    weir_job job = kcore;
-    job.state = &(uint32_t){0};
-    return weir_job_run(graph, &job, cores, error);
+    return weir_job_run(graph, &kcore, cores, error);
 }
 
 weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {

@@ -22,9 +22,11 @@ static inline uint32_t priority_of(const weir_visit *vertex) {
     return mixed ^ mixed >> 13;
 }
 
+/* In the first turn it spreads alone, since a giant component then takes two plain searches. */
 static inline bool take_own_colour(weir_visit *vertex) {
-    *(uint32_t *)vertex->entries[0] = priority_of(vertex);
-    return true;
+    bool spreads = vertex->index == 0 || ((const colouring *)vertex->state)->turn > 0;
+    *(uint32_t *)vertex->entries[0] = spreads ? priority_of(vertex) : WEIR_NONE;
+    return spreads;
 }
 
 /* A root keeps its own colour, and names its component. */
@@ -32,7 +34,7 @@ static inline bool regroup(weir_visit *vertex) {
     const uint32_t *colour = vertex->entries[0];
     uint32_t *group = vertex->entries[1], *found = vertex->entries[2];
     *group = *colour;
-    if (*colour == priority_of(vertex))
+    if (*colour == priority_of(vertex) && *colour != WEIR_NONE)
         *found = vertex->index;
     return *found != WEIR_NONE;
 }
@@ -98,9 +100,7 @@ static const weir_job scc = {
     .kind = WEIR_GROUPS};
 
 weir_status weir_scc(weir_graph *graph, weir_result **components, weir_error *error) {
-    weir_job job = scc;
-    job.state = &(colouring){0};
-    return weir_graph_describe(graph)->directed ? weir_job_run(graph, &job, components, error)
+    return weir_graph_describe(graph)->directed ? weir_job_run(graph, &scc, components, error)
                                                 : weir_wcc(graph, components, error);
 }
 

@@ -152,6 +152,7 @@ static weir_status receive_links(void *data, const shuffle_delivery *delivery, w
 }
 
 /* Only its own worker writes an entry now, so none can undo another's. */
+// NOLINTNEXTLINE(readability-non-const-parameter): span_function sets the type
 static uint32_t flatten_span(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
                              span_outcome *outcome) {
     (void)span, (void)outcome;

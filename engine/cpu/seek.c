@@ -72,7 +72,11 @@ static void try_first_neighbours(const column_walk *walk, const uint32_t *neighb
     uint8_t *inbox = task->arrays[flow.given.inbox]->bytes;
     for (uint32_t word = first / 64; word <= (end - 1) / 64; word++) {
         uint64_t found = 0, lone = 0;
-        for (uint64_t bits = vertex_set_word(sought, word, first, end); bits; bits &= bits - 1) {
+        /* The column leaves out loops, so a vertex that may send to itself needs its list. */
+        uint64_t own_senders =
+            task->graph->info.loops ? vertex_set_word(flow.from, word, first, end) : 0;
+        for (uint64_t bits = vertex_set_word(sought, word, first, end) & ~own_senders; bits;
+             bits &= bits - 1) {
             uint32_t vertex = word * 64 + (uint32_t)__builtin_ctzll(bits),
                      sender = neighbours[vertex - first];
             if (sender == WEIR_NONE) {

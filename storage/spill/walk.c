@@ -8,22 +8,13 @@
 #define AHEAD 16
 #define RECORD_WORDS 4096 /* made at a time */
 
-static weir_status walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
-                        weir_error *error) {
+weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
+                       weir_error *error) {
     weir_context *context = uses->array->arena.context;
     pager *pager = NULL;
     if (uses_paged_bits(uses, use_count) > 0)
         TRY(pager_create(context, MIN(budget_spare(context, 0) / 2, WALK_BYTES), &pager, error));
     return pager_close(pager, pager_walk(pager, uses, use_count, visitor, data, error), error);
-}
-
-weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
-                       weir_error *error) {
-    if (use_count == 0 || use_count > MOST_USES || !uses->array)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "a walk needs 1 to %d arrays", MOST_USES);
-    weir_context *context = uses->array->arena.context;
-    TRY(context_enter(context, error));
-    return context_leave(context, walk(uses, use_count, visitor, data, error));
 }
 
 typedef struct loading {
@@ -42,8 +33,8 @@ static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_err
 weir_status array_load(const weir_graph *graph, section section, array_shape shape,
                        entry_array **loaded, weir_error *error) {
     TRY(array_create(graph->context, NULL, shape, loaded, error));
-    return walk(&(array_use){*loaded, true}, 1, load_range, &(loading){graph, section, *loaded},
-                error);
+    return array_walk(&(array_use){*loaded, true}, 1, load_range,
+                      &(loading){graph, section, *loaded}, error);
 }
 
 /* With paged values, each key becomes a question {key, place}, and each of those an answer
@@ -128,12 +119,12 @@ static weir_status keep(void *data, const shuffle_delivery *delivery, weir_error
 static weir_status gather(gathering *gathering, weir_error *error) {
     const array_use uses[] = {{gathering->keys, false}, {gathering->output, true}};
     if (!gathering->values->pages)
-        return walk(uses, 2, copy_range, gathering, error);
+        return array_walk(uses, 2, copy_range, gathering, error);
     shuffle_options questions = {8, {{gathering->values, false}}, answer, .data = gathering};
     shuffle_options answers = {4 * gathering->answer_words, {uses[1]}, keep, .data = gathering};
     TRY(array_shuffle_create(&questions, &gathering->questions, error));
     TRY(array_shuffle_create(&answers, &gathering->answers, error));
-    TRY(walk(uses, 1, ask, gathering, error));
+    TRY(array_walk(uses, 1, ask, gathering, error));
     TRY(array_shuffle_flush(gathering->questions, error));
     return array_shuffle_flush(gathering->answers, error);
 }
@@ -207,8 +198,8 @@ weir_status array_scatter(entry_array *output, entry_array *keys, entry_array *v
     weir_status status = array_shuffle_create_planned(
         &options, (shuffle_plan){scratch_folder, spare / 8, spare / 2}, &scattering.shuffle, error);
     if (status == WEIR_OK)
-        status = walk((array_use[]){{keys, false}, {values, false}}, values ? 2 : 1, send_pairs,
-                      &scattering, error);
+        status = array_walk((array_use[]){{keys, false}, {values, false}}, values ? 2 : 1,
+                            send_pairs, &scattering, error);
     if (status == WEIR_OK)
         status = array_shuffle_flush(scattering.shuffle, error);
     array_shuffle_free(scattering.shuffle);

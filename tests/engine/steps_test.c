@@ -72,6 +72,34 @@ START_TEST(an_edge_step_follows_the_arcs_each_way_in_memory_and_on_disk) {
 }
 END_TEST
 
+static weir_status send_from_all(weir_task *task, void *state, weir_error *error) {
+    ck_assert(!weir_is_empty(task, WEIR_ALL) && *(const int *)state == 0);
+    return weir_edge_step(task, 1, WEIR_ALL, 0, 0, error);
+}
+
+/* So many senders make the receivers seek. */
+START_TEST(the_least_sender_may_be_a_vertex_itself) {
+    fixture fixture = fixture_open(
+        sample_make((sample_recipe){SHAPE_ISLANDS, 3000, .options.order = WEIR_ORDER_INPUT}));
+    const plain_graph in = plain_along(&fixture.plain, WEIR_IN_ARCS);
+    weir_job job = {.run = send_from_all,
+                    .state_size = sizeof(int),
+                    .arrays[1].size = 4,
+                    .flows[1] = {.sends_index = true, .reduce = WEIR_MIN, .inbox = 1, .once = true},
+                    .result = 1,
+                    .kind = WEIR_HOPS};
+    weir_result *result = NULL;
+    ASSERT_OK(weir_job_run(fixture.graph, &job, &result, &error));
+    ck_assert(in.loops > 0 && weir_context_stats(fixture.context).pull_rounds == 1);
+    const weir_row *rows = take_rows(result, in.vertices);
+    for (uint32_t vertex = 0; vertex < in.vertices; vertex++)
+        ck_assert_uint_eq(rows[vertex].integer, in.starts[vertex] < in.starts[vertex + 1]
+                                                    ? in.arcs[in.starts[vertex]].target
+                                                    : WEIR_NONE);
+    fixture_close(&fixture);
+}
+END_TEST
+
 static inline bool scramble(weir_visit *vertex) {
     *(uint64_t *)vertex->entries[0] = vertex->index * 2654435761U;
     return true;
@@ -148,6 +176,16 @@ START_TEST(a_wrong_step_or_job_is_refused_by_name) {
     job.column = "=1+1";
     ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT, "letters");
     job.column = NULL;
+    job.flows[2] = (weir_flow){.type = WEIR_U64, .reduce = WEIR_MIN, .inbox = INBOX};
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT,
+                 "identities");
+    job.arrays[3].size = sizeof(float);
+    job.flows[2] = (weir_flow){.type = WEIR_F32, .inbox = 3};
+    job.flows[3] = (weir_flow){.type = WEIR_F64, .inbox = VALUES};
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT, "one type");
+    job.arrays[3].start = WEIR_OUT_DEGREES;
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT,
+                 "other start");
     job.flows[1].type = WEIR_U32;
     ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT, "its type");
     fixture_close(&fixture);
@@ -157,6 +195,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests = tcase_create("steps");
     tcase_add_loop_test(tests, an_edge_step_follows_the_arcs_each_way_in_memory_and_on_disk, 0, 6);
+    tcase_add_test(tests, the_least_sender_may_be_a_vertex_itself);
     tcase_add_test(tests, buckets_give_every_vertex_once_in_rising_order_and_few_steps);
     tcase_add_test(tests, a_wrong_step_or_job_is_refused_by_name);
     Suite *suite = suite_create("steps");
