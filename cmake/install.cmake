@@ -13,7 +13,7 @@ install(DIRECTORY docs DESTINATION ${manual})
 install(DIRECTORY apps/examples apps/algorithms DESTINATION ${manual}/apps)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/weir)
-write_basic_package_version_file(weir-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(weir-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT weir NAMESPACE weir:: FILE weir-targets.cmake DESTINATION ${package})
 install(FILES cmake/weir-config.cmake ${PROJECT_BINARY_DIR}/weir-config-version.cmake
         DESTINATION ${package})

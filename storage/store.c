@@ -356,6 +356,7 @@ weir_status weir_graph_open(weir_context *context, const char *path, weir_graph 
     return store_open(&file, graph, error);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): nothing is derived from a derived store
 void weir_graph_close(weir_graph *graph) {
     if (!graph)
         return;

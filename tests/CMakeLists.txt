@@ -2,6 +2,11 @@
 add_library(weir_internal STATIC)
 target_link_libraries(weir_internal PUBLIC ${library})
 
+# Never built: it tells the linter how this file is compiled.
+add_library(weir_without_metis OBJECT EXCLUDE_FROM_ALL ../partition/absent/metis.c)
+target_include_directories(weir_without_metis PRIVATE ../partition/order)
+target_link_libraries(weir_without_metis PRIVATE weir_partition)
+
 add_subdirectory(fuzz)
 if(NOT WEIR_TESTS)
   return()

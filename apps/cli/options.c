@@ -149,7 +149,7 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_ALLOW_PARTIAL] = {"allow-partial", GROUP_READ,
                               .help = "accept fewer edges than a file declares"},
     [OPTION_MIN_WEIGHT] = {"min-weight", GROUP_BUILD, TAKES_REAL, "W",
-                           "leave out lighter edges, but keep their ends"},
+                           .help = "leave out lighter edges, but keep their ends"},
     [OPTION_DUPLICATES] = {"duplicates", GROUP_BUILD, TAKES_CHOICE,
                            .help = "what becomes of repeated edges' weights (min)",
                            .choices = duplicates_choices},

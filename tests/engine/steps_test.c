@@ -112,7 +112,8 @@ static weir_status drain_buckets(weir_task *task, void *state, weir_error *error
     weir_buckets buckets = {VALUES, WEIR_U64, WAITING, SENT, .first_width = 1};
     WEIR_TRY(weir_vertex_step(task, &(weir_vertex_work){scrambling, {VALUES}, .to = CHOSEN}, NULL,
                               error));
-    for (double ceiling = -INFINITY;; ceiling = buckets.ceiling) {
+    for (;;) {
+        double ceiling = steps ? buckets.ceiling : -INFINITY;
         WEIR_TRY(weir_bucket_step(task, &buckets, CHOSEN, error));
         if (weir_is_empty(task, CHOSEN))
             return WEIR_OK;

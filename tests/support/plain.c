@@ -378,8 +378,8 @@ double *plain_hubs(const plain_graph *graph, unsigned iterations) {
 }
 
 /* By the definition: the k-core is what is left when no vertex has fewer than k neighbours. */
-double *plain_cores(const plain_graph *directed) {
-    plain_graph graph = plain_along(directed, WEIR_BOTH_WAYS);
+double *plain_cores(const plain_graph *given) {
+    plain_graph graph = plain_along(given, WEIR_BOTH_WAYS);
     bool *counts = test_allocate(graph.arc_count, sizeof *counts);
     double *cores = filled(graph.vertices, INFINITY);
     uint32_t *degrees = test_allocate(graph.vertices, sizeof *degrees);

@@ -48,7 +48,7 @@ uint32_t *plain_components(const plain_graph *graph);
 uint32_t *plain_strong_components(const plain_graph *graph);
 
 /* In the graph with no directions, loops or repeats. */
-double *plain_cores(const plain_graph *graph);
+double *plain_cores(const plain_graph *given);
 
 /* As the examples define them. */
 double *plain_widths(const plain_graph *graph, uint32_t source);
