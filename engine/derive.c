@@ -4,6 +4,9 @@
 #include "fail.h"
 #include "scan.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #define VERTICES_AT_ONCE 4096
 
 typedef struct deriving {
@@ -45,6 +48,27 @@ static weir_status pass_graph(weir_graph *graph, deriving *deriving, weir_scan *
     return WEIR_OK;
 }
 
+/* Its messages must tell the user which graph they are about. */
+static weir_status finish(weir_graph *graph, weir_builder *builder, weir_graph **derived,
+                          weir_error *error) {
+    char *name = NULL;
+    if (asprintf(&name, "the scratch copy of %s", graph->info.name) < 0)
+        return fail_allocation(error);
+    weir_status status = weir_builder_finish(builder, derived, error);
+    if (status == WEIR_OK) {
+        free((*derived)->file.name);
+        (*derived)->info.name = (*derived)->file.name = name;
+        return WEIR_OK;
+    }
+    if (error && status == WEIR_SYSTEM) {
+        weir_error cause = *error;
+        weir_fail(error, status, "%s: %s", name, cause.message);
+        error->system_error = cause.system_error;
+    }
+    free(name);
+    return status;
+}
+
 weir_status graph_derive(weir_graph *graph, derivation sort, weir_graph **derived,
                          weir_error *error) {
     bool simple = sort == DERIVED_SIMPLE;
@@ -64,7 +88,7 @@ weir_status graph_derive(weir_graph *graph, derivation sort, weir_graph **derive
             status = pass_graph(graph, &deriving, scan, error);
         scan_free(scan);
         if (status == WEIR_OK)
-            status = weir_builder_finish(deriving.builder, &graph->derived[sort], error);
+            status = finish(graph, deriving.builder, &graph->derived[sort], error);
         weir_builder_free(deriving.builder);
     }
     *derived = graph->derived[sort];

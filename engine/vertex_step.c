@@ -46,9 +46,9 @@ static weir_status pass_task(team *team, unsigned worker, void *data, weir_error
 
 static weir_status run_pass(weir_task *task, pass pass, span_outcome *total, weir_error *error) {
     const vertex_set *from = pass.from ? &task->sets[pass.from] : NULL;
-    uint64_t vertices = from ? task->counts[pass.from] : task->graph->header.vertices;
+    uint64_t vertices = pass.from ? task->counts[pass.from] : task->graph->header.vertices;
     unsigned workers = (unsigned)clamp(vertices / WORKER_VERTICES, 1, task->plan.workers);
-    if (!from)
+    if (!pass.from)
         TRY(task_fill(task, pass.access.reads | pass.access.writes, error));
     pass.access.reads |= SLOT_BIT(set_slot(pass.from));
     pass.access.writes |=

@@ -11,20 +11,20 @@ enum { PARTS = 1 };
 enum { OUTSIDERS = 1 };
 enum { ONE_ARC = 1, OUT_ARCS, ALL_ARCS };
 
-typedef struct components {
+typedef struct joining {
     uint32_t vertices;
     uint32_t giant;
     uint32_t two_sided; /* whether the store has the arcs that lead to a vertex */
-} components;
+} joining;
 
 static inline bool is_outsider(weir_visit *vertex) {
-    return *(const uint32_t *)vertex->entries[0] != ((const components *)vertex->state)->giant;
+    return *(const uint32_t *)vertex->entries[0] != ((const joining *)vertex->state)->giant;
 }
 
 WEIR_KERNEL(outsiders, is_outsider)
 
 /* The part of more than half of a sample of the vertices, or WEIR_NONE. */
-static weir_status find_giant(weir_task *task, components *state, weir_error *error) {
+static weir_status find_giant(weir_task *task, joining *state, weir_error *error) {
     uint32_t parts[SAMPLES];
     state->giant = WEIR_NONE;
     for (uint64_t i = 0; i < SAMPLES && state->vertices > 0; i++) {
@@ -39,7 +39,7 @@ static weir_status find_giant(weir_task *task, components *state, weir_error *er
 }
 
 static weir_status join(weir_task *task, void *data, weir_error *error) {
-    components *state = data;
+    joining *state = data;
     TRY(weir_edge_step(task, ONE_ARC, WEIR_ALL, 0, 0, error));
     TRY(find_giant(task, state, error));
     if (state->giant == WEIR_NONE || !state->two_sided) {
@@ -52,9 +52,9 @@ static weir_status join(weir_task *task, void *data, weir_error *error) {
     return weir_end_round(task, 1, error);
 }
 
-static weir_job job_for(const weir_graph *graph, components *state) {
+static weir_job job_for(const weir_graph *graph, joining *state) {
     const weir_graph_info *info = weir_graph_describe(graph);
-    *state = (components){info->vertices, .two_sided = !info->directed || info->in_list_bytes > 0};
+    *state = (joining){info->vertices, .two_sided = !info->directed || info->in_list_bytes > 0};
     return (weir_job){"WCC",
                       join,
                       state,
@@ -69,14 +69,14 @@ static weir_job job_for(const weir_graph *graph, components *state) {
                       .kind = WEIR_GROUPS};
 }
 
-weir_status weir_wcc(weir_graph *graph, weir_result **result, weir_error *error) {
-    components state;
+weir_status weir_wcc(weir_graph *graph, weir_result **components, weir_error *error) {
+    joining state;
     weir_job job = job_for(graph, &state);
-    return weir_job_run(graph, &job, result, error);
+    return weir_job_run(graph, &job, components, error);
 }
 
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {
-    components state;
+    joining state;
     weir_job job = job_for(graph, &state);
     return weir_job_needs(graph, &job, needs, error);
 }
