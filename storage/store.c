@@ -84,18 +84,24 @@ static weir_status read_pages(const weir_graph *graph, uint64_t number, uint64_t
 
 weir_status store_read(const weir_graph *graph, section section, uint64_t offset, void *buffer,
                        uint64_t bytes, weir_error *error) {
-    _Alignas(PAGE_BYTES) uint8_t pages[STORE_READ_BYTES / PAGE_BYTES][PAGE_BYTES];
+    _Alignas(PAGE_BYTES) uint8_t stack[STORE_READ_BYTES / PAGE_BYTES][PAGE_BYTES];
     uint64_t number = graph->header.sections[section].first_page + offset / PAGE_PAYLOAD;
     uint64_t skip = offset % PAGE_PAYLOAD;
     bool lookup =
         section >= SECTION_IDS && section <= SECTION_INDEXES && bytes <= 2 * (uint64_t)PAGE_BYTES;
     while (bytes > 0) {
-        uint64_t count = clamp(divide_up(skip + bytes, PAGE_PAYLOAD), 1, LENGTH(pages));
+        uint64_t count = clamp(divide_up(skip + bytes, PAGE_PAYLOAD), 1, LENGTH(stack));
+        uint8_t(*pages)[PAGE_BYTES] = stack;
+        uint64_t lead = -(uintptr_t)buffer % PAGE_BYTES;
+        if (bytes > lead + sizeof stack) { /* one long read into the buffer, and then closed up */
+            pages = (void *)((uint8_t *)buffer + lead);
+            count = MIN(bytes - lead, MIB) / PAGE_BYTES;
+        }
         TRY(weir_check_cancelled(graph->context, error));
         TRY(read_pages(graph, number, count, pages, lookup, error));
         for (uint64_t i = 0; i < count; i++, number++, skip = 0) {
             uint64_t part = MIN(bytes, PAGE_PAYLOAD - skip);
-            buffer = mempcpy(buffer, pages[i] + skip, part);
+            buffer = (uint8_t *)memmove(buffer, pages[i] + skip, part) + part;
             bytes -= part;
         }
     }

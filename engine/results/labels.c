@@ -86,9 +86,9 @@ weir_status labels_load(text_table *table, const labels *labels, const weir_grap
     shuffle_options options = {
         sizeof(placement), {{table->places, true}}, place, .data = table->places->bytes};
     loading loading = {.bytes = table->bytes};
-    TRY(array_shuffle_create(&options, &loading.shuffle, error));
-    weir_status status =
-        table->bytes->pages ? pager_create(graph->context, 0, &loading.pager, error) : WEIR_OK;
+    weir_status status = array_shuffle_create(&options, &loading.shuffle, error);
+    if (status == WEIR_OK && table->bytes->pages)
+        status = pager_create(graph->context, 0, &loading.pager, error);
     if (status == WEIR_OK)
         status = shuffle_visit(&labels->shuffle, &labels->bin, load_block, &loading, error);
     if ((status = pager_close(loading.pager, status, error)) == WEIR_OK)

@@ -198,9 +198,11 @@ static weir_status mark_ends(exporter *exporter, weir_error *error) {
     shuffle_options options = {
         sizeof *exporter->ends, {{exporter->written, true}}, mark_written, .data = exporter};
     array_shuffle *shuffle = NULL;
-    TRY(array_shuffle_create(&options, &shuffle, error));
-    array_shuffle_send(shuffle, exporter->ends, exporter->count);
-    weir_status status = array_shuffle_flush(shuffle, error);
+    weir_status status = array_shuffle_create(&options, &shuffle, error);
+    if (status == WEIR_OK) {
+        array_shuffle_send(shuffle, exporter->ends, exporter->count);
+        status = array_shuffle_flush(shuffle, error);
+    }
     array_shuffle_free(shuffle);
     return status;
 }

@@ -106,9 +106,12 @@ typedef weir_status range_visitor(void *data, uint32_t first, uint32_t end, weir
 weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
                        weir_error *error);
 
+/* Likewise on the team, in no order. The visitor may not use the team itself. */
+weir_status array_walk_parallel(const array_use *uses, size_t use_count, range_visitor *visitor,
+                                void *data, weir_error *error);
+
 /* Sets output[i] to the first bytes, at most 256, of values[keys[i]]. A key is a uint32_t, and one
- * that is past the last entry leaves its output alone. Any of the three may be the same array; a
- * value is then read either before or after it is replaced. */
+ * that is past the last entry leaves its output alone. `keys` may be either of the others. */
 weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
                          weir_error *error);
 

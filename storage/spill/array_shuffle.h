@@ -20,15 +20,16 @@ typedef struct shuffle_delivery {
 typedef struct shuffle_options {
     size_t record_size;        /* a multiple of 4, up to 1024 */
     array_use uses[MOST_USES]; /* at least one; the rest are NULL */
-    /* It may call the library, and send to any shuffle. */
+    /* It may send to another shuffle, and with `whole_windows` to this one. */
     weir_status (*receive)(void *data, const shuffle_delivery *delivery, weir_error *error);
     void *data;
-    bool waits;         /* for a flush, even when no array is paged */
     bool whole_windows; /* hold all of a window, not only the entries that have records */
+    bool parallel;      /* a flush may call the receiver on several threads at once */
 } shuffle_options;
 
-/* One whose records wait takes an eighth of the free budget, and half while it is flushed. */
-weir_status array_shuffle_create(const shuffle_options *options, array_shuffle **shuffle,
+/* One whose records wait takes an eighth of the free budget, and half while it is flushed. The
+ * caller frees `*created` even after a failure. */
+weir_status array_shuffle_create(const shuffle_options *options, array_shuffle **created,
                                  weir_error *error);
 void array_shuffle_free(array_shuffle *shuffle);
 
@@ -38,7 +39,7 @@ void array_shuffle_replace(array_shuffle *shuffle, size_t use, entry_array *arra
 /* For any thread, in any callback. The next flush reports a failure. */
 void array_shuffle_send(array_shuffle *shuffle, const void *records, size_t count);
 
-/* Delivers every record, those sent meanwhile too, on the caller's thread. */
+/* Delivers every record, those sent meanwhile too. After a failure it can only be freed. */
 weir_status array_shuffle_flush(array_shuffle *shuffle, weir_error *error);
 
 /* For callers that plan their memory and have a pager. */
@@ -51,14 +52,13 @@ typedef struct shuffle_plan {
 /* At most what a shuffle takes from the budget, for `count` entries with `paged_bits` in each. */
 uint64_t shuffle_bytes(shuffle_plan plan, uint32_t count, uint64_t paged_bits);
 
-/* The caller frees `*created` even after a failure. */
 weir_status array_shuffle_create_planned(const shuffle_options *options, shuffle_plan plan,
                                          array_shuffle **created, weir_error *error);
 
 weir_status array_shuffle_flush_on(array_shuffle *shuffle, pager *pager, weir_error *error);
 
 /* Sets output[keys[i]] to values[i], or with no `values` to i. All have entries of 4 bytes, and the
- * keys are in range. */
+ * keys are in range and all differ. */
 weir_status array_scatter(entry_array *output, entry_array *keys, entry_array *values,
                           const char *scratch_folder, weir_error *error);
 

@@ -1,4 +1,4 @@
-/* Records of unknown number, dealt to bins and read back a bin at a time. Dealers fill blocks of
+/* Records of unknown number, dealt to bins and read back a bin at a time. Threads fill blocks of
  * their own. A full one goes to the shuffle's scratch file, and begins with a link to the one
  * before it in its bin. So a bin comes back newest block first, and memory does not grow with the
  * records. */
@@ -35,11 +35,14 @@ weir_status shuffle_write(shuffle *shuffle, shuffle_link *bin, void *block, size
 weir_status shuffle_read(const shuffle *shuffle, shuffle_link link, bool keeps, void *block,
                          weir_error *error);
 
-/* For a single dealer: a bin, with its open block. */
+/* A block of this size holds any text, and a few words about it. */
+#define SHUFFLE_LARGEST_BLOCK (LINK_BYTES + 32 + WEIR_MAX_NAME + 1)
+
+/* For a single thread: a bin, with its open block. */
 typedef struct spill_buffer {
     shuffle_link last;
     uint64_t used, filed; /* bytes of records: in the block, and before it */
-    uint8_t block[LINK_BYTES + 8 + WEIR_MAX_NAME + 1];
+    uint8_t block[SHUFFLE_LARGEST_BLOCK];
 } spill_buffer;
 
 /* Adds a record, for the caller to fill at `*record`. */

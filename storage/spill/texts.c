@@ -96,7 +96,11 @@ weir_status texts_fetch(text_table *table, const uint32_t *positions, uint32_t *
     TRY(array_fetch(table->places, positions, asked, table->fetched, error));
     shuffle_options options = {sizeof(piece), {{table->bytes, false}}, copy_pieces, .data = table};
     array_shuffle *shuffle = NULL;
-    TRY(array_shuffle_create(&options, &shuffle, error));
+    weir_status made = array_shuffle_create(&options, &shuffle, error);
+    if (made != WEIR_OK) {
+        array_shuffle_free(shuffle);
+        return made;
+    }
     *count = ask_for_pieces(table, shuffle, asked);
     /* Where texts are longer than usual, most of a full batch would be asked for again. */
     uint64_t worth = 2 * (uint64_t)(*count < asked ? *count : table->capacity);

@@ -1,10 +1,11 @@
 /* Whole-array operations, each on a pager of its own. */
 #include "array_shuffle.h"
-#include "context.h"
 #include "fail.h"
+#include "team.h"
 
 #define WALK_BYTES (8 * MIB) /* enough to keep the disk busy */
-#define LARGEST_GATHERED 256
+#define PIECE_ENTRIES                                                                              \
+    (8 * (uint64_t)PAGE_PAYLOAD) /* whole pages of a store, and words of a bitmap */
 #define AHEAD 16
 #define RECORD_WORDS 4096 /* made at a time */
 
@@ -15,6 +16,43 @@ weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *v
     if (uses_paged_bits(uses, use_count) > 0)
         TRY(pager_create(context, MIN(budget_spare(context, 0) / 2, WALK_BYTES), &pager, error));
     return pager_close(pager, pager_walk(pager, uses, use_count, visitor, data, error), error);
+}
+
+typedef struct sharing {
+    weir_context *context;
+    range_visitor *visitor;
+    void *data;
+    uint64_t first, end, piece;
+} sharing;
+
+static weir_status visit_pieces(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)worker;
+    const sharing *job = data;
+    for (uint64_t first; (first = job->first + team_claim(team) * job->piece) < job->end;) {
+        TRY(team_check(team, error));
+        TRY(job->visitor(job->data, (uint32_t)first, (uint32_t)MIN(first + job->piece, job->end),
+                         error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status share_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
+    sharing *job = data;
+    uint64_t pieces = divide_up(end - first, PIECE_ENTRIES);
+    unsigned workers = team_size(job->context, 0, 0, pieces);
+    job->first = first;
+    job->end = end;
+    job->piece = PIECE_ENTRIES * clamp(pieces / workers / 8, 1, 8);
+    return pieces > 1 ? team_run(job->context, workers, visit_pieces, job, error)
+                      : job->visitor(job->data, first, end, error);
+}
+
+weir_status array_walk_parallel(const array_use *uses, size_t use_count, range_visitor *visitor,
+                                void *data, weir_error *error) {
+    sharing job = {uses->array->arena.context, visitor, .data = data};
+    return uses_paged_bits(uses, use_count) > 0
+               ? array_walk(uses, use_count, share_range, &job, error)
+               : share_range(&job, 0, uses->array->count, error);
 }
 
 typedef struct loading {
@@ -33,8 +71,8 @@ static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_err
 weir_status array_load(const weir_graph *graph, section section, array_shape shape,
                        entry_array **loaded, weir_error *error) {
     TRY(array_create(graph->context, NULL, shape, loaded, error));
-    return array_walk(&(array_use){*loaded, true}, 1, load_range,
-                      &(loading){graph, section, *loaded}, error);
+    return array_walk_parallel(&(array_use){*loaded, true}, 1, load_range,
+                               &(loading){graph, section, *loaded}, error);
 }
 
 /* With paged values, each key becomes a question {key, place}, and each of those an answer
@@ -44,6 +82,7 @@ typedef struct gathering {
     size_t size, stride; /* of an output and of a value */
     size_t answer_words;
     array_shuffle *questions, *answers;
+    bool parallel;
 } gathering;
 
 TEMPLATE void copy_values(const gathering *gathering, uint32_t first, uint32_t end, size_t size) {
@@ -118,36 +157,38 @@ static weir_status keep(void *data, const shuffle_delivery *delivery, weir_error
 
 static weir_status gather(gathering *gathering, weir_error *error) {
     const array_use uses[] = {{gathering->keys, false}, {gathering->output, true}};
+    __typeof__(array_walk) *walk = gathering->parallel ? array_walk_parallel : array_walk;
     if (!gathering->values->pages)
-        return array_walk(uses, 2, copy_range, gathering, error);
-    shuffle_options questions = {8, {{gathering->values, false}}, answer, .data = gathering};
-    shuffle_options answers = {4 * gathering->answer_words, {uses[1]}, keep, .data = gathering};
+        return walk(uses, 2, copy_range, gathering, error);
+    shuffle_options questions = {
+        8, {{gathering->values, false}}, answer, gathering, .parallel = gathering->parallel};
+    shuffle_options answers = {
+        4 * gathering->answer_words, {uses[1]}, keep, gathering, .parallel = gathering->parallel};
     TRY(array_shuffle_create(&questions, &gathering->questions, error));
     TRY(array_shuffle_create(&answers, &gathering->answers, error));
-    TRY(array_walk(uses, 1, ask, gathering, error));
+    TRY(walk(uses, 1, ask, gathering, error));
     TRY(array_shuffle_flush(gathering->questions, error));
     return array_shuffle_flush(gathering->answers, error);
 }
 
-weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
-                         weir_error *error) {
+static weir_status gather_on(entry_array *output, entry_array *keys, entry_array *values,
+                             bool parallel, weir_error *error) {
     gathering gathering = {output,
                            keys,
                            values,
                            output->entry_bits / 8,
                            values->entry_bits / 8,
-                           .answer_words = 1 + divide_up(output->entry_bits, 32)};
-    if (keys->entry_bits != 32 || keys->count != output->count ||
-        gathering.size > MIN(gathering.stride, LARGEST_GATHERED))
-        return weir_fail(error, WEIR_BAD_ARGUMENT,
-                         "a gather needs a 4-byte key for each output, and outputs no larger than "
-                         "the values or %d bytes",
-                         LARGEST_GATHERED);
-    TRY(context_enter(output->arena.context, error));
+                           .answer_words = 1 + divide_up(output->entry_bits, 32),
+                           .parallel = parallel};
     weir_status status = gather(&gathering, error);
     array_shuffle_free(gathering.questions);
     array_shuffle_free(gathering.answers);
-    return context_leave(output->arena.context, status);
+    return status;
+}
+
+weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
+                         weir_error *error) {
+    return gather_on(output, keys, values, true, error);
 }
 
 weir_status array_fetch(entry_array *values, const uint32_t *keys, uint32_t count, void *entries,
@@ -159,7 +200,7 @@ weir_status array_fetch(entry_array *values, const uint32_t *keys, uint32_t coun
     entry_array asked = output;
     asked.bytes = (uint8_t *)keys;
     asked.entry_bits = 32;
-    return array_gather(&output, &asked, values, error);
+    return gather_on(&output, &asked, values, false, error);
 }
 
 typedef struct scattering {
@@ -193,13 +234,13 @@ static weir_status place_pairs(void *output, const shuffle_delivery *delivery, w
 weir_status array_scatter(entry_array *output, entry_array *keys, entry_array *values,
                           const char *scratch_folder, weir_error *error) {
     scattering scattering = {array_entries(keys), values ? array_entries(values) : NULL, NULL};
-    shuffle_options options = {8, {{output, true}}, place_pairs, .data = output->bytes};
+    shuffle_options options = {8, {{output, true}}, place_pairs, output->bytes, .parallel = true};
     uint64_t spare = budget_spare(output->arena.context, 0);
     weir_status status = array_shuffle_create_planned(
         &options, (shuffle_plan){scratch_folder, spare / 8, spare / 2}, &scattering.shuffle, error);
     if (status == WEIR_OK)
-        status = array_walk((array_use[]){{keys, false}, {values, false}}, values ? 2 : 1,
-                            send_pairs, &scattering, error);
+        status = array_walk_parallel((array_use[]){{keys, false}, {values, false}}, values ? 2 : 1,
+                                     send_pairs, &scattering, error);
     if (status == WEIR_OK)
         status = array_shuffle_flush(scattering.shuffle, error);
     array_shuffle_free(scattering.shuffle);

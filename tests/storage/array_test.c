@@ -6,8 +6,8 @@
 #define ENTRIES 700001
 
 static weir_context *small_context(int variant) {
-    return test_context((weir_context_options){.memory = 8 * MIB,
-                                               .io = variant % 2 ? WEIR_IO_PREAD : WEIR_IO_AUTO});
+    return test_context((weir_context_options){
+        .memory = 8 * MIB, .threads = 4, .io = variant % 2 ? WEIR_IO_PREAD : WEIR_IO_AUTO});
 }
 
 typedef struct twin {
@@ -80,7 +80,7 @@ static weir_status count_hops(void *data, const shuffle_delivery *delivery, weir
     const hopping *hopping = data;
     for (const hop *at = delivery->records, *end = at + delivery->count; at < end; at++) {
         REQUIRE(at->entry >= delivery->first && at->entry < delivery->end, "not in its window");
-        hopping->counts[at->entry]++;
+        __atomic_fetch_add(&hopping->counts[at->entry], 1, __ATOMIC_RELAXED);
         hop next = next_hop(*at);
         array_shuffle_send(hopping->shuffle, &next, at->left > 0);
     }
@@ -89,12 +89,13 @@ static weir_status count_hops(void *data, const shuffle_delivery *delivery, weir
 
 START_TEST(a_flush_delivers_each_record_once_those_sent_meanwhile_too) {
     weir_context *context = small_context(_i);
-    twin counts = random_twin(context, 4, _i < 2, 4);
+    twin counts = random_twin(context, 4, _i < 3, 4);
     hopping hopping = {.counts = array_entries(counts.array)};
     shuffle_options options = {sizeof(hop), {{counts.array, true}}, count_hops,
-                               &hopping,    .waits = _i == 2,       .whole_windows = _i == 1};
+                               &hopping,    .whole_windows = true,  .parallel = _i > 0};
     pager *pager = NULL;
-    ASSERT_OK(array_shuffle_create_planned(&options, (shuffle_plan){0}, &hopping.shuffle, &error));
+    ASSERT_OK(array_shuffle_create_planned(
+        &options, (shuffle_plan){.buffer_bytes = _i == 2 ? MIB : 0}, &hopping.shuffle, &error));
     ASSERT_OK(pager_create(context, 0, &pager, &error));
     uint64_t seed = 5;
     for (size_t sent = 1; sent <= 100000; sent *= 10) {
