@@ -137,12 +137,13 @@ static weir_status receive_links(void *data, const shuffle_delivery *delivery, w
     open_window(&window, data, delivery->first, delivery->end);
     const link_record *records = delivery->records;
     for (const link_record *next = records; next < records + delivery->count; next++) {
-        uint32_t root =
-            next->kind == QUESTION ? find_root(window.links, window.first, next->vertex) : 0;
+        uint32_t root = next->vertex; /* find_root's shortcuts could undo another thread's answer */
+        for (uint32_t last = WEIR_NONE; next->kind == QUESTION && root != last;)
+            root = above(window.links, window.first, window.end - window.first, last = root);
         if (next->kind == EDGE)
             join(&window, next->vertex, next->other);
         else if (next->kind == ANSWER)
-            window.links[next->vertex] = next->other;
+            __atomic_store_n(&window.links[next->vertex], next->other, __ATOMIC_RELAXED);
         else
             post(&window, root < window.first ? (link_record){root, next->other, QUESTION}
                                               : (link_record){next->other, root, ANSWER});

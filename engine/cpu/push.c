@@ -145,7 +145,7 @@ static weir_status receive_posts(void *data, const shuffle_delivery *delivery, w
     const flow *flow = data;
     const entry_array *guard = flow->task->arrays[flow->given.guard];
     const guarded_post *posts = delivery->records;
-    edge_job job = flow_edge_job(flow, false, 1);
+    edge_job job = flow_edge_job(flow, false, flow->task->plan.workers);
     if (!guard)
         flow->kernels.receive(&job, delivery->records, delivery->count);
     for (size_t i = 0; guard && i < delivery->count; i++)
@@ -175,7 +175,8 @@ weir_status push_open_shuffle(flow *flow, size_t record_size,
                                 {task->arrays[flow->given.guard], false}},
                                receive,
                                flow,
-                               .whole_windows = flow->given.reduce == WEIR_JOIN};
+                               .whole_windows = flow->given.reduce == WEIR_JOIN,
+                               .parallel = task->plan.workers > 1};
     return array_shuffle_create_planned(
         &options, (shuffle_plan){NULL, task->plan.shuffle_bytes, task->plan.pager_bytes},
         &task->shuffle, error);
