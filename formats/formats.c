@@ -59,10 +59,9 @@ static weir_status check_options(const input_format *format, const weir_import_o
 }
 
 weir_status format_read(reader_job *job, const input_format **format, weir_error *error) {
-    if (!*format || !(*format)->binary) {
-        TRY(text_skip_lines(job->text, job->options->skip_lines, error));
-        TRY(text_load(job->text, error));
-    }
+    job->text->binary = *format && (*format)->binary;
+    TRY(text_skip_lines(job->text, job->text->binary ? 0 : job->options->skip_lines, error));
+    TRY(text_load(job->text, error));
     for (size_t i = 0; !*format && i < LENGTH(formats); i++)
         if (formats[i].format->recognize && formats[i].format->recognize(job->text))
             *format = formats[i].format;

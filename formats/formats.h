@@ -39,7 +39,7 @@ typedef struct input_format {
     /* Whether a file is surely of this format, from its opening and, only where that cannot tell,
      * its own name. May be NULL. */
     bool (*recognize)(const text_file *text);
-    bool binary; /* its bytes are not text: it reads them with text_read_bytes */
+    bool binary; /* its bytes are not text */
 } input_format;
 
 extern const input_format matrix_market_format, konect_format, dimacs_format, metis_format,

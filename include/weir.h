@@ -197,7 +197,8 @@ typedef enum weir_duplicates {
     WEIR_DUPLICATES_DEFAULT, /* as MIN, and the store remembers that nobody chose */
     WEIR_DUPLICATES_MIN,     /* merge repeated edges, keeping the smallest weight */
     WEIR_DUPLICATES_SUM,     /* add their weights, or count them when there are none */
-    WEIR_DUPLICATES_KEEP
+    WEIR_DUPLICATES_KEEP,
+    WEIR_DUPLICATES_MAX /* merge them, keeping the largest weight */
 } weir_duplicates;
 
 /* METIS runs only for WEIR_ORDER_METIS, in many calls of some milliseconds, one at a time in the

@@ -104,17 +104,25 @@ TEMPLATE weir_status deal(dealer *dealer, hand *hand, const edge_batch *batch, c
                            fixed.tables[(size_t)found.table * STRETCH_ROWS + row % STRETCH_ROWS];
             }
         }
-        for (size_t i = 0, edge = start; i < count; i++, edge++) {
+        for (size_t i = 0; i < count;) {
             uint32_t slot = slots[i];
-            if (slot == UINT32_MAX || (!loops && rows[edge] == columns[edge]))
+            if (slot == UINT32_MAX) {
+                i++;
                 continue;
-            size_t held = own.counts[slot]++;
-            uint8_t *arc = own.blocks + slot * fixed.block_bytes + LINK_BYTES + held * arc_bytes;
-            uint64_t key = columns[edge] << 16 | (uint16_t)rows[edge];
-            memcpy(arc, &key, 8);
-            if (weighted)
-                memcpy(arc + weight_at, batch->packed + edge * (arc_bytes - weight_at), 8);
-            if (held + 1 == fixed.block_arcs)
+            }
+            uint8_t *arcs = own.blocks + slot * fixed.block_bytes + LINK_BYTES;
+            size_t held = own.counts[slot];
+            do {
+                size_t edge = start + i;
+                uint64_t key = columns[edge] << 16 | (uint16_t)rows[edge];
+                memcpy(arcs + held * arc_bytes, &key, 8);
+                if (weighted)
+                    memcpy(arcs + held * arc_bytes + weight_at,
+                           batch->packed + edge * (arc_bytes - weight_at), 8);
+                held += loops | (rows[edge] != columns[edge]);
+            } while (++i < count && slots[i] == slot && held < fixed.block_arcs);
+            own.counts[slot] = (uint32_t)held;
+            if (held == fixed.block_arcs)
                 TRY(write_block(dealer, hand, slot, error));
         }
     }

@@ -13,7 +13,7 @@
 static weir_status check_options(const weir_build_options *options, weir_error *error) {
     TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_build_options",
                             error));
-    if (options->direction > WEIR_UNDIRECTED || options->duplicates > WEIR_DUPLICATES_KEEP ||
+    if (options->direction > WEIR_UNDIRECTED || options->duplicates > WEIR_DUPLICATES_MAX ||
         options->order > WEIR_ORDER_BLOCKED)
         return weir_fail(error, WEIR_BAD_ARGUMENT,
                          "unknown `direction`, `duplicates` or `order` option");

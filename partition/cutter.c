@@ -16,7 +16,7 @@ _Static_assert(LIST_PAGE_BYTES == PAGE_PAYLOAD, "a page of out-lists is a page o
 
 /* Of the arcs in a bin. The store keeps those of the out-lists. */
 typedef struct tally {
-    uint64_t arcs, loops, repeats;
+    uint64_t arcs, loops, repeats, cut_arcs;
     uint64_t positive_weights, weight_logarithms;
     weir_arc lightest; /* by indexes */
     double heaviest;
@@ -73,6 +73,8 @@ static size_t merge_repeats(cutter *cutter, size_t from, size_t count) {
     weir_duplicates rule = job->options->duplicates;
     sorted_arcs arcs = {cutter->records, count, job->width};
     size_t kept = MIN(MAX(from, 1), count);
+    while (kept < count && arcs.records[kept * arcs.width] != arcs.records[(kept - 1) * arcs.width])
+        kept++;
     for (size_t i = kept; i < count; i++) {
         uint64_t *record = &arcs.records[i * arcs.width];
         uint64_t *previous = &arcs.records[(kept - 1) * arcs.width];
@@ -86,26 +88,38 @@ static size_t merge_repeats(cutter *cutter, size_t from, size_t count) {
         } else if (arcs.width == 2) {
             double held = arc_weight(arcs, kept - 1);
             double weight = arc_weight(arcs, i);
-            held = rule == WEIR_DUPLICATES_SUM ? held + weight : MIN(held, weight);
+            held = rule == WEIR_DUPLICATES_SUM   ? held + weight
+                   : rule == WEIR_DUPLICATES_MAX ? MAX(held, weight)
+                                                 : MIN(held, weight);
             memcpy(previous + 1, &held, sizeof held);
         }
     }
     return kept;
 }
 
+/* With no branch on where rows end, since most are short. A row's last write is its first arc's. */
 static void tally_rows(cutter *cutter, sorted_arcs arcs) {
-    uint64_t loops = 0;
-    for (size_t start = 0, end = 0; start < arcs.count; start = end) {
-        uint32_t row = arc_row(arcs, start);
-        for (; end < arcs.count && arc_row(arcs, end) == row; end++)
-            loops += arc_column(arcs, end) == row;
-        cutter->degrees[row - cutter->bin->first_row] += (uint32_t)(end - start);
-        uint32_t *first = &cutter->first_neighbours[row - cutter->bin->first_row];
-        for (size_t i = start; i < end && *first == WEIR_NONE; i++)
-            *first = arc_column(arcs, i) == row ? WEIR_NONE : arc_column(arcs, i);
+    const uint32_t first_row = cutter->bin->first_row;
+    const uint32_t rows = cutter->bin->rows;
+    uint32_t *degrees = cutter->degrees;
+    uint32_t *neighbours = cutter->first_neighbours;
+    uint32_t earlier_degree = degrees[0], earlier_neighbour = neighbours[0]; /* of a hub */
+    uint32_t last_row = WEIR_NONE, degree = 0, neighbour = WEIR_NONE;
+    uint64_t loops = 0, cut = 0;
+    for (size_t i = arcs.count; i-- > 0;) {
+        uint32_t row = arc_row(arcs, i), column = arc_column(arcs, i);
+        uint32_t same = -(uint32_t)(row == last_row), loop = -(uint32_t)(row == column);
+        degrees[row - first_row] = degree = (degree & same) + 1;
+        neighbours[row - first_row] = neighbour = MIN(neighbour | ~same, column | loop);
+        loops += loop & 1;
+        cut += column - first_row >= rows;
+        last_row = row;
     }
+    degrees[0] += earlier_degree;
+    neighbours[0] = MIN(neighbours[0], earlier_neighbour);
     cutter->tally.arcs += arcs.count;
     cutter->tally.loops += loops;
+    cutter->tally.cut_arcs += cut;
 }
 
 static void tally_weights(cutter *cutter, sorted_arcs arcs) {
@@ -161,13 +175,6 @@ static uint32_t encode_tiles(cutter *cutter, sorted_arcs arcs) {
     return tiles;
 }
 
-static uint64_t count_cut_arcs(const bin *bin, sorted_arcs arcs) {
-    uint64_t cut = 0;
-    for (size_t i = 0; i < arcs.count; i++)
-        cut += arc_column(arcs, i) - bin->first_row >= bin->rows;
-    return cut;
-}
-
 static weir_status append_tiles(cutter *cutter, uint32_t tiles, weir_error *error) {
     store_writer *writer = cutter->job->writer;
     store_header *header = &writer->header;
@@ -197,7 +204,6 @@ static weir_status emit(cutter *cutter, size_t count, weir_error *error) {
     store_writer *writer = cutter->job->writer;
     sorted_arcs arcs = {cutter->records, count, cutter->job->width};
     uint32_t tiles = cutter->group->side & SIDE_TARGETS ? encode_tiles(cutter, arcs) : 0;
-    uint64_t cut = tiles > 0 ? count_cut_arcs(cutter->bin, arcs) : 0;
     bool sources = cutter->group->side & SIDE_SOURCES;
     tally_rows(cutter, arcs);
     if (sources)
@@ -208,7 +214,6 @@ static weir_status emit(cutter *cutter, size_t count, weir_error *error) {
     size_t pages = list_encode(arcs, (uint8_t *)cutter->pieces, cutter->list_entries);
     TRY(team_await_turn(cutter->team, cutter->ticket, error));
     if (tiles > 0) {
-        writer->header.cut_arcs += cut;
         writer->header.largest_shard_arcs = MAX(writer->header.largest_shard_arcs, count);
         TRY(append_tiles(cutter, tiles, error));
     }
@@ -311,6 +316,7 @@ static weir_status cut_bin(cutter *cutter, weir_error *error) {
     for (size_t row = 0; row < cutter->bin->rows; row++)
         largest = MAX(largest, cutter->degrees[row]);
     if (side & SIDE_TARGETS) {
+        header->cut_arcs += cutter->tally.cut_arcs;
         header->largest_in_degree = MAX(header->largest_in_degree, largest);
         TRY(store_writer_append(cutter->job->writer, SECTION_FIRST_NEIGHBOURS,
                                 cutter->first_neighbours, cutter->bin->rows * sizeof(uint32_t),

@@ -1,4 +1,5 @@
-/* Counting each vertex's arcs, through shuffles. */
+/* Counting each vertex's arcs, through shuffles. A batch's ends are first added up in a small
+ * table, since most inputs name the same vertices again and again. */
 #include "job.h"
 
 #include "context.h"
@@ -8,6 +9,12 @@
 
 #define AHEAD 32 /* counts between fetching a cache line and using it */
 
+#define RECENT 1024
+
+typedef struct tally {
+    uint32_t position, count;
+} tally;
+
 typedef struct counter {
     job *job;
     array_shuffle *sources, *targets; /* one and the same in an undirected graph */
@@ -15,29 +22,38 @@ typedef struct counter {
 
 static weir_status count_ends(void *data, const shuffle_delivery *delivery, weir_error *error) {
     uint32_t *degrees = data;
-    const uint32_t *positions = delivery->records;
-    size_t count = delivery->count;
+    const tally *tallies = delivery->records;
     bool fits = true;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&degrees[positions[MIN(i + AHEAD, count - 1)]], 1);
-        fits &= __atomic_fetch_add(&degrees[positions[i]], 1, __ATOMIC_RELAXED) != UINT32_MAX;
+    for (size_t i = 0, count = delivery->count; i < count; i++) {
+        __builtin_prefetch(&degrees[tallies[MIN(i + AHEAD, count - 1)].position], 1);
+        fits &= __atomic_fetch_add(&degrees[tallies[i].position], tallies[i].count,
+                                   __ATOMIC_RELAXED) <= UINT32_MAX - tallies[i].count;
     }
     return fits ? WEIR_OK
                 : weir_fail(error, WEIR_BAD_INPUT, "a vertex has more than the limit of %u edges",
                             UINT32_MAX);
 }
 
-/* Sends one end of each edge, but of loops only if `loops`, and returns how many. */
-static size_t send_ends(array_shuffle *shuffle, edge_batch *batch, bool targets, bool loops) {
+/* Sends one end of each edge, but of loops only if `loops`. A tally is a word here, with its count
+ * on top. */
+static void send_ends(array_shuffle *shuffle, edge_batch *batch, bool targets, bool loops) {
     const uint64_t *ends = targets ? batch->targets : batch->sources;
-    uint32_t *positions = (uint32_t *)batch->packed;
+    uint64_t recent[RECENT] = {0};
+    uint64_t *tallies = (uint64_t *)batch->packed;
     size_t count = 0;
     for (size_t i = 0, edges = batch->count; i < edges; i++) {
-        positions[count] = (uint32_t)ends[i];
-        count += loops || batch->sources[i] != batch->targets[i];
+        uint64_t held = tallies[count] = recent[ends[i] % RECENT];
+        uint64_t same = -(uint64_t)((uint32_t)held == ends[i]);
+        count += (held & ~same) >> 32 > 0;
+        recent[ends[i] % RECENT] =
+            (ends[i] | (held & same)) +
+            ((uint64_t)(loops | (batch->sources[i] != batch->targets[i])) << 32);
     }
-    array_shuffle_send(shuffle, positions, count);
-    return count;
+    for (size_t i = 0; i < RECENT; i++) {
+        tallies[count] = recent[i];
+        count += recent[i] >> 32 > 0;
+    }
+    array_shuffle_send(shuffle, tallies, count);
 }
 
 static void measure_gaps(job *job, const edge_batch *batch) {
@@ -50,6 +66,9 @@ static void measure_gaps(job *job, const edge_batch *batch) {
         far += gap > NEAR_GAP;
         bits += bit_width(2 * gap + 1) - 1; /* which needs no test for 0 */
     }
+    if (job->options->drop_loops)
+        __atomic_fetch_add(&job->writer->header.loops_dropped, batch->count - gaps,
+                           __ATOMIC_RELAXED);
     job->gaps += gaps;
     job->gap_bits += bits;
     job->far_gaps += far;
@@ -63,17 +82,16 @@ static weir_status count_batch(void *data, unsigned worker, edge_batch *batch, w
     bool reverse = counter->job->options->reverse;
     bool loops = !counter->job->options->drop_loops;
     measure_gaps(counter->job, batch);
-    size_t kept = send_ends(counter->sources, batch, reverse, loops);
+    send_ends(counter->sources, batch, reverse, loops);
     /* An undirected loop is one arc, so only one of its ends counts. */
     send_ends(counter->targets, batch, !reverse, loops && header->directed);
-    __atomic_fetch_add(&header->loops_dropped, batch->count - kept, __ATOMIC_RELAXED);
     return WEIR_OK;
 }
 
 static weir_status open_shuffle(const job *job, entry_array *degrees, array_shuffle **shuffle,
                                 weir_error *error) {
     shuffle_options options = {
-        sizeof(uint32_t), {{degrees, true}}, count_ends, .data = degrees->bytes};
+        sizeof(tally), {{degrees, true}}, count_ends, .data = degrees->bytes, .parallel = true};
     return array_shuffle_create_planned(&options, job_shuffle_plan(job), shuffle, error);
 }
 

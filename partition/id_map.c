@@ -40,7 +40,10 @@ static uint64_t count_bits(uint64_t bits) {
 static void rank_ids(bitmap map, uint64_t *ids, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint64_t word = ids[i] / 64;
-        ids[i] = map.before[word] + count_bits(map.bits[word] & ((UINT64_C(1) << ids[i] % 64) - 1));
+        uint64_t bits = map.bits[word];
+        ids[i] = map.before[word] + (bits == UINT64_MAX
+                                         ? ids[i] % 64
+                                         : count_bits(bits & ((UINT64_C(1) << ids[i] % 64) - 1)));
     }
 }
 

@@ -4,7 +4,7 @@
 #include "context.h"
 #include "fail.h"
 
-_Static_assert(WEIR_MAX_NAME <= ID_WRITER_BYTES, "the longest name must fit");
+_Static_assert(WEIR_MAX_NAME + PAGE_PAYLOAD <= ID_WRITER_BYTES, "the longest name must fit");
 
 void id_writer_start(id_writer *writer, store_writer *store, const spool *spool) {
     writer->store = store;
@@ -17,13 +17,16 @@ void id_writer_start(id_writer *writer, store_writer *store, const spool *spool)
     }
 }
 
-static weir_status flush(id_writer *writer, weir_error *error) {
+static weir_status flush(id_writer *writer, bool last, weir_error *error) {
     store_writer *store = writer->store;
     TRY(weir_check_cancelled(store->parts->context, error));
     TRY(store_writer_append(store, store->header.named ? SECTION_NAME_ENDS : SECTION_IDS,
                             writer->numbers, writer->number_bytes, error));
-    TRY(store_writer_append(store, SECTION_NAMES, writer->names, writer->name_bytes, error));
-    writer->number_bytes = writer->name_bytes = 0;
+    size_t kept = last ? 0 : writer->name_bytes % PAGE_PAYLOAD;
+    TRY(store_writer_append(store, SECTION_NAMES, writer->names, writer->name_bytes - kept, error));
+    memmove(writer->names, writer->names + writer->name_bytes - kept, kept);
+    writer->number_bytes = 0;
+    writer->name_bytes = kept;
     return WEIR_OK;
 }
 
@@ -34,7 +37,8 @@ static weir_status add_vertex(id_writer *writer, uint64_t number, size_t bytes, 
     writer->store->header.vertices++;
     memcpy(writer->numbers + writer->number_bytes, &number, sizeof number);
     writer->number_bytes += bytes;
-    return writer->number_bytes + sizeof number > ID_WRITER_BYTES ? flush(writer, error) : WEIR_OK;
+    return writer->number_bytes + sizeof number > ID_WRITER_BYTES ? flush(writer, false, error)
+                                                                  : WEIR_OK;
 }
 
 weir_status id_writer_add(id_writer *writer, uint64_t id, weir_error *error) {
@@ -45,7 +49,7 @@ weir_status id_writer_add(id_writer *writer, uint64_t id, weir_error *error) {
 weir_status id_writer_add_name(id_writer *writer, text_span name, weir_error *error) {
     size_t length = (size_t)(name.end - name.start);
     if (writer->name_bytes + length > ID_WRITER_BYTES)
-        TRY(flush(writer, error));
+        TRY(flush(writer, false, error));
     memcpy(writer->names + writer->name_bytes, name.start, length);
     writer->name_bytes += length;
     return add_vertex(writer,
@@ -56,7 +60,7 @@ weir_status id_writer_add_name(id_writer *writer, text_span name, weir_error *er
 weir_status id_writer_finish(id_writer *writer, weir_error *error) {
     store_header *header = &writer->store->header;
     if (header->named || writer->span != header->vertices - 1)
-        return flush(writer, error);
+        return flush(writer, true, error);
     /* Consecutive ids take no space. */
     header->id_bytes = 0;
     header->sections[SECTION_IDS].bytes = 0;

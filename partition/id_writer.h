@@ -5,7 +5,7 @@
 #include "spool.h"
 #include "store_writer.h"
 
-#define ID_WRITER_BYTES (64 * KIB)
+#define ID_WRITER_BYTES (128 * KIB)
 
 typedef struct id_writer {
     store_writer *store;

@@ -8,12 +8,12 @@
 #include <fcntl.h>
 
 #define READ_AHEAD (4 * MIB)
+#define GROUP 16 /* ids */
 
 typedef struct block_header {
     shuffle_link link;
-    uint64_t least; /* of its ids, which are stored less that */
     uint32_t count;
-    uint8_t id_bytes; /* 0 for names, each of which follows its 16-bit length */
+    uint8_t named; /* each name then follows its 16-bit length */
     uint8_t weight_type, vertices_only;
     uint8_t zero;
 } block_header;
@@ -36,21 +36,38 @@ void spool_replace(spool *old, spool *fresh) {
     fresh->shuffle.file = (file){0};
 }
 
-/* These two touch up to 8 bytes past the end. */
-static uint8_t *pack_ids(const uint64_t *ids, block_header header, uint8_t *packed) {
-    for (size_t i = 0; i < header.count; i++, packed += header.id_bytes) {
-        uint64_t id = ids[i] - header.least;
-        memcpy(packed, &id, sizeof id);
+/* Ids come in groups. Each is stored as its exclusive-or with the last id of the group before, all
+ * in as few bytes as one of them needs: so few where the input has order. These two touch up to 8
+ * bytes past the end, and the ids to the end of their group. */
+static uint8_t *pack_ids(uint64_t *ids, size_t count, uint8_t *packed) {
+    for (size_t i = count; i % GROUP != 0; i++)
+        ids[i] = ids[i - 1];
+    uint64_t base = 0;
+    for (const uint64_t *group = ids; group < ids + count;
+         base = group[GROUP - 1], group += GROUP) {
+        uint64_t changes[GROUP];
+        uint64_t any = 0;
+        for (size_t i = 0; i < GROUP; i++)
+            any |= changes[i] = group[i] ^ base;
+        size_t bytes = *packed++ = (uint8_t)divide_up(bit_width(any), 8);
+        for (size_t i = 0; i < GROUP; i++, packed += bytes)
+            memcpy(packed, &changes[i], sizeof *changes);
     }
     return packed;
 }
 
-static const uint8_t *unpack_ids(const uint8_t *packed, block_header header, uint64_t *ids) {
-    uint64_t mask = UINT64_MAX >> (64 - 8 * header.id_bytes);
-    for (size_t i = 0; i < header.count; i++, packed += header.id_bytes) {
-        uint64_t id = 0;
-        memcpy(&id, packed, sizeof id);
-        ids[i] = header.least + (id & mask);
+static const uint8_t *unpack_ids(const uint8_t *packed, size_t count, uint64_t origin,
+                                 uint64_t *ids) {
+    uint64_t base = 0;
+    for (uint64_t *group = ids; group < ids + count;
+         base = group[GROUP - 1] + origin, group += GROUP) {
+        size_t bytes = *packed++;
+        uint64_t mask = bytes ? UINT64_MAX >> (64 - 8 * bytes) : 0;
+        for (size_t i = 0; i < GROUP; i++, packed += bytes) {
+            uint64_t change = 0;
+            memcpy(&change, packed, sizeof change);
+            group[i] = (base ^ (change & mask)) - origin;
+        }
     }
     return packed;
 }
@@ -115,8 +132,7 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
         return WEIR_OK;
     bool weighted = batch->weighted && !batch->vertices_only;
     weight_type type = weighted ? weights_narrowest(batch->weights, 8, count) : WEIGHTS_ONE;
-    block_header header = {
-        .count = count, .weight_type = (uint8_t)type, .vertices_only = batch->vertices_only};
+    block_header header = {.count = count, batch->named, (uint8_t)type, batch->vertices_only};
     uint8_t *end = batch->packed + sizeof header + batch->name_bytes;
     batch->count = batch->name_bytes = 0;
     uint64_t least = UINT64_MAX;
@@ -127,11 +143,9 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
             least = MIN(least, MIN(batch->sources[i], others[i]));
             greatest = MAX(greatest, MAX(batch->sources[i], others[i]));
         }
-        header.least = least;
-        header.id_bytes = (uint8_t)divide_up(bit_width((greatest - least) | 1), 8);
-        end = pack_ids(batch->sources, header, end);
+        end = pack_ids(batch->sources, count, end);
         if (!batch->vertices_only)
-            end = pack_ids(batch->targets, header, end);
+            end = pack_ids(batch->targets, count, end);
     }
     size_t bytes = (size_t)(weights_pack(type, batch->weights, 8, count, end) - batch->packed);
     bool beyond_floats = type == WEIGHTS_U32 && !exact_in_floats(batch->weights, count);
@@ -154,7 +168,7 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
 
 weir_status spool_part_flush(shuffle *shuffle, spool_part *part, weir_error *error) {
     spool *spool = &part->spool;
-    block_header header = {.count = part->count, .vertices_only = true};
+    block_header header = {.count = part->count, .named = true, .vertices_only = true};
     memcpy(part->block, &header, sizeof header);
     TRY(shuffle_write(shuffle, &spool->bin, part->block, sizeof header + part->used - LINK_BYTES,
                       error));
@@ -202,11 +216,10 @@ static weir_status read_block(replay *replay, edge_batch *batch, weir_error *err
                             (off_t)(link.bytes + 4 * KIB), POSIX_FADV_WILLNEED);
     TRY(shuffle_read(&spool->shuffle, link, !spool->last_use, batch->packed, error));
 
-    header.least -= spool->origin;
     batch->count = header.count;
     batch->vertices_only = header.vertices_only;
     batch->weighted = spool->weighted;
-    batch->named = header.id_bytes == 0;
+    batch->named = header.named;
     const uint8_t *next = batch->packed + sizeof header;
     for (size_t i = 0; batch->named && i < header.count; i++) {
         next = unpack_name(batch, next,
@@ -215,9 +228,9 @@ static weir_status read_block(replay *replay, edge_batch *batch, weir_error *err
             next = unpack_name(batch, next, &batch->targets[i]);
     }
     if (!batch->named)
-        next = unpack_ids(next, header, batch->sources);
+        next = unpack_ids(next, header.count, spool->origin, batch->sources);
     if (!batch->named && !batch->vertices_only)
-        next = unpack_ids(next, header, batch->targets);
+        next = unpack_ids(next, header.count, spool->origin, batch->targets);
     if (batch->weighted)
         weights_unpack(header.weight_type, next, header.count, batch->weights);
     return WEIR_OK;

@@ -18,7 +18,7 @@
 
 #define SHARD_ROWS 65536
 
-/* In file order. */
+/* In file order, but since version 2 any names come first. */
 typedef enum section {
     SECTION_TILES,
     SECTION_LISTS,

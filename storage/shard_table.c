@@ -26,7 +26,8 @@ static bool is_sound(const weir_graph *graph, const shard_table *table) {
     uint64_t tile_count = store_bytes(graph, SECTION_TILE_TABLE) / sizeof(tile_entry);
     uint64_t next_tile = 0;
     uint64_t next_row = 0;
-    uint64_t offset = PAGE_BYTES;
+    uint64_t start = header->sections[SECTION_TILES].first_page * PAGE_BYTES;
+    uint64_t offset = start;
     uint64_t tile_bytes = 0;
     for (const shard_entry *shard = table->shards; shard < table->shards + table->count; shard++) {
         bool continues = shard > table->shards && shard->first_row == shard[-1].first_row &&
@@ -46,7 +47,7 @@ static bool is_sound(const weir_graph *graph, const shard_table *table) {
         tile_bytes += tiles->weights.offset - tiles->arcs.offset;
     }
     return tile_bytes == header->tile_bytes && next_tile == tile_count &&
-           tile_count <= UINT32_MAX && offset == PAGE_BYTES + store_bytes(graph, SECTION_TILES);
+           tile_count <= UINT32_MAX && offset == start + store_bytes(graph, SECTION_TILES);
 }
 
 weir_status shard_table_load(const weir_graph *graph, arena *arena, shard_table *table,

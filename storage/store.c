@@ -20,6 +20,16 @@ uint64_t store_pages(section section, uint64_t bytes) {
     return divide_up(bytes, section == SECTION_TILES ? PAGE_BYTES : PAGE_PAYLOAD);
 }
 
+uint64_t store_first_page(const store_header *header, section wanted) {
+    bool names_lead = header->version > 1 && header->sections[SECTION_NAMES].bytes > 0;
+    uint64_t page = 1;
+    for (section other = 0; other < SECTIONS; other++)
+        if (names_lead ? wanted != SECTION_NAMES && (other < wanted || other == SECTION_NAMES)
+                       : other < wanted)
+            page += store_pages(other, header->sections[other].bytes);
+    return page;
+}
+
 weir_status store_damaged(const weir_graph *graph, const char *what, uint64_t offset,
                           weir_error *error) {
     weir_fail(error, WEIR_DAMAGED,
@@ -181,7 +191,7 @@ static bool is_defined(const store_header *header) {
     uint8_t marks = header->directed | header->weighted | header->integer_weights | header->named;
     return header->version > 0 && !header->weight_doubt[WEIR_MAX_DOUBT - 1] &&
            header->vertices <= WEIR_MAX_VERTICES && marks <= 1 && header->range_shift >= 16 &&
-           header->range_shift < 32 && header->duplicates <= WEIR_DUPLICATES_KEEP &&
+           header->range_shift < 32 && header->duplicates <= WEIR_DUPLICATES_MAX &&
            header->order != WEIR_ORDER_DEFAULT && header->order != WEIR_ORDER_AUTO &&
            header->order <= WEIR_ORDER_BLOCKED && header->typical_weight > 0 &&
            isfinite(header->typical_weight) && isfinite(header->lightest.weight) &&
@@ -266,7 +276,8 @@ static weir_status read_header(weir_graph *graph, uint64_t size, weir_error *err
         section_entry *entry = &header->sections[section];
         if (header->version == 1 && section >= SECTION_IN_LISTS)
             entry->first_page = pages;
-        if (entry->first_page != pages || entry->bytes > UINT64_MAX >> 8)
+        if (entry->first_page != store_first_page(header, section) ||
+            entry->bytes > UINT64_MAX >> 8)
             return store_damaged(graph, "the section table is malformed", 0, error);
         pages += store_pages(section, entry->bytes);
     }

@@ -38,6 +38,9 @@ uint64_t store_checksum(const void *bytes, size_t count, uint64_t seed);
 /* The pages that `bytes` of a section take. */
 uint64_t store_pages(section section, uint64_t bytes);
 
+/* Where a section must begin, given the sizes of those before it in the file. */
+uint64_t store_first_page(const store_header *header, section wanted);
+
 /* Checks a page that was read from page `number` of the file. */
 weir_status store_check_page(const weir_graph *graph, const uint8_t *page, uint64_t number,
                              weir_error *error);

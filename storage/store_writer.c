@@ -7,7 +7,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#define COPY_PAGES (STORE_WRITER_BYTES / 2 / PAGE_BYTES)
+#define SEALED_PAGES 32 /* at once, on the stack */
+#define COPY_BYTES (STORE_WRITER_BYTES / PAGE_PAYLOAD * PAGE_PAYLOAD)
 
 weir_status store_writer_open(store_writer *writer, weir_context *context, const char *path,
                               const char *scratch_folder, weir_error *error) {
@@ -15,6 +16,8 @@ weir_status store_writer_open(store_writer *writer, weir_context *context, const
     memcpy(writer->header.magic, STORE_MAGIC, sizeof writer->header.magic);
     for (section section = 0; section < SECTIONS; section++) {
         file *part = &writer->parts[section];
+        if (section == SECTION_NAMES)
+            continue;
         TRY(section == SECTION_TILES && path ? file_draft_store(part, context, path, error)
                                              : file_scratch(part, context, scratch_folder, error));
     }
@@ -36,17 +39,8 @@ static weir_status write_through(store_writer *writer, uint64_t offset, const vo
 }
 
 uint64_t store_writer_tile_offset(const store_writer *writer) {
-    return PAGE_BYTES + writer->header.sections[SECTION_TILES].bytes;
-}
-
-weir_status store_writer_append(store_writer *writer, section section, const void *bytes,
-                                size_t count, weir_error *error) {
-    uint64_t *size = &writer->header.sections[section].bytes;
-    TRY(section == SECTION_TILES
-            ? write_through(writer, store_writer_tile_offset(writer), bytes, count, error)
-            : file_write(&writer->parts[section], *size, bytes, count, error));
-    *size += count;
-    return WEIR_OK;
+    return store_first_page(&writer->header, SECTION_TILES) * PAGE_BYTES +
+           writer->header.sections[SECTION_TILES].bytes;
 }
 
 static void seal(uint8_t *page, const void *payload, size_t bytes, uint64_t number) {
@@ -56,23 +50,46 @@ static void seal(uint8_t *page, const void *payload, size_t bytes, uint64_t numb
     memcpy(page + PAGE_PAYLOAD, &checksum, sizeof checksum);
 }
 
+/* Writes bytes to the store as the pages from `number` on. */
+static weir_status write_pages(store_writer *writer, uint64_t number, const uint8_t *bytes,
+                               size_t count, weir_error *error) {
+    uint8_t pages[SEALED_PAGES][PAGE_BYTES];
+    for (size_t done = 0, sealed = 0; done < count; number += sealed) {
+        for (sealed = 0; sealed < SEALED_PAGES && done < count; sealed++, done += PAGE_PAYLOAD)
+            seal(pages[sealed], bytes + done, MIN(count - done, PAGE_PAYLOAD), number + sealed);
+        TRY(write_through(writer, number * PAGE_BYTES, pages, sealed * PAGE_BYTES, error));
+    }
+    return WEIR_OK;
+}
+
+static bool waits(const store_writer *writer, section section) {
+    return section != SECTION_NAMES && section != SECTION_TILES &&
+           !(section == SECTION_LISTS && writer->header.directed);
+}
+
+weir_status store_writer_append(store_writer *writer, section section, const void *bytes,
+                                size_t count, weir_error *error) {
+    uint64_t before = writer->header.sections[section].bytes;
+    writer->header.sections[section].bytes += count;
+    uint64_t first = store_first_page(&writer->header, section);
+    if (waits(writer, section))
+        return file_write(&writer->parts[section], before, bytes, count, error);
+    return section == SECTION_TILES
+               ? write_through(writer, first * PAGE_BYTES + before, bytes, count, error)
+               : write_pages(writer, first + before / PAGE_PAYLOAD, bytes, count, error);
+}
+
 static weir_status copy_section(store_writer *writer, section section, uint8_t *buffer,
                                 weir_error *error) {
     const section_entry *entry = &writer->header.sections[section];
     file *part = &writer->parts[section];
-    uint8_t *pages = buffer + COPY_PAGES * PAGE_BYTES;
-    for (uint64_t done = 0; done < entry->bytes; done += COPY_PAGES * PAGE_PAYLOAD) {
-        uint64_t bytes = MIN(entry->bytes - done, COPY_PAGES * PAGE_PAYLOAD);
-        uint64_t count = store_pages(section, bytes);
-        uint64_t number = entry->first_page + done / PAGE_PAYLOAD;
+    for (uint64_t done = 0; done < entry->bytes; done += COPY_BYTES) {
+        uint64_t bytes = MIN(entry->bytes - done, COPY_BYTES);
         TRY(weir_check_cancelled(part->context, error));
         TRY(file_read(part, done, buffer, bytes, error));
         uint64_t freed = done / PAGE_BYTES * PAGE_BYTES;
         file_punch(part, freed, (done + bytes) / PAGE_BYTES * PAGE_BYTES - freed);
-        for (uint64_t i = 0; i < count; i++)
-            seal(pages + i * PAGE_BYTES, buffer + i * PAGE_PAYLOAD,
-                 MIN(bytes - i * PAGE_PAYLOAD, PAGE_PAYLOAD), number + i);
-        TRY(write_through(writer, number * PAGE_BYTES, pages, count * PAGE_BYTES, error));
+        TRY(write_pages(writer, entry->first_page + done / PAGE_PAYLOAD, buffer, bytes, error));
         TRY(weir_report_progress(part->context, "sealing the store",
                                  (double)done / (double)entry->bytes, error));
     }
@@ -85,15 +102,12 @@ static weir_status complete(store_writer *writer, arena *arena, weir_error *erro
     TRY(arena_check(arena, error));
     uint64_t end = store_writer_tile_offset(writer);
     TRY(write_through(writer, end, buffer, round_up(end, PAGE_BYTES) - end, error));
-    uint64_t pages = 1;
     for (section section = 0; section < SECTIONS; section++) {
-        writer->header.sections[section].first_page = pages;
-        pages += store_pages(section, writer->header.sections[section].bytes);
-        if (section != SECTION_TILES)
+        writer->header.sections[section].first_page = store_first_page(&writer->header, section);
+        if (waits(writer, section))
             TRY(copy_section(writer, section, buffer, error));
     }
-    seal(buffer, &writer->header, sizeof writer->header, 0);
-    return write_through(writer, 0, buffer, PAGE_BYTES, error);
+    return write_pages(writer, 0, (const uint8_t *)&writer->header, sizeof writer->header, error);
 }
 
 /* In that order, so that a store which cannot be opened replaces none. */

@@ -1,11 +1,12 @@
-/* Writing a store. Tiles go straight to their place. The other sections grow side by side, so they
- * wait in scratch files and are cut into pages behind the tiles at the end. */
+/* Writing a store. The names, the tiles and a directed graph's out-lists come one after another,
+ * and go straight to their place. The other sections grow beside those, so they wait in scratch
+ * files, and are copied behind them at the end. */
 #ifndef WEIR_STORE_WRITER_H
 #define WEIR_STORE_WRITER_H
 
 #include "store.h"
 
-#define STORE_WRITER_BYTES (MIB * 2) /* of the budget, while finishing */
+#define STORE_WRITER_BYTES MIB /* of the budget, while finishing */
 
 typedef struct store_writer {
     store_header header;  /* the caller fills in all but the magic, version and sections */
@@ -16,7 +17,8 @@ typedef struct store_writer {
 weir_status store_writer_open(store_writer *writer, weir_context *context, const char *path,
                               const char *scratch_folder, weir_error *error);
 
-/* Adds to a section, from one thread at a time. */
+/* Adds to a section, from one thread at a time. Names and lists come in whole pages' payloads, but
+ * for the last. */
 weir_status store_writer_append(store_writer *writer, section section, const void *bytes,
                                 size_t count, weir_error *error);
 

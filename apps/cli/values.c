@@ -17,6 +17,7 @@ const choice device_choices[] = {{"auto", WEIR_DEVICE_AUTO},     {"cpu", WEIR_DE
                                  {"opencl", WEIR_DEVICE_OPENCL}, {"hybrid", WEIR_DEVICE_HYBRID},
                                  {"sim", WEIR_DEVICE_SIM},       {0}};
 const choice duplicates_choices[] = {{"min", WEIR_DUPLICATES_MIN},
+                                     {"max", WEIR_DUPLICATES_MAX},
                                      {"sum", WEIR_DUPLICATES_SUM},
                                      {"keep", WEIR_DUPLICATES_KEEP},
                                      {0}};

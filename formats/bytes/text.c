@@ -69,13 +69,15 @@ static weir_status fill(text_file *text, char *buffer, size_t *bytes, weir_error
     size_t added = 0;
     weir_status status = source_read(source, buffer + *bytes, TEXT_CHUNK - *bytes, &added, error);
     *bytes += added;
+    if (status != WEIR_OK && text->binary)
+        return source_fail(source, text->name, error);
     if (status == WEIR_BAD_INPUT) {
         uint64_t lines = count_lines((text_chunk){.next = buffer, .end = buffer + *bytes});
         return text_fail(text, text->line + lines, error, "%s", source->failure.message);
     }
     TRY(status);
     text->ended = *bytes < TEXT_CHUNK;
-    if (text->ended && (*bytes > 0 ? buffer[*bytes - 1] != '\n' : text->resumes))
+    if (text->ended && !text->binary && (*bytes > 0 ? buffer[*bytes - 1] != '\n' : text->resumes))
         buffer[(*bytes)++] = '\n';
     return WEIR_OK;
 }
@@ -123,14 +125,6 @@ weir_status text_open(text_file *text, source *source, const char *name, weir_er
 static weir_status report_progress(const text_file *text, double fraction, weir_error *error) {
     disk_watch_progress(text->watch, fraction);
     return weir_report_progress(text->arena.context, "reading", fraction, error);
-}
-
-weir_status text_read_bytes(text_file *text, void *buffer, size_t capacity, size_t *bytes,
-                            weir_error *error) {
-    if (source_read(text->source, buffer, capacity, bytes, NULL) != WEIR_OK)
-        return source_fail(text->source, text->name, error);
-    text->ended = *bytes < capacity;
-    return report_progress(text, source_fraction(text->source), error);
 }
 
 weir_status text_load(text_file *text, weir_error *error) {
@@ -184,7 +178,9 @@ text_line first_line(text_chunk at) {
 
 unsigned text_workers(const text_file *text, uint64_t each) {
     weir_context *context = text->arena.context;
-    uint64_t size = text->source->size, chunks = size ? divide_up(size, TEXT_CHUNK) : MOST_WORKERS;
+    uint64_t size = text->source->size, chunks = text->ended ? 1
+                                                 : size      ? divide_up(size, TEXT_CHUNK)
+                                                             : MOST_WORKERS;
     return team_size(context, budget_spare(context, MIB), each + BUFFER_BYTES + BUDGET_ALIGNMENT,
                      MIN(chunks, MOST_WORKERS));
 }
@@ -193,6 +189,10 @@ static weir_status take_chunk(text_file *text, char *buffer, text_chunk *chunk, 
     size_t bytes = text->pending_bytes;
     memcpy(buffer, text->pending, bytes);
     TRY(fill(text, buffer, &bytes, error));
+    *chunk = (text_chunk){.next = buffer, .end = buffer + bytes};
+    text->pending_bytes = 0;
+    if (text->binary)
+        return WEIR_OK;
     TRY(cut_chunk(text, buffer, bytes, chunk, error));
     text->resumes = chunk->continues;
     keep_from(text, chunk->end, buffer + bytes, text->line + count_lines(*chunk));

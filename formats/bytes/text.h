@@ -65,6 +65,7 @@ typedef struct text_file {
     bool ended;           /* nothing follows what is pending */
 
     /* A reader may set these between calls. */
+    bool binary;     /* it has no lines, and each chunk but the last is full */
     bool long_lines; /* a line past TEXT_CHUNK comes in pieces, and is not refused */
     /* If it is set, says where a chunk's last whole row ends, since a row may have many lines. */
     const char *(*end_of_rows)(text_chunk chunk, char separator);
@@ -109,10 +110,6 @@ typedef weir_status text_visitor(void *data, unsigned worker, text_chunk chunk, 
 /* Visits the rest of the file. Of several failures, it returns the earliest in the file. */
 weir_status text_visit(text_file *text, unsigned workers, text_visitor *visitor, void *data,
                        weir_error *error);
-
-/* For a binary format, in place of all the above. Stops short of `capacity` only at the end. */
-weir_status text_read_bytes(text_file *text, void *buffer, size_t capacity, size_t *bytes,
-                            weir_error *error);
 
 /* WEIR_BAD_INPUT, as "FILE:LINE: ...". */
 weir_status text_fail(const text_file *text, uint64_t line, weir_error *error, const char *format,

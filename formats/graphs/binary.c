@@ -1,33 +1,58 @@
 /* Raw edges: pairs of little-endian ids of 32 or 64 bits, source first, with no header. */
-#include "context.h"
 #include "fail.h"
 #include "formats.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ids are copied as they lie in the file");
 
-TEMPLATE weir_status read_pairs(reader_job *job, size_t id_bytes, weir_error *error) {
-    text_file *text = job->text;
-    const size_t pair_bytes = 2 * id_bytes, capacity = BATCH_EDGES * pair_bytes;
-    edge_batch *batch = arena_take(&text->arena, 1, sizeof *batch);
-    char *pairs = arena_take(&text->arena, capacity, 1);
-    TRY(arena_check(&text->arena, error));
-    uint64_t total = 0;
-    for (size_t bytes = capacity; bytes == capacity; total += bytes) {
-        TRY(weir_check_cancelled(text->arena.context, error));
-        TRY(text_read_bytes(text, pairs, capacity, &bytes, error));
-        batch->count = (uint32_t)(bytes / pair_bytes);
-        for (size_t i = 0; i < batch->count; i++) {
-            uint64_t source = 0, target = 0;
-            memcpy(&source, pairs + i * pair_bytes, id_bytes);
-            memcpy(&target, pairs + i * pair_bytes + id_bytes, id_bytes);
-            batch->sources[i] = source;
-            batch->targets[i] = target;
-        }
-        TRY(spool_add(job->spool, batch, error));
+typedef struct pair_reader {
+    spool *spool;
+    size_t id_bytes;
+    edge_batch *batches;
+    _Atomic uint64_t bytes;
+} pair_reader;
+
+_Static_assert(TEXT_CHUNK % (2 * sizeof(uint64_t)) == 0, "a chunk must hold whole pairs");
+
+TEMPLATE void widen(const char *pairs, size_t id_bytes, edge_batch *batch) {
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        uint64_t source = 0, target = 0;
+        memcpy(&source, pairs + 2 * i * id_bytes, id_bytes);
+        memcpy(&target, pairs + (2 * i + 1) * id_bytes, id_bytes);
+        batch->sources[i] = source;
+        batch->targets[i] = target;
     }
+}
+
+static weir_status take_chunk(void *data, unsigned worker, text_chunk chunk, weir_error *error) {
+    pair_reader *reader = data;
+    edge_batch *batch = &reader->batches[worker];
+    size_t pair_bytes = 2 * reader->id_bytes;
+    reader->bytes += (size_t)(chunk.end - chunk.next);
+    while ((batch->count =
+                (uint32_t)MIN((size_t)(chunk.end - chunk.next) / pair_bytes, BATCH_EDGES))) {
+        if (reader->id_bytes == sizeof(uint32_t))
+            widen(chunk.next, sizeof(uint32_t), batch);
+        else
+            widen(chunk.next, sizeof(uint64_t), batch);
+        chunk.next += batch->count * pair_bytes;
+        TRY(spool_add(reader->spool, batch, error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status read_pairs(reader_job *job, size_t id_bytes, weir_error *error) {
+    text_file *text = job->text;
+    unsigned workers = text_workers(text, sizeof(edge_batch));
+    pair_reader reader = {job->spool, id_bytes,
+                          .batches = arena_take(&text->arena, workers, sizeof(edge_batch))};
+    TRY(arena_check(&text->arena, error));
+    TRY(text_visit(text, workers, take_chunk, &reader, error));
+    uint64_t total = reader.bytes;
+    size_t pair_bytes = 2 * id_bytes;
     if (total % pair_bytes)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: the file ends inside pair %" PRIu64 ": its %" PRIu64

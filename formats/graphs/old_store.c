@@ -152,8 +152,9 @@ static weir_status inherit(const weir_graph_info *info, const weir_import_option
                            : sums && !weighted       ? WEIR_DUPLICATES_DEFAULT
                                                      : info->duplicates;
     bool merged = info->repeats > 0 && info->duplicates != WEIR_DUPLICATES_KEEP;
-    if (merged && (rule == WEIR_DUPLICATES_KEEP ||
-                   (sums ? weighted && rule != WEIR_DUPLICATES_SUM : rule == WEIR_DUPLICATES_SUM)))
+    bool differs = MAX(rule, WEIR_DUPLICATES_MIN) != MAX(info->duplicates, WEIR_DUPLICATES_MIN);
+    if (merged && differs &&
+        (weighted || rule == WEIR_DUPLICATES_KEEP || rule == WEIR_DUPLICATES_SUM))
         return weir_fail(
             error, WEIR_BAD_INPUT,
             "%s: its repeats were merged by another rule (import the edges that it was made from)",

@@ -101,7 +101,7 @@ static const struct {
     FIELD(directed, 2),
     FIELD(integer_weights, 0),
     FIELD(integer_weights, 3),
-    FIELD(duplicates, WEIR_DUPLICATES_KEEP + 1),
+    FIELD(duplicates, WEIR_DUPLICATES_MAX + 1),
     FIELD(order, WEIR_ORDER_AUTO),
     FIELD(range_shift, 32),
     FIELD(lightest.weight, 0),

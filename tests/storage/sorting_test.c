@@ -62,10 +62,32 @@ START_TEST(more_runs_than_ways_merge_in_several_passes) {
 }
 END_TEST
 
+/* Stretches that rise by their high halves or their low ones, in no order, with a few strays. */
+START_TEST(records_in_rising_stretches_sort_as_qsort_does) {
+    uint64_t state = (uint64_t)_i;
+    const unsigned width = 1 + (unsigned)_i % 2, by_rows = (unsigned)_i / 2 % 2;
+    const size_t count = 20000, rows = (size_t)1 << 3 * (_i / 4);
+    uint64_t *records = test_allocate(count, 16), *spare = test_allocate(count, 16);
+    for (uint64_t i = 0, rising = 0; i < count; i++) {
+        rising = random_below(&state, 300) ? rising + random_below(&state, 3)
+                                           : random_below(&state, 1 << 20);
+        uint64_t row = by_rows ? rising / 64 % rows : random_below(&state, rows);
+        records[i * width + width - 1] = random_below(&state, 4);
+        records[i * width] =
+            row << 32 | (random_below(&state, 200) ? rising : random_below(&state, 1 << 20));
+    }
+    uint64_t *expected = memcpy(test_allocate(count, 16), records, count * 16);
+    qsort(expected, count, 8 * width, width == 1 ? compare_word : compare_pair);
+    ASSERT_OK(sort_records(NULL, &records, &spare, count, width, &error));
+    ck_assert_mem_eq(records, expected, 8 * width * count);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("sorting");
     tcase_add_test(tests, long_runs_merge_in_order);
     tcase_add_test(tests, more_runs_than_ways_merge_in_several_passes);
+    tcase_add_loop_test(tests, records_in_rising_stretches_sort_as_qsort_does, 0, 28);
     Suite *suite = suite_create("sorting");
     suite_add_tcase(suite, tests);
     return suite;

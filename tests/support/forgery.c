@@ -37,7 +37,8 @@ void forgery_seal(uint8_t *store, size_t size) {
     }
     for (uint64_t number = 0; number < size / PAGE_BYTES; number++) {
         uint8_t *page = store + number * PAGE_BYTES;
-        if (number > 0 && number < header.sections[SECTION_LISTS].first_page)
+        if (number >= header.sections[SECTION_TILES].first_page && number > 0 &&
+            number < header.sections[SECTION_LISTS].first_page)
             continue;
         uint64_t checksum = XXH3_64bits(page, PAGE_PAYLOAD) ^ number;
         memcpy(page + PAGE_PAYLOAD, &checksum, sizeof checksum);

@@ -68,6 +68,8 @@ static void merge_repeats(plain_graph *graph, weir_duplicates rule) {
             arcs[kept++] = arcs[i];
         } else if (rule == WEIR_DUPLICATES_SUM) {
             arcs[kept - 1].weight += arcs[i].weight;
+        } else if (rule == WEIR_DUPLICATES_MAX) {
+            arcs[kept - 1].weight = arcs[i].weight; /* they rise */
         }
     }
     graph->edges = graph->arc_count = kept;

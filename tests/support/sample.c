@@ -135,7 +135,7 @@ sample_recipe varied_recipe(int number) {
     recipe.options.direction = (weir_direction)random_below(&random, WEIR_UNDIRECTED + 1);
     recipe.options.reverse = random_below(&random, 4) == 0;
     recipe.options.drop_loops = random_below(&random, 4) == 0;
-    recipe.options.duplicates = (weir_duplicates)random_below(&random, WEIR_DUPLICATES_KEEP + 1);
+    recipe.options.duplicates = (weir_duplicates)random_below(&random, WEIR_DUPLICATES_MAX + 1);
     recipe.options.order = (weir_order)random_below(&random, WEIR_ORDER_AUTO + 1);
     recipe.options.shard_size = shard_sizes[random_below(&random, LENGTH(shard_sizes))];
     recipe.seed = random;
