@@ -20,6 +20,10 @@ typedef struct member {
     _Atomic uint64_t claimed; /* of its own part of the tickets */
     unsigned helping;         /* whose part it is taking from, counted from itself */
     char behind[64];
+    /* A place to sleep: for the member itself, and for whoever awaits a turn that falls to it. */
+    atomic_uint sleepers;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
 } member;
 
 struct team {
@@ -35,14 +39,11 @@ struct team {
     atomic_bool failed;
     weir_error failure; /* written by whoever set `failed` */
 
-    atomic_uint sleepers;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
     member members[];
 };
 
 /* Waits until `counter` is `value`, or else until `escape`, if there is one, is set. */
-static void await(team *team, const _Atomic uint64_t *counter, uint64_t value,
+static void await(const team *team, member *place, const _Atomic uint64_t *counter, uint64_t value,
                   const atomic_bool *escape) {
     if (*counter != value && team->spins) {
         double until = machine_seconds() + SPIN_SECONDS;
@@ -51,19 +52,19 @@ static void await(team *team, const _Atomic uint64_t *counter, uint64_t value,
     }
     if (*counter == value)
         return;
-    pthread_mutex_lock(&team->lock);
-    team->sleepers++;
+    pthread_mutex_lock(&place->lock);
+    place->sleepers++;
     while (*counter != value && !(escape && *escape))
-        pthread_cond_wait(&team->changed, &team->lock);
-    team->sleepers--;
-    pthread_mutex_unlock(&team->lock);
+        pthread_cond_wait(&place->changed, &place->lock);
+    place->sleepers--;
+    pthread_mutex_unlock(&place->lock);
 }
 
-static void wake(team *team) {
-    if (team->sleepers) {
-        pthread_mutex_lock(&team->lock);
-        pthread_cond_broadcast(&team->changed);
-        pthread_mutex_unlock(&team->lock);
+static void wake(member *place) {
+    if (place->sleepers) {
+        pthread_mutex_lock(&place->lock);
+        pthread_cond_broadcast(&place->changed);
+        pthread_mutex_unlock(&place->lock);
     }
 }
 
@@ -72,7 +73,8 @@ static void work(team *team, unsigned worker) {
     if (team->task(team, worker, team->data, &error) != WEIR_OK &&
         !atomic_exchange(&team->failed, true)) {
         team->failure = error;
-        wake(team);
+        for (member *place = team->members; place < team->members + team->workers; place++)
+            wake(place);
     }
 }
 
@@ -80,14 +82,14 @@ static void *serve(void *argument) {
     member *self = argument;
     team *team = self->team;
     for (;;) {
-        await(team, &self->offered, 1, NULL);
+        await(team, self, &self->offered, 1, NULL);
         if (!atomic_exchange(&self->offered, 0))
             continue;
         if (!team->task)
             return NULL;
         work(team, (unsigned)(self - team->members));
         if (--team->running == 0)
-            wake(team);
+            wake(team->members);
     }
 }
 
@@ -118,8 +120,10 @@ weir_status team_create(weir_context *context, team **created, weir_error *error
     team->most = threads;
     team->started = 1;
     team->spins = threads <= machine_cpus("");
-    pthread_mutex_init(&team->lock, NULL);
-    pthread_cond_init(&team->changed, NULL);
+    for (member *member = team->members; member < team->members + threads; member++) {
+        pthread_mutex_init(&member->lock, NULL);
+        pthread_cond_init(&member->changed, NULL);
+    }
     return WEIR_OK;
 }
 
@@ -131,10 +135,10 @@ static void assign(team *team, unsigned workers, team_task *task) {
         atomic_store_explicit(&team->members[worker].claimed, 0, memory_order_relaxed);
         team->members[worker].helping = 0;
     }
-    for (unsigned worker = 1; worker < workers; worker++)
-        team->members[worker].offered = 1;
-    if (workers > 1)
-        wake(team);
+    for (member *member = team->members + 1; member < team->members + workers; member++) {
+        member->offered = 1;
+        wake(member);
+    }
 }
 
 void team_free(team *team) {
@@ -143,8 +147,10 @@ void team_free(team *team) {
     assign(team, team->started, NULL);
     for (unsigned worker = 1; worker < team->started; worker++)
         pthread_join(team->members[worker].thread, NULL);
-    pthread_mutex_destroy(&team->lock);
-    pthread_cond_destroy(&team->changed);
+    for (unsigned worker = 0; worker < team->context->options.threads; worker++) {
+        pthread_mutex_destroy(&team->members[worker].lock);
+        pthread_cond_destroy(&team->members[worker].changed);
+    }
     free(team);
 }
 
@@ -178,7 +184,7 @@ static weir_status run(weir_context *context, unsigned workers, bool withdraws, 
     for (member *late = team->members + 1; withdraws && late < team->members + workers; late++)
         if (late->offered && atomic_exchange(&late->offered, 0))
             team->running--;
-    await(team, &team->running, 0, NULL);
+    await(team, team->members, &team->running, 0, NULL);
     return team->failed ? fail_with(error, &team->failure) : WEIR_OK;
 }
 
@@ -205,8 +211,10 @@ bool team_claim_near(team *team, unsigned worker, uint64_t count, uint64_t *tick
     }
     for (; self->helping < team->workers; self->helping++) {
         unsigned owner = (worker + self->helping) % team->workers;
-        *ticket = count * owner / team->workers + team->members[owner].claimed++;
-        if (*ticket < count * (owner + 1) / team->workers)
+        uint64_t first = count * owner / team->workers, end = count * (owner + 1) / team->workers;
+        /* A part that is used up is only read, so its counter stays in every core's cache. */
+        if (first + team->members[owner].claimed < end &&
+            (*ticket = first + team->members[owner].claimed++) < end)
             return true;
     }
     return false;
@@ -219,13 +227,12 @@ weir_status team_check(team *team, weir_error *error) {
 }
 
 weir_status team_await_turn(team *team, uint64_t ticket, weir_error *error) {
-    await(team, &team->turn, ticket, &team->failed);
+    await(team, &team->members[ticket % team->workers], &team->turn, ticket, &team->failed);
     return team_check(team, error);
 }
 
 void team_pass_turn(team *team) {
-    team->turn++;
-    wake(team);
+    wake(&team->members[++team->turn % team->workers]);
 }
 
 unsigned team_size(const weir_context *context, uint64_t memory, uint64_t each, uint64_t pieces) {

@@ -14,18 +14,18 @@ uint64_t vertex_set_take(vertex_set *set, arena *arena, uint32_t vertices) {
 }
 
 void vertex_set_add_rising(const vertex_set *set, const uint32_t *vertices, uint32_t count) {
-    /* Where few share a word, finding which do costs more than it saves. */
-    bool sparse = count > 0 && (vertices[count - 1] - vertices[0]) / 4 > count;
-    for (uint32_t i = 0; i < count && sparse; i++)
-        vertex_set_add(set, vertices[i], false);
-    for (uint32_t i = 0; i < count && !sparse;) {
-        uint32_t first = vertices[i];
-        uint64_t bits = 0;
-        for (; i < count && vertices[i] / 64 == first / 64; i++)
+    /* Where many share a word, adding each in memory would wait for the one before. */
+    bool dense = count > 0 && (vertices[count - 1] - vertices[0]) / 2 < count;
+    for (uint32_t i = 0; i < count;) {
+        uint32_t first = vertices[i++];
+        uint64_t bits = UINT64_C(1) << first % 64;
+        for (; dense && i < count && vertices[i] / 64 == first / 64; i++)
             bits |= UINT64_C(1) << vertices[i] % 64;
         set->vertices[first / 64] |= bits;
-        vertex_set_add(set, first, false);
+        set->words[first / BLOCK_VERTICES] |= UINT64_C(1) << first / 64 % 64;
     }
+    if (count > 0)
+        set->spans[*vertices / SPAN_VERTICES] = 1;
 }
 
 uint32_t vertex_set_spans(const vertex_set *set, uint32_t *spans) {
@@ -114,20 +114,37 @@ uint32_t vertex_set_extent(const vertex_set *set, uint32_t block, uint32_t *firs
     return 64 * (bit_width(words) - skipped);
 }
 
-uint32_t vertex_set_list(const vertex_set *set, uint32_t span, uint32_t *members, bool removes) {
-    uint32_t count = 0;
-    for (uint32_t block = span * SPAN_BLOCKS; block < (span + 1) * SPAN_BLOCKS; block++) {
-        for (uint64_t words = set->words[block]; words; words &= words - 1) {
-            uint32_t word = block * 64 + (uint32_t)__builtin_ctzll(words);
-            for (uint64_t bits = members ? set->vertices[word] : 0; bits; bits &= bits - 1)
-                members[count++] = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            if (removes)
-                set->vertices[word] = 0;
+/* How many a word has is hard to predict, so the first few are written whatever that is. */
+static inline uint32_t *list_word(uint64_t bits, uint32_t word, uint32_t *members) {
+    do {
+#pragma GCC unroll 8
+        for (int i = 0; i < 6; i++) {
+            *members = word * 64 + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+            members += bits != 0;
+            bits &= bits - 1;
         }
-        if (removes)
-            set->words[block] = 0;
+    } while (bits);
+    return members;
+}
+
+uint32_t vertex_set_list(const vertex_set *set, uint32_t first, uint32_t end, uint32_t *members) {
+    uint32_t *next = members;
+    for (uint32_t vertex = first; !set && vertex < end; vertex++)
+        *next++ = vertex;
+    for (uint32_t block = first / BLOCK_VERTICES; set && block <= (end - 1) / BLOCK_VERTICES;
+         block++)
+        for (uint64_t words = words_of(set, block, first, end); words; words &= words - 1) {
+            uint32_t word = block * 64 + (uint32_t)__builtin_ctzll(words);
+            next = list_word(vertex_set_word(set, word, first, end), word, next);
+        }
+    return (uint32_t)(next - members);
+}
+
+void vertex_set_empty_span(const vertex_set *set, uint32_t span) {
+    for (uint32_t block = span * SPAN_BLOCKS; block < (span + 1) * SPAN_BLOCKS; block++) {
+        for (uint64_t words = set->words[block]; words; words &= words - 1)
+            set->vertices[block * 64 + (uint32_t)__builtin_ctzll(words)] = 0;
+        set->words[block] = 0;
     }
-    if (removes)
-        set->spans[span] = 0;
-    return count;
+    set->spans[span] = 0;
 }

@@ -75,28 +75,6 @@ static inline uint64_t vertex_set_word(const vertex_set *set, uint32_t word, uin
            word_mask(word, first, end);
 }
 
-/* Reads such members in order. */
-typedef struct set_cursor {
-    const vertex_set *set;
-    uint32_t word, end;
-    uint64_t bits;
-} set_cursor;
-
-static inline set_cursor set_cursor_at(const vertex_set *set, uint32_t first, uint32_t end) {
-    return (set_cursor){set, first / 64, end, vertex_set_word(set, first / 64, first, end)};
-}
-
-static inline bool set_cursor_next(set_cursor *cursor, uint32_t *vertex) {
-    while (cursor->bits == 0) {
-        if (++cursor->word > (cursor->end - 1) / 64)
-            return false;
-        cursor->bits = vertex_set_word(cursor->set, cursor->word, 0, cursor->end);
-    }
-    *vertex = cursor->word * 64 + (uint32_t)__builtin_ctzll(cursor->bits);
-    cursor->bits &= cursor->bits - 1;
-    return true;
-}
-
 /* The first member from `first` to `end`, or at least `end`; and how many there are. */
 uint32_t vertex_set_next(const vertex_set *set, uint32_t first, uint32_t end);
 uint64_t vertex_set_members(const vertex_set *set, uint32_t first, uint32_t end);
@@ -114,7 +92,10 @@ uint32_t vertex_set_extent(const vertex_set *set, uint32_t block, uint32_t *firs
 /* Lists the spans that may have members, and returns their number. */
 uint32_t vertex_set_spans(const vertex_set *set, uint32_t *spans);
 
-/* Lists a span's members, unless `members` is NULL, and returns their number. */
-uint32_t vertex_set_list(const vertex_set *set, uint32_t span, uint32_t *members, bool removes);
+/* Lists the members from `first` to `end`, of which there must be room for one more, and returns
+ * their number. A NULL set has every vertex. */
+uint32_t vertex_set_list(const vertex_set *set, uint32_t first, uint32_t end, uint32_t *members);
+
+void vertex_set_empty_span(const vertex_set *set, uint32_t span);
 
 #endif

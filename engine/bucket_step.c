@@ -33,6 +33,7 @@ static uint32_t hold_back(const pass *pass, uint32_t span, uint32_t *vertices, u
                      sent = pass->task->sets[buckets.sent];
     const void *entries = pass->task->arrays[buckets.priorities]->bytes;
     uint32_t kept = 0, held = 0, resent = 0, *later = vertices + SPAN_VERTICES;
+    const double bars[] = {INFINITY, 0}; /* added, so that no branch depends on who waits */
     double least = INFINITY, least_held = INFINITY, most = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t vertex = vertices[i];
@@ -41,14 +42,15 @@ static uint32_t hold_back(const pass *pass, uint32_t span, uint32_t *vertices, u
         later[held] = vertices[kept] = vertex;
         held += waits;
         kept += !waits;
-        least = MIN(least, value);
-        least_held = MIN(least_held, waits ? value : INFINITY);
-        most = MAX(most, waits ? -INFINITY : value);
+        double if_held = value + bars[waits], if_kept = value - bars[!waits];
+        least = value < least ? value : least;
+        least_held = if_held < least_held ? if_held : least_held;
+        most = if_kept > most ? if_kept : most;
     }
-    for (uint32_t i = 0; i < kept; i++) {
+    for (uint32_t i = 0; i < kept; i++)
         resent += vertex_set_has(&sent, vertices[i]);
+    for (uint32_t i = 0; i < kept && pass->from != buckets.waiting; i++)
         vertex_set_remove(&waiting, vertices[i]);
-    }
     vertex_set_add_rising(&waiting, later, held);
     vertex_set_add_rising(&sent, vertices, kept);
     *outcome = (span_outcome){

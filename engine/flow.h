@@ -79,6 +79,7 @@ typedef struct list_walk {
     page_visitor *visit; /* the walker's `data` is this walk */
     void *data;
     bool last_use; /* the pages are not worth keeping */
+    bool by_spans; /* a worker takes all of a span's lists, in place of a strip */
 } list_walk;
 
 /* It reads only the set's upper layers, and depends on nothing but the set and the store. */
@@ -91,10 +92,13 @@ weir_status strips_walk(const list_walk *walk, unsigned workers,
                         weir_status (*finish)(walker *walker, weir_error *error),
                         weir_error *error);
 
-/* The members that the walk has in a page, of which a stop's token is the first. */
-static inline set_cursor walk_members(const list_walk *walk, page_stop stop) {
-    return set_cursor_at(walk->set, stop.token,
-                         MIN(walk->index->entries[stop.page].last + 1, walk->end));
+#define PAGE_MEMBERS (LIST_PAGE_BYTES / 2 + 1) /* room for those of a page of any kind */
+
+/* Lists the members that the walk has in a page, of which a stop's token is the first. */
+static inline uint32_t walk_members(const list_walk *walk, page_stop stop, uint32_t *members) {
+    uint32_t last = walk->by_spans ? stop.token | (SPAN_VERTICES - 1) : UINT32_MAX;
+    last = MIN(walk->index->entries[stop.page].last, last);
+    return vertex_set_list(walk->set, stop.token, MIN(last + 1, walk->end), members);
 }
 
 /* ---- cpu/push.c, cpu/seek.c and cpu/join.c ---- */
@@ -106,6 +110,7 @@ typedef struct pushing {
     edge_job job;
     void (*deliver)(const struct pushing *pushing, walker *walker);
     uint32_t first, end; /* the sources at hand */
+    bool by_spans;       /* as in a list_walk */
 } pushing;
 
 weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigned workers,
@@ -117,7 +122,7 @@ weir_status push_open_shuffle(flow *flow, size_t record_size,
                                                      weir_error *),
                               weir_error *error);
 
-weir_status flow_push(flow *flow, unsigned workers, weir_error *error);
+weir_status flow_push(flow *flow, list_load load, weir_error *error);
 weir_status flow_seek(flow *flow, weir_error *error);
 weir_status flow_join(flow *flow, unsigned workers, weir_error *error);
 

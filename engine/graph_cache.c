@@ -7,7 +7,7 @@
 
 /* Steps that each wait for a few pages would soon have paid for reading them all. A wait costs
  * about as much as reading half of this. */
-#define STALL_BYTES (512 * KIB)
+#define STALL_BYTES MIB
 
 struct graph_cache {
     idle_memory idle;

@@ -27,6 +27,7 @@ static void flush(walker *walker) {
     const weir_scan *scan = walker->data;
     weir_arcs arcs = {walker->count, walker->sources, walker->targets,
                       scan->weights ? walker->weights : NULL};
+    scan->graph->context->arcs += arcs.count;
     if (arcs.count > 0)
         scan->visitor(scan->data, &arcs);
     walker->count = 0;
@@ -48,8 +49,8 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
         bool sound =
             list_start(&reader, bytes, scan->index.entries[stop.page], scan->indexes[place]);
         while (sound && reader.next < reader.end) {
-            sound = walker_decode(walker, &reader, scan->graph->header.vertices, scan->weights);
-            if (sound && walker_is_full(walker))
+            sound = walker_decode(walker, &reader, scan->graph->header.vertices, scan->weights, &walker->count);
+            if (sound && walker_is_full(walker->count))
                 flush(walker);
         }
         if (!sound)

@@ -13,12 +13,11 @@ static uint32_t list_members(const pass *pass, uint32_t span, uint32_t *vertices
     const weir_task *task = pass->task;
     uint32_t first = span * SPAN_VERTICES;
     uint32_t count = MIN(task->graph->header.vertices - first, SPAN_VERTICES);
-    if (pass->from)
-        count = vertex_set_list(&task->sets[pass->from], span,
-                                pass->function || pass->to || !pass->drains ? vertices : NULL,
-                                pass->drains);
-    for (uint32_t i = 0; i < count && !pass->from; i++)
-        vertices[i] = first + i;
+    const vertex_set *from = pass->from ? &task->sets[pass->from] : NULL;
+    bool lists = pass->function || pass->to || !pass->drains;
+    count = lists ? vertex_set_list(from, first, first + count, vertices) : 0;
+    if (pass->drains)
+        vertex_set_empty_span(from, span);
     unsigned slots = (pass->access.reads | pass->access.writes) & (2 * SLOT_BIT(SLOT_STAGED) - 2);
     for (; slots; slots &= slots - 1)
         array_touch(task->arrays[__builtin_ctz(slots)], vertices, count);
@@ -85,7 +84,7 @@ weir_status task_empty(weir_task *task, unsigned set, weir_error *error) {
         return run_pass(task, (pass){task, .from = set, .drains = true}, NULL, error);
     for (uint32_t place = 0, count = task_list_spans(task, &task->sets[set]); place < count;
          place++)
-        vertex_set_list(&task->sets[set], task->spans[place], NULL, true);
+        vertex_set_empty_span(&task->sets[set], task->spans[place]);
     task->counts[set] = 0;
     return WEIR_OK;
 }

@@ -108,7 +108,5 @@ weir_status walker_finish(walker *walker, weir_error *error) {
         TRY(queue_read(walker, error));
     while (walker->oldest < walker->next)
         TRY(finish_oldest(walker, error));
-    walker->graph->context->arcs += walker->arcs;
-    walker->arcs = 0;
     return WEIR_OK;
 }

@@ -42,7 +42,8 @@ struct walker {
         unsigned count;
     } reads[PREFETCH_DEPTH];
 
-    uint64_t arcs; /* decoded, and not yet counted in the context */
+    uint8_t *strays; /* the end of those that it has kept in a push, or NULL if some were lost */
+    uint64_t arcs; /* decoded in a walk, and not yet counted in the context */
     size_t count;  /* of a batch of them */
     uint32_t sources[WALKER_ARCS], targets[WALKER_ARCS];
     double weights[WALKER_ARCS];
@@ -62,21 +63,23 @@ weir_status walker_finish(walker *walker, weir_error *error);
 
 weir_status walker_fail_list(const walker *walker, uint32_t page, weir_error *error);
 
-/* Adds the next run of a list to the batch, which must have room for one. */
-TEMPLATE bool walker_decode(walker *walker, list_reader *reader, uint32_t vertices, bool weights) {
-    size_t at = walker->count, count = 0;
+/* Adds the next run of a list to a batch of `*size`, which must have room for one. */
+TEMPLATE bool walker_decode(walker *walker, list_reader *reader, uint32_t vertices, bool weights,
+                            size_t *size) {
+    size_t at = *size, count = 0;
     bool sound = list_read_run(reader, walker->decode, vertices, walker->targets + at,
                                weights ? walker->weights + at : NULL, &count);
-    for (size_t i = 0; i < count; i += RUN_SLACK) /* whole groups, for fewer branches */
-        for (size_t j = 0; j < RUN_SLACK; j++)
-            walker->sources[at + i + j] = reader->vertex;
-    walker->count += count;
-    walker->arcs += count;
+    size_t i = 0;
+    do /* whole groups, for fewer branches */
+        for (size_t end = i + RUN_SLACK; i < end; i++)
+            walker->sources[at + i] = reader->vertex;
+    while (i < count);
+    *size += count;
     return sound;
 }
 
-static inline bool walker_is_full(const walker *walker) {
-    return walker->count >= WALKER_ARCS - RUN_ROOM;
+static inline bool walker_is_full(size_t size) {
+    return size >= WALKER_ARCS - RUN_ROOM;
 }
 
 #endif

@@ -15,6 +15,9 @@ typedef struct edge_job {
     const vertex_set *changed; /* gets the vertices whose inbox changes; may be NULL */
     bool shared;               /* whether several threads are at work */
     bool first_only;           /* a row needs nothing more once it has any message */
+    /* Unless NULL, a push owns the spans of its sources. It appends here, as `post` would, the
+     * messages that would change an inbox in any other. */
+    uint8_t **strays;
 } edge_job;
 
 /* Room for one message of any type. */

@@ -134,13 +134,13 @@ TEMPLATE bool TYPED(is_open)(weir_reduce reduce, const edge_job *job, uint32_t t
 }
 
 TEMPLATE void TYPED(fold_in)(weir_reduce reduce, const edge_job *job, uint32_t target,
-                             MESSAGE value) {
+                             MESSAGE value, bool races) {
     MESSAGE *slot = (MESSAGE *)job->inbox + target, held;
     __atomic_load(slot, &held, __ATOMIC_ACQUIRE);
     for (MESSAGE next; (next = TYPED(fold)(reduce, held, value)) != held &&
                        TYPED(is_open)(reduce, job, target, held);) {
-        if (!job->shared)
-            *slot = next;
+        if (!races)
+            __atomic_store(slot, &next, __ATOMIC_RELAXED);
         else if (!__atomic_compare_exchange(slot, &held, &next, true, __ATOMIC_ACQ_REL,
                                             __ATOMIC_ACQUIRE))
             continue;
@@ -150,40 +150,57 @@ TEMPLATE void TYPED(fold_in)(weir_reduce reduce, const edge_job *job, uint32_t t
     }
 }
 
+TEMPLATE uint8_t *TYPED(record)(uint8_t *record, uint32_t target, MESSAGE value) {
+    memcpy(record, &target, sizeof target);
+    memcpy(record + sizeof target, &value, sizeof value);
+    return record + sizeof target + sizeof value;
+}
+
 /* Whether a message will change its inbox is hard to predict, so a loop with no branch first picks
- * those that may. Its loads then overlap, too. */
+ * those of up to 64 that may. Its loads then overlap, too. */
+TEMPLATE uint64_t TYPED(pick)(weir_combine combine, weir_reduce reduce, const edge_job *job,
+                              const weir_arcs *arcs, size_t first, bool alike, MESSAGE *values) {
+    const MESSAGE *inbox = job->inbox, constant = alike ? TYPED(sent)(job, 0) : 0;
+    uint64_t picked = 0;
+    for (size_t i = MIN(arcs->count - first, 64); i-- > 0;) {
+        MESSAGE held, sent = alike ? constant : TYPED(sent)(job, arcs->sources[first + i]);
+        MESSAGE value = values[i] = TYPED(carry)(combine, reduce, sent, arcs->weights, first + i);
+        __atomic_load(&inbox[arcs->targets[first + i]], &held, __ATOMIC_RELAXED);
+        picked += picked + (reduce == WEIR_MIN   ? value < held
+                            : reduce == WEIR_MAX ? value > held
+                                                 : TYPED(fold)(reduce, held, value) != held);
+    }
+    return picked;
+}
+
 TEMPLATE void TYPED(push)(weir_combine combine, weir_reduce reduce, const edge_job *shared_job,
                           const weir_arcs *shared_arcs) {
     const edge_job job = *shared_job;
     const weir_arcs arcs = *shared_arcs;
     MESSAGE *inbox = job.inbox, values[64], held;
     /* Workers that all bring the same value cannot undo each other's. */
-    bool races =
-        job.shared && (job.source_mask || combine != WEIR_WEIGHT_IGNORE || reduce == WEIR_SUM);
-    bool plain = !races && !job.sends_index && job.changed;
+    bool alike = combine == WEIR_WEIGHT_IGNORE && !job.source_mask && !job.sends_index;
+    bool races = job.shared && (!alike || reduce == WEIR_SUM);
+    bool plain = !job.shared && !job.sends_index && job.changed;
+    uint32_t far = job.strays ? SPAN_VERTICES - 1 : UINT32_MAX;
     for (size_t first = 0; first < arcs.count; first += 64) {
         const uint32_t *targets = arcs.targets + first;
-        uint64_t picked = 0;
-        for (size_t i = MIN(arcs.count - first, 64); i-- > 0;) {
-            __builtin_prefetch(&inbox[arcs.targets[MIN(first + i + PUSH_AHEAD, arcs.count - 1)]]);
-            MESSAGE value = values[i] =
-                TYPED(carry)(combine, reduce, TYPED(sent)(&job, arcs.sources[first + i]),
-                             arcs.weights, first + i);
-            __atomic_load(&inbox[targets[i]], &held, __ATOMIC_RELAXED);
-            picked += picked + (reduce == WEIR_MIN   ? value < held
-                                : reduce == WEIR_MAX ? value > held
-                                                     : TYPED(fold)(reduce, held, value) != held);
-        }
+        for (size_t i = first + 64; !job.strays && i < MIN(arcs.count, first + 128); i++)
+            __builtin_prefetch(&inbox[arcs.targets[i]]);
+        uint64_t picked = alike ? TYPED(pick)(combine, reduce, &job, &arcs, first, true, values)
+                                : TYPED(pick)(combine, reduce, &job, &arcs, first, false, values);
         for (; picked; picked &= picked - 1) {
             int i = __builtin_ctzll(picked);
-            if (!plain) {
-                TYPED(fold_in)(reduce, &job, targets[i], values[i]);
-                continue;
+            uint32_t target = targets[i];
+            if ((target ^ arcs.sources[first + (size_t)i]) > far) {
+                *job.strays = TYPED(record)(*job.strays, target, values[i]);
+            } else if (plain) {
+                held = TYPED(fold)(reduce, inbox[target], values[i]);
+                __atomic_store(&inbox[target], &held, __ATOMIC_RELAXED);
+                vertex_set_add(job.changed, target, false);
+            } else {
+                TYPED(fold_in)(reduce, &job, target, values[i], races);
             }
-            __atomic_load(&inbox[targets[i]], &held, __ATOMIC_RELAXED);
-            held = TYPED(fold)(reduce, held, values[i]);
-            __atomic_store(&inbox[targets[i]], &held, __ATOMIC_RELAXED);
-            vertex_set_add(job.changed, targets[i], job.shared);
         }
     }
 }
@@ -195,9 +212,7 @@ TEMPLATE size_t TYPED(post)(weir_combine combine, weir_reduce reduce, const edge
     for (size_t arc = 0; arc < arcs.count; arc++) {
         MESSAGE value =
             TYPED(carry)(combine, reduce, TYPED(sent)(job, arcs.sources[arc]), arcs.weights, arc);
-        uint8_t *record = records + count * (sizeof *arcs.targets + sizeof value);
-        memcpy(record, &arcs.targets[arc], sizeof *arcs.targets);
-        memcpy(record + sizeof *arcs.targets, &value, sizeof value);
+        TYPED(record)(records + count * (sizeof(uint32_t) + sizeof value), arcs.targets[arc], value);
         count += value != TYPED(identity)(reduce);
     }
     return count;

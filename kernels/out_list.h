@@ -72,8 +72,33 @@ static inline uint32_t near_origin(uint32_t vertex, unsigned width) {
     return vertex - (uint32_t)(UINT64_C(1) << width >> 1);
 }
 
+#define SHORT_RUN 4
+
+/* Most lists of meshes and roads are one near run whose distances fit a word. This takes such a run
+ * with no call or branch, and may store SHORT_RUN of everything. */
+TEMPLATE bool read_short_run(const uint8_t *distances, size_t count, unsigned width, uint32_t origin,
+                             uint32_t vertices, uint32_t *targets) {
+    uint64_t bits = 0, mask = (UINT64_C(1) << width) - 1;
+    memcpy(&bits, distances, sizeof bits);
+    bits &= (UINT64_C(1) << count * width) - 1;
+    uint64_t sum = targets[0] = origin + (uint32_t)(bits & mask);
+#pragma GCC unroll 4
+    for (size_t i = 1; i < SHORT_RUN; i++)
+        targets[i] = (uint32_t)(sum += (bits >>= width) & mask);
+    return sum < vertices;
+}
+
+TEMPLATE void read_short_weights(const uint8_t *packed, size_t count, size_t size, double *weights) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SHORT_RUN; i++) {
+        uint32_t weight = 0;
+        memcpy(&weight, packed + MIN(i, count - 1) * size, sizeof weight);
+        weights[i] = (weight & (uint32_t)((UINT64_C(1) << 8 * size) - 1)) | (size == 0);
+    }
+}
+
 /* Decodes a run, whose targets must be under `vertices`. `weights` may be NULL. */
-static inline bool list_read_run(list_reader *reader, run_decoder *decode, uint32_t vertices,
+TEMPLATE bool list_read_run(list_reader *reader, run_decoder *decode, uint32_t vertices,
                                  uint32_t *targets, double *weights, size_t *count) {
     uint64_t header = 0;
     memcpy(&header, reader->next, sizeof header);
@@ -91,10 +116,15 @@ static inline bool list_read_run(list_reader *reader, run_decoder *decode, uint3
     const uint8_t *run = reader->next;
     uint32_t first = targets[0] =
         near ? near_origin(reader->vertex, width) : (uint32_t)(header >> 16);
-    if (weights)
-        weights_unpack(type, run + weights_at, arcs, weights);
     reader->next += bytes;
     *count = arcs;
+    if (near && arcs <= SHORT_RUN && width < 64 / SHORT_RUN && type <= WEIGHTS_U32) {
+        if (weights)
+            read_short_weights(run + weights_at, arcs, weight_bytes(type), weights);
+        return read_short_run(run + distances_at, arcs, width, first, vertices, targets);
+    }
+    if (weights)
+        weights_unpack(type, run + weights_at, arcs, weights);
     return decode(run + distances_at, arcs - 1 + near, width, first, vertices, targets + 1 - near) &
            (targets[0] < vertices);
 }

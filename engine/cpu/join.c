@@ -10,7 +10,6 @@
 #include "flow.h"
 
 #define RECORDS_AT_ONCE 1024
-#define AHEAD 128 /* arcs between fetching a link and using it */
 
 typedef struct link_record {
     uint32_t vertex, other;
@@ -89,23 +88,45 @@ static inline uint32_t above(const uint32_t *links, uint32_t first, uint32_t wid
     return MIN(parent, vertex);
 }
 
+static inline uint32_t link_of(const uint32_t *links, uint32_t vertex) {
+    return __atomic_load_n(&links[vertex], __ATOMIC_RELAXED);
+}
+
+/* Has a vertex point to its root, and gives that. It does no harm if that is a root no longer. */
+static inline uint32_t shorten(uint32_t *links, uint32_t vertex) {
+    uint32_t root = find_root(links, 0, vertex);
+    if (root != vertex)
+        __atomic_store_n(&links[vertex], root, __ATOMIC_RELAXED);
+    return root;
+}
+
+/* Most arcs lie within a part that is already known, so a loop with no branch picks the others. */
+static void join_in_memory(window *window, const uint32_t *sources, const uint32_t *targets,
+                           size_t count, size_t ahead) {
+    uint32_t *links = window->links;
+    uint64_t picked = 0;
+    for (size_t i = count; i-- > 0;) {
+        uint32_t source = sources[i], link = link_of(links, source);
+        __builtin_prefetch(&links[targets[i + ahead]]);
+        picked += picked + (MIN(link, source) != link_of(links, targets[i]));
+    }
+    for (; picked; picked &= picked - 1) {
+        uint32_t source = sources[__builtin_ctzll(picked)], target = targets[__builtin_ctzll(picked)];
+        uint32_t one = shorten(links, source), other = shorten(links, target);
+        if (one != other)
+            join(window, one, other);
+    }
+}
+
 static void join_batch(const pushing *pushing, walker *walker) {
     window window;
     open_window(&window, pushing->flow, pushing->first, pushing->end);
-    uint32_t *links = window.links, first = window.first, width = window.end - first;
-    const uint32_t *sources = walker->sources, *targets = walker->targets;
-    /* Most arcs lie within a part that is already known, and their ends point to its root. */
-    for (size_t arc = 0, count = walker->count; arc < count;) {
-        uint32_t source = sources[arc], root = find_root(links, first, source);
-        do {
-            uint32_t target = targets[arc];
-            __builtin_prefetch(&links[targets[MIN(arc + AHEAD, count - 1)]]);
-            if (target - first < width && __atomic_load_n(&links[target], __ATOMIC_RELAXED) == root)
-                continue;
-            join(&window, root, target);
-            root = find_root(links, first, root);
-        } while (++arc < count && sources[arc] == source);
-    }
+    bool paged = task_is_paged(pushing->flow->task, pushing->flow->given.inbox);
+    for (size_t arc = 0; !paged && arc < walker->count; arc += 64)
+        join_in_memory(&window, walker->sources + arc, walker->targets + arc,
+                       MIN(walker->count - arc, 64), arc + 128 <= walker->count ? 64 : 0);
+    for (size_t arc = 0; paged && arc < walker->count; arc++)
+        join(&window, walker->sources[arc], walker->targets[arc]);
     flush(&window);
 }
 
@@ -113,22 +134,15 @@ static bool wants_all(const column_walk *walk, uint32_t first, uint32_t end) {
     return !walk->flow->from || vertex_set_next(walk->flow->from, first, end) < end;
 }
 
+/* A root can point to any lesser vertex, and only its own worker writes its entry. */
 static void join_first_neighbours(const column_walk *walk, const uint32_t *neighbours,
                                   uint32_t first, uint32_t end) {
-    window window;
-    open_window(&window, walk->flow, walk->first, walk->end);
-    set_cursor members = set_cursor_at(walk->flow->from, first, end);
-    for (uint32_t vertex, blank; set_cursor_next(&members, &vertex);) {
-        uint32_t other = neighbours[vertex - first];
-        /* A root can point to any lesser vertex, so that one's root need not be found. */
-        blank = WEIR_NONE;
-        if (other != WEIR_NONE &&
-            (other > vertex ||
-             !__atomic_compare_exchange_n(&window.links[vertex], &blank, other, false,
-                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED)))
-            join(&window, vertex, other);
+    uint32_t members[PAGE_MEMBERS], *links = task_entry(walk->flow->task, walk->flow->given.inbox, 0);
+    uint32_t count = vertex_set_list(walk->flow->from, first, end, members);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t vertex = members[i], sample = MIN(neighbours[vertex - first], vertex);
+        links[vertex] = links[vertex] < vertex ? links[vertex] : sample;
     }
-    flush(&window);
 }
 
 static weir_status receive_links(void *data, const shuffle_delivery *delivery, weir_error *error) {
@@ -161,12 +175,13 @@ static uint32_t flatten_span(const pass *pass, uint32_t span, uint32_t *vertices
     open_window(&window, pass->data, pass->first * SPAN_VERTICES, 0);
     uint32_t *links = window.links, first = window.first, width = UINT32_MAX - first;
     for (uint32_t vertex = *vertices, end = vertex + count; vertex < end; vertex++) {
-        /* The parent has usually been done, and so points to the root. */
-        uint32_t root = above(links, first, width, above(links, first, width, vertex));
-        for (uint32_t next; (next = above(links, first, width, root)) != root;)
+        /* A parent in this span has been done, and so points to the root. */
+        uint32_t parent = above(links, first, width, vertex);
+        uint32_t root = above(links, first, width, parent);
+        for (uint32_t next;
+             parent < *vertices && (next = above(links, first, width, root)) != root;)
             root = next;
-        if (__atomic_load_n(&links[vertex], __ATOMIC_RELAXED) != root)
-            __atomic_store_n(&links[vertex], root, __ATOMIC_RELAXED);
+        __atomic_store_n(&links[vertex], root, __ATOMIC_RELAXED);
         if (root < first)
             post(&window, (link_record){root, vertex, QUESTION});
     }

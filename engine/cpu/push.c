@@ -1,12 +1,15 @@
 /* Pushing: decoding the senders' lists into batches of arcs, and reducing those into the inboxes
  * with atomic operations. Where the inboxes are paged, the messages go through a shuffle instead.
- */
+ *
+ * On a mesh those operations would be a quarter of the time, and nearly every arc stays within its
+ * span. So there each span has one owner, and the few messages that *stray* wait until the end. */
 #include "array_shuffle.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
 
 #define FILLED_FOR_A_BYTE 16 /* entries, in the time that a byte of lists takes */
+#define STRAY_BYTES (WORKER_MEMBERS * sizeof(uint32_t) - WALKER_ARCS * sizeof(guarded_post))
 
 /* A message that counts only if the receiver's guard is as expected. */
 typedef struct guarded_post {
@@ -17,6 +20,7 @@ typedef struct guarded_post {
 static weir_status deliver_batch(walker *walker, weir_error *error) {
     const pushing *pushing = ((const list_walk *)walker->data)->data;
     const flow *flow = pushing->flow;
+    walker->arcs += walker->count;
     if (flow->given.skips_loops) {
         size_t kept = 0;
         for (size_t arc = 0; arc < walker->count; arc++) {
@@ -38,8 +42,10 @@ TEMPLATE weir_status decode_page(walker *walker, const uint8_t *bytes, page_stop
     const list_walk *walk = walker->data;
     const list_entry entry = walk->index->entries[stop.page];
     const uint32_t vertices = walker->graph->header.vertices;
-    set_cursor members = walk_members(walk, stop);
-    for (uint32_t vertex; set_cursor_next(&members, &vertex);) {
+    uint32_t members[PAGE_MEMBERS];
+    size_t count = walker->count;
+    for (uint32_t i = 0, listed = walk_members(walk, stop, members); i < listed; i++) {
+        uint32_t vertex = members[i];
         list_reader reader;
         if (!list_start(&reader, bytes, entry, vertex))
             return walker_fail_list(walker, stop.page, error);
@@ -47,12 +53,16 @@ TEMPLATE weir_status decode_page(walker *walker, const uint8_t *bytes, page_stop
         __builtin_prefetch(reader.next - 64);
         __builtin_prefetch(reader.end + 64);
         while (reader.next < reader.end) {
-            if (!walker_decode(walker, &reader, vertices, weights))
+            if (!walker_decode(walker, &reader, vertices, weights, &count))
                 return walker_fail_list(walker, stop.page, error);
-            if (walker_is_full(walker))
+            if (walker_is_full(count)) {
+                walker->count = count;
                 TRY(deliver_batch(walker, error));
+                count = 0;
+            }
         }
     }
+    walker->count = count;
     return WEIR_OK;
 }
 
@@ -81,7 +91,7 @@ weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigne
         for (list_side side = 0; side < LIST_SIDES; side++) {
             list_walk walk = {task,           NULL,         flow->from,
                               pushing->first, pushing->end, NULL,
-                              visit_page,     pushing,      flow->given.reduce == WEIR_JOIN};
+                              visit_page,     pushing,      flow->given.reduce == WEIR_JOIN, pushing->by_spans};
             if (!(flow_sides(flow) >> side & 1))
                 continue;
             TRY(graph_cache_index(task->cache, side, &walk.index, error));
@@ -104,6 +114,10 @@ static void touch(const flow *flow, const walker *walker, bool targets) {
     array_touch(arrays[flow->given.inbox], walker->targets, targets ? walker->count : 0);
 }
 
+static uint8_t *strays_of(const weir_task *task, const walker *walker) {
+    return (uint8_t *)(task->members + (size_t)(walker - task->walkers) * WORKER_MEMBERS);
+}
+
 static void reduce_batch(const pushing *pushing, walker *walker) {
     const flow *flow = pushing->flow;
     const entry_array *guard = flow->task->arrays[flow->given.guard];
@@ -117,7 +131,15 @@ static void reduce_batch(const pushing *pushing, walker *walker) {
     }
     weir_arcs arcs = batch_of(walker);
     arcs.count = guard ? kept : arcs.count;
-    flow->kernels.push(&pushing->job, &arcs);
+    edge_job job = pushing->job;
+    if (pushing->by_spans) {
+        if (!walker->strays || walker->strays > strays_of(flow->task, walker) + STRAY_BYTES) {
+            walker->strays = NULL;
+            return;
+        }
+        job.strays = &walker->strays;
+    }
+    flow->kernels.push(&job, &arcs);
 }
 
 static void post_batch(const pushing *pushing, walker *walker) {
@@ -182,8 +204,29 @@ weir_status push_open_shuffle(flow *flow, size_t record_size,
         &task->shuffle, error);
 }
 
-weir_status flow_push(flow *flow, unsigned workers, weir_error *error) {
+/* Sets `*done` unless there were too many strays. Sending again then does no harm, but for a sum. */
+static weir_status push_by_spans(flow *flow, unsigned workers, bool *done, weir_error *error) {
     weir_task *task = flow->task;
+    pushing pushing = {flow, flow_edge_job(flow, false, 1), reduce_batch, .by_spans = true};
+    for (walker *walker = task->walkers; walker < task->walkers + workers; walker++)
+        walker->strays = strays_of(task, walker);
+    TRY(push_arcs(&pushing, (task_access){0}, false, workers, error));
+    *done = true;
+    for (walker *walker = task->walkers; walker < task->walkers + workers; walker++) {
+        const uint8_t *strays = strays_of(task, walker);
+        *done &= walker->strays != NULL;
+        if (walker->strays)
+            flow->kernels.receive(&pushing.job, strays,
+                                  (size_t)(walker->strays - strays) /
+                                      (sizeof(uint32_t) + flow->kernels.size));
+    }
+    return WEIR_OK;
+}
+
+weir_status flow_push(flow *flow, list_load load, weir_error *error) {
+    weir_task *task = flow->task;
+    const store_header *header = &task->graph->header;
+    unsigned workers = strips_workers(task, load);
     const weir_flow *given = &flow->given;
     bool posts = flow_row_bits(flow, &task->plan) > 0;
     task_access senders = {SLOT_BIT(given->messages) | SLOT_BIT(given->guard), 0};
@@ -194,6 +237,12 @@ weir_status flow_push(flow *flow, unsigned workers, weir_error *error) {
         TRY(task_fill(task, senders.reads | SLOT_BIT(given->inbox), error));
     else
         workers = 1;
+    bool done = false;
+    if (workers > 1 && !task->pager && given->reduce != WEIR_SUM &&
+        header->cut_arcs < header->arcs / 4 && load.bytes < STRAY_BYTES * workers)
+        TRY(push_by_spans(flow, workers, &done, error));
+    if (done)
+        return WEIR_OK;
     if (posts)
         TRY(push_open_shuffle(
             flow, given->guard ? sizeof(guarded_post) : sizeof(uint32_t) + flow->kernels.size,

@@ -126,8 +126,9 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
     const flow *flow = seeking->flow;
     const entry_array *guard = flow->task->arrays[flow->given.guard];
     const list_entry entry = walk->index->entries[stop.page];
-    set_cursor members = walk_members(walk, stop);
-    for (uint32_t vertex; set_cursor_next(&members, &vertex);) {
+    uint32_t members[PAGE_MEMBERS];
+    for (uint32_t i = 0, listed = walk_members(walk, stop, members); i < listed; i++) {
+        uint32_t vertex = members[i];
         if ((vertex == entry.first && continues(walk->index, stop.page)) != seeking->tails)
             continue;
         list_reader reader;
@@ -152,7 +153,7 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
             vertex_set_remove_word(walk->set, vertex / 64, UINT64_C(1) << vertex % 64);
         walker->sources[walker->count] = senders[arc];
         walker->targets[walker->count++] = vertex;
-        if (walker_is_full(walker))
+        if (walker_is_full(walker->count))
             TRY(deliver_found(walker, error));
     }
     return WEIR_OK;
@@ -180,7 +181,7 @@ weir_status flow_seek(flow *flow, weir_error *error) {
                           wants_page,
                           visit_page,
                           &seeking,
-                          !graph_cache_pages(task->cache)->roomy};
+                          .last_use = !graph_cache_pages(task->cache)->roomy};
         for (int tails = 0; tails < 2; tails++) {
             seeking.tails = tails;
             TRY(strips_walk(&walk, task->plan.workers, deliver_found, error));

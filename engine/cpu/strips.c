@@ -59,16 +59,19 @@ unsigned strips_workers(const weir_task *task, list_load load) {
 
 typedef struct walking {
     const list_walk *walk;
-    uint32_t strips;
+    uint32_t *list, strips; /* or spans */
     weir_status (*finish)(walker *walker, weir_error *error);
 } walking;
 
 static weir_status walk_strip(const list_walk *walk, walker *walker, uint32_t strip,
                               weir_error *error) {
     const list_index *index = walk->index;
-    uint32_t page = strip * STRIP_PAGES, last = strip_end(index, strip) - 1;
+    uint32_t vertex = walk->by_spans ? strip * SPAN_VERTICES : walk->first;
+    uint32_t page = walk->by_spans ? list_first_page(index, vertex) : strip * STRIP_PAGES;
+    uint32_t last = (walk->by_spans ? index->pages : strip_end(index, strip)) - 1;
     uint32_t end = MIN(index->entries[last].last + 1, walk->end);
-    for (uint32_t vertex = walk->first; page <= last;) {
+    end = walk->by_spans ? (uint32_t)MIN((uint64_t)vertex + SPAN_VERTICES, end) : end;
+    while (page <= last) {
         vertex = MAX(vertex, index->entries[page].first);
         vertex = walk->set ? vertex_set_next(walk->set, vertex, end) : vertex;
         if (vertex >= end)
@@ -97,23 +100,28 @@ static weir_status walk_task(team *team, unsigned worker, void *data, weir_error
     walker->data = walk;
     for (uint64_t ticket; team_claim_near(team, worker, walking->strips, &ticket);) {
         TRY(team_check(team, error));
-        TRY(walk_strip(walk, walker, walk->task->strips[ticket], error));
+        TRY(walk_strip(walk, walker, walking->list[ticket], error));
     }
     TRY(walker_finish(walker, error));
-    return walking->finish(walker, error);
+    TRY(walking->finish(walker, error));
+    walk->task->arena.context->arcs += walker->arcs;
+    walker->arcs = 0;
+    return WEIR_OK;
 }
 
 weir_status strips_walk(const list_walk *walk, unsigned workers,
                         weir_status (*finish)(walker *walker, weir_error *error),
                         weir_error *error) {
     const list_index *index = walk->index;
-    walking walking = {walk, 0, finish};
-    for (uint32_t strip = 0;
+    walking walking = {walk, walk->by_spans ? walk->task->spans : walk->task->strips, 0, finish};
+    if (walk->by_spans && index->pages > 0)
+        walking.strips = task_list_spans(walk->task, walk->set);
+    for (uint32_t strip = 0; !walk->by_spans &&
          (uint64_t)(strip = next_strip(index, walk->set, strip, walk->first, walk->end)) *
              STRIP_PAGES <
          index->pages;
          strip++)
-        walk->task->strips[walking.strips++] = strip;
+        walking.list[walking.strips++] = strip;
     return walking.strips ? team_offer(walk->task->arena.context, MIN(workers, walking.strips),
                                        walk_task, &walking, error)
                           : WEIR_OK;
