@@ -129,9 +129,8 @@ static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
     TRY(graph_cache_start_step(task->cache, task->walkers, task->plan.workers, error));
     if (flow->given.reduce == WEIR_JOIN)
         return flow_join(flow, strips_workers(task, load), error);
-    return repays_seeking(flow, load, senders, all_bytes)
-               ? flow_seek(flow, error)
-               : flow_push(flow, load, error);
+    return repays_seeking(flow, load, senders, all_bytes) ? flow_seek(flow, error)
+                                                          : flow_push(flow, load, error);
 }
 
 static void swap_sets(weir_task *task, unsigned one, unsigned other) {

@@ -49,7 +49,8 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
         bool sound =
             list_start(&reader, bytes, scan->index.entries[stop.page], scan->indexes[place]);
         while (sound && reader.next < reader.end) {
-            sound = walker_decode(walker, &reader, scan->graph->header.vertices, scan->weights, &walker->count);
+            sound = walker_decode(walker, &reader, scan->graph->header.vertices, scan->weights,
+                                  &walker->count);
             if (sound && walker_is_full(walker->count))
                 flush(walker);
         }

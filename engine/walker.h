@@ -43,8 +43,8 @@ struct walker {
     } reads[PREFETCH_DEPTH];
 
     uint8_t *strays; /* the end of those that it has kept in a push, or NULL if some were lost */
-    uint64_t arcs; /* decoded in a walk, and not yet counted in the context */
-    size_t count;  /* of a batch of them */
+    uint64_t arcs;   /* decoded in a walk, and not yet counted in the context */
+    size_t count;    /* of a batch of them */
     uint32_t sources[WALKER_ARCS], targets[WALKER_ARCS];
     double weights[WALKER_ARCS];
 };

@@ -77,7 +77,7 @@ typedef struct weir_flow {
      * improve nothing. The engine may then send those too. */
     bool complete;
     bool skips_loops;
-    bool samples; /* with WEIR_JOIN: the engine follows at most one arc of each vertex */
+    bool samples;   /* with WEIR_JOIN: the engine follows at most one arc of each vertex */
     unsigned guard; /* for messages of WEIR_U32 that ignore weights */
     weir_rule rule;
     uint64_t reserved[4];

@@ -212,7 +212,8 @@ TEMPLATE size_t TYPED(post)(weir_combine combine, weir_reduce reduce, const edge
     for (size_t arc = 0; arc < arcs.count; arc++) {
         MESSAGE value =
             TYPED(carry)(combine, reduce, TYPED(sent)(job, arcs.sources[arc]), arcs.weights, arc);
-        TYPED(record)(records + count * (sizeof(uint32_t) + sizeof value), arcs.targets[arc], value);
+        TYPED(record)
+        (records + count * (sizeof(uint32_t) + sizeof value), arcs.targets[arc], value);
         count += value != TYPED(identity)(reduce);
     }
     return count;

@@ -76,8 +76,8 @@ static inline uint32_t near_origin(uint32_t vertex, unsigned width) {
 
 /* Most lists of meshes and roads are one near run whose distances fit a word. This takes such a run
  * with no call or branch, and may store SHORT_RUN of everything. */
-TEMPLATE bool read_short_run(const uint8_t *distances, size_t count, unsigned width, uint32_t origin,
-                             uint32_t vertices, uint32_t *targets) {
+TEMPLATE bool read_short_run(const uint8_t *distances, size_t count, unsigned width,
+                             uint32_t origin, uint32_t vertices, uint32_t *targets) {
     uint64_t bits = 0, mask = (UINT64_C(1) << width) - 1;
     memcpy(&bits, distances, sizeof bits);
     bits &= (UINT64_C(1) << count * width) - 1;
@@ -88,7 +88,8 @@ TEMPLATE bool read_short_run(const uint8_t *distances, size_t count, unsigned wi
     return sum < vertices;
 }
 
-TEMPLATE void read_short_weights(const uint8_t *packed, size_t count, size_t size, double *weights) {
+TEMPLATE void read_short_weights(const uint8_t *packed, size_t count, size_t size,
+                                 double *weights) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < SHORT_RUN; i++) {
         uint32_t weight = 0;
@@ -99,7 +100,7 @@ TEMPLATE void read_short_weights(const uint8_t *packed, size_t count, size_t siz
 
 /* Decodes a run, whose targets must be under `vertices`. `weights` may be NULL. */
 TEMPLATE bool list_read_run(list_reader *reader, run_decoder *decode, uint32_t vertices,
-                                 uint32_t *targets, double *weights, size_t *count) {
+                            uint32_t *targets, double *weights, size_t *count) {
     uint64_t header = 0;
     memcpy(&header, reader->next, sizeof header);
     size_t arcs = header % RUN_ARCS + 1;

@@ -111,7 +111,8 @@ static void join_in_memory(window *window, const uint32_t *sources, const uint32
         picked += picked + (MIN(link, source) != link_of(links, targets[i]));
     }
     for (; picked; picked &= picked - 1) {
-        uint32_t source = sources[__builtin_ctzll(picked)], target = targets[__builtin_ctzll(picked)];
+        uint32_t source = sources[__builtin_ctzll(picked)],
+                 target = targets[__builtin_ctzll(picked)];
         uint32_t one = shorten(links, source), other = shorten(links, target);
         if (one != other)
             join(window, one, other);
@@ -137,7 +138,8 @@ static bool wants_all(const column_walk *walk, uint32_t first, uint32_t end) {
 /* A root can point to any lesser vertex, and only its own worker writes its entry. */
 static void join_first_neighbours(const column_walk *walk, const uint32_t *neighbours,
                                   uint32_t first, uint32_t end) {
-    uint32_t members[PAGE_MEMBERS], *links = task_entry(walk->flow->task, walk->flow->given.inbox, 0);
+    uint32_t members[PAGE_MEMBERS],
+        *links = task_entry(walk->flow->task, walk->flow->given.inbox, 0);
     uint32_t count = vertex_set_list(walk->flow->from, first, end, members);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t vertex = members[i], sample = MIN(neighbours[vertex - first], vertex);

@@ -89,9 +89,16 @@ weir_status push_arcs(pushing *pushing, task_access senders, bool whole, unsigne
                                          task->graph->header.vertices);
         }
         for (list_side side = 0; side < LIST_SIDES; side++) {
-            list_walk walk = {task,           NULL,         flow->from,
-                              pushing->first, pushing->end, NULL,
-                              visit_page,     pushing,      flow->given.reduce == WEIR_JOIN, pushing->by_spans};
+            list_walk walk = {task,
+                              NULL,
+                              flow->from,
+                              pushing->first,
+                              pushing->end,
+                              NULL,
+                              visit_page,
+                              pushing,
+                              flow->given.reduce == WEIR_JOIN,
+                              pushing->by_spans};
             if (!(flow_sides(flow) >> side & 1))
                 continue;
             TRY(graph_cache_index(task->cache, side, &walk.index, error));
@@ -204,7 +211,8 @@ weir_status push_open_shuffle(flow *flow, size_t record_size,
         &task->shuffle, error);
 }
 
-/* Sets `*done` unless there were too many strays. Sending again then does no harm, but for a sum. */
+/* Sets `*done` unless there were too many strays. Sending again then does no harm, but for a sum.
+ */
 static weir_status push_by_spans(flow *flow, unsigned workers, bool *done, weir_error *error) {
     weir_task *task = flow->task;
     pushing pushing = {flow, flow_edge_job(flow, false, 1), reduce_batch, .by_spans = true};

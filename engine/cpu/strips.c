@@ -116,10 +116,11 @@ weir_status strips_walk(const list_walk *walk, unsigned workers,
     walking walking = {walk, walk->by_spans ? walk->task->spans : walk->task->strips, 0, finish};
     if (walk->by_spans && index->pages > 0)
         walking.strips = task_list_spans(walk->task, walk->set);
-    for (uint32_t strip = 0; !walk->by_spans &&
+    for (uint32_t strip = 0;
+         !walk->by_spans &&
          (uint64_t)(strip = next_strip(index, walk->set, strip, walk->first, walk->end)) *
-             STRIP_PAGES <
-         index->pages;
+                 STRIP_PAGES <
+             index->pages;
          strip++)
         walking.list[walking.strips++] = strip;
     return walking.strips ? team_offer(walk->task->arena.context, MIN(workers, walking.strips),
