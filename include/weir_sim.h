@@ -38,11 +38,12 @@ typedef struct weir_sim_options {
     const char *const *sweeps;
     size_t sweep_count;
 
-    /* Both may be NULL, and neither may call OpenCL. */
+    /* Each may be NULL, and none may call OpenCL. */
     bool (*cancelled)(void *data); /* asked often while a kernel runs; true fails the kernel */
     void (*on_failure)(void *data, const char *message);
     void *data;
-    uint64_t reserved[8];
+    void (*on_print)(void *data, const char *text, size_t size); /* what a kernel's printf wrote */
+    uint64_t reserved[7];
 } weir_sim_options;
 
 /* The names of the built-in GPU models, from 0, and then NULL. */

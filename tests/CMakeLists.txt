@@ -57,6 +57,7 @@ target_compile_definitions(energy_meter_test PRIVATE MOCK_NVML="$<TARGET_FILE:mo
 
 target_sources(weir_test_support PRIVATE sim/rig.c)
 add_dependencies(sim_driver_test weir_driver)
+target_link_libraries(sim_clblast_test PRIVATE ${CMAKE_DL_LIBS})
 string(COMPARE NOTEQUAL "${WEIR_SANITIZE}" "" sanitized)
 target_compile_definitions(sim_driver_test PRIVATE SIMULATOR_VENDORS="${PROJECT_BINARY_DIR}/vendors"
                                                    SANITIZED=${sanitized})

@@ -1,6 +1,7 @@
 /* The simulator as an installable client driver, for any OpenCL program. It has one simulator for
  * the process, set up from the environment, and writes the report when the process exits. Since
- * the program knows nothing of weir, failures go to standard error. */
+ * the program knows nothing of weir, failures go to standard error, and a kernel's printf to
+ * standard output. */
 #include "opencl/objects.h"
 
 #include "arithmetic.h"
@@ -23,6 +24,12 @@ static pid_t owner;       /* a forked child does not write the report */
 static void say(void *data, const char *message) {
     (void)data;
     fprintf(stderr, "weir simulator: %s\n", message);
+}
+
+static void print(void *data, const char *text, size_t size) {
+    (void)data;
+    fwrite(text, 1, size, stdout);
+    fflush(stdout);
 }
 
 static const char *variable(const char *name) {
@@ -89,7 +96,8 @@ static weir_status open_simulator(item_list *settings, item_list *sweeps, weir_e
                                 .curves = wants_page(),
                                 .sweeps = sweeps->items,
                                 .sweep_count = sweeps->count,
-                                .on_failure = say};
+                                .on_failure = say,
+                                .on_print = print};
     double seed = 0;
     TRY(read_number("WEIR_SIM_SAMPLE", &options.sample, error));
     TRY(read_number("WEIR_SIM_SEED", &seed, error));

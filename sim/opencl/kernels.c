@@ -207,7 +207,9 @@ cl_int simEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint
                                   .kernel = kernel->code,
                                   .memory = &sim->memory,
                                   .dimensions = dimensions,
-                                  .step_limit = sim->gpu.cycle_limit};
+                                  .step_limit = sim->gpu.cycle_limit,
+                                  .on_print = sim->setup.options.on_print,
+                                  .print_data = sim->setup.options.data};
     code = sim == queue->object.sim
                ? shape_grid(kernel, offsets, items, group, &command->launch.grid)
                : CL_INVALID_CONTEXT;

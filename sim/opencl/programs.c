@@ -65,11 +65,22 @@ static weir_status compile(cl_program program, weir_error *error) {
 static weir_status build(cl_program program, const char *options, weir_error *error) {
     ptx_free(&program->code);
     free(program->options);
+    free(program->log);
+    program->log = NULL;
     if (!(program->options = strdup(options ? options : "")))
         return fail_allocation(error);
     if (program->source)
         TRY(compile(program, error));
     return ptx_parse(program->ptx, &program->code, error);
+}
+
+/* A failure's message goes before whatever the compiler said. */
+static void add_to_log(cl_program program, const char *message) {
+    char *log = NULL;
+    if (asprintf(&log, "%s\n%s", message, program->log ? program->log : "") < 0)
+        return;
+    free(program->log);
+    program->log = log;
 }
 
 cl_int simBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -82,12 +93,10 @@ cl_int simBuildProgram(cl_program program, cl_uint count, const cl_device_id *de
     weir_error failure;
     weir_status status = build(program, options, &failure);
     program->status = status ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
-    if (status && !(program->log && strstr(program->log, "error: "))) {
-        free(program->log);
-        program->log = strdup(failure.message);
-    }
-    if (status)
+    if (status) {
+        add_to_log(program, failure.message);
         object_fail(program, CL_BUILD_PROGRAM_FAILURE, &failure);
+    }
     if (notify)
         notify(program, data);
     return !status                       ? CL_SUCCESS

@@ -24,6 +24,7 @@ typedef enum instruction_kind {
     DO_LOAD,
     DO_STORE,
     DO_ATOMIC,
+    DO_PRINT, /* its inputs are the two ends of its words, in private memory */
     DO_BRANCH,
     DO_BARRIER,
     DO_FENCE,
@@ -55,7 +56,8 @@ typedef enum number_class {
     AS_UNSIGNED = 1,
     AS_SIGNED = 2,
     AS_FLOAT = 4,
-    AS_DOUBLE = 8
+    AS_DOUBLE = 8,
+    AS_HALF = 16 /* only in conversions */
 } number_class;
 
 typedef struct number_type {

@@ -6,6 +6,7 @@
 #include "arithmetic.h"
 #include "fail.h"
 #include "ptx/bytes.h"
+#include "ptx/unsupported.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #define MOST_ARGUMENTS 128
+#define LONGEST_NAME 39 /* of a built-in */
 
 extern const char builtins_source[];
 
@@ -30,7 +32,7 @@ static const char *const fixed_arguments[] = {
     "-march=sm_70",
     "-O2",
     "-Xclang",
-    "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics",
+    "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,-cl_khr_3d_image_writes",
     "-gline-directives-only",
     "-mllvm",
     "-inline-threshold=1000000",
@@ -39,6 +41,23 @@ static const char *const fixed_arguments[] = {
     "-fno-jump-tables",
     "-fno-crash-diagnostics",
     "-o-"};
+
+/* The options of OpenCL 1.2 that clang is given. */
+static const char *const plain_options[] = {"-w",
+                                            "-Werror",
+                                            "-cl-std=CL1.0",
+                                            "-cl-std=CL1.1",
+                                            "-cl-std=CL1.2",
+                                            "-cl-denorms-are-zero",
+                                            "-cl-fast-relaxed-math",
+                                            "-cl-finite-math-only",
+                                            "-cl-fp32-correctly-rounded-divide-sqrt",
+                                            "-cl-kernel-arg-info",
+                                            "-cl-mad-enable",
+                                            "-cl-no-signed-zeros",
+                                            "-cl-single-precision-constant",
+                                            "-cl-strict-aliasing",
+                                            "-cl-unsafe-math-optimizations"};
 
 /* What each run adds to those, and to the user's options. */
 #define STAGE_ARGUMENTS 7
@@ -85,16 +104,18 @@ static weir_status read_options(compilation *job, FILE *program, weir_error *err
     for (char *word; (word = next_word(&rest));) {
         bool defines = !strncmp(word, "-D", 2), includes = !strncmp(word, "-I", 2);
         char *value = !defines && !includes ? word : word[2] ? word + 2 : next_word(&rest);
-        bool plain = !strncmp(word, "-cl-", 4) || !strcmp(word, "-w") || !strcmp(word, "-Werror");
-        if (!value || !(defines || includes || plain) || job->argument_count + 3 > MOST_ARGUMENTS ||
-            (!strncmp(word, "-cl-std=", 8) && strncmp(word + 8, "CL1.", 4) != 0))
-            return weir_fail(error, WEIR_BAD_ARGUMENT, "the build option %s is not supported",
-                             word);
+        bool plain = false, ignored = !strcmp(word, "-cl-opt-disable");
+        for (size_t i = 0; i < LENGTH(plain_options); i++)
+            plain |= !strcmp(word, plain_options[i]);
+        if (!value || !(defines || includes || plain || ignored) ||
+            job->argument_count + 3 > MOST_ARGUMENTS)
+            return weir_fail(error, WEIR_BAD_ARGUMENT,
+                             "the simulator does not support the build option %s", word);
         if (defines) {
             int name = (int)strcspn(value, "=");
             fprintf(program, "#define %.*s %s\n", name, value,
                     value[name] ? value + name + 1 : "1");
-        } else if (strcmp(word, "-cl-opt-disable") != 0) {
+        } else if (!ignored) {
             if (includes)
                 job->arguments[job->argument_count++] = "-I";
             job->arguments[job->argument_count++] = value;
@@ -165,32 +186,44 @@ static weir_status run_clang(compilation *job, stage action, char **output, char
                          WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     for (first = first ? first : *log; first > *log && first[-1] != '\n';)
         first--;
-    return weir_fail(error, WEIR_BAD_INPUT, "%s failed: %.*s", job->arguments[0],
-                     (int)strcspn(first, "\n"), first);
+    return fail_compilation(job->arguments[0], first, error);
 }
 
+static bool cut_suffix(char *name, const char *suffix) {
+    size_t length = strlen(name), cut = strlen(suffix);
+    bool has = length > cut && !strcmp(name + length - cut, suffix);
+    if (has)
+        name[length - cut] = 0;
+    return has;
+}
+
+/* Cuts the first of these that `name` ends with, and returns it. */
+static const char *cut_any(char *name, const char *const *suffixes) {
+    while (!cut_suffix(name, *suffixes) && **suffixes)
+        suffixes++;
+    return *suffixes;
+}
+
+/* The name of a family's function is FAMILY[WIDTH][_sat][ROUNDING]. */
 static void ask_for_builtin(FILE *input, const char *name) {
-    char type[8] = "";
-    int type_end = 0;
-    fprintf(input, "#ifdef __BUILTIN_%s\n__BUILTIN_%s\n#endif\n", name, name);
-    if (sscanf(name, "convert_%7[a-z]%n", type, &type_end) != 1)
-        return;
-    const char *mode = name + type_end + strspn(name + type_end, "0123456789");
-    fprintf(input,
-            "#if defined(__REAL_%s%s)\n__TO_REAL(%s, %s)\n"
-            "#elif defined(__RANGE_%s) && defined(__MODE%s)\n"
-            "__TO_INTEGER(%s, %s, __RANGE_%s, __MODE%s)\n#endif\n",
-            type, mode, name, type, type, mode, name, type, type, mode);
+    char family[LONGEST_NAME + 1];
+    snprintf(family, sizeof family, "%s", name);
+    const char *rounding = cut_any(family, (const char *[]){"_rte", "_rtz", "_rtp", "_rtn", ""});
+    bool saturates = cut_suffix(family, "_sat");
+    const char *width = cut_any(family, (const char *[]){"2", "3", "4", "8", "16", ""});
+    fprintf(input, "#ifdef __BUILTIN_%s\n__BUILTIN_%s\n", name, name);
+    fprintf(input, "#elif defined(__FAMILY_%s)\n__FAMILY_%s(%s, %s, %d, __ROUNDING%s)\n#endif\n",
+            family, family, name, width, saturates, rounding);
 }
 
 static weir_status ask_for_builtins(FILE *input, const char *text, weir_error *error) {
     json_t *seen = json_object();
     bool kept = seen;
     for (size_t length = 0; *text && kept; text += MAX(length, 1)) {
-        char name[40];
+        char name[LONGEST_NAME + 1];
         for (length = 0; isalnum((unsigned char)text[length]) || text[length] == '_';)
             length++;
-        if (*text < 'a' || *text > 'z' || length >= sizeof name)
+        if ((*text != '_' && (*text < 'a' || *text > 'z')) || length >= sizeof name)
             continue;
         snprintf(name, sizeof name, "%.*s", (int)length, text);
         if (!json_object_get(seen, name))

@@ -23,6 +23,7 @@ typedef enum part_kind {
     PART_VECTOR,
     PART_COMPARISON,
     PART_INTEGRAL,
+    PART_DIRECTED,
     PART_COHERENT,
     PART_APPROXIMATE,
     PART_SATURATED
@@ -60,6 +61,9 @@ static const struct {
              {"param", PART_SPACE, UNIT_NONE},
              {"v2", PART_VECTOR, 2},
              {"v4", PART_VECTOR, 4},
+             {"rz", PART_DIRECTED, ROUND_ZERO},
+             {"rm", PART_DIRECTED, ROUND_DOWN},
+             {"rp", PART_DIRECTED, ROUND_UP},
              {"rni", PART_INTEGRAL, ROUND_NEAREST},
              {"rzi", PART_INTEGRAL, ROUND_ZERO},
              {"rmi", PART_INTEGRAL, ROUND_DOWN},
@@ -97,7 +101,8 @@ static void take_part(const char *part, mnemonic *read, instruction *next) {
     if (type.bits)
         *(next->type.bits ? &next->from : &next->type) = type;
     else if (row == LENGTH(parts) ||
-             (parts[row].kind == PART_SATURATED && strcmp(read->name, "cvt") != 0))
+             ((parts[row].kind == PART_SATURATED || parts[row].kind == PART_DIRECTED) &&
+              strcmp(read->name, "cvt") != 0))
         snprintf(read->name + length, sizeof read->name - length, "%s%s", length ? "." : "", part);
     else if (parts[row].kind == PART_SPACE)
         read->space = parts[row].value;
@@ -304,6 +309,11 @@ static weir_status decode_computation(ptx_parser *parser, const mnemonic *read, 
     return ptx_append(parser, next);
 }
 
+static weir_status decode_print(ptx_parser *parser, const mnemonic *read, instruction next) {
+    TRY(read_inputs(parser, read, &next));
+    return next.input_count == 2 ? ptx_append(parser, next) : refuse(parser, read);
+}
+
 static weir_status decode_control(ptx_parser *parser, const mnemonic *read, instruction next) {
     if (next.kind == DO_BRANCH &&
         json_array_append_new(parser->branches, json_string_nocheck(parser->token)))
@@ -317,9 +327,9 @@ weir_status ptx_decode(ptx_parser *parser, const char *whole, instruction guard)
     static const struct {
         const char *name;
         instruction_kind kind;
-    } kinds[] = {{"ld", DO_LOAD},     {"ldu", DO_LOAD},    {"st", DO_STORE},
-                 {"bra", DO_BRANCH},  {"bar", DO_BARRIER}, {"membar", DO_FENCE},
-                 {"fence", DO_FENCE}, {"ret", DO_EXIT},    {"exit", DO_EXIT}};
+    } kinds[] = {{"ld", DO_LOAD},     {"ldu", DO_LOAD},     {"st", DO_STORE},    {"bra", DO_BRANCH},
+                 {"bar", DO_BARRIER}, {"membar", DO_FENCE}, {"fence", DO_FENCE}, {"ret", DO_EXIT},
+                 {"exit", DO_EXIT},   {"printf", DO_PRINT}};
     /* A pointer with no space is to private memory. */
     mnemonic read = {.whole = whole, .elements = 1, .space = UNIT_LOCAL};
     instruction next = guard;
@@ -338,5 +348,7 @@ weir_status ptx_decode(ptx_parser *parser, const char *whole, instruction guard)
         return decode_computation(parser, &read, next);
     if (next.kind >= DO_BRANCH)
         return decode_control(parser, &read, next);
-    return next.type.bits ? decode_access(parser, &read, next) : refuse(parser, &read);
+    if (!next.type.bits)
+        return refuse(parser, &read);
+    return (next.kind == DO_PRINT ? decode_print : decode_access)(parser, &read, next);
 }

@@ -3,6 +3,7 @@
 #include "ptx/operations.h"
 
 #include "arithmetic.h"
+#include "ptx/library.h"
 
 #include <math.h>
 #include <string.h>
@@ -145,69 +146,6 @@ static inline uint64_t bits_of(double value, number_type type) {
         EACH_LANE out[lane] = bits_of(value, type);                                                \
     }
 
-static double inverse_root(double value) {
-    return 1 / sqrt(value);
-}
-
-static double inverse(double value) {
-    return 1 / value;
-}
-
-static double log_gamma(double value) {
-    int sign = 0;
-    return lgamma_r(value, &sign);
-}
-
-static double scale(double value, double exponent) {
-    return ldexp(value, (int)fmax(-1e5, fmin(exponent, 1e5)));
-}
-
-/* The instructions that builtins.cl makes up, and PTX's own roots. */
-#define OF_ONE(function)                                                                           \
-    { #function, function, NULL }
-#define OF_TWO(function)                                                                           \
-    { #function, NULL, function }
-static const struct {
-    const char *name;
-    double (*of_one)(double), (*of_two)(double, double);
-} library[] = {OF_ONE(acos),
-               OF_ONE(acosh),
-               OF_ONE(asin),
-               OF_ONE(asinh),
-               OF_ONE(atan),
-               OF_ONE(atanh),
-               OF_ONE(cbrt),
-               OF_ONE(cos),
-               OF_ONE(cosh),
-               OF_ONE(erf),
-               OF_ONE(erfc),
-               OF_ONE(exp),
-               OF_ONE(exp2),
-               OF_ONE(exp10),
-               OF_ONE(expm1),
-               OF_ONE(log),
-               OF_ONE(log2),
-               OF_ONE(log10),
-               OF_ONE(log1p),
-               OF_ONE(logb),
-               OF_ONE(round),
-               OF_ONE(sin),
-               OF_ONE(sinh),
-               OF_ONE(sqrt),
-               OF_ONE(tan),
-               OF_ONE(tanh),
-               OF_ONE(tgamma),
-               OF_TWO(atan2),
-               OF_TWO(fdim),
-               OF_TWO(fmod),
-               OF_TWO(hypot),
-               OF_TWO(pow),
-               OF_TWO(remainder),
-               {"lgamma", log_gamma, NULL},
-               {"rsqrt", inverse_root, NULL},
-               {"rcp", inverse, NULL},
-               {"ldexp", NULL, scale}};
-
 // clang-format off
 REAL(real_add, X + Y)
 REAL(real_subtract, X - Y)
@@ -216,8 +154,9 @@ REAL(real_divide, X / Y)
 REAL(real_fused, type.class == AS_FLOAT ? fmaf((float)X, (float)Y, (float)Z) : fma(X, Y, Z))
 REAL(real_least, fmin(X, Y))
 REAL(real_greatest, fmax(X, Y))
-REAL(library_of_one, library[self->variant].of_one(X))
-REAL(library_of_two, library[self->variant].of_two(X, Y))
+REAL(library_of_one, library_functions[self->variant].of_one(X))
+REAL(library_of_two, library_functions[self->variant].of_two(X, Y))
+REAL(library_with_int, library_functions[self->variant].with_int(X, (int)sign_extend(B, 32)))
 INTEGER(real_negate, A ^ UINT64_C(1) << (bits - 1))
 INTEGER(real_magnitude, A & low_bits(bits - 1))
 INTEGER(real_copy_sign, (A & ~low_bits(bits - 1)) | (B & low_bits(bits - 1)))
@@ -253,7 +192,19 @@ static uint64_t convert_integer(const instruction *self, uint64_t bits) {
     return bits_of(narrow ? (float)whole : (double)whole, self->type);
 }
 
+/* For halves and directed roundings. A long double holds any number exactly. */
+static uint64_t convert_slowly(const instruction *self, uint64_t bits) {
+    long double value =
+        self->from.class == AS_HALF       ? library_from_half((uint16_t)bits)
+        : self->from.class == AS_SIGNED   ? (long double)sign_extend(bits, self->from.bits)
+        : self->from.class == AS_UNSIGNED ? (long double)(bits & low_bits(self->from.bits))
+                                          : real_of(bits, self->from);
+    double rounded = library_round(value, self->type.class, self->variant);
+    return self->type.class == AS_HALF ? library_to_half(rounded) : bits_of(rounded, self->type);
+}
+
 // clang-format off
+INTEGER(from_any, convert_slowly(self, A))
 INTEGER(from_real, convert_real(self, A))
 INTEGER(from_integer, convert_integer(self, A))
 // clang-format on
@@ -324,6 +275,13 @@ static const struct {
                   {"setp", REALS, 2, 1, real_compare}};
 
 static unsigned find_conversion(instruction *found) {
+    bool directed = found->variant != ROUND_NEAREST && !found->integral;
+    if (directed || (found->from.class | found->type.class) & AS_HALF) {
+        found->compute = from_any;
+        found->unit = UNIT_SPECIAL;
+        return found->from.bits && !(found->type.class & WHOLE) && !found->integral &&
+               !found->saturates;
+    }
     bool from_reals = found->from.class & REALS, reals = from_reals || found->type.class & REALS;
     found->compute = from_reals ? from_real : reals ? from_integer : resize;
     found->unit = reals ? UNIT_SPECIAL : UNIT_NONE;
@@ -349,13 +307,16 @@ unsigned operation_find(const char *name, instruction *found) {
             found->unit = UNIT_NONE;
         return operations[i].inputs;
     }
-    for (size_t i = 0; i < LENGTH(library) && type.class & REALS; i++) {
-        if (strcmp(name, library[i].name) != 0)
+    for (uint8_t i = 0; library_functions[i].name && type.class & REALS; i++) {
+        const library_function *function = &library_functions[i];
+        if (strcmp(name, function->name) != 0)
             continue;
-        found->compute = library[i].of_one ? library_of_one : library_of_two;
-        found->variant = (uint8_t)i;
+        found->compute = function->of_one   ? library_of_one
+                         : function->of_two ? library_of_two
+                                            : library_with_int;
+        found->variant = i;
         found->passes = strstr(name, "sqrt") || !strcmp(name, "rcp") ? 8 : 24;
-        return library[i].of_one ? 1 : 2;
+        return function->of_one ? 1 : 2;
     }
     return 0;
 }

@@ -107,7 +107,8 @@ number_type ptx_type(const char *name) {
                  {"b8", {AS_UNSIGNED, 8}},   {"u8", {AS_UNSIGNED, 8}},   {"s8", {AS_SIGNED, 8}},
                  {"b16", {AS_UNSIGNED, 16}}, {"u16", {AS_UNSIGNED, 16}}, {"s16", {AS_SIGNED, 16}},
                  {"b32", {AS_UNSIGNED, 32}}, {"u32", {AS_UNSIGNED, 32}}, {"s32", {AS_SIGNED, 32}},
-                 {"b64", {AS_UNSIGNED, 64}}, {"u64", {AS_UNSIGNED, 64}}, {"s64", {AS_SIGNED, 64}}};
+                 {"b64", {AS_UNSIGNED, 64}}, {"u64", {AS_UNSIGNED, 64}}, {"s64", {AS_SIGNED, 64}},
+                 {"f16", {AS_HALF, 16}}};
     for (size_t i = 0; i < LENGTH(types); i++)
         if (!strcmp(name, types[i].name))
             return types[i].type;

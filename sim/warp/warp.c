@@ -4,6 +4,7 @@
  * post-dominator. Lanes leave the stack when they exit or reach a barrier. So they may come to a
  * barrier by different ways, and go on from it together. */
 #include "warp/access.h"
+#include "warp/print.h"
 
 #include "arithmetic.h"
 #include "fail.h"
@@ -192,6 +193,8 @@ weir_status warp_execute(warp *warp, unsigned line_shift, warp_step *step, work_
         TRY(warp_access(warp, line_shift, step, counts, error));
     else if (next->kind == DO_BRANCH)
         branch(warp, next);
+    else if (next->kind == DO_PRINT)
+        TRY(warp_print(warp, next, lanes, error));
     else if (next->kind != DO_FENCE)
         TRY(leave_stack(warp, next, lanes, error));
     for (; warp->depth > 0; warp->depth--) {

@@ -17,7 +17,9 @@ typedef struct grid {
     uint64_t local_size[3], groups[3], offset[3];
     uint64_t group_count;
     uint32_t group_items, group_warps;
-    uint64_t step_limit; /* of one warp */
+    uint64_t step_limit;                                         /* of one warp */
+    void (*on_print)(void *data, const char *text, size_t size); /* or NULL */
+    void *print_data;
 } grid;
 
 /* What executing counts. It does not depend on timing. */

@@ -59,6 +59,15 @@ START_TEST(another_program_gets_the_page_where_it_began) {
 }
 END_TEST
 
+START_TEST(a_kernels_printf_goes_to_standard_output) {
+    write_file("say.py", "import pyopencl as cl\n"
+                         "queue = cl.CommandQueue(cl.create_some_context(False))\n"
+                         "code = 'kernel void say() { printf(\"%lu;\", get_global_id(0)); }'\n"
+                         "cl.Program(queue.context, code).build().say(queue, (3,), None).wait()\n");
+    ck_assert_str_eq(shell_output("/usr/bin/python3 say.py"), "0;1;2;");
+}
+END_TEST
+
 START_TEST(weirs_kernels_give_the_cpus_ranks) {
     const char *line = "weir generate kronecker --scale 9 | weir pagerank - --iterations 1 --quiet "
                        "--top 9 --device";
@@ -78,6 +87,7 @@ Suite *test_suite(void) {
     tcase_add_test(cases, clinfo_lists_the_device_that_the_environment_describes);
     tcase_add_test(cases, pyopencl_runs_a_reduction);
     tcase_add_test(cases, another_program_gets_the_page_where_it_began);
+    tcase_add_test(cases, a_kernels_printf_goes_to_standard_output);
     tcase_add_test(cases, weirs_kernels_give_the_cpus_ranks);
     suite_add_tcase(suite, cases);
     return suite;

@@ -1,4 +1,5 @@
 /* Whatever the simulator cannot do gets a message that names it. */
+#include "command.h"
 #include "rig.h"
 
 #include <stdio.h>
@@ -20,6 +21,9 @@ static const struct {
     {KERNEL("*(global uint *)((global char *)words + n) = 1;"), "misaligned write"},
     {KERNEL("if (id & 1) barrier(1); words[id] = 1;"), "divergent barrier"},
     {KERNEL("if (id % 64 < 32) return; barrier(1); words[id] = 1;"), "divergent barrier"},
+    {KERNEL("printf(\"%u %v2hlu\", id, n);"), "line 3, work-item 0: printf has too few arguments"},
+    {KERNEL("printf(\"%*u\", n, id);"), "printf has a conversion that OpenCL C does not have"},
+    {KERNEL("printf(\"%s\", words);"), "%s that is no string literal"},
     {KERNEL("while (atomic_add(words, 0) != n) {}"),
      "kernel run is past its limit of 20000 cycles"},
     {KERNEL("for (uint i = 0; i != n; i += 2) words[id] = words[i & 7];"), "past its limit"}};
@@ -44,24 +48,42 @@ END_TEST
 START_TEST(what_cannot_be_built_is_named) {
     static const struct {
         const char *source, *words;
-    } programs[] = {{KERNEL("words[id] = missing;"),
-                     "program.cl:3:13: error: use of undeclared identifier 'missing'"},
-                    {KERNEL("words[id] = shuffle((uint2)(id), (uint2)(n)).x;"), "shuffle"},
-                    {KERNEL("printf(\"%u\", id);"), "printf"},
-                    {KERNEL("__asm__ volatile(\"vote.all.pred %p0, %p0;\");"),
-                     "line 3: the simulator does not support the instruction \"vote.all.pred\""},
-                    {"uint f(uint n) { return n < 2 ? n : f(n - 1) * f(n - 2) - n; }" KERNEL(
-                         "words[id] = f(n);"),
-                     "inlined, to \"f\""}};
+    } programs[] = {
+        {KERNEL("words[id] = missing;"),
+         "program.cl:3:13: error: use of undeclared identifier 'missing'"},
+        {KERNEL("words[id] = vload_half(n);"), "failed: program.cl:3:13: error: no matching"},
+        {KERNEL("words[id] = convert_float_sat(n);"), "there is no convert_float_sat"},
+        {"kernel void run(\nread_only image2d_t picture) {}",
+         "program.cl:2:11: error: the simulator does not support images"},
+        {"#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" KERNEL("half h = n;"),
+         "does not support arithmetic on halves (cl_khr_fp16): program.cl:4:6"},
+        {KERNEL("half4 h;"), "does not support arithmetic on halves"},
+        {KERNEL("words[id] = sub_group_reduce_add(n);"), "does not support sub-groups"},
+        {KERNEL("words[id] = work_group_reduce_add(n);"),
+         "does not support the built-ins of OpenCL C 2"},
+        {KERNEL("words[id] = amd_bfe(n, n, n);"), "does not support vendors' extensions"},
+        {KERNEL("__asm__ volatile(\"vote.all.pred %p0, %p0;\");"),
+         "line 3: the simulator does not support the instruction \"vote.all.pred\""},
+        {"uint f(uint n) { return n < 2 ? n : f(n - 1) * f(n - 2) - n; }" KERNEL(
+             "words[id] = f(n);"),
+         "inlined, to \"f\""}};
     rig rig = rig_simulated((weir_sim_options){0});
     for (size_t i = 0; i < LENGTH(programs); i++) {
         ck_assert_int_eq(rig_try_build(&rig, programs[i].source, NULL), CL_BUILD_PROGRAM_FAILURE);
         ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_INPUT, programs[i].words);
+        char log[4096];
+        ASSERT_CL(clGetProgramBuildInfo(rig.program, rig.device, CL_PROGRAM_BUILD_LOG, sizeof log,
+                                        log, NULL));
+        ASSERT_CONTAINS(log, programs[i].words);
     }
     ASSERT_CL(rig_try_build(&rig, KERNEL("words[id] = convert_uint_sat(rotate(a, b));"),
                             "-Werror -D a=\"id + 1\" -Db=n"));
-    ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), "-O9"), CL_INVALID_BUILD_OPTIONS);
-    ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_ARGUMENT, "build option -O9");
+    const char *options[] = {"-O9", "-cl-nv-verbose", "-cl-std=CL2.0"};
+    for (size_t i = 0; i < LENGTH(options); i++) {
+        ck_assert_int_eq(rig_try_build(&rig, KERNEL(""), options[i]), CL_INVALID_BUILD_OPTIONS);
+        ASSERT_FAILS(weir_sim_failure(rig.sim, &error), WEIR_BAD_ARGUMENT,
+                     test_format("does not support the build option %s", options[i]));
+    }
     rig_close(&rig);
 }
 END_TEST
