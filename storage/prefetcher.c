@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define PREAD_THREADS 3
+#define LEAST_OFFLOADED (256 * KIB) /* a smaller transfer would not repay waking a thread */
 
 typedef struct request {
     const file *file;
@@ -26,7 +27,7 @@ struct prefetcher {
     uint64_t claimed, started, added;
     request requests[PREFETCH_DEPTH];
 
-    bool has_ring;
+    bool has_ring, offloads;
     struct io_uring ring;
 
     unsigned thread_count;
@@ -148,6 +149,10 @@ weir_status prefetcher_create(weir_context *context, prefetcher **created, weir_
     return status;
 }
 
+void prefetcher_offload(prefetcher *prefetcher) {
+    prefetcher->offloads = true;
+}
+
 void prefetcher_free(prefetcher *prefetcher) {
     if (!prefetcher)
         return;
@@ -176,6 +181,8 @@ static void add(prefetcher *prefetcher, request new) {
         io_uring_prep_rw(new.writes ? IORING_OP_WRITE : IORING_OP_READ, entry, new.file->descriptor,
                          new.buffer, (unsigned)MIN(new.bytes, 1024 * MIB), new.offset);
         io_uring_sqe_set_data(entry, added);
+        if (prefetcher->offloads && new.bytes >= LEAST_OFFLOADED)
+            io_uring_sqe_set_flags(entry, IOSQE_ASYNC);
     }
 }
 

@@ -14,6 +14,9 @@ typedef struct prefetcher prefetcher;
 
 weir_status prefetcher_create(weir_context *context, prefetcher **created, weir_error *error);
 
+/* For buffers that are not yet in memory: other threads, not the owner, then take the faults. */
+void prefetcher_offload(prefetcher *prefetcher);
+
 /* Waits for the transfers under way, so free their buffers only after this. */
 void prefetcher_free(prefetcher *prefetcher);
 

@@ -153,7 +153,7 @@ static weir_status copy_pages(const entry_array *array, uint64_t offset, uint64_
                array->pages[page + size / ARRAY_PAGE] == known)
             size += ARRAY_PAGE;
         const uint8_t *source = buffer;
-        if (known & PAGE_PRESENT) {
+        if ((known & (PAGE_PRESENT | PAGE_COMING)) == PAGE_PRESENT) {
             source = array->bytes + page * ARRAY_PAGE;
         } else if (known & PAGE_STORED) {
             TRY(file_read(&array->file, page * ARRAY_PAGE, buffer, size, error));

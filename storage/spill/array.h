@@ -19,7 +19,8 @@ enum {
     PAGE_PRESENT = 2, /* memory has it */
     PAGE_DIRTY = 4,
     PAGE_WANTED = 8, /* by the pager's next step */
-    PAGE_TO_WRITE = 16
+    PAGE_TO_WRITE = 16,
+    PAGE_COMING = 32 /* it is being read ahead, and is not yet there */
 };
 
 typedef struct entry_array entry_array;
@@ -37,9 +38,10 @@ struct entry_array {
 
     uint8_t *pages; /* NULL unless it is paged */
     file file;
-    uint64_t blank;      /* the bytes that fill a page that was never written */
-    uint64_t held;       /* pages that are present or wanted, */
-    struct pager *pager; /* and whose they are */
+    uint64_t blank;              /* the bytes that fill a page that was never written */
+    uint64_t held;               /* pages that are present or wanted, */
+    struct pager *pager;         /* and whose they are */
+    uint64_t run_first, run_end; /* the first run of pages in the last step that had any */
 };
 
 typedef struct array_shape {

@@ -8,7 +8,9 @@
 #include <sys/mman.h>
 
 #define TRANSFER_PAGES (512 * KIB / ARRAY_PAGE)
-#define WALK_ENTRIES (8 * CANCEL_STEPS) /* the most in one visit, which cannot be cancelled */
+#define ENOUGH_PAGES (64 * MIB / ARRAY_PAGE) /* in a step, for it to keep any disk and team busy   \
+                                              */
+#define WALK_ENTRIES (8 * CANCEL_STEPS)      /* the most in one visit, which cannot be cancelled */
 
 typedef struct frame {
     entry_array *array;
@@ -25,7 +27,8 @@ struct pager {
     frame *present;     /* a ring, from `oldest` */
     frame *wanted, *moving;
     uint64_t oldest, present_count, wanted_count;
-    bool contested; /* another pager has an array that this one wants */
+    uint64_t coming;    /* the first so many of `moving` are being read ahead */
+    weir_error failure; /* for the next hold to give */
 };
 
 static uint64_t capacity_of(uint64_t bytes) {
@@ -48,7 +51,9 @@ static weir_status prepare(pager *pager, uint64_t bytes, weir_error *error) {
     pager->moving = arena_take(&pager->arena, pager->capacity, sizeof(frame));
     arena_charge(&pager->arena, pager_room(bytes) + PREFETCHER_BYTES);
     TRY(arena_check(&pager->arena, error));
-    return prefetcher_create(pager->arena.context, &pager->prefetcher, error);
+    TRY(prefetcher_create(pager->arena.context, &pager->prefetcher, error));
+    prefetcher_offload(pager->prefetcher);
+    return WEIR_OK;
 }
 
 weir_status pager_create(weir_context *context, uint64_t bytes, pager **created,
@@ -92,7 +97,8 @@ bool pager_want(pager *pager, const array_use *uses, size_t use_count, uint32_t 
     uint64_t total = pager->wanted_count;
     for (const array_use *use = uses; use < uses + use_count; use++) {
         if (is_paged(*use) && use->array->held > 0 && use->array->pager != pager)
-            return pager->contested = true;
+            return weir_fail(&pager->failure, WEIR_BAD_ARGUMENT,
+                             "an array is in two walks or flushes at once") != WEIR_OK;
         for (page_range at = pages_under(*use, first, count); at.first < at.end; at.first++)
             if (!(use->array->pages[at.first] & PAGE_WANTED) && ++total > pager->capacity)
                 return false;
@@ -109,6 +115,16 @@ bool pager_want(pager *pager, const array_use *uses, size_t use_count, uint32_t 
     return true;
 }
 
+/* A quarter, so that what takes a step past that still leaves it within a third. */
+static uint64_t enough_pages(const pager *pager) {
+    return pager->capacity < 8 * TRANSFER_PAGES ? pager->capacity
+                                                : MIN(pager->capacity / 4, ENOUGH_PAGES);
+}
+
+bool pager_has_enough(const pager *pager) {
+    return pager && pager->wanted_count >= enough_pages(pager);
+}
+
 static uint8_t *known_of(frame frame) {
     return &frame.array->pages[frame.page];
 }
@@ -120,7 +136,7 @@ static uint8_t *bytes_of(frame frame) {
 /* How many of the frames are neighbours that agree in `flags`. */
 static uint64_t run_length(const frame *frames, uint64_t count, unsigned flags) {
     uint64_t length = 1;
-    while (length < MIN(count, TRANSFER_PAGES) && frames[length].array == frames->array &&
+    while (length < count && frames[length].array == frames->array &&
            frames[length].page == frames->page + length &&
            !((*known_of(frames[length]) ^ *known_of(*frames)) & flags))
         length++;
@@ -135,13 +151,15 @@ static weir_status await_transfers(pager *pager, unsigned most, weir_error *erro
     return WEIR_OK;
 }
 
-/* Writes those of `count` moving pages that are dirty, or reads those that are stored. */
-static weir_status transfer(pager *pager, uint64_t count, bool writes, weir_error *error) {
+/* Starts to write those of the frames that are dirty, or to read those that are stored. */
+static weir_status transfer(pager *pager, const frame *frames, uint64_t count, bool writes,
+                            weir_error *error) {
     unsigned flag = writes ? PAGE_DIRTY : PAGE_STORED;
+    uint64_t most = MAX(TRANSFER_PAGES, count / (PREFETCH_DEPTH / 3));
     for (uint64_t i = 0, length; i < count; i += length) {
-        frame first = pager->moving[i];
+        frame first = frames[i];
         TRY(weir_check_cancelled(pager->arena.context, error));
-        length = run_length(pager->moving + i, count - i, flag);
+        length = run_length(frames + i, MIN(count - i, MIN(most, ENOUGH_PAGES / 4)), flag);
         if (*known_of(first) & flag) {
             TRY(await_transfers(pager, PREFETCH_DEPTH - 1, error));
             (writes ? prefetcher_write : prefetcher_read)(pager->prefetcher, &first.array->file,
@@ -153,7 +171,17 @@ static weir_status transfer(pager *pager, uint64_t count, bool writes, weir_erro
             array_fill_bytes(bytes_of(first), length * ARRAY_PAGE, first.array->blank);
         }
     }
-    return await_transfers(pager, 0, error);
+    return WEIR_OK;
+}
+
+/* Waits for every transfer, and keeps the first failure. */
+static weir_status settle(pager *pager, weir_error *error) {
+    weir_error failure;
+    while (await_transfers(pager, 0, &failure) != WEIR_OK)
+        pager->failure = pager->failure.status == WEIR_OK ? failure : pager->failure;
+    for (; pager->coming > 0; pager->coming--)
+        *known_of(pager->moving[pager->coming - 1]) &= (uint8_t)~PAGE_COMING;
+    return pager->failure.status == WEIR_OK ? WEIR_OK : fail_with(error, &pager->failure);
 }
 
 /* Gives the memory of `count` moving pages back to the system. */
@@ -190,23 +218,93 @@ static weir_status evict(pager *pager, uint64_t kept, bool saves, weir_error *er
         else
             pager->moving[count++] = oldest;
     }
-    weir_status status = saves ? transfer(pager, count, true, error) : WEIR_OK;
-    while (await_transfers(pager, 0, NULL) != WEIR_OK)
-        ;
+    weir_status status = saves ? transfer(pager, pager->moving, count, true, error) : WEIR_OK;
+    weir_status settled = settle(pager, status == WEIR_OK ? error : NULL);
     release(pager, count);
-    return status;
+    return status == WEIR_OK ? settled : status;
+}
+
+/* The pages of one array that the step before left behind, and that the next is expected to want.
+ */
+typedef struct forecast {
+    entry_array *array;
+    page_range behind, ahead;
+} forecast;
+
+/* Returns how many arrays the steps go through in order. */
+static size_t foresee(const pager *pager, forecast forecasts[MOST_USES]) {
+    entry_array *seen[MOST_USES];
+    size_t count = 0, arrays = 0;
+    for (const frame *frame = pager->wanted;
+         frame < pager->wanted + pager->wanted_count && arrays < MOST_USES; frame++) {
+        entry_array *array = frame->array;
+        size_t known = 0;
+        while (known < arrays && seen[known] != array)
+            known++;
+        if (known < arrays)
+            continue;
+        seen[arrays++] = array;
+        uint64_t pages = pages_under((array_use){array, false}, 0, array->count).end;
+        uint64_t first = frame->page, end = first;
+        while (end < pages && array->pages[end] & PAGE_WANTED)
+            end++;
+        uint64_t behind = first;
+        while (behind > array->run_first && first <= array->run_end &&
+               !(array->pages[behind - 1] & PAGE_WANTED))
+            behind--;
+        if (first > array->run_first && first <= array->run_end &&
+            end - first >= TRANSFER_PAGES / 4 && pager->wanted_count <= pager->capacity / 3)
+            forecasts[count++] =
+                (forecast){array, {behind, first}, {end, MIN(2 * end - first, pages)}};
+        array->run_first = first;
+        array->run_end = end;
+    }
+    return count;
+}
+
+/* Adds to `moving` those of the pages whose flags under `mask` are `flags`, and changes those. */
+static uint64_t mark_pages(pager *pager, uint64_t count, entry_array *array, page_range pages,
+                           unsigned mask, unsigned flags, unsigned after) {
+    for (uint64_t page = pages.first; page < pages.end; page++)
+        if ((array->pages[page] & mask) == flags) {
+            array->pages[page] |= (uint8_t)after;
+            pager->moving[count++] = (frame){array, page};
+        }
+    return count;
+}
+
+static weir_status look_ahead(pager *pager, const forecast *forecasts, size_t arrays,
+                              weir_error *error) {
+    uint64_t count = 0;
+    for (const forecast *at = forecasts; at < forecasts + arrays; at++)
+        count =
+            mark_pages(pager, count, at->array, at->behind, PAGE_DIRTY, PAGE_DIRTY, PAGE_STORED);
+    TRY(transfer(pager, pager->moving, count, true, error));
+    while (count > 0)
+        *known_of(pager->moving[--count]) &= (uint8_t)~PAGE_DIRTY;
+    for (const forecast *at = forecasts; at < forecasts + arrays; at++)
+        count = mark_pages(pager, count, at->array, at->ahead, PAGE_PRESENT | PAGE_STORED,
+                           PAGE_STORED, PAGE_PRESENT | PAGE_COMING);
+    for (pager->coming = 0; pager->coming < count; pager->coming++) {
+        add_newest(pager, pager->moving[pager->coming]);
+        pager->moving[pager->coming].array->held++;
+    }
+    return transfer(pager, pager->moving, count, false, error);
 }
 
 weir_status pager_hold(pager *pager, weir_error *error) {
     if (!pager)
         return WEIR_OK;
-    if (pager->contested)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "an array is in two walks or flushes at once");
+    TRY(settle(pager, error));
     TRY(weir_check_cancelled(pager->arena.context, error));
+    forecast forecasts[MOST_USES];
+    size_t arrays = foresee(pager, forecasts);
     const frame *end = pager->wanted + pager->wanted_count;
     uint64_t missing = 0;
     for (const frame *frame = pager->wanted; frame < end; frame++)
         missing += !(*known_of(*frame) & PAGE_PRESENT);
+    for (const forecast *at = forecasts; at < forecasts + arrays; at++)
+        missing += at->ahead.end - at->ahead.first;
     TRY(evict(pager, pager->capacity - missing, true, error));
     missing = 0;
     for (const frame *frame = pager->wanted; frame < end; frame++) {
@@ -217,7 +315,9 @@ weir_status pager_hold(pager *pager, weir_error *error) {
                  (*known & PAGE_TO_WRITE ? PAGE_DIRTY : 0);
     }
     pager->wanted_count = 0;
-    return transfer(pager, missing, false, error);
+    TRY(transfer(pager, pager->moving, missing, false, error));
+    TRY(settle(pager, error));
+    return look_ahead(pager, forecasts, arrays, error);
 }
 
 weir_status pager_hold_range(pager *pager, const array_use *uses, size_t use_count, uint32_t first,
@@ -230,6 +330,7 @@ weir_status pager_hold_range(pager *pager, const array_use *uses, size_t use_cou
 
 void pager_discard(pager *pager, entry_array *array) {
     uint64_t count = 0;
+    (void)settle(pager, NULL);
     for (uint64_t left = pager->present_count; left > 0; left--) {
         frame oldest = take_oldest(pager);
         if (oldest.array == array)
@@ -244,11 +345,12 @@ void pager_discard(pager *pager, entry_array *array) {
 weir_status pager_close(pager *pager, weir_status status, weir_error *error) {
     if (!pager)
         return status;
+    (void)settle(pager, NULL);
     for (const frame *frame = pager->wanted; frame < pager->wanted + pager->wanted_count; frame++) {
         *known_of(*frame) &= PAGE_STORED | PAGE_PRESENT | PAGE_DIRTY;
         frame->array->held -= !(*known_of(*frame) & PAGE_PRESENT);
     }
-    weir_status saved = evict(pager, 0, status == WEIR_OK, error);
+    weir_status saved = evict(pager, 0, status == WEIR_OK, status == WEIR_OK ? error : NULL);
     prefetcher_free(pager->prefetcher);
     arena_release(&pager->arena);
     return status == WEIR_OK ? saved : status;
@@ -265,7 +367,7 @@ static uint32_t uses_fit(const array_use *uses, size_t use_count, uint64_t room)
 weir_status pager_walk(pager *pager, const array_use *uses, size_t use_count,
                        range_visitor *visitor, void *data, weir_error *error) {
     uint32_t entries = uses->array->count;
-    uint32_t step = uses_fit(uses, use_count, pager ? pager->capacity * ARRAY_PAGE : 0);
+    uint32_t step = uses_fit(uses, use_count, pager ? enough_pages(pager) * ARRAY_PAGE : 0);
     step = (uint32_t)MIN(step, WALK_ENTRIES);
     step = step < 64 ? step : step / 64 * 64; /* whole words of a bitmap */
     for (uint32_t first = 0, count = 0; first < entries; first += count) {

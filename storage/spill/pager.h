@@ -1,6 +1,9 @@
 /* Bringing the pages of paged arrays into a fixed amount of memory. Work goes in steps: say what
  * the step wants, hold it, and compute on any number of threads. Holding writes back the oldest
- * pages and reads the missing ones, many at once. One thread drives a pager, so it has no locks. */
+ * pages and reads the missing ones, many at once. One thread drives a pager, so it has no locks.
+ *
+ * Where steps go through an array in order and take at most a third of the room, the disk works
+ * while they compute: it writes what the last step left, and reads what the next will want. */
 #ifndef WEIR_PAGER_H
 #define WEIR_PAGER_H
 
@@ -23,6 +26,9 @@ uint64_t pager_bytes_for(uint64_t room);
  * fit. Arrays that are NULL or not paged are always there, and need no pager. */
 bool pager_want(pager *pager, const array_use *uses, size_t use_count, uint32_t first,
                 uint32_t count);
+
+/* For a caller that goes through arrays in order: whether its next step wants enough. */
+bool pager_has_enough(const pager *pager);
 
 /* Begins that step. Its entries may be touched until the next call. */
 weir_status pager_hold(pager *pager, weir_error *error);
