@@ -62,17 +62,32 @@ static void unmap(block *block) {
     free(block);
 }
 
+static void drop_idle(weir_context *context, idle_memory **link) {
+    if ((*link)->release)
+        (*link)->release(*link);
+    idle_memory gone = **link;
+    *link = gone.next;
+    for (block *next = gone.arena.blocks, *current; (current = next);) {
+        next = current->next;
+        unmap(current);
+    }
+    context->idle_bytes -= gone.bytes;
+}
+
 static void make_room(weir_context *context) {
     pthread_mutex_lock(&context->lent_lock);
-    while (context->idle && context->used + context->idle_bytes > limit(context)) {
-        idle_memory gone = *context->idle;
-        context->idle = gone.next;
-        for (block *next = gone.arena.blocks, *current; (current = next);) {
-            next = current->next;
-            unmap(current);
-        }
-        context->idle_bytes -= gone.bytes;
-    }
+    while (context->idle && context->used + context->idle_bytes > limit(context))
+        drop_idle(context, &context->idle);
+    pthread_mutex_unlock(&context->lent_lock);
+}
+
+void budget_forget(weir_context *context, const void *owners, size_t bytes) {
+    pthread_mutex_lock(&context->lent_lock);
+    for (idle_memory **link = &context->idle; *link;)
+        if ((uintptr_t)(*link)->owner - (uintptr_t)owners < bytes)
+            drop_idle(context, link);
+        else
+            link = &(*link)->next;
     pthread_mutex_unlock(&context->lent_lock);
 }
 

@@ -63,7 +63,8 @@ void arena_release(arena *arena);
 /* An arena's memory that is kept in case it is wanted again. While it is idle it does not count as
  * used, and it is freed as soon as the budget needs the room. */
 typedef struct idle_memory {
-    arena arena; /* which holds this struct */
+    arena arena;                                 /* which holds this struct */
+    void (*release)(struct idle_memory *memory); /* unless NULL, frees what goes with it */
     const void *owner;
     uint64_t bytes;
     struct idle_memory *next;
@@ -73,6 +74,9 @@ void budget_idle(idle_memory *memory, const void *owner);
 
 /* Puts an owner's idle memory back into use, or returns NULL if it is gone. */
 idle_memory *budget_wake(weir_context *context, const void *owner);
+
+/* Frees the idle memory of every owner that lies in these bytes. */
+void budget_forget(weir_context *context, const void *owners, size_t bytes);
 
 /* A zeroed object of `size` bytes whose first member is the arena that holds it. */
 weir_status arena_object(weir_context *context, size_t size, void *object, weir_error *error);

@@ -4,6 +4,8 @@
  * pass over the waiting vertices releases the nearest. The bucket widens while such a pass costs
  * more than the work it releases, and narrows while its vertices mostly come again, so both kinds
  * of waste stay in proportion to the job. */
+#include "backend.h"
+#include "devices.h"
 #include "fail.h"
 #include "task.h"
 
@@ -14,8 +16,6 @@
 #define LEAST_SHARE 16
 /* and narrows each time that they have come again this many times over. */
 #define MOST_RESENDS 4
-
-enum { SUM_HELD, SUM_RESENT };
 
 static inline double priority(weir_type type, const void *entries, uint32_t vertex) {
     return type == WEIR_U32   ? ((const uint32_t *)entries)[vertex]
@@ -62,14 +62,20 @@ static weir_status sort_out(weir_task *task, weir_buckets *buckets, unsigned fro
                             span_outcome *total, weir_error *error) {
     task_access access = {SLOT_BIT(buckets->priorities),
                           SLOT_BIT(set_slot(buckets->waiting)) | SLOT_BIT(set_slot(buckets->sent))};
-    TRY(task_pass((pass){task, hold_back, buckets, from, to, .drains = true, .access = access},
-                  total, error));
+    if (task_is_away(task, access)) {
+        TRY(task_to_site(task, access, error));
+        TRY(task->devices->backend->sort_out(task->placement.site, buckets, from, to, total,
+                                             error));
+    } else {
+        TRY(task_pass((pass){task, hold_back, buckets, from, to, .drains = true, .access = access},
+                      total, error));
+        task->counts[buckets->waiting] += (uint64_t)total->tally.sums[SUM_HELD];
+    }
     buckets->own.least_waiting = MIN(buckets->own.least_waiting, total->least_held);
     buckets->floor = MIN(total->tally.least, buckets->own.least_waiting);
     buckets->ceiling = total->most;
     buckets->count = total->tally.count;
     buckets->own.work += buckets->count;
-    task->counts[buckets->waiting] += (uint64_t)total->tally.sums[SUM_HELD];
     task->counts[buckets->sent] += buckets->count - (uint64_t)total->tally.sums[SUM_RESENT];
     return WEIR_OK;
 }

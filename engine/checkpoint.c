@@ -1,7 +1,6 @@
 /* A checkpoint is one file, replaced in one step: a header, the job's state, and then the arrays
  * and sets that outlast a round. It says nothing of the budget, the threads or the devices, so a
  * job may resume under others. Only the version of weir that wrote it reads it. */
-#include "device_group.h"
 #include "fail.h"
 #include "machine.h"
 #include "task.h"
@@ -106,7 +105,7 @@ static weir_status move_span(transfer *transfer, unsigned slot, uint32_t span, w
 
 static bool is_saved(const weir_task *task, unsigned slot) {
     return task->arrays[slot] && slot != SLOT_STAGED && slot < set_slot(SET_GIVEN) &&
-           !(task->view && (task->view->unsaved >> slot & 1 || slot == task->view->out_weights));
+           (slot > SLOT_STAGED || !task->job->arrays[slot].unsaved);
 }
 
 static weir_status move_all(transfer *transfer, checkpoint_header *header, weir_error *error) {
@@ -116,6 +115,7 @@ static weir_status move_all(transfer *transfer, checkpoint_header *header, weir_
     TRY(move_bytes(transfer, task->state, task->job->state_size, error));
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++) {
         task_access access = {SLOT_BIT(slot), transfer->saves ? 0 : SLOT_BIT(slot)};
+        TRY(is_saved(task, slot) ? task_to_host(task, access, error) : WEIR_OK);
         TRY(task_fill(task, access.reads, error));
         for (uint32_t span = 0, end = 0; span < spans && is_saved(task, slot); span++) {
             if (span == end)
@@ -205,7 +205,6 @@ static weir_status save(transfer *transfer, weir_error *error) {
     header.job_hash = task->checkpoint.job_hash;
     header.round = task->round;
     memcpy(header.counts, task->counts, sizeof header.counts);
-    TRY(group_reclaim_state(task, error));
     TRY(file_draft(&transfer->file, task->arena.context, task->checkpoint.path, error));
     TRY(move_all(transfer, &header, error));
     header.checksum = transfer->checksum;

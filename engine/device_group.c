@@ -18,7 +18,6 @@ typedef struct member {
 
 struct device_group {
     arena arena;
-    const flow *flow;
     tiling *tiling;
     unsigned devices; /* the CPU follows them */
     member members[WEIR_MAX_DEVICES + 1];
@@ -42,14 +41,13 @@ weir_status group_create(const flow *flow, uint64_t *band_vertices, device_group
     TRY(arena_object(flow->task->arena.context, sizeof **created, created, error));
     device_group *group = *created;
     const device_list *list = flow->task->devices;
-    group->flow = flow;
     group->devices = count_devices(flow);
     group->bytes = arena_take(&group->arena, flow->graph->info.shards, sizeof *group->bytes);
     TRY(arena_check(&group->arena, error));
     for (unsigned i = 0; i <= group->devices; i++) {
         member *member = &group->members[i];
         member->backend = i < group->devices ? list->backend : &cpu_backend;
-        TRY(member->backend->create(flow, i < group->devices ? list->devices[i] : NULL,
+        TRY(member->backend->create(flow, i < group->devices ? flow->task->sites[i] : NULL,
                                     band_vertices, &member->executor, error));
     }
     return WEIR_OK;
@@ -77,12 +75,6 @@ void group_free(device_group *group) {
     arena_release(&group->arena);
 }
 
-weir_status group_reclaim_state(weir_task *task, weir_error *error) {
-    executor *holder = task->holder;
-    task->holder = NULL;
-    return holder ? task->devices->backend->return_state(holder, error) : WEIR_OK;
-}
-
 static void *drive(void *argument) {
     member *member = argument;
     member->failure.status = member->backend->pull(member->executor, member->shards, member->bands,
@@ -98,16 +90,17 @@ static uint64_t bytes_of(const device_group *group, interval shards) {
 }
 
 static void split(device_group *group, interval shards, interval bands) {
-    const program_view *view = group->flow->task->view;
+    const flow *flow = group->tiling->flow;
+    group->paces->holds_state = flow->task->placement.site && flow_pulls_in_place(flow);
     uint32_t ends[WEIR_MAX_DEVICES + 1] = {shards.end, shards.end};
     for (uint32_t shard = shards.first; shard < shards.end; shard++)
         group->bytes[shard] =
             tiling_request_bytes(group->tiling, tiling_request(group->tiling, shard, bands));
     if (group->devices > 0 && !context_names_device(group->arena.context))
-        schedule_split(
-            group->paces, group->devices + 1,
-            (workload){group->bytes, shards.first, shards.end, view ? view->vertex_seconds : 0},
-            ends);
+        schedule_split(group->paces, group->devices + 1,
+                       (workload){group->bytes, shards.first, shards.end,
+                                  flow->task->placement.vertex_seconds},
+                       ends);
     ends[group->devices] = shards.end;
     for (unsigned i = 0; i <= group->devices; i++) {
         member *old = &group->members[i];
@@ -116,22 +109,8 @@ static void split(device_group *group, interval shards, interval bands) {
     }
 }
 
-static weir_status pull_alone(device_group *group, member *member, weir_error *error) {
-    weir_task *task = group->flow->task;
-    if (task->holder != member->executor) {
-        TRY(group_reclaim_state(task, error));
-        if (group->paces[member - group->members].holds_state) {
-            TRY(member->backend->take_state(member->executor, error));
-            task->holder = member->executor;
-        }
-    }
-    drive(member);
-    return WEIR_OK;
-}
-
 static weir_status pull_together(device_group *group, weir_error *error) {
     member *cpu = group->members + group->devices;
-    TRY(group_reclaim_state(group->flow->task, error));
     for (member *member = group->members; member < cpu; member++)
         if (bytes_of(group, member->shards) > 0) {
             TRY(team_start_thread(&member->thread, drive, member, error));
@@ -147,8 +126,12 @@ weir_status group_pull(device_group *group, interval shards, interval bands, wei
     member *alone = group->members, *cpu = group->members + group->devices;
     while (alone <= cpu && bytes_of(group, alone->shards) < bytes_of(group, shards))
         alone++;
-    weir_status status =
-        alone <= cpu ? pull_alone(group, alone, error) : pull_together(group, error);
+    const flow *flow = group->tiling->flow;
+    bool in_place = alone == group->members && group->paces->holds_state;
+    TRY((in_place ? task_to_site : task_to_host)(flow->task, flow_access(flow), error));
+    weir_status status = alone <= cpu ? WEIR_OK : pull_together(group, error);
+    if (alone <= cpu)
+        drive(alone);
     cpu->times.streamed.bytes = bytes_of(group, cpu->shards);
     for (unsigned i = 0; i <= group->devices; i++) {
         member *member = &group->members[i];

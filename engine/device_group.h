@@ -16,11 +16,6 @@ weir_status group_open(device_group *group, tiling *tiling, uint64_t cache_bytes
                        weir_error *error);
 void group_free(device_group *group);
 
-/* A device that is given everything takes the state too if it can, and becomes the task's `holder`.
- */
 weir_status group_pull(device_group *group, interval shards, interval bands, weir_error *error);
-
-/* Brings the holder's arrays back to the host, if there is a holder. */
-weir_status group_reclaim_state(weir_task *task, weir_error *error);
 
 #endif

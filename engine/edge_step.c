@@ -1,11 +1,13 @@
 /* The edge step, which has three ways to carry a flow and takes the cheapest by estimate. It can
  * *push* along the senders' lists; *seek*, from each vertex that has no message yet, the first
- * sender in its own list; or *pull* through the tiles, which devices can do too.
+ * sender in its own list; or *pull* through the tiles, which devices can share in. A device that
+ * has room for the lists does the other two itself.
  *
  * The inboxes come out the same every way, except that a pull of a complete flow also delivers what
  * waits for a later bucket. So that choice depends on the store, the set and the devices alone. A
  * flow that works in place may also pass a value on within the step. */
-#include "device_group.h"
+#include "backend.h"
+#include "devices.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
@@ -13,7 +15,7 @@
 
 #include <math.h>
 
-/* Only pulls run on devices, so where the user asked for those, a pull may cost this much more. */
+/* Where the user asked for devices that can only pull, a pull may cost this much more. */
 #define DEVICE_FAVOUR 4
 
 /* Seeking pays once the senders have a share of the lists that have not yet sent, as Beamer,
@@ -23,6 +25,9 @@
 #define HUBS_SEEK_SHARE 16
 #define HUB_FACTOR 4 /* times the usual list */
 #define SEEK_VERTEX_BYTES 0.5
+
+#define MOVED_FOR_A_SENDER                                                                         \
+    64 /* entries, to a device and back, in the time that the CPU takes for one */
 
 #define USUAL_DENSITY 8 /* members in a word of a set that cannot be counted, since it is paged */
 
@@ -80,7 +85,8 @@ static weir_status repays_pull(flow *flow, list_load load, bool *repays, weir_er
     /* A step that is surely sparse must cost nothing for the rest of the graph. */
     uint32_t vertices = task->graph->header.vertices;
     *repays = !flow->pushes;
-    if (!flow->graph || (flow->pushes && (cost <= vertices || load.bytes <= vertices / 16)))
+    if (!flow->graph || (flow->pushes && (task->placement.pushes || cost <= vertices ||
+                                          load.bytes <= vertices / 16)))
         return WEIR_OK;
     if (!flow->puller)
         TRY(puller_create(flow, &flow->puller, error));
@@ -105,10 +111,21 @@ static bool repays_seeking(const flow *flow, list_load load, uint64_t senders, u
                                     SEEK_VERTEX_BYTES * task->graph->header.vertices;
 }
 
+/* A job whose other steps call its arrays back sends them again only for the sake of many arcs. */
+static bool goes_to_site(const flow *flow, uint64_t senders) {
+    const weir_task *task = flow->task;
+    const store_header *header = &task->graph->header;
+    return flow->pushes && task->placement.pushes &&
+           (!task->placement.returned ||
+            task_is_away(task, (task_access){SLOT_BIT(flow->given.inbox), 0}) ||
+            senders > header->vertices / MOVED_FOR_A_SENDER);
+}
+
 static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
     weir_task *task = flow->task;
     list_load load = {0};
     uint64_t all_bytes = 0;
+    TRY(flow_pulls_in_place(flow) ? WEIR_OK : task_to_host(task, flow_access(flow), error));
     for (list_side side = 0; side < LIST_SIDES && flow->pushes; side++) {
         const list_index *index = NULL;
         if (!(flow_sides(flow) >> side & 1) || flow->given.samples)
@@ -119,13 +136,12 @@ static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
         all_bytes += (uint64_t)index->pages * PAGE_BYTES;
     }
     flow->sent_bytes += load.bytes;
-    if (all_bytes > 0 && !task->view)
+    if (all_bytes > 0 && !task->program)
         task->progress = (double)flow->sent_bytes / (double)all_bytes;
     bool pulls = false;
     TRY(repays_pull(flow, load, &pulls, error));
     if (pulls)
         return pull(flow, error);
-    TRY(group_reclaim_state(task, error));
     TRY(graph_cache_start_step(task->cache, task->walkers, task->plan.workers, error));
     if (flow->given.reduce == WEIR_JOIN)
         return flow_join(flow, strips_workers(task, load), error);
@@ -151,9 +167,15 @@ weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsi
                          task->job->name, number);
     flow->from = from ? &task->sets[from] : NULL;
     flow->from_slot = set_slot(from);
+    flow->to_slot = set_slot(to);
     flow->gives = to || (flow->given.once && flow->given.sends_index);
     flow->constant = message_of(flow->given.type, constant);
-    TRY(carry(flow, from ? task->counts[from] : task->graph->header.vertices, error));
+    uint64_t senders = from ? task->counts[from] : task->graph->header.vertices;
+    if (goes_to_site(flow, senders)) {
+        TRY(task_to_site(task, flow_access(flow), error));
+        return task->devices->backend->carry(task->placement.site, flow, from, to, error);
+    }
+    TRY(carry(flow, senders, error));
     if (to) {
         swap_sets(task, to, SET_GIVEN);
         task->counts[SET_GIVEN] = task->counts[to];

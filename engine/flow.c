@@ -92,21 +92,17 @@ static weir_status check_weights(const flow *flow, weir_error *error) {
 weir_status flows_describe(weir_task *task, weir_error *error) {
     const weir_job *job = task->job;
     TRY(weir_check_reserved(job->reserved, sizeof job->reserved, "weir_job", error));
-    const char *fault = fault_of_arrays(job, task->view);
+    const char *fault = fault_of_arrays(job, task->program);
     for (unsigned number = 1; number <= WEIR_MAX_FLOWS && !fault; number++) {
         weir_flow given = job->flows[number];
         TRY(weir_check_reserved(given.reserved, sizeof given.reserved, "weir_flow", error));
         if (!given.inbox)
             continue;
         flow *flow = &task->flows[number];
-        *flow = (struct flow){task,
-                              given,
+        *flow = (struct flow){task, given,
                               .weights =
                                   given.combine || (given.guard && given.rule >= WEIR_WEIGHT_MORE),
                               .pushes = given.type <= WEIR_U64 || given.reduce != WEIR_SUM,
-                              .trigger = task->view   ? task->view->program->trigger
-                                         : given.once ? WEIR_ON_FIRST_MESSAGE
-                                                      : WEIR_ON_IMPROVEMENT,
                               .messages = given.complete ? given.messages : SLOT_STAGED};
         fault = fault_of(job, flow);
         fault = fault ? fault : fault_among_others(task, flow);

@@ -42,7 +42,20 @@ static inline task_access flow_arrival(const flow *flow) {
                          SLOT_BIT(flow->given.inbox) | SLOT_BIT(set_slot(SET_GIVEN))};
 }
 
-/* The bits of those that are paged, for each vertex. */
+/* All that the step at hand touches. */
+static inline task_access flow_access(const flow *flow) {
+    return (task_access){SLOT_BIT(flow->given.messages) | SLOT_BIT(flow->given.guard) |
+                             SLOT_BIT(flow->from_slot),
+                         SLOT_BIT(flow->given.inbox) | SLOT_BIT(flow->to_slot)};
+}
+
+/* Whether a device can pull it through its own copies of the arrays, with nothing for the host to
+ * do. */
+static inline bool flow_pulls_in_place(const flow *flow) {
+    return !flow->pushes && flow->given.complete && !flow->gives;
+}
+
+/* The bits of those that arrivals touch and that are paged, for each vertex. */
 static inline uint64_t flow_row_bits(const flow *flow, const task_plan *plan) {
     return plan_paged_bits(plan, flow->given.guard) + plan_paged_bits(plan, flow->given.inbox) +
            plan_paged_bits(plan, set_slot(SET_GIVEN));

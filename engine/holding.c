@@ -1,4 +1,6 @@
 /* A task's arrays and sets: making them, having the pager hold their parts, and single entries. */
+#include "backend.h"
+#include "devices.h"
 #include "fail.h"
 #include "flow.h"
 #include "team.h"
@@ -112,9 +114,11 @@ void task_blank(const weir_task *task, unsigned slot, uint32_t first, uint32_t c
     if (task->arrays[slot]->entry_bits == 32)
         for (size_t i = 0; i < count; i++)
             memcpy(entries + 4 * i, &blank, 4);
-    else
+    else if (blank != 0)
         for (size_t i = 0; i < count; i++)
             memcpy(entries + 8 * i, &blank, 8);
+    else
+        memset(entries, 0, count * (task->arrays[slot]->entry_bits / 8));
 }
 
 weir_status task_check_numbers(const weir_task *task, bool sets, const unsigned *numbers,
@@ -130,25 +134,33 @@ weir_status task_check_numbers(const weir_task *task, bool sets, const unsigned 
 bool weir_is_empty(const weir_task *task, unsigned set) {
     if (set == WEIR_ALL)
         return task->graph->header.vertices == 0;
+    if (set <= task->job->sets && task_is_away(task, (task_access){SLOT_BIT(set_slot(set)), 0}))
+        return task->counts[set] == 0;
     return set > task->job->sets || !memchr(task->sets[set].spans, 1, task->sets[set].span_count);
 }
 
-static weir_status hold_entry(weir_task *task, bool set, unsigned number, uint32_t index,
-                              bool writes, weir_error *error) {
+static weir_status check_entry(const weir_task *task, bool set, unsigned number, uint32_t index,
+                               weir_error *error) {
     TRY(task_check_numbers(task, set, (unsigned[]){number ? number : UINT_MAX}, 1, error));
-    if (index >= task->graph->header.vertices)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: no vertex has index %u", task->job->name,
-                         index);
-    entry_array *array = task->arrays[set ? set_slot(number) : number];
-    if (!set)
-        array_touch(array, &index, 1);
+    return index < task->graph->header.vertices
+               ? WEIR_OK
+               : weir_fail(error, WEIR_BAD_ARGUMENT, "%s: no vertex has index %u", task->job->name,
+                           index);
+}
+
+static weir_status hold_entry(weir_task *task, unsigned slot, uint32_t index, bool writes,
+                              weir_error *error) {
+    entry_array *array = task->arrays[slot];
+    TRY(task_to_host(task, (task_access){SLOT_BIT(slot), SLOT_BIT(writes ? slot : 0)}, error));
+    array_touch(array, &index, 1);
     return array->pages
                ? pager_hold_range(task->pager, &(array_use){array, writes}, 1, index, 1, error)
                : WEIR_OK;
 }
 
 weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *error) {
-    TRY(hold_entry(task, true, set, index, true, error));
+    TRY(check_entry(task, true, set, index, error));
+    TRY(hold_entry(task, set_slot(set), index, true, error));
     task->counts[set] += !vertex_set_has(&task->sets[set], index);
     vertex_set_add(&task->sets[set], index, false);
     return WEIR_OK;
@@ -156,14 +168,18 @@ weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *
 
 weir_status weir_get(weir_task *task, unsigned array, uint32_t index, void *entry,
                      weir_error *error) {
-    TRY(hold_entry(task, false, array, index, false, error));
+    TRY(check_entry(task, false, array, index, error));
+    if (task_is_away(task, (task_access){SLOT_BIT(array), 0}))
+        return task->devices->backend->get(task->placement.site, array, index, entry, error);
+    TRY(hold_entry(task, array, index, false, error));
     memcpy(entry, task_entry(task, array, index), task->job->arrays[array].size);
     return WEIR_OK;
 }
 
 weir_status weir_put(weir_task *task, unsigned array, uint32_t index, const void *entry,
                      weir_error *error) {
-    TRY(hold_entry(task, false, array, index, true, error));
+    TRY(check_entry(task, false, array, index, error));
+    TRY(hold_entry(task, array, index, true, error));
     memcpy(task_entry(task, array, index), entry, task->job->arrays[array].size);
     return WEIR_OK;
 }

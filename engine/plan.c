@@ -2,6 +2,8 @@
  * left caches edges. Otherwise the sets and the first arrays stay in memory, and a pager and the
  * caches share the rest. */
 #include "array_shuffle.h"
+#include "backend.h"
+#include "devices.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
@@ -77,7 +79,9 @@ static uint64_t worker_bytes(const weir_task *task, const task_plan *plan) {
                                 : 0;
     EACH_FLOW (flow, task)
         reading += flow->graph ? puller_bytes(flow, plan->workers) : 0;
-    uint64_t inputs = task->view ? task->view->program->input_count : 0;
+    if (task->devices)
+        reading += task->devices->count * task->devices->backend->site_bytes(task);
+    uint64_t inputs = task->program ? task->program->input_count : 0;
     return task_take_buffers(&copy, NULL, plan) + reading + 2 * inputs * sizeof(weir_input);
 }
 
@@ -170,8 +174,7 @@ weir_memory_needs task_needs(const weir_task *task) {
 
 static void share_caches(const weir_task *task, task_plan *plan, uint64_t spare) {
     /* A program with buckets nearly always pushes. */
-    bool pulls =
-        shard_cache_needs(task) > 0 && !(task->view && task->view->program->bucket_width > 0);
+    bool pulls = shard_cache_needs(task) > 0 && !(task->program && task->program->bucket_width > 0);
     uint64_t needed = page_cache_needs(task);
     plan->page_cache_bytes = needed <= spare ? needed : pulls ? spare / 2 : spare;
     plan->shard_cache_bytes = spare - plan->page_cache_bytes;

@@ -91,7 +91,7 @@ static weir_status pull_window(puller *puller, interval window, weir_error *erro
         TRY(group_pull(puller->group, window, bands, error));
         held = true;
     }
-    if (held && !puller->flow->task->holder)
+    if (held)
         tiling_join(&puller->tiling, window);
     return WEIR_OK;
 }

@@ -1,16 +1,19 @@
 /* Vertex programs, as a job whose rounds are an edge step, a vertex step and perhaps buckets. */
-#include "backend.h"
-#include "devices.h"
+#include "device_sources.h"
 #include "fail.h"
 #include "ids.h"
-#include "machine.h"
 #include "sort.h"
+#include "task.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 enum { INBOX = 1, MESSAGES, STATES, OUT_WEIGHTS, INPUTS };
-enum { FRONTIER = 1, WAITING, SENT };
+enum { FRONTIER = 1, RECEIVED, WAITING = RECEIVED, SENT };
 enum { FLOW = 1 };
+
+#define DEFINITION_BYTES 4096
 
 /* The job's state. The program's parameters follow it. */
 typedef struct run_state {
@@ -22,33 +25,39 @@ typedef struct run_state {
 } run_state;
 
 typedef struct run {
-    program_view view;
+    weir_job job;
+    weir_kernel kernel;
+    const weir_task *task;
     arena arena;
     uint64_t asked; /* outlasts an attempt: `done` has seen the rounds before this one */
     void *watched;
-    const uint8_t *flags;   /* of the vertices that a device has applied, */
-    uint32_t first_flagged; /* from this span */
 } run;
 
 static const void *entries_if(const weir_task *task, unsigned slot, uint64_t entry_bits) {
     return task->plan.shapes[slot].entry_bits == entry_bits ? task->arrays[slot]->bytes : NULL;
 }
 
-static uint32_t apply(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
-                      span_outcome *outcome) {
-    const weir_task *task = pass->task;
-    const program_view *view = task->view;
-    bool clears = pass->from && view->program->trigger == WEIR_ON_MESSAGE;
-    uint32_t *received = vertices + SPAN_VERTICES, kept = 0;
+static bool applies_all(const weir_task *task, const run_state *state) {
+    return state->round.number == 0 || task->program->trigger == WEIR_ON_EVERY_ROUND;
+}
+
+/* The kernel, on the host. vertex_program.cl is the same for devices. */
+static void apply(weir_visits *visits) {
+    const weir_task *task =
+        ((const run *)((const char *)visits->kernel - offsetof(run, kernel)))->task;
+    const run_state *state = task->state;
+    bool all = applies_all(task, state), clears = !all && task->program->trigger == WEIR_ON_MESSAGE;
+    uint32_t *vertices = visits->indexes, *received = vertices + SPAN_VERTICES;
+    uint32_t first = *vertices, count = visits->count, kept = 0;
     /* A sum may have come back to nothing, and whether a push saw it pass must not matter. */
     for (uint32_t i = 0; i < count && clears; i++)
         if (!task_is_blank(task, INBOX, vertices[i])) {
             received[kept] = vertices[i];
             vertices[kept++] = vertices[i];
         }
-    if (!pass->from)
-        task_blank(task, MESSAGES, span * SPAN_VERTICES, count);
-    weir_batch batch = {.vertex = {.round = view->round->number, .parameters = view->parameters},
+    if (all)
+        task_blank(task, MESSAGES, first, count);
+    weir_batch batch = {.vertex = {.round = state->round.number, .parameters = state + 1},
                         .count = clears ? kept : count,
                         .indexes = vertices,
                         .states = task->arrays[STATES]->bytes,
@@ -57,79 +66,41 @@ static uint32_t apply(const pass *pass, uint32_t span, uint32_t *vertices, uint3
                         .out_degrees = entries_if(task, OUT_WEIGHTS, 32),
                         .out_weights = entries_if(task, OUT_WEIGHTS, 64),
                         .inputs = entries_if(task, INPUTS, 64)};
-    memcpy(batch.vertex.totals, view->round->totals, sizeof batch.vertex.totals);
-    view->program->vertex_phase->host(&batch);
-    memcpy(outcome->tally.sums, batch.vertex.sums, sizeof batch.vertex.sums);
-    if (!pass->from && !task_is_paged(task, INBOX))
-        task_blank(task, INBOX, span * SPAN_VERTICES, count);
+    memcpy(batch.vertex.totals, state->round.totals, sizeof batch.vertex.totals);
+    task->program->vertex_phase->host(&batch);
+    memcpy(visits->visit.sums, batch.vertex.sums, sizeof batch.vertex.sums);
+    visits->count = batch.count;
+    if (all && !task_is_paged(task, INBOX))
+        task_blank(task, INBOX, first, count);
     for (uint32_t i = 0; i < kept; i++)
         task_blank(task, INBOX, received[i], 1);
-    return batch.count;
 }
 
 /* Paged arrays that a pass over every vertex rewrites or empties are blanked, which is free. */
-static weir_status apply_on_cpu(weir_task *task, unsigned frontier, span_outcome *total,
-                                weir_error *error) {
-    double start = machine_seconds();
-    weir_trigger trigger = task->view->program->trigger;
-    bool all = task->view->round->number == 0 || trigger == WEIR_ON_EVERY_ROUND;
-    task_access access = {SLOT_BIT(INBOX) | SLOT_BIT(OUT_WEIGHTS) | SLOT_BIT(INPUTS),
-                          SLOT_BIT(MESSAGES) | SLOT_BIT(STATES) |
-                              SLOT_BIT(!all && trigger == WEIR_ON_MESSAGE ? INBOX : 0)};
-    if (all && task_is_paged(task, MESSAGES))
-        pager_discard(task->pager, task->arrays[MESSAGES]);
-    TRY(task_pass((pass){task, apply, NULL, all ? WEIR_ALL : frontier, frontier, .access = access},
-                  total, error));
-    if (all && task_is_paged(task, INBOX))
-        pager_discard(task->pager, task->arrays[INBOX]);
-    task->view->vertex_seconds = machine_seconds() - start;
-    return WEIR_OK;
-}
-
-static weir_status read_flags(const pass *pass, uint32_t first, uint32_t *end, weir_error *error) {
-    run *run = (struct run *)pass->task->view;
-    run->first_flagged = first;
-    return pass->task->devices->backend->read_flags(pass->task->holder, first, end, &run->flags,
-                                                    error);
-}
-
-static uint32_t keep_flagged(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
-                             span_outcome *outcome) {
-    (void)outcome;
-    const run *run = (const struct run *)pass->task->view;
-    const uint8_t *flags = run->flags + (size_t)(span - run->first_flagged) * SPAN_VERTICES;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        vertices[kept] = vertices[i];
-        kept += flags[i] & FLAG_ACTIVE;
-    }
-    return kept;
-}
-
 static weir_status vertex_phase(weir_task *task, run_state *state, weir_error *error) {
-    unsigned frontier = task->job->sets ? FRONTIER : 0;
-    span_outcome total = {0};
-    TRY(task->holder ? task->devices->backend->apply(task->holder, &total.tally, error)
-                     : apply_on_cpu(task, frontier, &total, error));
-    if (task->holder && frontier)
-        TRY(task_pass((pass){task, keep_flagged, .to = frontier, .ready = read_flags}, NULL,
-                      error));
-    memcpy(state->round.totals, total.tally.sums, sizeof total.tally.sums);
-    state->round.active = total.tally.count;
+    weir_trigger trigger = task->program->trigger;
+    bool all = applies_all(task, state), drops_inbox = all && task_is_paged(task, INBOX);
+    weir_vertex_work work = {&((const run *)task->job)->kernel,
+                             {task->arrays[OUT_WEIGHTS] ? OUT_WEIGHTS : 0,
+                              task->arrays[INPUTS] ? INPUTS : 0, INBOX, MESSAGES, STATES},
+                             .from = all                          ? WEIR_ALL
+                                     : trigger == WEIR_ON_MESSAGE ? RECEIVED
+                                                                  : FRONTIER,
+                             .to = task->job->sets ? FRONTIER : 0,
+                             .read_only = 2U + (drops_inbox || trigger >= WEIR_ON_IMPROVEMENT)};
+    weir_tally total;
+    TRY(all && task_is_paged(task, MESSAGES) ? weir_blank(task, MESSAGES, WEIR_ALL, error)
+                                             : WEIR_OK);
+    TRY(weir_vertex_step(task, &work, &total, error));
+    TRY(drops_inbox ? weir_blank(task, INBOX, WEIR_ALL, error) : WEIR_OK);
+    memcpy(state->round.totals, total.sums, sizeof total.sums);
+    state->round.active = total.count;
     if (task->job->sets < SENT)
         return WEIR_OK;
-    TRY(weir_bucket_step(task, &state->buckets, frontier, error));
+    TRY(weir_bucket_step(task, &state->buckets, FRONTIER, error));
     state->round.active = state->buckets.count;
     state->round.floor = state->buckets.floor;
     return WEIR_OK;
-}
-
-static uint32_t clear_sent(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
-                           span_outcome *outcome) {
-    (void)span, (void)outcome;
-    for (uint32_t i = 0; i < count; i++)
-        task_blank(pass->task, MESSAGES, vertices[i], 1);
-    return 0;
 }
 
 /* A pull reads every vertex's message, so under WEIR_ON_MESSAGE one that has been sent is cleared.
@@ -139,10 +110,8 @@ static weir_status edge_phase(weir_task *task, weir_trigger trigger, weir_error 
     if (trigger != WEIR_ON_MESSAGE)
         return weir_edge_step(task, FLOW, from, trigger == WEIR_ON_EVERY_ROUND ? 0 : from, 0,
                               error);
-    TRY(weir_edge_step(task, FLOW, from, WAITING, 0, error));
-    TRY(task_pass((pass){task, clear_sent, .from = from, .access.writes = SLOT_BIT(MESSAGES)}, NULL,
-                  error));
-    return task_pass((pass){task, .from = WAITING, .to = from, .drains = true}, NULL, error);
+    TRY(weir_edge_step(task, FLOW, from, RECEIVED, 0, error));
+    return weir_blank(task, MESSAGES, from, error);
 }
 
 /* In order of id the store is read once, and in order of index the array is written once. */
@@ -173,16 +142,14 @@ static weir_status load_inputs(weir_task *task, const weir_program *program, wei
 }
 
 static weir_status ask_program(weir_task *task, run_state *state, bool *done, weir_error *error) {
-    run *run = (struct run *)task->view;
-    const weir_program *program = run->view.program;
+    run *run = (struct run *)task->job;
+    const weir_program *program = task->program;
     weir_round round = state->round;
     if (round.number < run->asked)
         return WEIR_OK;
     run->asked = (uint64_t)round.number + 1;
     if (program->watched) {
-        TRY(task->holder ? task->devices->backend->read_state(task->holder, *program->watched,
-                                                              run->watched, error)
-                         : weir_get(task, STATES, *program->watched, run->watched, error));
+        TRY(weir_get(task, STATES, *program->watched, run->watched, error));
         round.watched = run->watched;
     }
     *done = program->done && program->done(program->data, &round);
@@ -197,9 +164,8 @@ static weir_status ask_program(weir_task *task, run_state *state, bool *done, we
 
 static weir_status run_rounds(weir_task *task, void *data, weir_error *error) {
     run_state *state = data;
-    const weir_program *program = task->view->program;
-    task->view->round = &state->round;
-    task->view->parameters = state + 1;
+    const weir_program *program = task->program;
+    ((run *)task->job)->task = task;
     if (program->input_count > 0)
         TRY(load_inputs(task, program, error));
     if (!state->started)
@@ -239,13 +205,10 @@ static const char *fault_of(const weir_graph *graph, const weir_program *program
 }
 
 static weir_status describe(const weir_graph *graph, const weir_program *program, run *run,
-                            weir_job *job, weir_error *error) {
+                            weir_error *error) {
     const weir_phase *phase = program->vertex_phase;
     const char *name = program->name ? program->name : "the program";
-    *run = (struct run){{program, STATES, OUT_WEIGHTS, INPUTS,
-                         .unsaved = SLOT_BIT(INPUTS) |
-                                    SLOT_BIT(program->trigger < WEIR_ON_IMPROVEMENT ? INBOX : 0)},
-                        .arena.context = graph->context};
+    *run = (struct run){.kernel = {apply, NULL, "weir_apply"}, .arena.context = graph->context};
     if (!phase)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "%s has no vertex phase", name);
     TRY(weir_check_reserved(program->reserved, sizeof program->reserved, "weir_program", error));
@@ -259,27 +222,29 @@ static weir_status describe(const weir_graph *graph, const weir_program *program
                                                                   : WEIR_OUT_DEGREES;
     bool always_pulls = program->trigger == WEIR_ON_EVERY_ROUND && phase->real_messages &&
                         program->reduce == WEIR_SUM;
-    *job = (weir_job){name,
-                      run_rounds,
-                      .state_size = sizeof(run_state) + phase->parameters_size,
-                      .arrays = {[INBOX].size = phase->message_size,
-                                 [MESSAGES].size = phase->message_size,
-                                 [STATES].size = phase->state_size,
-                                 [OUT_WEIGHTS] = {4 * (size_t)out, out},
-                                 [INPUTS].size = program->input_count > 0 ? sizeof(double) : 0},
-                      .sets = program->bucket_width > 0             ? SENT
-                              : program->trigger == WEIR_ON_MESSAGE ? WAITING
-                                                                    : !always_pulls,
-                      .flows[FLOW] = {.type = type,
-                                      .messages = MESSAGES,
-                                      .combine = program->combine,
-                                      .reduce = program->reduce,
-                                      .inbox = INBOX,
-                                      .once = program->trigger == WEIR_ON_FIRST_MESSAGE,
-                                      .complete = true},
-                      .result = STATES,
-                      .kind = program->kind,
-                      .checkpoints = true};
+    run->job = (weir_job){
+        name,
+        run_rounds,
+        .state_size = sizeof(run_state) + phase->parameters_size,
+        .arrays = {[INBOX] = {phase->message_size,
+                              .unsaved = program->trigger < WEIR_ON_IMPROVEMENT},
+                   [MESSAGES].size = phase->message_size,
+                   [STATES].size = phase->state_size,
+                   [OUT_WEIGHTS] = {4 * (size_t)out, out, .unsaved = true},
+                   [INPUTS] = {program->input_count > 0 ? sizeof(double) : 0, .unsaved = true}},
+        .sets = program->bucket_width > 0             ? SENT
+                : program->trigger == WEIR_ON_MESSAGE ? RECEIVED
+                                                      : !always_pulls,
+        .flows[FLOW] = {.type = type,
+                        .messages = MESSAGES,
+                        .combine = program->combine,
+                        .reduce = program->reduce,
+                        .inbox = INBOX,
+                        .once = program->trigger == WEIR_ON_FIRST_MESSAGE,
+                        .complete = true},
+        .result = STATES,
+        .kind = program->kind,
+        .checkpoints = true};
     return WEIR_OK;
 }
 
@@ -294,11 +259,39 @@ static uint64_t hash_program(const weir_program *program) {
     return store_checksum(program->inputs, program->input_count * sizeof(weir_input), hash);
 }
 
-static weir_status start(weir_graph *graph, run *run, weir_job *job, weir_result **result,
-                         weir_error *error) {
-    const weir_program *program = run->view.program;
+/* The program's shared code, then what vertex_program.cl is to know of it, and then that. */
+static char *write_source(run *run, const weir_program *program) {
+    static const char *const types[] = {"uint", "ulong", "float", "double"};
+    const weir_phase *phase = program->vertex_phase;
+    weir_type type = run->job.flows[FLOW].type;
+    edge_kernels kernels = {0};
+    (void)edge_kernels_for(type, program->combine, program->reduce, &kernels);
+    size_t size = strlen(phase->source) + DEFINITION_BYTES + strlen(vertex_program_source);
+    char *source = arena_take(&run->arena, size, 1);
+    (void)snprintf(
+        source, source ? size : 0,
+        "%s\n#define WEIR_MESSAGE %s\n#define WEIR_IDENTITY as_%s((%s)%" PRIu64 "UL)\n"
+        "#define WEIR_TRIGGER %u\n#define WEIR_OUT_WEIGHT %u\n#define WEIR_INPUTS %d\n"
+        "#define WEIR_ROUND_AT %zu\n#define WEIR_TOTALS_AT %zu\n#define WEIR_PARAMETERS_AT %zu\n"
+        "#define WEIR_SIZES_AGREE (sizeof(%s) == %zu && sizeof(%s) == %zu)\n"
+        "#define WEIR_STATE %s\n#define WEIR_APPLY %s\n#define WEIR_SEND %s\n"
+        "#line 1 \"vertex_program.cl\"\n%s",
+        phase->source, types[type], types[type], types[type % 2],
+        type % 2 ? kernels.identity.u64 : kernels.identity.u32, program->trigger,
+        run->job.arrays[OUT_WEIGHTS].start, program->input_count > 0,
+        offsetof(run_state, round.number), offsetof(run_state, round.totals), sizeof(run_state),
+        phase->parameters_type, phase->parameters_size, phase->state_type, phase->state_size,
+        phase->state_type, phase->apply, phase->send, vertex_program_source);
+    return source;
+}
+
+static weir_status start(weir_graph *graph, const weir_program *program, run *run,
+                         weir_result **result, weir_error *error) {
+    weir_job *job = &run->job;
     run_state *state = job->state = arena_take(&run->arena, 1, job->state_size);
     run->watched = arena_take(&run->arena, 1, program->vertex_phase->state_size);
+    if (program->vertex_phase->source)
+        run->kernel.source = write_source(run, program);
     TRY(arena_check(&run->arena, error));
     state->program_hash = hash_program(program);
     state->round.floor = INFINITY;
@@ -309,17 +302,16 @@ static weir_status start(weir_graph *graph, run *run, weir_job *job, weir_result
     state->buckets.first_width = program->bucket_width;
     if (program->parameters)
         memcpy(state + 1, program->parameters, program->vertex_phase->parameters_size);
-    return task_run(graph, job, &run->view, result, error);
+    return task_run(graph, job, program, result, error);
 }
 
 weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result **result,
                      weir_error *error) {
     run run;
-    weir_job job = {0};
     *result = NULL;
-    TRY(describe(graph, program, &run, &job, error));
+    TRY(describe(graph, program, &run, error));
     TRY(context_enter(graph->context, error));
-    weir_status status = start(graph, &run, &job, result, error);
+    weir_status status = start(graph, program, &run, result, error);
     arena_release(&run.arena);
     return context_leave(graph->context, status);
 }
@@ -327,7 +319,6 @@ weir_status weir_run(weir_graph *graph, const weir_program *program, weir_result
 weir_status weir_program_needs(weir_graph *graph, const weir_program *program,
                                weir_memory_needs *needs, weir_error *error) {
     run run;
-    weir_job job = {0};
-    TRY(describe(graph, program, &run, &job, error));
-    return task_job_needs(graph, &job, &run.view, needs, error);
+    TRY(describe(graph, program, &run, error));
+    return task_job_needs(graph, &run.job, program, needs, error);
 }

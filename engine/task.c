@@ -1,6 +1,5 @@
 /* Starting and ending a task, and starting it again without a device that has failed. */
 #include "derive.h"
-#include "device_group.h"
 #include "devices.h"
 #include "fail.h"
 #include "flow.h"
@@ -31,12 +30,12 @@ static void find_tiles(weir_task *task, weir_graph *reversed) {
 static weir_status choose_devices(weir_task *task, device_list *devices, weir_graph *reversed,
                                   weir_error *error) {
     weir_context *context = task->arena.context;
-    bool dense = task->view && task->view->program->trigger == WEIR_ON_EVERY_ROUND, pulls = false;
+    bool dense = task->program && task->program->trigger == WEIR_ON_EVERY_ROUND, pulls = false;
     task->devices = devices;
     find_tiles(task, reversed);
     EACH_FLOW (flow, task) {
         dense |= !flow->pushes;
-        pulls |= flow->graph != NULL;
+        pulls |= flow->graph || context_names_device(context);
     }
     bool worth = schedule_repays_devices(task->graph->header.arcs, dense, context->options.threads);
     devices->count = 0;
@@ -54,6 +53,7 @@ static weir_status work(weir_task *task, weir_error *error) {
     const task_plan *plan = &task->plan;
     unsigned sections = task_sections(task, true);
     TRY(task_divide_budget(task, error));
+    TRY(task_open_sites(task, error));
     if (sections) {
         TRY(graph_cache_take(task->graph, sections, task_sections(task, false),
                              plan->page_cache_bytes, &task->cache, error));
@@ -64,12 +64,10 @@ static weir_status work(weir_task *task, weir_error *error) {
     if (job->state && job->state_size > 0)
         memcpy(task->state, job->state, job->state_size);
     TRY(checkpoint_resume(task, error));
-    /* A device that is unfit says so, whatever the steps turn out to be. */
-    EACH_FLOW (flow, task)
-        TRY(flow->graph && task->devices ? puller_create(flow, &flow->puller, error) : WEIR_OK);
     weir_fail(error, WEIR_OK, "%s failed", job->name); /* it may not say why */
     TRY(error->status = job->run(task, task->state, error));
-    TRY(group_reclaim_state(task, error));
+    TRY(task_to_host(task, (task_access){SLOT_BIT(job->result) | SLOT_BIT(job->parents), 0},
+                     error));
     if (job->state && job->state_size > 0)
         memcpy(job->state, task->state, job->state_size);
     return weir_check_cancelled(task->arena.context, error);
@@ -80,6 +78,7 @@ static weir_status close_task(weir_task *task, weir_status status, entry_array *
                               weir_error *error) {
     EACH_FLOW (flow, task)
         puller_free(flow->puller);
+    task_close_sites(task, status == WEIR_OK);
     array_shuffle_free(task->shuffle);
     walkers_free(task->walkers);
     graph_cache_give_back(task->cache);
@@ -98,10 +97,13 @@ static weir_status close_task(weir_task *task, weir_status status, entry_array *
     return status;
 }
 
-static weir_status describe(weir_graph *graph, const weir_job *job, program_view *view,
+static weir_status describe(weir_graph *graph, const weir_job *job, const weir_program *program,
                             weir_task *task, weir_error *error) {
-    *task = (weir_task){
-        .arena.context = graph->context, .graph = graph, .job = job, .view = view, .progress = -1};
+    *task = (weir_task){.arena.context = graph->context,
+                        .graph = graph,
+                        .job = job,
+                        .program = program,
+                        .progress = -1};
     return flows_describe(task, error);
 }
 
@@ -124,19 +126,19 @@ static weir_status find_stores(const weir_task *task, weir_graph **own, weir_gra
     return against ? graph_derive(task->graph, DERIVED_REVERSED, reversed, error) : WEIR_OK;
 }
 
-static weir_status run_to_end(weir_graph *graph, const weir_job *job, program_view *view,
+static weir_status run_to_end(weir_graph *graph, const weir_job *job, const weir_program *program,
                               entry_array *kept[2], weir_error *error) {
     weir_context *context = graph->context;
     weir_task task;
     weir_graph *reversed = NULL;
     uint64_t counted = 0;
-    TRY(describe(graph, job, view, &task, error));
+    TRY(describe(graph, job, program, &task, error));
     TRY(find_stores(&task, &graph, &reversed, error));
     devices_forgive(context);
     for (;;) {
         device_list devices;
         weir_error failure;
-        TRY(describe(graph, job, view, &task, error));
+        TRY(describe(graph, job, program, &task, error));
         task.counted = &counted;
         TRY(choose_devices(&task, &devices, reversed, error));
         weir_status status = close_task(&task, work(&task, &failure), kept, &failure);
@@ -154,16 +156,16 @@ static bool joins_result(const weir_job *job) {
     return joins;
 }
 
-weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
+weir_status task_run(weir_graph *graph, const weir_job *job, const weir_program *program,
                      weir_result **result, weir_error *error) {
     weir_result *made = NULL;
     entry_array *kept[2] = {NULL, NULL};
     TRY(context_enter(graph->context, error));
-    weir_status status = run_to_end(graph, job, view, kept, error);
+    weir_status status = run_to_end(graph, job, program, kept, error);
     if (status == WEIR_OK && job->result && result)
         status = result_adopt(graph, job, kept, &made, error);
     /* Where indexes are positions, a join's groups have their names already. */
-    if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !view &&
+    if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !program &&
         !(graph->header.order == WEIR_ORDER_INPUT && joins_result(job)))
         status = result_name_groups(made, error);
     array_free(kept[0]);
@@ -174,10 +176,10 @@ weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
     return status;
 }
 
-weir_status task_job_needs(weir_graph *graph, const weir_job *job, program_view *view,
+weir_status task_job_needs(weir_graph *graph, const weir_job *job, const weir_program *program,
                            weir_memory_needs *needs, weir_error *error) {
     weir_task task;
-    TRY(describe(graph, job, view, &task, error));
+    TRY(describe(graph, job, program, &task, error));
     find_tiles(&task, graph);
     weir_memory_needs found = task_needs(&task);
     *needs = (weir_memory_needs){MAX(found.least, BUDGET_FLOOR), MAX(found.streaming, BUDGET_FLOOR),

@@ -2,7 +2,7 @@
  * its steps share. task.c starts and ends it.
  *
  * Any array may be paged, so every step first has the pager hold what it will touch. With no pager
- * that costs nothing. */
+ * that costs nothing. Or it may be on a device, so a step first asks for it to be where it runs. */
 #ifndef WEIR_TASK_H
 #define WEIR_TASK_H
 
@@ -45,16 +45,6 @@ static inline uint64_t plan_paged_bits(const task_plan *plan, unsigned slot) {
     return plan->shapes[slot].paged ? plan->shapes[slot].entry_bits : 0;
 }
 
-/* What a device needs to run a vertex program's vertex phase too. */
-typedef struct program_view {
-    const weir_program *program;
-    unsigned states, out_weights, inputs; /* slots */
-    unsigned unsaved; /* slots that a checkpoint can do without, as a bit for each */
-    const void *parameters;
-    const weir_round *round;
-    double vertex_seconds; /* that the CPU took for the last one */
-} program_view;
-
 /* One of the job's flows, with what follows from it. */
 typedef struct flow {
     weir_task *task;
@@ -62,7 +52,6 @@ typedef struct flow {
     edge_kernels kernels;
     bool weights;          /* it uses them */
     bool pushes;           /* sums of reals never do, since the order of additions would vary */
-    weir_trigger trigger;  /* that says the same to a device */
     weir_graph *graph;     /* whose tiles it may pull through; or NULL */
     unsigned messages;     /* the slot that such a pull reads */
     struct puller *puller; /* once it has been needed */
@@ -70,7 +59,7 @@ typedef struct flow {
 
     /* The step at hand. */
     const vertex_set *from; /* NULL for all */
-    unsigned from_slot;
+    unsigned from_slot, to_slot;
     bool gives;
     any_message constant;
 } flow;
@@ -82,11 +71,13 @@ typedef struct span_outcome {
     double most, least_held; /* for buckets */
 } span_outcome;
 
+enum { SUM_HELD, SUM_RESENT }; /* what buckets count in its sums */
+
 struct weir_task {
     arena arena;
     weir_graph *graph; /* the caller's, or one derived from it */
     const weir_job *job;
-    program_view *view;                /* NULL unless the job is a vertex program */
+    const weir_program *program;       /* NULL unless the job is one */
     const struct device_list *devices; /* NULL for none */
     task_plan plan;
     void *state;
@@ -104,7 +95,15 @@ struct weir_task {
     const flow *shuffled; /* whose records the shuffle takes */
     struct graph_cache *cache;
     walker *walkers;
-    struct executor *holder; /* the device that has a vertex program's arrays, or NULL */
+
+    struct site *sites[WEIR_MAX_DEVICES]; /* one for each device */
+    struct placement {
+        struct site *site;     /* the one that has room for the arrays and sets, or NULL */
+        bool pushes;           /* it has room for the lists too */
+        unsigned copied, away; /* the slots that are up to date there; and only there */
+        bool returned;         /* the host has since changed some that it had */
+        double vertex_seconds; /* that the CPU took for the last step that the site could have */
+    } placement;
 
     uint32_t *spans;        /* those that a step will take */
     span_outcome *outcomes; /* in the same order */
@@ -133,6 +132,19 @@ uint64_t task_take_buffers(weir_task *task, arena *arena, const task_plan *plan)
 /* The sections of the store that the flows read through the page cache, as a bit for each: all, or
  * only those that every step reads. */
 unsigned task_sections(const weir_task *task, bool all);
+
+/* ---- placement.c ---- */
+
+/* Gives each of the task's devices a site, once the plan is made; and ends them. */
+weir_status task_open_sites(weir_task *task, weir_error *error);
+void task_close_sites(weir_task *task, bool succeeded);
+
+/* A step first brings the slots that it will touch to where it runs. */
+weir_status task_to_host(weir_task *task, task_access access, weir_error *error);
+weir_status task_to_site(weir_task *task, task_access access, weir_error *error);
+
+/* Whether the host's copy of any of them is out of date. */
+bool task_is_away(const weir_task *task, task_access access);
 
 /* ---- holding.c ---- */
 
@@ -191,8 +203,6 @@ struct pass {
     unsigned from, to;
     bool adds, drains; /* `to` keeps its members; `from` loses its own */
     task_access access;
-    /* Unless NULL, in place of holding spans: readies those from `first`, and sets `*end`. */
-    weir_status (*ready)(const pass *pass, uint32_t first, uint32_t *end, weir_error *error);
     uint32_t first, end; /* the places in `spans` that are at hand */
 };
 
@@ -209,9 +219,9 @@ weir_status checkpoint_save_if_due(weir_task *task, weir_error *error);
 /* ---- task.c ---- */
 
 /* As the public calls. A vertex program's groups are positions already. */
-weir_status task_run(weir_graph *graph, const weir_job *job, program_view *view,
+weir_status task_run(weir_graph *graph, const weir_job *job, const weir_program *program,
                      weir_result **result, weir_error *error);
-weir_status task_job_needs(weir_graph *graph, const weir_job *job, program_view *view,
+weir_status task_job_needs(weir_graph *graph, const weir_job *job, const weir_program *program,
                            weir_memory_needs *needs, weir_error *error);
 
 #endif

@@ -108,7 +108,7 @@ static weir_status settle_task(team *team, unsigned worker, void *data, weir_err
 
 weir_status tiling_settle(tiling *tiling, interval shards, weir_error *error) {
     const flow *flow = tiling->flow;
-    if (flow->trigger != WEIR_ON_FIRST_MESSAGE)
+    if (!flow->given.once)
         return WEIR_OK;
     return team_run(flow->task->arena.context,
                     (unsigned)clamp(shards.end - shards.first, 1, flow->task->plan.workers),

@@ -1,5 +1,8 @@
-/* The vertex step, a span to a worker at a time. */
+/* The vertex step, a span to a worker at a time, or on the device that has its arrays. */
+#include "backend.h"
+#include "devices.h"
 #include "fail.h"
+#include "machine.h"
 #include "task.h"
 #include "team.h"
 
@@ -43,20 +46,22 @@ static weir_status pass_task(team *team, unsigned worker, void *data, weir_error
     return WEIR_OK;
 }
 
+static task_access access_of(const pass *pass) {
+    return (task_access){pass->access.reads | SLOT_BIT(set_slot(pass->from)),
+                         pass->access.writes | SLOT_BIT(set_slot(pass->to)) |
+                             SLOT_BIT(set_slot(pass->drains ? pass->from : 0))};
+}
+
 static weir_status run_pass(weir_task *task, pass pass, span_outcome *total, weir_error *error) {
     const vertex_set *from = pass.from ? &task->sets[pass.from] : NULL;
     uint64_t vertices = pass.from ? task->counts[pass.from] : task->graph->header.vertices;
     unsigned workers = (unsigned)clamp(vertices / WORKER_VERTICES, 1, task->plan.workers);
     if (!pass.from)
         TRY(task_fill(task, pass.access.reads | pass.access.writes, error));
-    pass.access.reads |= SLOT_BIT(set_slot(pass.from));
-    pass.access.writes |=
-        SLOT_BIT(set_slot(pass.to)) | SLOT_BIT(set_slot(pass.drains ? pass.from : 0));
+    pass.access = access_of(&pass);
     uint32_t count = task_list_spans(task, from);
     for (; pass.first < count; pass.first = pass.end) {
-        TRY(pass.ready
-                ? pass.ready(&pass, pass.first, &pass.end, error)
-                : task_hold_spans(task, from, pass.access, pass.first, count, &pass.end, error));
+        TRY(task_hold_spans(task, from, pass.access, pass.first, count, &pass.end, error));
         TRY(team_offer(task->arena.context, MIN(pass.end - pass.first, workers), pass_task, &pass,
                        error));
     }
@@ -90,6 +95,7 @@ weir_status task_empty(weir_task *task, unsigned set, weir_error *error) {
 }
 
 weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
+    TRY(task_to_host(pass.task, access_of(&pass), error));
     pass.drains |= pass.from && pass.from == pass.to && !pass.adds;
     if (pass.to && pass.to != pass.from && !pass.adds)
         TRY(task_empty(pass.task, pass.to, error));
@@ -100,14 +106,15 @@ static uint32_t call_kernel(const pass *pass, uint32_t span, uint32_t *vertices,
                             span_outcome *outcome) {
     (void)span;
     const weir_vertex_work *work = pass->data;
-    weir_visits visits = {.visit = {.state = pass->task->state, .least = INFINITY}, .count = count};
+    weir_visits visits = {
+        .visit = {.state = pass->task->state, .least = INFINITY}, work->kernel, .count = count};
     visits.indexes = vertices;
     for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
         const entry_array *array = pass->task->arrays[work->arrays[i]];
         visits.arrays[i] = array ? (char *)array->bytes : (char *)(vertices + SPAN_VERTICES);
         visits.sizes[i] = array ? array->entry_bits / 8 : 0;
     }
-    work->kernel(&visits);
+    work->kernel->host(&visits);
     memcpy(outcome->tally.sums, visits.visit.sums, sizeof visits.visit.sums);
     outcome->tally.least = visits.visit.least;
     return visits.count;
@@ -120,10 +127,48 @@ weir_status weir_vertex_step(weir_task *task, const weir_vertex_work *work, weir
     pass pass = {
         task, work->kernel ? call_kernel : NULL, work, work->from, work->to, .adds = work->adds};
     for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++)
-        pass.access.writes |= SLOT_BIT(work->arrays[i]);
+        *(i < work->read_only ? &pass.access.reads : &pass.access.writes) |=
+            SLOT_BIT(work->arrays[i]);
+    struct placement *placement = &task->placement;
+    bool may_go = placement->site && task->devices->backend->can_run(placement->site, work);
+    double start = may_go ? machine_seconds() : 0;
     span_outcome total;
-    TRY(task_pass(pass, &total, error));
+    if (may_go && task_is_away(task, access_of(&pass))) {
+        TRY(task_to_site(task, access_of(&pass), error));
+        TRY(task->devices->backend->vertex_step(placement->site, work, &total.tally, error));
+    } else {
+        TRY(task_pass(pass, &total, error));
+        placement->vertex_seconds = may_go ? machine_seconds() - start : 0;
+    }
     if (tally)
         *tally = total.tally;
+    return WEIR_OK;
+}
+
+static uint32_t blank_span(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
+                           span_outcome *outcome) {
+    (void)outcome;
+    unsigned slot = *(const unsigned *)pass->data;
+    if (!pass->from)
+        task_blank(pass->task, slot, span * SPAN_VERTICES, count);
+    for (uint32_t i = 0; i < count && pass->from; i++)
+        task_blank(pass->task, slot, vertices[i], 1);
+    return 0;
+}
+
+weir_status weir_blank(weir_task *task, unsigned array, unsigned set, weir_error *error) {
+    TRY(task_check_numbers(task, true, &set, 1, error));
+    TRY(task_check_numbers(task, false, (unsigned[]){array ? array : UINT_MAX}, 1, error));
+    if (task->job->arrays[array].start)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: array %u did not start blank",
+                         task->job->name, array);
+    pass pass = {task, blank_span, &array, set, .access.writes = SLOT_BIT(array)};
+    if (task_is_away(task, access_of(&pass))) {
+        TRY(task_to_site(task, access_of(&pass), error));
+        return task->devices->backend->blank(task->placement.site, array, set, error);
+    }
+    if (set || !task_is_paged(task, array))
+        return task_pass(pass, NULL, error);
+    pager_discard(task->pager, task->arrays[array]);
     return WEIR_OK;
 }

@@ -612,7 +612,7 @@ typedef struct weir_algorithm {
     weir_status (*needs)(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
     bool takes_pagerank, takes_search; /* which of the arguments it reads */
     bool needs_weights;                /* whatever those say */
-    bool uses_devices, checkpoints;
+    bool checkpoints;
 } weir_algorithm;
 
 #define WEIR_MAX_ALGORITHMS 32
@@ -768,7 +768,9 @@ typedef struct weir_device_info {
     bool accelerator;     /* it is not the CPU itself */
     bool shares_memory;   /* with the host */
     const char *unusable; /* why weir cannot use it, or NULL; the library owns the text */
-    uint64_t reserved[8];
+    bool doubles;         /* without them it runs only what needs none */
+    bool denormals;       /* without them it takes a float below 2^-126 for 0 */
+    uint64_t reserved[7];
 } weir_device_info;
 
 /* The OpenCL devices. It is no failure that there are none, but a build without OpenCL gives

@@ -1,4 +1,5 @@
-/* Vertex programs: the algorithms that are one loop over the steps, and can run wholly on a device.
+/* Vertex programs: the algorithms that are one loop over the steps, and need no more than three
+ * functions.
  *
  * A program runs in rounds. In the edge phase, the engine carries each active vertex's message
  * along its out-arcs and reduces the messages that meet at a vertex. In the vertex phase, the
@@ -65,12 +66,6 @@ typedef struct weir_phase {
     uint64_t reserved[8];
 } weir_phase;
 
-/* Compiles the code for the host, and keeps its text in the string `name` for devices. The code
- * must be both C and OpenCL C, and stand alone: it can use weir_vertex, WEIR_NONE, the integer
- * types of exact width and their limits, and those functions of math.h on doubles that OpenCL C
- * has too, but no macro or declaration from outside. */
-#define WEIR_SHARED(name, ...) __VA_ARGS__ static const char name[] = #__VA_ARGS__;
-
 /* Defines the weir_phase `name` from three types and three functions, which it inlines:
  *
  *     bool start(weir_vertex *, State *);            is the vertex active in the first round?
@@ -85,6 +80,7 @@ typedef struct weir_phase {
     static void name##_on_host(weir_batch *weir_given) {                                           \
         weir_batch weir_own = *weir_given;                                                         \
         weir_vertex *weir_it = &weir_own.vertex;                                                   \
+        double weir_totals[WEIR_SUMS] = {0};                                                       \
         uint32_t weir_active = 0;                                                                  \
         for (uint32_t weir_i = 0; weir_i < weir_own.count; weir_i++) {                             \
             uint32_t weir_at = weir_it->index = weir_own.indexes[weir_i];                          \
@@ -92,15 +88,18 @@ typedef struct weir_phase {
                                   : weir_own.out_weights ? weir_own.out_weights[weir_at]           \
                                                          : 0;                                      \
             weir_it->input = weir_own.inputs ? weir_own.inputs[weir_at] : 0;                       \
-            if (weir_it->round == 0 ? start(weir_it, (State *)weir_own.states + weir_at)           \
-                                    : apply(weir_it, (State *)weir_own.states + weir_at,           \
-                                            ((const Message *)weir_own.inbox)[weir_at])) {         \
-                ((Message *)weir_own.messages)[weir_at] =                                          \
-                    (Message)send(weir_it, (State *)weir_own.states + weir_at);                    \
-                weir_own.indexes[weir_active++] = weir_at;                                         \
-            }                                                                                      \
+            WEIR_SUMMING(                                                                          \
+                weir_totals, weir_it->sums,                                                        \
+                if (weir_it->round == 0 ? start(weir_it, (State *)weir_own.states + weir_at)       \
+                                        : apply(weir_it, (State *)weir_own.states + weir_at,       \
+                                                ((const Message *)weir_own.inbox)[weir_at])) {     \
+                    ((Message *)weir_own.messages)[weir_at] =                                      \
+                        (Message)send(weir_it, (State *)weir_own.states + weir_at);                \
+                    weir_own.indexes[weir_active++] = weir_at;                                     \
+                });                                                                                \
         }                                                                                          \
-        weir_given->vertex = weir_own.vertex;                                                      \
+        for (int weir_k = 0; weir_k < WEIR_SUMS; weir_k++)                                         \
+            weir_given->vertex.sums[weir_k] += weir_totals[weir_k];                                \
         weir_given->count = weir_active;                                                           \
     }                                                                                              \
     static const weir_phase name = {name##_on_host,                                                \

@@ -94,6 +94,7 @@ typedef enum weir_start {
 typedef struct weir_array_plan {
     size_t size; /* of an entry, up to WEIR_MAX_ENTRY; 0 for an array that is not needed */
     weir_start start;
+    bool unsaved; /* a checkpoint leaves it out, and a resumed job finds it as at first */
 } weir_array_plan;
 
 /* A job while it runs. */
@@ -152,7 +153,7 @@ weir_status weir_job_needs(weir_graph *graph, const weir_job *job, weir_memory_n
 weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsigned to,
                            double constant, weir_error *error);
 
-#define WEIR_STEP_ARRAYS 4
+#define WEIR_STEP_ARRAYS 6
 
 /* What a kernel knows of a vertex. */
 typedef struct weir_visit {
@@ -166,35 +167,65 @@ typedef struct weir_visit {
 /* Vertices on their way through WEIR_KERNEL. Algorithms have no need to look inside. */
 typedef struct weir_visits {
     weir_visit visit;
+    const struct weir_kernel *kernel;
     char *arrays[WEIR_STEP_ARRAYS];
     size_t sizes[WEIR_STEP_ARRAYS];
     uint32_t *indexes, count;
 } weir_visits;
 
-typedef void weir_kernel(weir_visits *visits);
+/* What WEIR_KERNEL defines. Nor need they look inside this. */
+typedef struct weir_kernel {
+    void (*host)(weir_visits *visits);
+    const char *source, *function;
+} weir_kernel;
 
-/* Defines the weir_kernel `name`, into which it inlines `bool function(weir_visit *)`. */
-#define WEIR_KERNEL(name, function)                                                                \
-    static void name(weir_visits *weir_given) {                                                    \
+/* Compiles the code for the host, and keeps its text in the string `name` for devices. The code
+ * must be both C and OpenCL C, and stand alone: it can use weir_visit, weir_vertex, WEIR_NONE, the
+ * integer types of exact width and their limits, and those functions of math.h on doubles that
+ * OpenCL C has too, but no macro or declaration from outside. */
+#define WEIR_SHARED(name, ...) __VA_ARGS__ static const char name[] = #__VA_ARGS__;
+
+/* What a vertex adds to a sum is added up first, as on a device. Adding -0.0 costs nothing. */
+#define WEIR_SUMMING(totals, sums, ...)                                                            \
+    _Pragma("GCC unroll 4") for (int weir_s = 0; weir_s < WEIR_SUMS; weir_s++)(sums)[weir_s] =     \
+        -0.0;                                                                                      \
+    __VA_ARGS__                                                                                    \
+    _Pragma("GCC unroll 4") for (int weir_s = 0; weir_s < WEIR_SUMS; weir_s++)(totals)[weir_s] +=  \
+        (sums)[weir_s]
+
+/* Defines the kernel `name`, into which it inlines `bool function(weir_visit *)`. `source` names
+ * the WEIR_SHARED code that declares the function, and as much of the job's state as that reads. It
+ * can then run on a device too, if the state and a vertex's entries take at most 4 KiB together. */
+#define WEIR_SHARED_KERNEL(name, source, function)                                                 \
+    static void name##_on_host(weir_visits *weir_given) {                                          \
         weir_visits weir_own = *weir_given;                                                        \
+        double weir_totals[WEIR_SUMS] = {0};                                                       \
         uint32_t weir_kept = 0;                                                                    \
         for (uint32_t weir_i = 0; weir_i < weir_own.count; weir_i++) {                             \
             uint32_t weir_at = weir_own.visit.index = weir_own.indexes[weir_i];                    \
-            _Pragma("GCC unroll 4") for (int weir_k = 0; weir_k < WEIR_STEP_ARRAYS; weir_k++)      \
+            _Pragma("GCC unroll 6") for (int weir_k = 0; weir_k < WEIR_STEP_ARRAYS; weir_k++)      \
                 weir_own.visit.entries[weir_k] =                                                   \
                 weir_own.arrays[weir_k] + weir_at * weir_own.sizes[weir_k];                        \
             weir_own.indexes[weir_kept] = weir_at;                                                 \
-            weir_kept += function(&weir_own.visit);                                                \
+            WEIR_SUMMING(weir_totals, weir_own.visit.sums,                                         \
+                         weir_kept += function(&weir_own.visit););                                 \
         }                                                                                          \
-        weir_given->visit = weir_own.visit;                                                        \
+        for (int weir_k = 0; weir_k < WEIR_SUMS; weir_k++)                                         \
+            weir_given->visit.sums[weir_k] += weir_totals[weir_k];                                 \
+        weir_given->visit.least = weir_own.visit.least;                                            \
         weir_given->count = weir_kept;                                                             \
-    }
+    }                                                                                              \
+    static const weir_kernel name[1] = {{name##_on_host, source, #function}};
+
+/* One that runs only on the host. */
+#define WEIR_KERNEL(name, function) WEIR_SHARED_KERNEL(name, NULL, function)
 
 typedef struct weir_vertex_work {
-    weir_kernel *kernel; /* NULL gives every vertex */
+    const weir_kernel *kernel; /* NULL gives every vertex */
     unsigned arrays[WEIR_STEP_ARRAYS];
     unsigned from, to;
-    bool adds; /* `to` keeps what it held, too */
+    bool adds;          /* `to` keeps what it held, too */
+    unsigned read_only; /* so many of the arrays, from the first, are left as they are */
 } weir_vertex_work;
 
 typedef struct weir_tally {
@@ -203,10 +234,13 @@ typedef struct weir_tally {
     double least; /* infinite unless a kernel lowered it */
 } weir_tally;
 
-/* Calls the kernel for each vertex of the set, on all threads, and gives those for which it is
- * true. `tally` may be NULL. */
+/* Calls the kernel for each vertex of the set, on all threads or on the device that has its arrays,
+ * and gives those for which it is true. `tally` may be NULL. */
 weir_status weir_vertex_step(weir_task *task, const weir_vertex_work *work, weir_tally *tally,
                              weir_error *error);
+
+/* Makes the set's entries in an array the zeros, or the identity, that they started as. */
+weir_status weir_blank(weir_task *task, unsigned array, unsigned set, weir_error *error);
 
 /* A queue of vertices by their entries in an array, in buckets that adapt to the work they hold.
  * It belongs in the job's state. Set the first five, and zero the rest. */
@@ -234,7 +268,7 @@ weir_status weir_bucket_step(weir_task *task, weir_buckets *buckets, unsigned se
 
 bool weir_is_empty(const weir_task *task, unsigned set);
 
-/* These three are for a few vertices: each may cost a read of the disk. */
+/* These three are for a few vertices: each may cost a read of the disk or of a device. */
 weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *error);
 weir_status weir_get(weir_task *task, unsigned array, uint32_t index, void *entry,
                      weir_error *error);

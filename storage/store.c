@@ -379,9 +379,7 @@ void weir_graph_close(weir_graph *graph) {
         return;
     for (derivation sort = 0; sort < DERIVATIONS; sort++)
         weir_graph_close(graph->derived[sort]);
-    idle_memory *cache = budget_wake(graph->context, graph);
-    if (cache)
-        arena_release(&cache->arena);
+    budget_forget(graph->context, graph, sizeof *graph);
     guard_remove_input(graph->context, &graph->input);
     file_close(&graph->file);
     pthread_mutex_destroy(&graph->recent->lock);

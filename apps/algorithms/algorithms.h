@@ -18,9 +18,9 @@ enum { SPREAD = 1, CLAIM, CLAIM_FLAT };
 
 /* A search's state. */
 typedef struct search {
+    uint32_t rounds;         /* first, for shared code */
     uint32_t source, target; /* indexes; the second may be WEIR_NONE */
-    uint32_t rounds;
-    uint32_t parents; /* whether they are wanted */
+    uint32_t parents;        /* whether they are wanted */
     weir_buckets buckets;
     double farthest; /* that has been sent */
 } search;

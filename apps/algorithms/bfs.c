@@ -3,12 +3,15 @@
  * sender in large ones: Beamer, Asanovic and Patterson's direction-optimising search. */
 #include "algorithms.h"
 
+// clang-format off
+WEIR_SHARED(source,
 static inline bool take_depth(weir_visit *vertex) {
-    *(uint32_t *)vertex->entries[0] = ((const search *)vertex->state)->rounds;
+    *(uint32_t *)vertex->entries[0] = *(const uint32_t *)vertex->state; /* its rounds */
     return false;
-}
+})
+// clang-format on
 
-WEIR_KERNEL(depths, take_depth)
+WEIR_SHARED_KERNEL(depths, source, take_depth)
 
 static weir_status spread(weir_task *task, void *state, weir_error *error) {
     search *search = state;

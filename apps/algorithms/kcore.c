@@ -7,7 +7,9 @@ enum { DEGREES = 1, CORES };
 enum { LEAVING = 1, STAYING };
 enum { COUNT = 1 };
 
-#define LEFT (UINT32_C(1) << 31) /* no core number has this bit, since there are too few edges */
+// clang-format off
+WEIR_SHARED(source,
+enum { LEFT = 1 << 30 }; /* no core number has this bit, since there are too few edges */
 
 static inline bool leaves(weir_visit *vertex) {
     const uint32_t *degree = vertex->entries[0], *k = vertex->state;
@@ -26,13 +28,14 @@ static inline bool stays(weir_visit *vertex) {
 }
 
 static inline bool unmark(weir_visit *vertex) {
-    *(uint32_t *)vertex->entries[0] &= ~LEFT;
+    *(uint32_t *)vertex->entries[0] &= ~(uint32_t)LEFT;
     return false;
-}
+})
+// clang-format on
 
-WEIR_KERNEL(leaving, leaves)
-WEIR_KERNEL(staying, stays)
-WEIR_KERNEL(unmarking, unmark)
+WEIR_SHARED_KERNEL(leaving, source, leaves)
+WEIR_SHARED_KERNEL(staying, source, stays)
+WEIR_SHARED_KERNEL(unmarking, source, unmark)
 
 static weir_status peel(weir_task *task, void *state, weir_error *error) {
     uint32_t *k = state;

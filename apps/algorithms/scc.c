@@ -11,6 +11,8 @@ enum { COLOURS = 1, GROUPS, FOUND };
 enum { MOVING = 1, UNSETTLED };
 enum { FORWARDS = 1, BACKWARDS };
 
+// clang-format off
+WEIR_SHARED(source,
 typedef struct colouring {
     uint32_t turn;
 } colouring;
@@ -47,11 +49,12 @@ static inline bool is_unsettled(weir_visit *vertex) {
     if (!unsettled)
         *colour = *group = 0;
     return unsettled;
-}
+})
+// clang-format on
 
-WEIR_KERNEL(own_colours, take_own_colour)
-WEIR_KERNEL(roots, regroup)
-WEIR_KERNEL(unsettled, is_unsettled)
+WEIR_SHARED_KERNEL(own_colours, source, take_own_colour)
+WEIR_SHARED_KERNEL(roots, source, regroup)
+WEIR_SHARED_KERNEL(unsettled, source, is_unsettled)
 
 static weir_status spread(weir_task *task, unsigned flow, double done, weir_error *error) {
     while (!weir_is_empty(task, MOVING)) {

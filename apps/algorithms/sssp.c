@@ -27,11 +27,14 @@ static weir_status distance_of(weir_task *task, const search *search, uint32_t v
     return WEIR_OK;
 }
 
+// clang-format off
+WEIR_SHARED(source,
 static inline bool has_parent(weir_visit *vertex) {
     return *(const uint32_t *)vertex->entries[0] != WEIR_NONE;
-}
+})
+// clang-format on
 
-WEIR_KERNEL(having_parents, has_parent)
+WEIR_SHARED_KERNEL(having_parents, source, has_parent)
 
 /* Parents come from finished distances, so that they depend on the store alone. An arc is *tight*
  * when it lies on a shortest path, and each vertex takes the least index that has a tight arc to it
@@ -42,8 +45,10 @@ static weir_status find_parents(weir_task *task, bool flat_arcs, weir_error *err
     if (!flat_arcs)
         return WEIR_OK;
     TRY(weir_vertex_step(
-        task, &(weir_vertex_work){having_parents, {PARENTS}, .from = REACHED, .to = FRONTIER}, NULL,
-        error));
+        task,
+        &(weir_vertex_work){
+            having_parents, {PARENTS}, .from = REACHED, .to = FRONTIER, .read_only = 1},
+        NULL, error));
     while (!weir_is_empty(task, FRONTIER))
         TRY(weir_edge_step(task, CLAIM_FLAT, FRONTIER, FRONTIER, 0, error));
     return WEIR_OK;

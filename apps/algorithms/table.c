@@ -33,22 +33,21 @@ static const weir_algorithm table[] = {
      "  weir pagerank links.weir --iterations 10 --memory 512M -o ranks.csv\n"
      "  weir pagerank links.weir --personalize seeds.txt --weighted\n",
      "The highest ranks", WEIR_SCORES, run_pagerank, weir_pagerank_needs, .takes_pagerank = true,
-     .uses_devices = true, .checkpoints = true},
+     .checkpoints = true},
     {"bfs", "BFS", "count hops from a vertex",
      "Writes the fewest hops from the source to each vertex, or `inf`. --top gives the\n"
      "nearest.\n",
      "  weir bfs links.weir --source 1 --parents -o hops.tsv\n"
      "  weir bfs links.weir --source 1 --direction in --top 20\n"
      "  weir bfs friends.txt --undirected --source Ann --target Bob\n",
-     "The nearest", WEIR_HOPS, run_bfs, weir_bfs_needs, .takes_search = true, .uses_devices = true,
-     .checkpoints = true},
+     "The nearest", WEIR_HOPS, run_bfs, weir_bfs_needs, .takes_search = true, .checkpoints = true},
     {"sssp", "SSSP", "find shortest distances from a vertex",
      "Writes the least total weight from the source to each vertex, or `inf`. An edge with\n"
      "no weight weighs 1, and none may be negative. --top gives the nearest.\n",
      "  weir sssp roads.weir --source 1 -o distances.tsv\n"
      "  weir sssp roads.weir --source 1 --target 13\n",
      "The nearest", WEIR_DISTANCES, run_sssp, weir_sssp_needs, .takes_search = true,
-     .needs_weights = true, .uses_devices = true, .checkpoints = true},
+     .needs_weights = true, .checkpoints = true},
     {"wcc", "WCC", "find weakly connected components",
      "Gives each vertex the first id in its weakly connected component. --top gives\n"
      "the largest components and their sizes.\n",

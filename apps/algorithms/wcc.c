@@ -11,6 +11,8 @@ enum { PARTS = 1 };
 enum { OUTSIDERS = 1 };
 enum { ONE_ARC = 1, OUT_ARCS, ALL_ARCS };
 
+// clang-format off
+WEIR_SHARED(source,
 typedef struct joining {
     uint32_t vertices;
     uint32_t giant;
@@ -19,9 +21,10 @@ typedef struct joining {
 
 static inline bool is_outsider(weir_visit *vertex) {
     return *(const uint32_t *)vertex->entries[0] != ((const joining *)vertex->state)->giant;
-}
+})
+// clang-format on
 
-WEIR_KERNEL(outsiders, is_outsider)
+WEIR_SHARED_KERNEL(outsiders, source, is_outsider)
 
 /* The part of more than half of a sample of the vertices, or WEIR_NONE. */
 static weir_status find_giant(weir_task *task, joining *state, weir_error *error) {
@@ -45,8 +48,9 @@ static weir_status join(weir_task *task, void *data, weir_error *error) {
     if (state->giant == WEIR_NONE || !state->two_sided) {
         TRY(weir_edge_step(task, OUT_ARCS, WEIR_ALL, 0, 0, error));
     } else {
-        TRY(weir_vertex_step(task, &(weir_vertex_work){outsiders, {PARTS}, .to = OUTSIDERS}, NULL,
-                             error));
+        TRY(weir_vertex_step(
+            task, &(weir_vertex_work){outsiders, {PARTS}, .to = OUTSIDERS, .read_only = 1}, NULL,
+            error));
         TRY(weir_edge_step(task, ALL_ARCS, OUTSIDERS, 0, 0, error));
     }
     return weir_end_round(task, 1, error);

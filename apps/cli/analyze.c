@@ -168,9 +168,6 @@ weir_status command_analyze(struct job *job, weir_error *error) {
         TRY(find_end(job, OPTION_SOURCE, &search.source, error));
     if (search.has_target)
         TRY(find_end(job, OPTION_TARGET, &search.target, error));
-    if (given[OPTION_DEVICE].chosen >= WEIR_DEVICE_HYBRID && !algorithm->uses_devices)
-        weir_tell(job->context, WEIR_SUMMARY, "%s runs on the CPU, whatever the --device",
-                  algorithm->title);
     if (given[OPTION_CHECKPOINT].given && !algorithm->checkpoints)
         weir_tell(job->context, WEIR_WARNING,
                   "%s saves no checkpoint, so after a kill it starts again", algorithm->title);

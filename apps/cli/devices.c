@@ -33,12 +33,11 @@ void devices_note_shares(struct job *job) {
     device_share shares[1 + WEIR_MAX_DEVICES];
     size_t count = measure_shares(measured, shares);
     uint64_t arcs = measured->after.arcs - measured->before.arcs;
-    int choice = job->options[OPTION_DEVICE].chosen;
-    if (count == 1 && (choice == WEIR_DEVICE_OPENCL || choice == WEIR_DEVICE_NUMBERED) &&
-        job->request->subject->algorithm->uses_devices)
-        weir_tell(job->context, WEIR_SUMMARY,
-                  "the CPU did all the work: no round was dense enough to repay "
-                  "reading the shards, which is what a device does");
+    if (count == 1 && job->options[OPTION_DEVICE].chosen >= WEIR_DEVICE_HYBRID)
+        weir_tell(
+            job->context, WEIR_SUMMARY,
+            "the CPU did all the work: no round was dense enough to repay reading the shards, "
+            "and a device takes other rounds only if it works alone and the whole job fits");
     for (const device_share *share = shares; count > 1 && share < shares + count; share++)
         weir_tell(job->context, WEIR_SUMMARY, "%s%s%s: %.1f%% of the arcs; %" PRIu64 " %s",
                   share->id, share > shares ? ", " : "", share > shares ? share->stats.name : "",

@@ -5,6 +5,8 @@
 enum { HUBS = 1, AUTHORITIES }; /* arrays */
 enum { ENDORSE = 1, CREDIT };   /* flows */
 
+// clang-format off
+WEIR_SHARED(source,
 typedef struct scoring {
     uint32_t iterations;
     double factor;
@@ -18,17 +20,17 @@ static inline bool set_to_factor(weir_visit *vertex) {
 static inline bool multiply_and_sum(weir_visit *vertex) {
     vertex->sums[0] += *(double *)vertex->entries[0] *= ((const scoring *)vertex->state)->factor;
     return false;
-}
+})
+// clang-format on
 
-WEIR_KERNEL(setting, set_to_factor)
-WEIR_KERNEL(scaling, multiply_and_sum)
+WEIR_SHARED_KERNEL(setting, source, set_to_factor)
+WEIR_SHARED_KERNEL(scaling, source, multiply_and_sum)
 
 /* Replaces `scores` with what the flow brings, scaled to sum to 1. */
 static weir_status gather(weir_task *task, scoring *state, unsigned flow, unsigned scores,
                           weir_error *error) {
     weir_tally tally;
-    state->factor = 0;
-    WEIR_TRY(weir_vertex_step(task, &(weir_vertex_work){setting, .arrays = {scores}}, NULL, error));
+    WEIR_TRY(weir_blank(task, scores, WEIR_ALL, error));
     WEIR_TRY(weir_edge_step(task, flow, WEIR_ALL, 0, 0, error));
     state->factor = 1;
     WEIR_TRY(

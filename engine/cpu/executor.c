@@ -24,9 +24,9 @@ static uint64_t bytes(const flow *flow, unsigned workers) {
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): the table sets the types
-static weir_status create(const flow *flow, struct device *device, uint64_t *band_vertices,
-                          executor **created, weir_error *error) {
-    (void)device, (void)band_vertices;
+static weir_status create(const flow *flow, site *site, uint64_t *band_vertices, executor **created,
+                          weir_error *error) {
+    (void)site, (void)band_vertices;
     TRY(arena_object(flow->task->arena.context, sizeof **created, created, error));
     (*created)->flow = flow;
     (*created)->requests = arena_take(&(*created)->arena, request_bytes(flow->graph), 1);

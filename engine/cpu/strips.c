@@ -44,7 +44,7 @@ list_load strips_weigh(const weir_task *task, const list_index *index, const ver
         /* Of the strip's vertices. Where they are few, each has long lists, and counting is cheap.
          */
         double share =
-            words <= FEW_WORDS && !task_is_paged(task, set_slot(SET_GIVEN)) && !task->view
+            words <= FEW_WORDS && !task_is_paged(task, set_slot(SET_GIVEN)) && !task->program
                 ? (double)vertex_set_members(set, first, end) / (end - first)
                 : MIN((double)vertex_set_words(set, first, end) * density / (64.0 * words), 1);
         bytes += share * all * PAGE_BYTES;

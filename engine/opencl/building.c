@@ -14,12 +14,17 @@
 #include <sys/stat.h>
 
 #define BUILD_OPTIONS "-cl-std=CL1.2 -w"
+#define MOST_KERNELS 4 /* in a program */
 #define LARGEST_BINARY (16 * MIB)
 
 typedef struct built_program {
     struct built_program *next;
     uint64_t key;
     cl_program program;
+    struct {
+        const char *name;
+        cl_kernel kernel;
+    } kernels[MOST_KERNELS];
 } built_program;
 
 /* A cached file is this, and then the binary. */
@@ -97,19 +102,17 @@ static weir_status fail_build(device *device, cl_program program, cl_int code, w
     return status;
 }
 
-weir_status device_build(device *device, const char **sources, size_t count, cl_program *program,
-                         weir_error *error) {
+static weir_status find_program(device *device, const char **sources, size_t count,
+                                built_program **found, weir_error *error) {
     uint64_t key = key_of(device, sources, count);
     built_program *built = device->programs;
     while (built && built->key != key)
         built = built->next;
-    if (built) {
-        *program = built->program;
+    if ((*found = built))
         return WEIR_OK;
-    }
-    if (!(built = malloc(sizeof *built)))
+    if (!(built = *found = malloc(sizeof *built)))
         return fail_allocation(error);
-    *built = (built_program){device->programs, key, NULL};
+    *built = (built_program){device->programs, .key = key};
     device->programs = built;
 
     char path[PATH_MAX];
@@ -127,13 +130,30 @@ weir_status device_build(device *device, const char **sources, size_t count, cl_
         if (cached)
             save_binary(device, path, built);
     }
-    *program = built->program;
     return WEIR_OK;
+}
+
+weir_status device_kernel(device *device, const char **sources, size_t count, const char *name,
+                          cl_kernel *kernel, weir_error *error) {
+    built_program *built = NULL;
+    TRY(find_program(device, sources, count, &built, error));
+    size_t i = 0;
+    while (i + 1 < MOST_KERNELS && built->kernels[i].kernel &&
+           strcmp(built->kernels[i].name, name) != 0)
+        i++;
+    cl_int code = CL_SUCCESS;
+    if (!built->kernels[i].kernel)
+        built->kernels[i].kernel =
+            clCreateKernel(built->program, built->kernels[i].name = name, &code);
+    *kernel = built->kernels[i].kernel;
+    return device_check(device, code, "clCreateKernel", error);
 }
 
 void device_free_programs(device *device) {
     for (built_program *built; (built = device->programs);) {
         device->programs = built->next;
+        for (size_t i = 0; i < MOST_KERNELS && built->kernels[i].kernel; i++)
+            clReleaseKernel(built->kernels[i].kernel);
         if (built->program)
             clReleaseProgram(built->program);
         free(built);

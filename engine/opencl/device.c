@@ -50,11 +50,17 @@ weir_status device_open(device *device, weir_error *error) {
     cl_int code = CL_SUCCESS;
     device->opened = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     TRY(device_check(device, code, "clCreateContext", error));
+    const weir_context_options *options = &device->context->options;
+    uint64_t usable = device->info.memory - device->info.memory / 8; /* the driver needs some */
+    device->memory = options->device_memory       ? MIN(options->device_memory, device->info.memory)
+                     : device->info.shares_memory ? MIN(usable, options->memory)
+                                                  : usable;
     TRY(create_queue(device, &device->compute, error));
     return create_queue(device, &device->copy, error);
 }
 
 void device_close(device *device) {
+    budget_forget(device->context, device->shelf_owner, 1);
     device_free_programs(device);
     if (device->compute)
         clReleaseCommandQueue(device->compute);
@@ -80,13 +86,6 @@ weir_status device_write(device *device, cl_command_queue queue, bool waits, dev
                    0, NULL, NULL);
     context_count_device(device->context, device->number,
                          &(weir_device_stats){.bytes_sent = to.count});
-    return WEIR_OK;
-}
-
-weir_status device_read(device *device, device_bytes from, void *to, weir_error *error) {
-    if (from.count > 0)
-        DEVICE_TRY(device, clEnqueueReadBuffer, device->compute, from.buffer, CL_TRUE, from.offset,
-                   from.count, to, 0, NULL, NULL);
     return WEIR_OK;
 }
 

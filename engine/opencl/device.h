@@ -19,6 +19,7 @@ typedef struct device {
     cl_device_id id;
     size_t group; /* work items in a group: a power of two */
     device_state state;
+    uint64_t memory; /* that its buffers may take together, once it is open */
 
     /* Where a simulated device differs from a real one. */
     weir_sim *sim;       /* its own, or NULL */
@@ -30,6 +31,8 @@ typedef struct device {
     cl_context opened; /* NULL while it is closed */
     cl_command_queue compute, copy;
     struct built_program *programs;
+    bool long_atomics;       /* it has those on 64 bits */
+    const void *shelf_owner; /* of the edges that stay there between tasks */
 } device;
 
 /* The devices that a context knows of. */
@@ -77,8 +80,7 @@ typedef struct device_bytes {
 weir_status device_write(device *device, cl_command_queue queue, bool waits, device_bytes to,
                          const void *from, weir_error *error);
 
-/* These three are on the compute queue, and a read waits. */
-weir_status device_read(device *device, device_bytes from, void *to, weir_error *error);
+/* These two are on the compute queue. */
 weir_status device_fill(device *device, device_bytes to, const void *pattern, size_t size,
                         weir_error *error);
 
@@ -102,10 +104,10 @@ weir_status device_launch(device *device, cl_kernel kernel, const kernel_argumen
 
 /* ---- building.c ---- */
 
-/* A program for the concatenation of `sources`, from a cache if it is in one. The device owns it.
- */
-weir_status device_build(device *device, const char **sources, size_t count, cl_program *program,
-                         weir_error *error);
+/* A kernel of the program for the concatenation of `sources`, from a cache if that is in one. The
+ * device owns it, and keeps `name`. */
+weir_status device_kernel(device *device, const char **sources, size_t count, const char *name,
+                          cl_kernel *kernel, weir_error *error);
 void device_free_programs(device *device);
 
 #endif

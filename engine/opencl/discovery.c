@@ -15,7 +15,8 @@ void device_describe(device *device, cl_platform_id platform) {
     char platform_name[1024] = "";
     char version[1024] = "";
     cl_device_type type = 0;
-    cl_device_fp_config doubles = 0;
+    char extensions[16 * KIB] = "";
+    cl_device_fp_config floats = 0, doubles = 0;
     cl_bool available = 0, compiler = 0, little_endian = 0, unified = 0;
     const struct {
         cl_device_info key;
@@ -25,6 +26,8 @@ void device_describe(device *device, cl_platform_id platform) {
                  {CL_DRIVER_VERSION, sizeof version, version},
                  {CL_DEVICE_TYPE, sizeof type, &type},
                  {CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles},
+                 {CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats},
+                 {CL_DEVICE_EXTENSIONS, sizeof extensions, extensions},
                  {CL_DEVICE_AVAILABLE, sizeof available, &available},
                  {CL_DEVICE_COMPILER_AVAILABLE, sizeof compiler, &compiler},
                  {CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian},
@@ -44,16 +47,18 @@ void device_describe(device *device, cl_platform_id platform) {
     /* Oclgrind claims to be every type at once. */
     info->accelerator = !(type & CL_DEVICE_TYPE_CPU);
     info->shares_memory = unified;
+    info->doubles = doubles;
+    info->denormals = floats & CL_FP_DENORM;
     device->group = (size_t)1 << (bit_width(clamp(device->group, 1, LARGEST_GROUP)) - 1);
     info->unusable = !answers         ? "its driver does not answer the questions of OpenCL 1.2"
                      : !available     ? "it is not available"
                      : !compiler      ? "its driver has no compiler"
-                     : !doubles       ? "it has no doubles"
                      : !little_endian ? "it is big-endian"
                                       : NULL;
     (void)snprintf(device->label, sizeof device->label, "opencl:%u (%s)", device->number,
                    info->name);
     device->draws_power = info->accelerator;
+    device->long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
     device->keeps_binaries = device->runs_by_clock = true;
 }
 

@@ -2,6 +2,7 @@
  * in which each warp looks up its own. */
 #include "executor.h"
 
+#include "device_sources.h"
 #include "fail.h"
 
 #define MOST_WARPS (UINT32_C(1) << 26) /* so that work items can be numbered in 32 bits */
@@ -14,47 +15,86 @@ typedef struct launch {
 
 static weir_status start_kernel(executor *executor, const launch *launch, uint32_t kind,
                                 weir_error *error) {
-    executor_kernel kernel = kind == FULL_PIECES ? KERNEL_FOLD : KERNEL_PULL;
     interval warps = launch->warps[kind];
-    cl_mem flags = executor->holds_state ? executor->buffers[BUFFER_FLAGS] : NULL;
     const kernel_argument arguments[] = {BUFFER_ARGUMENT(launch->tiles),
-                                         BUFFER_ARGUMENT(executor->buffers[BUFFER_TASKS]),
+                                         BUFFER_ARGUMENT(executor->site->buffers[BUFFER_TASKS]),
                                          NUMBER_ARGUMENT(launch->first_task),
                                          NUMBER_ARGUMENT(launch->tasks),
                                          NUMBER_ARGUMENT(warps.first),
                                          NUMBER_ARGUMENT(warps.end),
-                                         BUFFER_ARGUMENT(executor->buffers[BUFFER_INBOX]),
-                                         BUFFER_ARGUMENT(flags),
-                                         BUFFER_ARGUMENT(executor->buffers[BUFFER_SLOTS]),
+                                         BUFFER_ARGUMENT(executor->inbox),
+                                         BUFFER_ARGUMENT(executor->site->buffers[BUFFER_SLOTS]),
                                          NUMBER_ARGUMENT(kind), /* these four only for a pull */
-                                         BUFFER_ARGUMENT(executor->buffers[BUFFER_MESSAGES]),
+                                         BUFFER_ARGUMENT(executor->messages),
                                          NUMBER_ARGUMENT(executor->first_source),
-                                         NUMBER_ARGUMENT(executor->message_room - 1)};
-    return device_launch(executor->device, executor->kernels[kernel], arguments,
-                         LENGTH(arguments) - (kernel == KERNEL_PULL ? 0 : 4),
+                                         NUMBER_ARGUMENT(executor->site->message_room - 1)};
+    return device_launch(executor->site->device,
+                         kind == FULL_PIECES ? executor->fold : executor->pull, arguments,
+                         LENGTH(arguments) - (kind == FULL_PIECES ? 4 : 0),
                          (uint64_t)(warps.end - warps.first) * LANES, error);
 }
 
 weir_status executor_finish(executor *executor, weir_error *error) {
-    DEVICE_TRY(executor->device, clFinish, executor->device->compute);
-    executor->tasks_used = 0;
-    return WEIR_OK;
+    executor->site->tasks_used = 0;
+    return site_wait(executor->site, executor->site->device->compute, error);
+}
+
+static weir_status find_kernel(const executor *executor, const char *name, cl_kernel *kernel,
+                               weir_error *error) {
+    return site_flow_kernel(executor->site, executor->flow, "", pull_source, name, kernel, error);
+}
+
+weir_status executor_prepare(executor *executor, weir_error *error) {
+    site *site = executor->site;
+    const flow *flow = executor->flow = executor->tiling->flow;
+    bool copies = site == flow->task->placement.site;
+    executor->messages = copies ? *site_copy(site, flow->messages) : site->buffers[BUFFER_MESSAGES];
+    executor->inbox = copies ? *site_copy(site, flow->given.inbox) : site->buffers[BUFFER_INBOX];
+    executor->in_place = task_is_away(flow->task, (task_access){SLOT_BIT(flow->given.inbox), 0});
+    executor->first_row = executor->first_source = 0;
+    TRY(find_kernel(executor, "weir_pull", &executor->pull, error));
+    return find_kernel(executor, "weir_fold_slots", &executor->fold, error);
+}
+
+static weir_status send_first_rows(executor *executor, weir_error *error) {
+    const shard_table *table = &executor->tiling->table;
+    TRY(device_allocate(executor->site->device, CL_MEM_READ_ONLY, table->count * sizeof(uint32_t),
+                        &executor->first_rows, error));
+    for (uint32_t shard = 0; shard < table->count; shard++)
+        TRY(site_write(
+            executor->site, STAGE_IN_TURN,
+            (device_bytes){executor->first_rows, shard * sizeof(uint32_t), sizeof(uint32_t)},
+            &table->shards[shard].first_row, error));
+    return site_flush(executor->site, STAGE_IN_TURN, error);
+}
+
+weir_status executor_join(executor *executor, weir_error *error) {
+    uint32_t shards = executor->tiling->table.count;
+    cl_kernel kernel = NULL;
+    TRY(executor->first_rows ? WEIR_OK : send_first_rows(executor, error));
+    TRY(find_kernel(executor, "weir_join", &kernel, error));
+    const kernel_argument arguments[] = {BUFFER_ARGUMENT(executor->first_rows),
+                                         NUMBER_ARGUMENT(shards), BUFFER_ARGUMENT(executor->inbox),
+                                         NUMBER_ARGUMENT(executor->site->row_room)};
+    return device_launch(executor->site->device, kernel, arguments, LENGTH(arguments), shards,
+                         error);
 }
 
 weir_status executor_warm_up(executor *executor, weir_error *error) {
-    launch nothing = {.tiles = executor->buffers[BUFFER_STREAM]};
+    launch nothing = {.tiles = executor->site->buffers[BUFFER_STREAM]};
+    TRY(executor_prepare(executor, error));
     TRY(start_kernel(executor, &nothing, LONG_SLICES, error));
     TRY(start_kernel(executor, &nothing, FULL_PIECES, error));
     return executor_finish(executor, error);
 }
 
 static uint64_t task_room(const executor *executor) {
-    return executor->bytes[BUFFER_TASKS] / sizeof(device_task);
+    return executor->site->bytes[BUFFER_TASKS] / sizeof(device_task);
 }
 
 /* The tasks from `first` that have its source range. */
 static launch part_of_range(const executor *executor, const launch *whole, uint32_t first) {
-    const device_task *tasks = executor->tasks;
+    const device_task *tasks = executor->site->tasks;
     uint32_t end = first, last = whole->first_task + whole->tasks;
     while (end < last && tasks[end].range == tasks[first].range)
         end++;
@@ -68,10 +108,11 @@ static launch part_of_range(const executor *executor, const launch *whole, uint3
 
 /* Starts the tasks that have been gathered, and makes room for more. */
 static weir_status start(executor *executor, launch *launch, weir_error *error) {
-    device_bytes table = {executor->buffers[BUFFER_TASKS], launch->first_task * sizeof(device_task),
+    device_bytes table = {executor->site->buffers[BUFFER_TASKS],
+                          launch->first_task * sizeof(device_task),
                           launch->tasks * sizeof(device_task)};
-    TRY(device_write(executor->device, executor->device->compute, false, table,
-                     executor->tasks + launch->first_task, error));
+    TRY(device_write(executor->site->device, executor->site->device->compute, false, table,
+                     executor->site->tasks + launch->first_task, error));
     if (launch->warps[LONG_SLICES].end > 0)
         TRY(start_kernel(executor, launch, LONG_SLICES, error));
     for (uint32_t done = 0; done < launch->tasks;) {
@@ -81,30 +122,31 @@ static weir_status start(executor *executor, launch *launch, weir_error *error) 
                 TRY(start_kernel(executor, &part, kind, error));
         done += part.tasks;
     }
-    executor->tasks_used += launch->tasks;
-    if (executor->tasks_used == task_room(executor))
+    executor->site->tasks_used += launch->tasks;
+    if (executor->site->tasks_used == task_room(executor))
         TRY(executor_finish(executor, error));
-    *launch = (struct launch){launch->tiles, .first_task = executor->tasks_used};
+    *launch = (struct launch){launch->tiles, .first_task = executor->site->tasks_used};
     return WEIR_OK;
 }
 
 static weir_status add_task(executor *executor, launch *launch, uint32_t shard, uint32_t tile,
                             weir_error *error) {
     const shard_table *table = &executor->tiling->table;
-    const placed_tile *placed = &executor->placed[tile];
-    uint64_t slot_warps = executor->bytes[BUFFER_SLOTS] / executor->flow->kernels.size / LANES;
+    const placed_tile *placed = &executor->tiles->placed[tile];
+    uint64_t slot_warps =
+        executor->site->bytes[BUFFER_SLOTS] / executor->flow->kernels.size / LANES;
     if (placed->warps[LONG_SLICES] > slot_warps)
         return store_malformed(executor->flow->graph, SECTION_TILE_TABLE, error);
     if (launch->first_task + launch->tasks == task_room(executor) ||
         launch->warps[LONG_SLICES].end + placed->warps[LONG_SLICES] > slot_warps ||
         launch->warps[SHORT_PIECES].end + placed->warps[SHORT_PIECES] > MOST_WARPS)
         TRY(start(executor, launch, error));
-    executor->tasks[launch->first_task + launch->tasks++] =
+    executor->site->tasks[launch->first_task + launch->tasks++] =
         (device_task){placed->arcs,
                       placed->weights,
                       table->tiles[tile].weight_type,
                       tiling_continues(executor->tiling, shard)
-                          ? executor->row_room + shard
+                          ? executor->site->row_room + shard
                           : table->shards[shard].first_row - executor->first_row,
                       table->tiles[tile].range,
                       placed->warps[LONG_SLICES],
@@ -119,7 +161,7 @@ weir_status executor_launch(executor *executor, cl_mem tiles, const shard_reques
                             uint32_t count, interval bands, weir_error *error) {
     const tiling *tiling = executor->tiling;
     weir_device_stats done = {.shards = count};
-    launch launch = {tiles, .first_task = executor->tasks_used};
+    launch launch = {tiles, .first_task = executor->site->tasks_used};
     for (uint32_t range = tiling->bands[bands.first].first;
          range < tiling->bands[bands.end - 1].end; range++) {
         for (uint32_t i = 0; i < count && tiling->active_ranges[range]; i++) {
@@ -133,7 +175,7 @@ weir_status executor_launch(executor *executor, cl_mem tiles, const shard_reques
         }
     }
     TRY(start(executor, &launch, error));
-    DEVICE_TRY(executor->device, clFlush, executor->device->compute);
-    context_count_device(executor->device->context, executor->device->number, &done);
+    DEVICE_TRY(executor->site->device, clFlush, executor->site->device->compute);
+    context_count_device(executor->site->device->context, executor->site->device->number, &done);
     return WEIR_OK;
 }

@@ -8,7 +8,7 @@
 #define LARGEST_SLAB (1024 * MIB)
 
 static bool has_all_messages(const executor *executor) {
-    return executor->message_room >= executor->flow->graph->header.vertices;
+    return executor->site->message_room >= executor->flow->graph->header.vertices;
 }
 
 static weir_status sweep_requests(executor *executor, uint32_t count, shard_visitor *visitor,
@@ -27,6 +27,26 @@ static uint32_t count_pieces(const tile *tile, uint32_t least_arcs) {
     return tile->header.longest >= least_arcs ? tile->longer[least_arcs - 1] : 0;
 }
 
+/* The device may keep weights that this flow has no use for. */
+static uint64_t bytes_of(const executor *executor, shard_request request) {
+    const tile_entry *tiles = executor->tiling->table.tiles;
+    uint64_t bytes = 0;
+    for (uint32_t i = request.first_tile; i < request.end_tile; i++)
+        bytes += tiles[i].arcs.bytes + (executor->tiles->weights ? tiles[i].weights.bytes : 0);
+    return bytes;
+}
+
+static device_bytes entries_of(const executor *executor, cl_mem buffer, uint64_t first,
+                               uint64_t count) {
+    size_t size = executor->flow->kernels.size;
+    return (device_bytes){buffer, first * size, count * size};
+}
+
+static weir_status finish_sending(executor *executor, weir_error *error) {
+    TRY(site_flush(executor->site, STAGE_EDGES, error));
+    return site_wait(executor->site, executor->site->device->copy, error);
+}
+
 /* Copies the wanted tiles to `offset` in a buffer, and then their weights. */
 static weir_status send_tiles(executor *executor, const loaded_shard *shard, cl_mem buffer,
                               uint64_t offset, weir_error *error) {
@@ -35,57 +55,59 @@ static weir_status send_tiles(executor *executor, const loaded_shard *shard, cl_
     const tile_entry *last = &table->tiles[shard->wanted.end_tile - 1];
     device_bytes arcs = {buffer, offset, last->arcs.offset + last->arcs.bytes - first->arcs.offset};
     device_bytes weights = {buffer, offset + arcs.count,
-                            tiling_request_bytes(executor->tiling, shard->wanted) - arcs.count};
+                            bytes_of(executor, shard->wanted) - arcs.count};
     TRY(tiles_check(executor->flow->graph, table, shard, error));
     for (uint32_t i = shard->wanted.first_tile; i < shard->wanted.end_tile; i++) {
         tile tile = tiles_open(table, shard, i, false);
         uint32_t full = count_pieces(&tile, PIECE_ARCS);
-        executor->placed[i] = (placed_tile){
+        executor->tiles->placed[i] = (placed_tile){
             (uint32_t)(arcs.offset + table->tiles[i].arcs.offset - first->arcs.offset),
             (uint32_t)(weights.offset + table->tiles[i].weights.offset - first->weights.offset),
             {(uint32_t)divide_up(count_pieces(&tile, LONG_PIECE), LANES),
              (uint32_t)divide_up(full, LANES), tile.slice_count - full / LANES}};
     }
-    device *device = executor->device;
-    TRY(device_write(device, device->copy, !shard->cached, arcs,
-                     view_bytes(shard->arcs, &first->arcs), error));
-    if (!executor->flow->weights)
+    TRY(site_write(executor->site, STAGE_EDGES, arcs, view_bytes(shard->arcs, &first->arcs),
+                   error));
+    if (!executor->tiles->weights)
         return WEIR_OK;
-    return device_write(device, device->copy, !shard->cached, weights,
-                        view_bytes(shard->weights, &first->weights), error);
+    return site_write(executor->site, STAGE_EDGES, weights,
+                      view_bytes(shard->weights, &first->weights), error);
 }
 
 /* A new slab is as large as the shards from `shard` on could fill, and the room allows. */
 static weir_status find_place(executor *executor, uint32_t shard, uint64_t bytes,
                               weir_error *error) {
     const tiling *tiling = executor->tiling;
-    if (executor->slab_used + bytes + DEVICE_SLACK > executor->slab_bytes) {
-        uint64_t most =
-            MIN(executor->room, MIN(executor->device->info.largest_buffer, LARGEST_SLAB));
-        if (bytes + DEVICE_SLACK > most || executor->slab_count == MOST_SLABS)
+    if (executor->tiles->slab_used + bytes + DEVICE_SLACK > executor->tiles->slab_bytes) {
+        uint64_t most = MIN(executor->site->room,
+                            MIN(executor->site->device->info.largest_buffer, LARGEST_SLAB));
+        if (bytes + DEVICE_SLACK > most || executor->tiles->slab_count == MOST_SLABS)
             return WEIR_OK;
         uint64_t size = DEVICE_SLACK;
         for (uint32_t next = shard; next < tiling->table.count && size < most; next++)
-            size += tiling_request_bytes(tiling, shard_whole(&tiling->table, next));
+            size += bytes_of(executor, shard_whole(&tiling->table, next));
         size = MIN(size, most);
-        TRY(device_allocate(executor->device, CL_MEM_READ_ONLY, size,
-                            &executor->slabs[executor->slab_count], error));
-        executor->slab_count++;
-        executor->slab_used = 0;
-        executor->slab_bytes = size;
-        executor->room -= size;
+        TRY(device_allocate(executor->site->device, CL_MEM_READ_ONLY, size,
+                            &executor->tiles->slabs[executor->tiles->slab_count], error));
+        executor->tiles->slab_count++;
+        executor->tiles->slab_used = 0;
+        executor->tiles->slab_bytes = size;
+        executor->site->room -= size;
+        executor->site->shelf->bytes += size;
     }
-    executor->kept[shard] = true;
-    executor->slab_of[shard] = (uint8_t)(executor->slab_count - 1);
-    executor->placed[tiling->table.shards[shard].first_tile].arcs = (uint32_t)executor->slab_used;
-    executor->slab_used += bytes;
+    executor->tiles->kept[shard] = true;
+    executor->tiles->slab_of[shard] = (uint8_t)(executor->tiles->slab_count - 1);
+    executor->tiles->placed[tiling->table.shards[shard].first_tile].arcs =
+        (uint32_t)executor->tiles->slab_used;
+    executor->tiles->slab_used += bytes;
     return WEIR_OK;
 }
 
 static weir_status keep_shard(void *data, const loaded_shard *shard, weir_error *error) {
     executor *executor = data;
-    return send_tiles(executor, shard, executor->slabs[executor->slab_of[shard->wanted.shard]],
-                      executor->placed[shard->wanted.first_tile].arcs, error);
+    return send_tiles(executor, shard,
+                      executor->tiles->slabs[executor->tiles->slab_of[shard->wanted.shard]],
+                      executor->tiles->placed[shard->wanted.first_tile].arcs, error);
 }
 
 static bool is_wanted(const executor *executor, uint32_t shard, interval bands) {
@@ -98,17 +120,17 @@ static weir_status keep_shards(executor *executor, interval shards, interval ban
     double start = machine_seconds();
     uint32_t count = 0;
     for (uint32_t shard = shards.first; shard < shards.end; shard++) {
-        if (executor->kept[shard] || !is_wanted(executor, shard, bands))
+        if (executor->tiles->kept[shard] || !is_wanted(executor, shard, bands))
             continue;
         shard_request whole = shard_whole(&tiling->table, shard);
-        TRY(find_place(executor, shard, tiling_request_bytes(tiling, whole), error));
-        if (!executor->kept[shard])
+        TRY(find_place(executor, shard, bytes_of(executor, whole), error));
+        if (!executor->tiles->kept[shard])
             break;
         executor->requests[count++] = whole;
-        work->bytes += tiling_request_bytes(tiling, whole);
+        work->bytes += bytes_of(executor, whole);
     }
     TRY(sweep_requests(executor, count, keep_shard, true, error));
-    DEVICE_TRY(executor->device, clFinish, executor->device->copy);
+    TRY(finish_sending(executor, error));
     work->seconds = machine_seconds() - start;
     return WEIR_OK;
 }
@@ -116,10 +138,10 @@ static weir_status keep_shards(executor *executor, interval shards, interval ban
 static weir_status launch_kept(executor *executor, uint32_t count, interval bands,
                                weir_error *error) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        uint8_t slab = executor->slab_of[executor->requests[first].shard];
-        while (end < count && executor->slab_of[executor->requests[end].shard] == slab)
+        uint8_t slab = executor->tiles->slab_of[executor->requests[first].shard];
+        while (end < count && executor->tiles->slab_of[executor->requests[end].shard] == slab)
             end++;
-        TRY(executor_launch(executor, executor->slabs[slab], executor->requests + first,
+        TRY(executor_launch(executor, executor->tiles->slabs[slab], executor->requests + first,
                             end - first, bands, error));
     }
     return WEIR_OK;
@@ -127,11 +149,11 @@ static weir_status launch_kept(executor *executor, uint32_t count, interval band
 
 /* The kernels of the batch before ran while this one was sent; then their buffer is free. */
 static weir_status launch_batch(executor *executor, weir_error *error) {
-    cl_mem filled = executor->buffers[BUFFER_STREAM];
-    DEVICE_TRY(executor->device, clFinish, executor->device->copy);
+    cl_mem filled = executor->site->buffers[BUFFER_STREAM];
+    TRY(finish_sending(executor, error));
     TRY(executor_finish(executor, error));
-    executor->buffers[BUFFER_STREAM] = executor->buffers[BUFFER_OTHER_STREAM];
-    executor->buffers[BUFFER_OTHER_STREAM] = filled;
+    executor->site->buffers[BUFFER_STREAM] = executor->site->buffers[BUFFER_OTHER_STREAM];
+    executor->site->buffers[BUFFER_OTHER_STREAM] = filled;
     interval batch = executor->batch;
     executor->batch.first = batch.end;
     executor->batch_bytes = 0;
@@ -141,10 +163,10 @@ static weir_status launch_batch(executor *executor, weir_error *error) {
 
 static weir_status stream_shard(void *data, const loaded_shard *shard, weir_error *error) {
     executor *executor = data;
-    uint64_t bytes = tiling_request_bytes(executor->tiling, shard->wanted);
-    if (executor->batch_bytes + bytes + DEVICE_SLACK > executor->bytes[BUFFER_STREAM])
+    uint64_t bytes = bytes_of(executor, shard->wanted);
+    if (executor->batch_bytes + bytes + DEVICE_SLACK > executor->site->bytes[BUFFER_STREAM])
         TRY(launch_batch(executor, error));
-    TRY(send_tiles(executor, shard, executor->buffers[BUFFER_STREAM], executor->batch_bytes,
+    TRY(send_tiles(executor, shard, executor->site->buffers[BUFFER_STREAM], executor->batch_bytes,
                    error));
     executor->batch.end++;
     executor->batch_bytes += bytes;
@@ -163,31 +185,40 @@ static weir_status send_messages(executor *executor, uint32_t band, weir_error *
     const tiling *tiling = executor->tiling;
     interval sources = tiling_sources(tiling, band);
     executor->first_source = has_all_messages(executor) ? 0 : sources.first;
-    return device_write(
-        executor->device, executor->device->compute, false,
-        executor_entries(executor, BUFFER_MESSAGES, sources.first - executor->first_source,
-                         sources.end - sources.first),
-        task_entry(executor->flow->task, executor->flow->messages, sources.first), error);
+    return site_put(executor->site,
+                    entries_of(executor, executor->messages, sources.first - executor->first_source,
+                               sources.end - sources.first),
+                    task_entry(executor->flow->task, executor->flow->messages, sources.first),
+                    executor->flow->kernels.size, error);
 }
 
 static device_bytes partials_of(const executor *executor, interval window) {
-    return executor_entries(executor, BUFFER_INBOX, (uint64_t)executor->row_room + window.first,
-                            window.end - window.first);
+    return entries_of(executor, executor->inbox, (uint64_t)executor->site->row_room + window.first,
+                      window.end - window.first);
 }
 
-static weir_status send_inboxes(executor *executor, interval window, interval bands,
-                                weir_error *error) {
+static bool has_partials(const executor *executor, interval window) {
+    while (window.first < window.end && !tiling_continues(executor->tiling, window.first))
+        window.first++;
+    return window.first < window.end;
+}
+
+static weir_status send_partials(executor *executor, interval window, weir_error *error) {
+    size_t size = executor->flow->kernels.size;
+    return has_partials(executor, window)
+               ? site_put(executor->site, partials_of(executor, window),
+                          executor->tiling->partials + window.first * size, size, error)
+               : WEIR_OK;
+}
+
+static weir_status send_inboxes(executor *executor, interval window, weir_error *error) {
     const flow *flow = executor->flow;
-    device *device = executor->device;
     interval rows = tiling_rows(executor->tiling, window);
-    device_bytes inboxes = executor_entries(executor, BUFFER_INBOX, 0, rows.end - rows.first);
     executor->first_row = rows.first;
-    TRY(device_write(device, device->compute, false, partials_of(executor, window),
-                     executor->tiling->partials + window.first * flow->kernels.size, error));
-    if (bands.first == 0 && flow->trigger <= WEIR_ON_MESSAGE)
-        return device_fill(device, inboxes, &flow->kernels.identity, flow->kernels.size, error);
-    return device_write(device, device->compute, false, inboxes,
-                        task_entry(flow->task, flow->given.inbox, rows.first), error);
+    TRY(send_partials(executor, window, error));
+    return site_put(executor->site, entries_of(executor, executor->inbox, 0, rows.end - rows.first),
+                    task_entry(flow->task, flow->given.inbox, rows.first), flow->kernels.size,
+                    error);
 }
 
 TEMPLATE void adopt(const flow *flow, const uint8_t *found, interval rows, size_t size) {
@@ -203,22 +234,22 @@ static weir_status fetch_inboxes(executor *executor, interval window, weir_error
     const flow *flow = executor->flow;
     size_t size = flow->kernels.size;
     interval rows = tiling_rows(executor->tiling, window);
-    TRY(device_read(executor->device, partials_of(executor, window),
-                    executor->tiling->partials + window.first * size, error));
+    device_bytes left = entries_of(executor, executor->inbox, 0, rows.end - rows.first);
+    if (has_partials(executor, window))
+        TRY(site_read(executor->site, partials_of(executor, window),
+                      executor->tiling->partials + window.first * size, error));
     if (!flow->gives)
-        return device_read(executor->device,
-                           executor_entries(executor, BUFFER_INBOX, 0, rows.end - rows.first),
-                           task_entry(flow->task, flow->given.inbox, rows.first), error);
-    for (interval part = {rows.first, rows.first}; part.end < rows.end; part.first = part.end) {
-        part.end += (uint32_t)MIN(rows.end - part.first, STAGING_BYTES / size);
-        TRY(device_read(executor->device,
-                        executor_entries(executor, BUFFER_INBOX, part.first - rows.first,
-                                         part.end - part.first),
-                        executor->staging, error));
+        return site_read(executor->site, left,
+                         task_entry(flow->task, flow->given.inbox, rows.first), error);
+    for (interval part = {rows.first, rows.first}; left.count > 0; part.first = part.end) {
+        const uint8_t *found = NULL;
+        uint64_t bytes = 0;
+        TRY(site_read_some(executor->site, &left, size, &found, &bytes, error));
+        part.end += (uint32_t)(bytes / size);
         if (size == 4)
-            adopt(flow, executor->staging, part, 4);
+            adopt(flow, found, part, 4);
         else
-            adopt(flow, executor->staging, part, 8);
+            adopt(flow, found, part, 8);
     }
     return WEIR_OK;
 }
@@ -228,9 +259,9 @@ static weir_status pull_window(executor *executor, interval window, interval ban
     const tiling *tiling = executor->tiling;
     double start = machine_seconds();
     TRY(weir_check_cancelled(executor->arena.context, error));
-    if (!executor->holds_state)
-        TRY(send_inboxes(executor, window, bands, error));
-    bool kept = executor->kept[window.first];
+    if (!executor->in_place)
+        TRY(send_inboxes(executor, window, error));
+    bool kept = executor->tiles->kept[window.first];
     uint32_t at_once = kept && has_all_messages(executor) ? bands.end - bands.first : 1;
     for (uint32_t band = bands.first; band < bands.end; band += at_once) {
         interval some = {band, band + at_once};
@@ -244,7 +275,7 @@ static weir_status pull_window(executor *executor, interval window, interval ban
         TRY((kept ? launch_kept : launch_streamed)(executor, count, some, error));
     }
     TRY(executor_finish(executor, error));
-    if (!executor->holds_state)
+    if (!executor->in_place)
         TRY(fetch_inboxes(executor, window, error));
     work->seconds += machine_seconds() - start;
     return WEIR_OK;
@@ -253,8 +284,10 @@ static weir_status pull_window(executor *executor, interval window, interval ban
 static weir_status pull_shards(executor *executor, interval shards, interval bands,
                                pull_times *times, weir_error *error) {
     const tiling *tiling = executor->tiling;
+    TRY(executor_prepare(executor, error));
     TRY(keep_shards(executor, shards, bands, &times->keeping, error));
-    if (has_all_messages(executor) && !executor->holds_state) {
+    TRY(executor->in_place ? send_partials(executor, shards, error) : WEIR_OK);
+    if (has_all_messages(executor) && !executor->in_place) {
         double start = machine_seconds();
         for (uint32_t band = bands.first; band < bands.end; band++)
             if (tiling_requests(tiling, shards, (interval){band, band + 1}, NULL) > 0)
@@ -265,25 +298,27 @@ static weir_status pull_shards(executor *executor, interval shards, interval ban
     /* A window's wanted shards are all kept or all streamed, so that each kind is timed apart. */
     for (interval window = {shards.first, shards.first}; window.end < shards.end;) {
         interval most =
-            tiling_window(tiling, (interval){window.end, shards.end}, executor->row_room);
-        bool kept = executor->kept[most.first];
+            tiling_window(tiling, (interval){window.end, shards.end}, executor->site->row_room);
+        bool kept = executor->tiles->kept[most.first];
         for (window.first = most.first;
-             window.end < most.end &&
-             (executor->kept[window.end] == kept || !is_wanted(executor, window.end, bands));)
+             window.end < most.end && (executor->tiles->kept[window.end] == kept ||
+                                       !is_wanted(executor, window.end, bands));)
             window.end++;
         if (tiling_requests(tiling, window, bands, NULL) > 0)
             TRY(pull_window(executor, window, bands, kept ? &times->kept : &times->streamed,
                             error));
     }
-    return WEIR_OK;
+    return executor->in_place && has_partials(executor, shards) ? executor_join(executor, error)
+                                                                : WEIR_OK;
 }
 
 weir_status executor_pull(executor *executor, interval shards, interval bands, pull_times *times,
                           weir_error *error) {
     double start = machine_seconds();
     weir_status status = pull_shards(executor, shards, bands, times, error);
-    executor->pace->room = executor->room + executor->slab_bytes - executor->slab_used;
-    context_count_device(executor->device->context, executor->device->number,
+    executor->pace->room =
+        executor->site->room + executor->tiles->slab_bytes - executor->tiles->slab_used;
+    context_count_device(executor->site->device->context, executor->site->device->number,
                          &(weir_device_stats){.seconds = machine_seconds() - start});
     return status;
 }

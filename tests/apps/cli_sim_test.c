@@ -34,16 +34,20 @@ START_TEST(stats_hold_the_simulation_and_its_energy) {
 }
 END_TEST
 
+/* The device has no room for the lists, so it takes only the dense rounds. */
 START_TEST(a_search_gives_the_cpus_answer_and_says_how_much_was_simulated) {
-    json_t *stats = stats_of("sim --gpu c2050 sssp g.weir --source $(weir export g.weir | "
-                             "awk '!/^#/ { print $1; exit }' | tee source) -o distances");
+    shell_output("weir generate kronecker --scale 9 --weighted --shard-size 4K -o g.weir");
+    json_t *stats =
+        stats_of("sim --gpu c2050 sssp g.weir --device-memory 40K --source $(weir export g.weir | "
+                 "awk '!/^#/ { print $1; exit }' | tee source) -o distances");
     shell_output("weir sssp g.weir --source $(cat source) | cmp - distances");
     double share = figure(stats, "sim.share_simulated");
     ck_assert(share > 0 && share < 1);
     ck_assert_double_eq_tol(
         share, figure(stats, "devices.1.edges") / figure(stats, "edges_processed"), 1e-12);
-    ASSERT_CONTAINS(shell_output("weir sim sssp g.weir --gpu c2050 --source $(cat source)"),
-                    test_format("cover %.1f%% of the run's arcs", 100 * share));
+    ASSERT_CONTAINS(
+        shell_output("weir sim sssp g.weir --gpu c2050 --device-memory 40K --source $(cat source)"),
+        test_format("cover %.1f%% of the run's arcs", 100 * share));
     json_decref(stats);
 }
 END_TEST
@@ -63,11 +67,12 @@ START_TEST(the_terminal_gets_the_states_of_the_run_and_of_each_kernel) {
 }
 END_TEST
 
-START_TEST(components_say_that_nothing_was_simulated) {
-    shell run = shell_run("weir sim wcc g.weir -o found && weir wcc g.weir | cmp - found");
+START_TEST(components_that_do_not_fit_say_that_nothing_was_simulated) {
+    shell run = shell_run(
+        "weir sim wcc g.weir --device-memory 1K -o found && weir wcc g.weir | cmp - found");
     ck_assert_int_eq(run.status, 0);
     ASSERT_CONTAINS(run.output, "nothing was simulated");
-    ASSERT_CONTAINS(run.messages, "WCC runs on the CPU");
+    ASSERT_CONTAINS(run.messages, "the CPU did all the work");
 }
 END_TEST
 
@@ -195,7 +200,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, stats_hold_the_simulation_and_its_energy);
     tcase_add_test(tests, a_search_gives_the_cpus_answer_and_says_how_much_was_simulated);
     tcase_add_test(tests, the_terminal_gets_the_states_of_the_run_and_of_each_kernel);
-    tcase_add_test(tests, components_say_that_nothing_was_simulated);
+    tcase_add_test(tests, components_that_do_not_fit_say_that_nothing_was_simulated);
     tcase_add_test(tests, the_config_repeats_a_run);
     tcase_add_test(tests, the_figures_do_not_depend_on_the_threads_or_the_reading);
     tcase_add_test(tests, a_sweep_prints_a_row_for_each_design);

@@ -23,6 +23,7 @@ static weir_device_stats on_devices(weir_graph *graph) {
     weir_device_stats total = {0};
     for (size_t i = 0; i < WEIR_MAX_DEVICES; i++) {
         total.shards += stats.devices[i].shards;
+        total.arcs += stats.devices[i].arcs;
         total.vertex_phases += stats.devices[i].vertex_phases;
         total.bytes_sent += stats.devices[i].bytes_sent;
     }
@@ -33,7 +34,7 @@ enum { WIDEST_PATH = JOB_COUNT, HITS, TOTAL_HOPS, PROGRAMS };
 
 static weir_row *run_program(weir_graph *graph, int program, const uint64_t *sources) {
     weir_result *result = NULL;
-    /* With parents, BFS stays on the CPU. */
+    /* With parents, a BFS could not pull. */
     ASSERT_OK(program == JOB_BFS
                   ? weir_bfs(graph, &(weir_search_options){.source = *sources}, &result, &error)
               : program == WIDEST_PATH ? widest_path(graph, *sources, &result, &error)
@@ -48,8 +49,7 @@ static void compare_rows(const weir_row *rows, const weir_row *expected, uint32_
                          int program) {
     for (const weir_row *row = rows; row < rows + count; row++, expected++)
         REQUIRE(row->integer == expected->integer && row->parent == expected->parent &&
-                    (row->real == expected->real ||
-                     fabs(row->real - expected->real) <= 1e-12 * expected->real),
+                    row->real == expected->real,
                 "program %d gives id %ju %.17g, not %.17g", program, (uintmax_t)row->id, row->real,
                 expected->real);
 }
@@ -63,16 +63,18 @@ START_TEST(every_program_agrees_on_every_backend) {
         weir_graph *graph = open_alone(path, *backend);
         for (int program = 0; program < PROGRAMS; program++) {
             weir_device_stats before = on_devices(graph);
+            uint64_t arcs_before = weir_context_stats(weir_graph_context(graph)).arcs;
             const weir_row *rows = run_program(graph, program, sample.sources);
-            bool uses_device = backend->device != WEIR_DEVICE_CPU && program != JOB_WCC;
-            bool searches = program == JOB_BFS || program == JOB_SSSP;
             weir_device_stats after = on_devices(graph);
-            REQUIRE((after.shards > before.shards) == uses_device, "program %d, backend %d",
-                    program, backend->device);
-            if (backend->device >= WEIR_DEVICE_OPENCL)
-                REQUIRE((after.vertex_phases > before.vertex_phases) ==
-                            (uses_device && program != HITS && !searches),
-                        "program %d has no vertex phase on the device", program);
+            uint64_t arcs = weir_context_stats(weir_graph_context(graph)).arcs - arcs_before;
+            bool alone = backend->device >= WEIR_DEVICE_OPENCL,
+                 searches = program == JOB_BFS || program == JOB_SSSP;
+            bool shares = backend->device == WEIR_DEVICE_HYBRID && program != JOB_WCC;
+            REQUIRE((after.arcs > before.arcs) == (alone || shares) &&
+                        (!alone || after.arcs - before.arcs == arcs),
+                    "program %d, backend %d", program, backend->device);
+            REQUIRE(!alone || searches || after.vertex_phases > before.vertex_phases,
+                    "program %d has no vertex step on the device", program);
             if (!on_cpu[program]) /* the first backend is the CPU */
                 on_cpu[program] = rows;
             compare_rows(rows, on_cpu[program], weir_graph_describe(graph)->vertices, program);
@@ -134,7 +136,7 @@ START_TEST(a_device_takes_graphs_and_messages_larger_than_itself) {
         ASSERT_OK(hashing_check(hashing, graph, &error));
         weir_stats stats = weir_context_stats(weir_graph_context(graph));
         weir_device_stats done = on_devices(graph);
-        ck_assert_uint_gt(done.shards, 0);
+        ck_assert_uint_gt(done.arcs, 0);
         ck_assert_int_eq(done.shards < stats.shards, settings[i].device == WEIR_DEVICE_HYBRID);
         ck_assert_int_eq(done.vertex_phases > 0, i == 0);
         ck_assert_int_eq(stats.bytes_written > 0, settings[i].memory != 0);
@@ -144,22 +146,58 @@ START_TEST(a_device_takes_graphs_and_messages_larger_than_itself) {
 }
 END_TEST
 
+/* A second run sends no edges, and its rounds send little more than the job's state. */
 START_TEST(a_graph_that_fits_crosses_the_link_once) {
-    sample sample = sample_make(
-        (sample_recipe){.shape = SHAPE_UNIFORM, .size = 20000, .options.shard_size = 64 * KIB});
+    sample sample = sample_make((sample_recipe){.shape = SHAPE_UNIFORM,
+                                                .size = 20000,
+                                                .weights = WEIGHTS_8_BITS,
+                                                .options.shard_size = 64 * KIB});
     weir_graph *graph = open_alone(store_sample(&sample), backends[1]);
-    uint64_t sent[2];
-    for (uint32_t i = 0; i < LENGTH(sent); i++) {
-        weir_result *ranks = NULL;
-        weir_pagerank_options options = {.iterations = 1 + 20 * i};
-        ASSERT_OK(weir_pagerank(graph, &options, &ranks, NULL, &error));
-        sent[i] = on_devices(graph).bytes_sent - (i > 0 ? sent[0] : 0);
-        weir_result_free(ranks);
+    const weir_graph_info *info = weir_graph_describe(graph);
+    const test_job jobs[] = {JOB_PAGERANK, JOB_SSSP, JOB_BFS, JOB_WCC};
+    uint64_t sent[2] = {0};
+    for (size_t run = 0; run < 2 * LENGTH(jobs); run++) {
+        uint64_t before = on_devices(graph).bytes_sent;
+        run_program(graph, (int)jobs[run % LENGTH(jobs)], sample.sources);
+        sent[run / LENGTH(jobs)] += on_devices(graph).bytes_sent - before;
     }
-    uint64_t tiles = weir_graph_describe(graph)->tile_bytes;
-    ck_assert_uint_gt(sent[0], tiles / 2);
-    ck_assert_uint_lt(sent[1] - sent[0], tiles / 10);
+    ck_assert_uint_ge(sent[0] - sent[1], info->tile_bytes + 5 * info->arcs);
+    ck_assert_uint_lt(sent[1], 40 * (uint64_t)info->vertices);
     close_alone(graph);
+}
+END_TEST
+
+/* Parents, guards, both sides of the lists, integer sums, joins and real weights. */
+START_TEST(every_algorithm_gives_the_bytes_of_the_cpu_on_a_device) {
+    sample_recipe recipe = skewed;
+    recipe.shape = (sample_shape)_i;
+    recipe.size = _i == SHAPE_PATH ? 100 : 1000;
+    recipe.weights = WEIGHTS_EIGHTHS;
+    recipe.options = (weir_build_options){.direction = _i % 2 ? WEIR_UNDIRECTED : WEIR_DIRECTED};
+    sample sample = sample_make(recipe);
+    const char *path = store_sample(&sample);
+    weir_graph *graphs[] = {open_alone(path, backends[0]), open_alone(path, backends[1])};
+    uint32_t vertices = weir_graph_describe(*graphs)->vertices;
+    const weir_algorithm *algorithm = NULL;
+    for (int number = 0; (algorithm = weir_algorithm_at((size_t)number)); number++)
+        for (weir_along along = 0; along <= (algorithm->takes_search ? WEIR_BOTH_WAYS : 0);
+             along++) {
+            weir_search_options search = {
+                .source = *sample.sources, .parents = true, .along = along};
+            const weir_row *rows[2];
+            uint64_t before = on_devices(graphs[1]).arcs;
+            for (size_t i = 0; i < LENGTH(graphs); i++) {
+                weir_result *result = NULL;
+                ASSERT_OK(algorithm->run(graphs[i], &(weir_arguments){.search = &search}, &result,
+                                         &error));
+                rows[i] = take_rows(result, vertices);
+            }
+            compare_rows(rows[1], rows[0], vertices, number);
+            REQUIRE(along == WEIR_IN_ARCS || on_devices(graphs[1]).arcs > before,
+                    "%s ran on the CPU", algorithm->name);
+        }
+    close_alone(graphs[0]);
+    close_alone(graphs[1]);
 }
 END_TEST
 
@@ -189,7 +227,7 @@ START_TEST(a_program_that_does_not_build_gets_the_compilers_log) {
     ASSERT_FAILS(weir_run(graph, &program, &result, &error), WEIR_DEVICE_FAILED, "undeclared_name");
     program.vertex_phase = &unshared;
     ASSERT_OK(weir_run(graph, &program, &result, &error));
-    ck_assert(on_devices(graph).shards > 0 && on_devices(graph).vertex_phases == 0);
+    ck_assert(on_devices(graph).arcs > 0 && on_devices(graph).vertex_phases == 0);
     weir_result_free(result);
     close_alone(graph);
 }
@@ -224,7 +262,7 @@ START_TEST(states_too_large_for_a_work_item_stay_on_the_host) {
     weir_graph *graph = open_alone(store_sample(&sample), backends[1]);
     weir_result *result = NULL;
     ASSERT_OK(weir_run(graph, &(weir_program){.vertex_phase = &bulky_phase}, &result, &error));
-    ck_assert(on_devices(graph).shards > 0 && on_devices(graph).vertex_phases == 0);
+    ck_assert(on_devices(graph).arcs > 0 && on_devices(graph).vertex_phases == 0);
     weir_result_free(result);
     close_alone(graph);
 }
@@ -237,6 +275,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, every_program_agrees_on_every_backend);
     tcase_add_loop_test(tests, the_examples_agree_with_textbook_algorithms, 0, SHAPE_COUNT);
     tcase_add_loop_test(tests, a_device_takes_graphs_and_messages_larger_than_itself, 1, 2);
+    tcase_add_loop_test(tests, every_algorithm_gives_the_bytes_of_the_cpu_on_a_device, 0,
+                        SHAPE_COUNT);
     tcase_add_test(tests, a_graph_that_fits_crosses_the_link_once);
     tcase_add_test(tests, a_program_that_does_not_build_gets_the_compilers_log);
     tcase_add_test(tests, states_too_large_for_a_work_item_stay_on_the_host);

@@ -51,9 +51,8 @@ START_TEST(a_device_is_never_silently_replaced) {
     shell_expect("weir wcc $SAMPLE --device cpu --device-memory 1G", 2, "not for --device cpu");
     shell_expect("weir bfs $SAMPLE --source 1 --device opencl --device-memory 100", 1,
                  "too little memory");
-    ASSERT_CONTAINS(shell_run("weir wcc $SAMPLE --device opencl").messages, "CPU");
-    shell_output("weir generate grid --scale 16 -o grid.weir");
-    ASSERT_CONTAINS(shell_run("weir bfs grid.weir --source 0 --target 1 --device opencl").messages,
+    ASSERT_CONTAINS(shell_run("weir wcc $SAMPLE --device opencl").messages, "100.0% of the arcs");
+    ASSERT_CONTAINS(shell_run("weir wcc $SAMPLE --device opencl --device-memory 100").messages,
                     "the CPU did all the work");
 }
 END_TEST

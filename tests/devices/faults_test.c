@@ -1,25 +1,32 @@
 /* A driver that fails. This program defines the OpenCL calls that weir makes, and passes each on to
  * the real driver unless it is the one chosen to fail. It also counts the objects that are alive.
  *
- * A real build takes long and the tests need thousands, so all share one context and one program.
+ * A real build takes long and the tests need thousands, so all share one context, and each program
+ * is built once.
  */
+#include "command.h"
 #include "hashing.h"
 
 #include "device.h"
+#include "store.h"
 
 #include <dlfcn.h>
+#include <float.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
 static struct {
-    atomic_long calls, failing, alive;
+    atomic_long calls, failing, alive, watched;
     const char *failed; /* the call's name */
     cl_context context;
-    cl_program program;
-    bool built;
+    struct known_program {
+        uint64_t hash; /* of its source or its binary */
+        cl_program program;
+        bool built;
+    } programs[16];
     unsigned compiled; /* programs made from source */
     /* What the device claims, in place of the truth. */
-    bool no_doubles;
+    bool no_doubles, flushes, gpu;
     cl_ulong largest_buffer;
 } driver;
 
@@ -69,9 +76,13 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 }
 
 cl_int clGetDeviceInfo(cl_device_id id, cl_uint key, size_t room, void *value, size_t *size) {
-    bool denies = key == CL_DEVICE_DOUBLE_FP_CONFIG && driver.no_doubles;
-    if (denies || (key == CL_DEVICE_MAX_MEM_ALLOC_SIZE && driver.largest_buffer)) {
-        *(cl_ulong *)value = denies ? 0 : driver.largest_buffer;
+    bool denies = (key == CL_DEVICE_DOUBLE_FP_CONFIG && driver.no_doubles) ||
+                  (key == CL_DEVICE_SINGLE_FP_CONFIG && driver.flushes);
+    cl_ulong claim = key == CL_DEVICE_MAX_MEM_ALLOC_SIZE   ? driver.largest_buffer
+                     : key == CL_DEVICE_TYPE && driver.gpu ? CL_DEVICE_TYPE_GPU
+                                                           : 0;
+    if (denies || claim) {
+        *(cl_ulong *)value = claim;
         return CL_SUCCESS;
     }
     PASS(clGetDeviceInfo, id, key, room, value, size);
@@ -98,28 +109,43 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     MAKE(clCreateBuffer, context, flags, size, host);
 }
 
+static struct known_program *find_program(uint64_t hash, cl_program program) {
+    struct known_program *known = driver.programs;
+    while (known->program && known->hash != hash && known->program != program)
+        REQUIRE(++known < driver.programs + LENGTH(driver.programs), "too many programs");
+    known->hash = known->program ? known->hash : hash;
+    return known;
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
                                      const size_t *lengths, cl_int *code) {
-    if (!driver.program)
-        driver.program = REAL(clCreateProgramWithSource)(context, count, texts, lengths, NULL);
+    uint64_t hash = 0;
+    for (cl_uint i = 0; i < count; i++)
+        hash = store_checksum(texts[i], strlen(texts[i]), hash);
+    struct known_program *known = find_program(hash, NULL);
+    if (!known->program)
+        known->program = REAL(clCreateProgramWithSource)(context, count, texts, lengths, NULL);
     driver.compiled++;
-    return made(fails(__func__) ? NULL : driver.program, code);
+    return made(fails(__func__) ? NULL : known->program, code);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *ids,
                                      const size_t *sizes, const unsigned char **binaries,
                                      cl_int *statuses, cl_int *code) {
-    if (!driver.program)
-        driver.program =
+    struct known_program *known = find_program(store_checksum(*binaries, *sizes, 0), NULL);
+    if (!known->program)
+        known->program =
             REAL(clCreateProgramWithBinary)(context, count, ids, sizes, binaries, statuses, NULL);
-    return made(fails(__func__) ? NULL : driver.program, code);
+    return made(fails(__func__) ? NULL : known->program, code);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *ids,
                       const char *options, void (*notify)(cl_program, void *), void *data) {
-    if (!driver.built)
-        driver.built = !REAL(clBuildProgram)(program, count, ids, options, notify, data);
-    return fails(__func__) || !driver.built ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+    struct known_program *known = find_program(0, program);
+    options = driver.flushes ? test_format("%s -cl-denorms-are-zero", options) : options;
+    if (!known->built)
+        known->built = !REAL(clBuildProgram)(program, count, ids, options, notify, data);
+    return fails(__func__) || !known->built ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_uint key, size_t room, void *value, size_t *size) {
@@ -131,6 +157,8 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code) {
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint number, size_t size, const void *value) {
+    if (number > 0) /* they all fail alike */
+        return REAL(clSetKernelArg)(kernel, number, size, value);
     PASS(clSetKernelArg, kernel, number, size, value);
 }
 
@@ -170,6 +198,27 @@ cl_int clFlush(cl_command_queue queue) {
     PASS(clFlush, queue);
 }
 
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, EVENTS) {
+    cl_int code = fails(__func__)
+                      ? CL_OUT_OF_RESOURCES
+                      : REAL(clEnqueueMarkerWithWaitList)(queue, waits, wait_list, event);
+    driver.alive += code == CL_SUCCESS;
+    return code;
+}
+
+/* It is asked until the answer changes, so only the last time counts as a call. */
+cl_int clGetEventInfo(cl_event event, cl_uint key, size_t room, void *value, size_t *size) {
+    cl_int code = REAL(clGetEventInfo)(event, key, room, value, size);
+    driver.watched++;
+    if (*(cl_int *)value == CL_COMPLETE && fails(__func__))
+        *(cl_int *)value = CL_OUT_OF_RESOURCES;
+    return code;
+}
+
+cl_int clReleaseEvent(cl_event event) {
+    RELEASE(clReleaseEvent, event);
+}
+
 cl_int clFinish(cl_command_queue queue) {
     PASS(clFinish, queue);
 }
@@ -200,11 +249,11 @@ typedef struct job {
     hashing *hashing;
 } job;
 
-static job make_job(sample_recipe recipe) {
+static job make_job(sample_recipe recipe, int kind) {
     sample sample = sample_make(recipe);
     fixture fixture = fixture_open(sample);
-    job made = {store_sample(&sample),
-                hashing_simulate(hashing_kinds[1], &fixture.plain, read_positions(fixture.graph))};
+    job made = {store_sample(&sample), hashing_simulate(hashing_kinds[kind], &fixture.plain,
+                                                        read_positions(fixture.graph))};
     fixture_close(&fixture);
     return made;
 }
@@ -232,9 +281,12 @@ static weir_status run(job job, weir_context_options options, const char **note,
     return status;
 }
 
+/* Pushes, a shared pull, and pulls of a GPU that keeps the arrays. */
 START_TEST(each_call_may_fail) {
-    job job = make_job(small);
-    weir_context_options options = {.device = _i ? WEIR_DEVICE_HYBRID : WEIR_DEVICE_OPENCL,
+    job job = make_job(small, _i < 2);
+    bool shared = _i == 1;
+    driver.gpu = _i == 2;
+    weir_context_options options = {.device = shared ? WEIR_DEVICE_HYBRID : WEIR_DEVICE_OPENCL,
                                     .kernel_cache = test_path("cache")};
     unsigned refusals = 0, warnings = 0;
     do {
@@ -249,19 +301,20 @@ START_TEST(each_call_may_fail) {
         refusals += refused;
         warnings += strstr(note, "warning: going on without opencl:0 (") != NULL;
     } while (driver.failed);
-    ck_assert_uint_gt(_i ? warnings : refusals, 50);
-    ck_assert_uint_eq(_i ? refusals : warnings, 0);
+    ck_assert_uint_gt(shared ? warnings : refusals, 50);
+    ck_assert_uint_eq(shared ? refusals : warnings, 0);
+    ck_assert_int_eq(driver.watched > 0, driver.gpu);
 }
 END_TEST
 
 START_TEST(an_unfit_device_is_named_with_the_cause) {
-    job job = make_job(small);
-    static const char *const causes[] = {"it has no doubles", "may use 1K", "its largest is 1024K"};
+    job job = make_job(small, 0);
+    static const char *const causes[] = {"it has no doubles", "may use 1K", "its largest is 512K"};
     const char *note = NULL, *cause = causes[_i];
     weir_context_options options = {.device = WEIR_DEVICE_OPENCL,
                                     .device_memory = _i == 1 ? KIB : 0};
     driver.no_doubles = _i == 0;
-    driver.largest_buffer = _i == 2 ? MIB : 0;
+    driver.largest_buffer = _i == 2 ? 512 * KIB : 0;
     ASSERT_FAILS(run(job, options, &note, &error), WEIR_DEVICE_FAILED, cause);
     options.device = WEIR_DEVICE_HYBRID;
     ASSERT_OK(run(job, options, &note, &error));
@@ -274,29 +327,95 @@ START_TEST(messages_need_not_fit_in_the_largest_buffer) {
     recipe.isolated = 1500000;
     const char *note = NULL;
     driver.largest_buffer = 4 * MIB;
-    ASSERT_OK(
-        run(make_job(recipe), (weir_context_options){.device = WEIR_DEVICE_OPENCL}, &note, &error));
+    ASSERT_OK(run(make_job(recipe, 1), (weir_context_options){.device = WEIR_DEVICE_OPENCL}, &note,
+                  &error));
 }
 END_TEST
 
 START_TEST(a_program_is_compiled_once_for_all_who_share_a_cache) {
-    job job = make_job(small);
+    job job = make_job(small, 1);
     const char *note = NULL;
     weir_context_options options = {.device = WEIR_DEVICE_OPENCL,
                                     .kernel_cache = test_path("cache")};
     ASSERT_OK(run(job, options, &note, &error));
-    REAL(clReleaseProgram)(driver.program);
-    driver.program = NULL;
-    driver.built = false;
+    unsigned compiled = driver.compiled;
     ASSERT_OK(run(job, options, &note, &error));
-    ck_assert_uint_eq(driver.compiled, 1);
+    ck_assert(compiled > 0 && driver.compiled == compiled);
+}
+END_TEST
+
+static weir_row *rank_in_floats(const char *path, weir_device_choice device, bool weighted) {
+    weir_graph *graph = open_alone(path, (weir_context_options){.device = device});
+    weir_result *ranks = NULL;
+    weir_pagerank_options options = {.iterations = 12,
+                                     .damping = 1e-5,
+                                     .weighted = weighted,
+                                     .single_precision = true,
+                                     .teleports = &(weir_input){0, 1},
+                                     .teleport_count = 1};
+    ASSERT_OK(weir_pagerank(graph, &options, &ranks, NULL, &error));
+    ck_assert_int_eq(weir_context_stats(weir_graph_context(graph)).devices->arcs > 0,
+                     device != WEIR_DEVICE_CPU);
+    weir_row *rows = take_rows(ranks, weir_graph_describe(graph)->vertices);
+    close_alone(graph);
+    return rows;
+}
+
+/* Each hop from vertex 0 takes a factor of 1e-5 off the ranks, so they pass through every size. */
+START_TEST(a_device_with_no_doubles_or_denormals_gives_the_floats_of_the_cpu) {
+    enum { VERTICES = 400 };
+    const char *edges = "";
+    for (int vertex = 0; vertex < VERTICES; vertex++)
+        for (int step = 1; step < 30; step += 7)
+            edges = test_format("%s%d %d 0.%d\n", edges, vertex, (vertex + step) % VERTICES,
+                                vertex * step + 1);
+    write_file("edges.txt", edges);
+    shell_output("weir import edges.txt -o ring.weir");
+    driver.no_doubles = driver.flushes = true;
+    const weir_row *expected = rank_in_floats(test_path("ring.weir"), WEIR_DEVICE_CPU, _i);
+    const weir_row *rows = rank_in_floats(test_path("ring.weir"), WEIR_DEVICE_OPENCL, _i);
+    unsigned tiny = 0;
+    for (int vertex = 0; vertex < VERTICES; vertex++) {
+        REQUIRE(rows[vertex].real == expected[vertex].real, "vertex %d has %a, not %a", vertex,
+                rows[vertex].real, expected[vertex].real);
+        tiny += rows[vertex].real > 0 && rows[vertex].real < 1e-5 * FLT_MIN;
+    }
+    ck_assert_uint_gt(tiny, 10);
+}
+END_TEST
+
+START_TEST(a_device_with_no_doubles_pushes_and_leaves_vertex_steps_to_the_host) {
+    job job = make_job(small, _i ? 3 : 1);
+    driver.no_doubles = driver.flushes = true;
+    weir_graph *graph = open_alone(job.path, (weir_context_options){.device = WEIR_DEVICE_OPENCL});
+    ASSERT_OK(hashing_check(job.hashing, graph, &error));
+    weir_device_stats done = *weir_context_stats(weir_graph_context(graph)).devices;
+    ck_assert(done.arcs > 0 && done.shards == 0 && done.vertex_phases == 0);
+    close_alone(graph);
+}
+END_TEST
+
+START_TEST(closing_a_graph_frees_what_the_device_kept_of_it) {
+    job job = make_job(small, 1);
+    weir_graph *graph = open_alone(job.path, (weir_context_options){.device = WEIR_DEVICE_OPENCL});
+    weir_context *context = weir_graph_context(graph);
+    ASSERT_OK(hashing_check(job.hashing, graph, &error));
+    long before = driver.alive;
+    weir_graph_close(graph);
+    ck_assert_int_eq(before - driver.alive, 3); /* the lists' starts, other ends and weights */
+    weir_context_free(context);
 }
 END_TEST
 
 Suite *test_suite(void) {
     require_device();
     TCase *tests = tcase_create("faults");
-    tcase_add_loop_test(tests, each_call_may_fail, 0, 2);
+    tcase_add_loop_test(tests, each_call_may_fail, 0, 3);
+    tcase_add_loop_test(tests, a_device_with_no_doubles_or_denormals_gives_the_floats_of_the_cpu, 0,
+                        2);
+    tcase_add_loop_test(tests, a_device_with_no_doubles_pushes_and_leaves_vertex_steps_to_the_host,
+                        0, 2);
+    tcase_add_test(tests, closing_a_graph_frees_what_the_device_kept_of_it);
     tcase_add_loop_test(tests, an_unfit_device_is_named_with_the_cause, 0, 3);
     tcase_add_test(tests, messages_need_not_fit_in_the_largest_buffer);
     tcase_add_test(tests, a_program_is_compiled_once_for_all_who_share_a_cache);

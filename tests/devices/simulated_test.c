@@ -46,7 +46,7 @@ static void *cancel_in_the_kernel(void *context) {
     const struct timespec moment = {.tv_nsec = 50000000};
     do
         nanosleep(&moment, NULL);
-    while (weir_context_stats(context).pull_rounds == 0);
+    while (weir_context_stats(context).arcs == 0);
     nanosleep(&moment, NULL);
     weir_cancel(context);
     return NULL;
@@ -71,7 +71,7 @@ START_TEST(a_kernel_past_its_limit_is_named) {
     weir_sim_options options = {.settings = (const char *[]){"cycle_limit=200000"},
                                 .setting_count = 1};
     ASSERT_OK(weir_context_simulate(weir_graph_context(graph), &options, NULL, &error));
-    ASSERT_FAILS(spin(graph, 1, &error), WEIR_DEVICE_FAILED, "weir_apply_all");
+    ASSERT_FAILS(spin(graph, 1, &error), WEIR_DEVICE_FAILED, "weir_vertex_step");
     close_alone(graph);
 }
 END_TEST

@@ -1,4 +1,4 @@
-/* The edge phase on a device, straight from the stored tiles (tile.h).
+/* A pull on a device, straight from the stored tiles (tile.h).
  *
  * Each 32 work items, a warp, take a slice. A step is one coalesced load, and the lanes stay
  * together: one with no arc left adds the identity. There are no atomics.
@@ -54,49 +54,6 @@ static inline global const weir_task *weir_find_task(global const weir_task *tas
     return tasks;
 }
 
-static inline weir_message weir_fold(weir_message held, weir_message next) {
-#if !WEIR_REAL_MESSAGES
-    if (WEIR_REDUCE == WEIR_OR)
-        return held | next;
-#endif
-    return WEIR_REDUCE == WEIR_SUM   ? held + next
-           : WEIR_REDUCE == WEIR_MIN ? (next < held ? next : held)
-                                     : (next > held ? next : held);
-}
-
-/* The types are those of weights.h. */
-static inline weir_message weir_weight(global const uchar *weights, uint type, uint arc) {
-    switch (type) {
-    case 1:
-        return weights[arc];
-    case 2:
-        return ((global const ushort *)weights)[arc];
-    case 3:
-        return (weir_message)((global const uint *)weights)[arc];
-    case 4:
-        return (weir_message)((global const float *)weights)[arc];
-    case 5:
-        return (weir_message)((global const double *)weights)[arc];
-    default:
-        return 1;
-    }
-}
-
-static inline weir_message weir_carry(weir_message sent, weir_message weight) {
-    weir_message carried = WEIR_COMBINE == WEIR_WEIGHT_ADD        ? sent + weight
-                           : WEIR_COMBINE == WEIR_WEIGHT_MULTIPLY ? sent * weight
-                                                                  : (sent < weight ? sent : weight);
-    return sent == WEIR_IDENTITY ? sent : carried;
-}
-
-/* `flags` is NULL unless the vertex phase is on the device too. */
-static inline void weir_store(global weir_message *inbox, global uchar *flags, uint row,
-                              weir_message value) {
-    if (WEIR_TRIGGER >= WEIR_ON_IMPROVEMENT && flags && value != inbox[row])
-        flags[row] = 1;
-    inbox[row] = value;
-}
-
 /* Where a lane stands in its slice. */
 typedef struct weir_slice {
     global const uchar *widths;
@@ -143,7 +100,7 @@ static inline weir_message weir_advance(weir_slice *at, const uint steps,
 /* `messages` holds those from `first_source`, up to `last_message`. */
 kernel void weir_pull(global const uchar *tiles, global const weir_task *tasks, uint first_task,
                       uint task_count, uint first_warp, uint end_warp, global weir_message *inbox,
-                      global uchar *flags, global weir_message *slots, uint kind,
+                      global weir_message *slots, uint kind,
                       global const weir_message *restrict messages, uint first_source,
                       uint last_message) {
     uint warp = first_warp + (uint)(get_global_id(0) / WEIR_LANES);
@@ -162,7 +119,7 @@ kernel void weir_pull(global const uchar *tiles, global const weir_task *tasks, 
     uint row = task.first_row + tile.rows[piece];
     slots += task.first_warp[WEIR_LONG_SLICES] * WEIR_LANES;
     if (kind == WEIR_SHORT_PIECES && slice < task.long_slices) {
-        weir_store(inbox, flags, row, weir_fold(inbox[row], slots[piece]));
+        inbox[row] = weir_fold(inbox[row], slots[piece]);
         return;
     }
     uint first_step = tile.slices[3 * slice];
@@ -177,23 +134,21 @@ kernel void weir_pull(global const uchar *tiles, global const weir_task *tasks, 
                      tile.slices[3 * slice + 2] - first_source};
     uint steps = tile.slices[3 * slice + 3] - first_step;
     weir_message total = WEIR_IDENTITY;
-    bool first_only = WEIR_TRIGGER == WEIR_ON_FIRST_MESSAGE;
-    if (first_only && inbox[row] != WEIR_IDENTITY)
+    if (WEIR_ONCE && !weir_is_blank(inbox[row]))
         steps = 0;
-    for (; steps >= WEIR_STRIDE && !(first_only && total != WEIR_IDENTITY); steps -= WEIR_STRIDE)
+    for (; steps >= WEIR_STRIDE && (!WEIR_ONCE || weir_is_blank(total)); steps -= WEIR_STRIDE)
         total = weir_advance(&at, WEIR_STRIDE, messages, last_message, total);
-    for (; steps > 0 && !(first_only && total != WEIR_IDENTITY); steps--)
+    for (; steps > 0 && (!WEIR_ONCE || weir_is_blank(total)); steps--)
         total = weir_advance(&at, 1, messages, last_message, total);
     if (kind == WEIR_LONG_SLICES)
         slots[piece] = total;
     else
-        weir_store(inbox, flags, row, weir_fold(inbox[row], total));
+        inbox[row] = weir_fold(inbox[row], total);
 }
 
 kernel void weir_fold_slots(global const uchar *tiles, global const weir_task *tasks,
                             uint first_task, uint task_count, uint first_warp, uint end_warp,
-                            global weir_message *inbox, global uchar *flags,
-                            global const weir_message *slots) {
+                            global weir_message *inbox, global const weir_message *slots) {
     uint item = first_warp * WEIR_LANES + (uint)get_global_id(0), warp = item / WEIR_LANES;
     if (warp >= end_warp)
         return;
@@ -217,19 +172,19 @@ kernel void weir_fold_slots(global const uchar *tiles, global const weir_task *t
     }
     for (; piece < tile.full_pieces && tile.rows[piece] == row; piece++)
         total = weir_fold(total, slots[piece]);
-    weir_store(inbox, flags, task.first_row + row, total);
+    inbox[task.first_row + row] = total;
 }
 
 /* Adds the partial inboxes of the shards that continue a row to that row, and empties them. They
  * lie from `first_partial`, and `first_rows` has each shard's first row. */
 kernel void weir_join(global const uint *first_rows, uint shards, global weir_message *inbox,
-                      global uchar *flags, uint first_partial) {
+                      uint first_partial) {
     uint shard = (uint)get_global_id(0);
     if (shard >= shards || (shard > 0 && first_rows[shard - 1] == first_rows[shard]))
         return;
     uint row = first_rows[shard];
     while (++shard < shards && first_rows[shard] == row) {
-        weir_store(inbox, flags, row, weir_fold(inbox[row], inbox[first_partial + shard]));
+        inbox[row] = weir_fold(inbox[row], inbox[first_partial + shard]);
         inbox[first_partial + shard] = WEIR_IDENTITY;
     }
 }
