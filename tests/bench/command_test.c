@@ -309,7 +309,9 @@ START_TEST(a_simulated_device_says_so_and_an_absent_one_fails) {
     ck_assert_str_eq(row_text(rows, 1, "energy_source"), "simulated");
     ck_assert_str_eq(row_text(rows, 1, "total_seconds"), "null");
     ck_assert_str_eq(row_text(rows, 2, "status"), "failed");
-    ck_assert_str_eq(row_text(bench_rows(WCC "--device sim:c2050"), 1, "status"), "unsupported");
+    ck_assert_str_eq(
+        row_text(bench_rows(WCC "--device sim:c2050 --device-memory 100"), 1, "status"),
+        "unsupported");
 }
 END_TEST
 
