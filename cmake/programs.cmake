@@ -37,4 +37,7 @@ endif()
 if(WEIR_EXAMPLES AND WEIR_SIM)
   add_executable(compare-sdam apps/experiments/sdam/compare.c)
   target_link_libraries(compare-sdam PRIVATE weir_sim weir_base needs::opencl)
+  add_executable(compare-hardware apps/experiments/hardware/compare.c
+                                  apps/experiments/hardware/bench.c)
+  target_link_libraries(compare-hardware PRIVATE weir_sim weir_base needs::opencl)
 endif()

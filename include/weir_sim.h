@@ -67,8 +67,8 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  *   warp_instructions
  *   states              scheduler-cycles: {fully_active, partial_active, idle, memory_stall,
  *                       core_stall}, which sum to cycles * sms * schedulers
- *   causes              the same cycles more finely: {all_lanes, some_lanes, no_warps, barrier,
- *                       memory_wait, memory_full, result_wait, unit_busy}
+ *   causes              the same cycles more finely: {all_lanes, some_lanes, no_warps, group_start,
+ *                       barrier, memory_wait, memory_full, result_wait, unit_busy}
  *   main_state          the largest state's key
  *   main_cause          a sentence on the largest cause of that state
  *   occupancy, lane_use, coalescing, l1_miss_rate, l2_miss_rate, row_hit_rate, dram_bytes
@@ -83,7 +83,14 @@ weir_status weir_sim_failure(weir_sim *sim, weir_error *error);
  * The report has the run's figures, and:
  *   gpu, model, sms, schedulers (of one SM), clock_mhz
  *   seconds             from the first command to the last, with transfers and launch delays
- *   kernel_seconds, link_seconds, link_bytes
+ *   time                those seconds by what went on: {kernels, copies (within DRAM), transfers,
+ *                       launch_delays, transfer_delays}; of several at once, the first counts
+ *   kernel_seconds, launches
+ *   transfers, link_seconds, link_bytes, pageable_bytes (those not from or to a pinned buffer)
+ *   share_unfilled      of the seconds: in delays, or in launches with under half the groups that
+ *                       the GPU holds
+ *   hardware_error      {measurements, median, worst}: the factors by which the cycle model
+ *                       differs from published measurements of real GPUs
  *   share_simulated     1, for a caller that did part of its work elsewhere to lower
  *   policy_events       {groupings, ungroupings} of buddy SMs, {preemptions} of time slicing, and
  *                       {moved_sms, moved_ways} between stages

@@ -12,12 +12,11 @@ const char *const state_names[STATES] = {"fully active", "partial active", "idle
 
 static const char *const state_meanings[STATES] = {
     "A scheduler issued an instruction for all 32 lanes.", "It issued one for fewer lanes.",
-    "It had no warp, or all were at a barrier.", "A warp waited for memory, and none could issue.",
+    "It had no warp, or all were starting or at a barrier.",
+    "A warp waited for memory, and none could issue.",
     "Warps waited only for a busy unit or its result."};
 
-static const report_field run_fields[] = {{"seconds", "time, with transfers", UNIT_SECONDS},
-                                          {"kernel_seconds", "time in kernels", UNIT_SECONDS},
-                                          {"cycles", "cycles", UNIT_COUNT},
+static const report_field run_fields[] = {{"cycles", "cycles", UNIT_COUNT},
                                           {"warp_instructions", "warp instructions", UNIT_COUNT},
                                           {"occupancy", "occupancy", UNIT_SHARE},
                                           {"lane_use", "lane use", UNIT_SHARE},
@@ -30,7 +29,10 @@ static const report_field run_fields[] = {{"seconds", "time, with transfers", UN
                                           {"dram_bytes", "DRAM traffic", UNIT_BYTES},
                                           {"row_hit_rate", "DRAM row hits", UNIT_SHARE},
                                           {"link_bytes", "link traffic", UNIT_BYTES},
-                                          {"link_seconds", "time on the link", UNIT_SECONDS}};
+                                          {"pageable_bytes", "of it not pinned", UNIT_BYTES},
+                                          {"link_seconds", "time on the link", UNIT_SECONDS},
+                                          {"transfers", "transfers", UNIT_COUNT},
+                                          {"launches", "launches", UNIT_COUNT}};
 
 enum { TERMINAL_KERNEL_FIELDS = 7 };
 static const report_field kernel_fields[] = {
@@ -46,11 +48,17 @@ static const report_field design_fields[] = {{"l1_miss_rate", "L1 miss", UNIT_SH
                                              {"memory_cycles", "memory cycles", UNIT_COUNT},
                                              {"cycles", "cycles", UNIT_COUNT}};
 
-static const struct {
-    const char *key, *label;
-} components[] = {{"front_end", "front end"}, {"lanes", "lanes"}, {"registers", "registers"},
-                  {"caches", "caches"},       {"dram", "DRAM"},   {"link", "link"},
-                  {"static", "static"}};
+static const report_field time_fields[] = {{"kernels", "kernels", UNIT_SECONDS},
+                                           {"copies", "copies in DRAM", UNIT_SECONDS},
+                                           {"transfers", "transfers", UNIT_SECONDS},
+                                           {"launch_delays", "launch delays", UNIT_SECONDS},
+                                           {"transfer_delays", "transfer delays", UNIT_SECONDS}};
+
+static const report_field energy_fields[] = {
+    {"front_end", "front end", UNIT_JOULES}, {"lanes", "lanes", UNIT_JOULES},
+    {"registers", "registers", UNIT_JOULES}, {"caches", "caches", UNIT_JOULES},
+    {"dram", "DRAM", UNIT_JOULES},           {"link", "link", UNIT_JOULES},
+    {"static", "static", UNIT_JOULES}};
 
 static report_number spell_at(const json_t *object, const char *key, report_unit unit) {
     return report_spell(number_at(object, key), unit);
@@ -76,15 +84,36 @@ static void add_opening(report *report, const json_t *run) {
                      text_at(run, "model"), spell_at(run, "sms", UNIT_COUNT).text,
                      spell_at(run, "schedulers", UNIT_COUNT).text,
                      spell_at(run, "clock_mhz", UNIT_PLAIN).text);
+    const json_t *graph = json_object_get(run, "graph"),
+                 *error = json_object_get(run, "hardware_error");
+    report_paragraph(report,
+                     "On %s published measurements of simple kernels on V100, A100 and H100 cards, "
+                     "the cycle model is off by a factor of %.2f at the median and %.2f at worst. "
+                     "None is of random gathers or atomics.",
+                     spell_at(error, "measurements", UNIT_COUNT).text, number_at(error, "median"),
+                     number_at(error, "worst"));
+    if (graph)
+        report_paragraph(report, "The graph has %s vertices and %s arcs.",
+                         spell_at(graph, "vertices", UNIT_COUNT).text,
+                         spell_at(graph, "arcs", UNIT_COUNT).text);
+    if (number_at(run, "share_unfilled") > 0.5)
+        report_paragraph(report,
+                         "The %s is too small to fill this GPU: %s of the time goes to delays, or "
+                         "to launches that leave it more than half empty. A larger one may behave "
+                         "differently.",
+                         graph ? "graph" : "work",
+                         spell_at(run, "share_unfilled", UNIT_SHARE).text);
     if (share < 1)
-        report_paragraph(report, "They cover %s of the run's arcs; the rest stayed on the CPU.",
+        report_paragraph(report,
+                         "The figures cover %s of the run's arcs; the rest stayed on the CPU.",
                          report_spell(share, UNIT_SHARE).text);
     if (number_at(run, "warp_instructions") > 0 && number_at(run, "share_timed") < 1)
-        report_paragraph(report,
-                         "They are extrapolated from a sample of %s of the warp instructions, and "
-                         "the cycles have an estimated error of %s.",
-                         spell_at(run, "share_timed", UNIT_SHARE).text,
-                         spell_at(run, "cycles_error", UNIT_SHARE).text);
+        report_paragraph(
+            report,
+            "The figures are extrapolated from a sample of %s of the warp instructions, and "
+            "the cycles have an estimated error of %s.",
+            spell_at(run, "share_timed", UNIT_SHARE).text,
+            spell_at(run, "cycles_error", UNIT_SHARE).text);
 }
 
 static void add_states(report *report, const json_t *run) {
@@ -153,18 +182,17 @@ static void add_curves(report *report, const json_t *run) {
                                                  number_at(parameters_of(run), caches[i].size)});
 }
 
-static void add_energy(report *report, const json_t *run) {
-    const json_t *energy = json_object_get(run, "energy");
-    double total = number_at(run, "joules");
+/* A heading with the total of a quantity, and a bar for each of its parts. */
+static void add_parts(report *report, const char *quantity, double total, const json_t *parts,
+                      const report_field *fields, size_t count) {
     char heading[sizeof(report_number) + 32];
-    snprintf(heading, sizeof heading, "Simulated energy: %s",
-             report_spell(total, UNIT_JOULES).text);
+    snprintf(heading, sizeof heading, "Simulated %s: %s", quantity,
+             report_spell(total, fields->unit).text);
     report_heading(report, heading);
-    for (size_t i = 0; i < LENGTH(components); i++) {
-        report_number figure = spell_at(energy, components[i].key, UNIT_JOULES);
-        report_bar bar = {components[i].label, .figure = figure.text};
-        bar.shares[REPORT_PLAIN_SERIES] =
-            total > 0 ? number_at(energy, components[i].key) / total : 0;
+    for (const report_field *field = fields; field < fields + count; field++) {
+        report_number figure = spell_at(parts, field->key, field->unit);
+        report_bar bar = {field->label, .figure = figure.text};
+        bar.shares[REPORT_PLAIN_SERIES] = total > 0 ? number_at(parts, field->key) / total : 0;
         report_add_bar(report, &bar);
     }
 }
@@ -213,13 +241,16 @@ static void add_sections(report *report, const void *run) {
         return;
     }
     add_opening(report, run);
+    add_parts(report, "time", number_at(run, "seconds"), json_object_get(run, "time"), time_fields,
+              LENGTH(time_fields));
     add_states(report, run);
     add_kernels(report, kernels);
     if (report_is_page(report)) {
         add_timeline(report, run);
         add_curves(report, run);
     }
-    add_energy(report, run);
+    add_parts(report, "energy", number_at(run, "joules"), json_object_get(run, "energy"),
+              energy_fields, LENGTH(energy_fields));
     if (sweep)
         add_sweep(report, sweep);
     if (report_is_page(report))

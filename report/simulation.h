@@ -1,4 +1,5 @@
-/* The simulator's JSON report, as weir_sim.h describes it, laid out for people. */
+/* The simulator's JSON report, as weir_sim.h describes it, laid out for people. A caller may add
+ * `graph`: {vertices, arcs}. */
 #ifndef WEIR_REPORT_SIMULATION_H
 #define WEIR_REPORT_SIMULATION_H
 

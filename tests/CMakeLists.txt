@@ -37,6 +37,9 @@ endforeach()
 add_dependencies(api_host_test weir_shared)
 add_dependencies(sim_sdam_test compare-sdam)
 target_compile_definitions(sim_sdam_test PRIVATE COMPARE_SDAM="$<TARGET_FILE:compare-sdam>")
+add_dependencies(sim_timing_test compare-hardware)
+target_compile_definitions(sim_timing_test
+                           PRIVATE COMPARE_HARDWARE="$<TARGET_FILE:compare-hardware>")
 add_dependencies(apps_check_bfs_test check-bfs)
 target_compile_definitions(apps_check_bfs_test PRIVATE CHECK_BFS="$<TARGET_FILE:check-bfs>")
 

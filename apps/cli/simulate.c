@@ -45,7 +45,12 @@ weir_status simulate_collect(struct job *job, weir_error *error) {
     double arcs = (double)(measured->after.arcs - measured->before.arcs);
     double share = arcs > 0 ? (double)measured->after.devices->arcs / arcs : 0;
     json_real_set(json_object_get(measured->simulation, "share_simulated"), share);
-    return WEIR_OK;
+    const weir_graph_info *graph = weir_graph_describe(job->graph);
+    json_t *size = json_pack("{sI sI}", "vertices", (json_int_t)graph->vertices, "arcs",
+                             (json_int_t)graph->arcs);
+    return json_object_set_new(measured->simulation, "graph", size)
+               ? weir_fail(error, WEIR_SYSTEM, "out of memory in the report")
+               : WEIR_OK;
 }
 
 static weir_status write_report(struct job *job, report_medium medium, weir_output *output,

@@ -57,6 +57,7 @@ static scheduler join_schedulers(const cluster *cluster, unsigned number) {
         }
         joint.awaiting_memory |= own->awaiting_memory;
         joint.awaiting_result |= own->awaiting_result;
+        joint.starting |= own->starting;
     }
     return joint;
 }

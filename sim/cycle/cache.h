@@ -60,12 +60,11 @@ static inline void tags_drop_at(tag_cache *cache, uint64_t place) {
     cache->lines[place] = (cache_line){0};
 }
 
-/* One of `count` places. Neighbours get different ones, and no stride favours any. */
+/* One of `count` places. Neighbours get different ones, and no stride favours any. A buffer starts
+ * a lap of the places, since the numbers of its lines and rows start with 20 zero bits or more. */
 static inline uint64_t scatter(uint64_t number, uint64_t count) {
-    /* Doubles divide such numbers exactly, and several times as fast as 64-bit integers. */
-    number %= UINT64_C(1) << 52;
-    uint64_t lap = (uint64_t)(int64_t)((double)(int64_t)number / (double)(int64_t)count);
-    uint64_t place = number - lap * count + ((mix_bits(lap) >> 32) * count >> 32);
+    uint32_t low = number % (1U << 20), lap = low / (uint32_t)count;
+    uint64_t place = low - lap * count + ((mix_bits(number - low + lap) >> 32) * count >> 32);
     return place < count ? place : place - count;
 }
 

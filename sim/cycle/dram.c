@@ -1,5 +1,6 @@
 /* DRAM: rows are scattered over channels and their banks. A bank picks one of its requests, opens
- * that row unless it is open, and then takes its turn on the channel's bus. */
+ * that row unless it is open, and then takes its turn on the channel's bus. Turning the bus
+ * between reading and writing takes time. */
 #include "cycle/machine.h"
 
 static double nanosecond_cycles(const gpu *gpu, double nanoseconds) {
@@ -40,9 +41,13 @@ static void transfer(machine *machine, event *event) {
     const gpu *gpu = machine->gpu;
     dram_bank *bank = (dram_bank *)event;
     double bytes = SECTOR_BYTES * __builtin_popcount(bank->chosen->line.sectors);
-    uint64_t start = take_turn(&bank->channel->bus_free, machine->calendar.now,
-                               bytes * (double)gpu->dram_channels / gpu_dram_bytes_per_cycle(gpu));
-    uint64_t counted = gpu->l2_latency + (uint64_t)nanosecond_cycles(gpu, gpu->dram_row_ns);
+    double cycles = bytes * (double)gpu->dram_channels / gpu_dram_bytes_per_cycle(gpu);
+    bool writes = !bank->chosen->access;
+    cycles += writes != bank->channel->is_writing ? nanosecond_cycles(gpu, gpu->dram_turn_ns) : 0;
+    bank->channel->is_writing = writes;
+    uint64_t start = take_turn(&bank->channel->bus_free, machine->calendar.now, cycles);
+    uint64_t counted =
+        gpu->l2_latency + mean_crossing(gpu) + (uint64_t)nanosecond_cycles(gpu, gpu->dram_row_ns);
     calendar_add(&machine->calendar, &bank->chosen->event,
                  start + gpu->dram_latency - MIN(counted, gpu->dram_latency), request_finish);
     calendar_add(&machine->calendar, event, (uint64_t)bank->channel->bus_free, serve_next);

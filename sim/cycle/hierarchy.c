@@ -1,8 +1,9 @@
 /* The way of an access through an SM's L1, its port, a slice of the L2 and back.
  *
  * The L1 keeps only what is loaded. Stores, atomics and volatile loads go past it, and hold a miss
- * register like any miss. The L2 writes back, and fetches nothing for a store. A store that evicts
- * dirty sectors waits for them, which is what holds writers to the speed of DRAM. */
+ * register like any miss. An L2 in two parts is reached through the SM's near part, which treats
+ * the other's lines in the same way. The L2 writes back, and fetches nothing for a store. A store
+ * that evicts dirty sectors waits for them, which is what holds writers to the speed of DRAM. */
 #include "cycle/machine.h"
 
 #include <stdlib.h>
@@ -138,41 +139,79 @@ static void write_back(machine *machine, request *cause, eviction evicted) {
     }
 }
 
-static void reach_l2(machine *machine, event *event) {
+/* Finds or makes the request's line in a part of the L2. */
+static cache_line *use_part(machine *machine, request *miss, unsigned part) {
+    eviction evicted;
+    tag_cache *tags = &machine->l2[part];
+    cache_line *held = machine->gpu->l2_sharing != SHARING_MIXED
+                           ? stream_use_l2(machine, tags, miss, &evicted)
+                           : tags_use(tags, miss->line.line, miss->line.addresses, &evicted);
+    if (evicted.dirty)
+        write_back(machine, miss, evicted);
+    return held;
+}
+
+static unsigned home_of(const machine *machine, const request *miss) {
+    return home_part(machine->gpu, miss->line.line << machine->line_shift);
+}
+
+/* A line has one slice at its home, and another in the other part. */
+static void queue_at_slice(machine *machine, request *miss, bool is_home) {
     const gpu *gpu = machine->gpu;
+    uint64_t slice = scatter(miss->line.line, gpu->l2_slices);
+    double cycles = (double)sectors_in(miss->line.sectors) * sector_cycles(gpu);
+    if (is_home)
+        cycles += merge_cycles(gpu, miss->access->instruction, miss->line);
+    else
+        slice = (slice + gpu->l2_slices / 2) % gpu->l2_slices;
+    miss->ready = take_turn(&machine->slice_free[slice], machine->calendar.now, cycles);
+}
+
+static void reach_home(machine *machine, event *event) {
     request *miss = (request *)event;
     line_access line = miss->line;
-    tags_expect(machine->l2, line.line);
+    unsigned home = home_of(machine, miss);
+    tags_expect(&machine->l2[home], line.line);
     memory_counts *counts = miss->access->counts;
     instruction_kind kind = miss->access->instruction->kind;
-    uint64_t sectors = sectors_in(line.sectors);
-    /* Atomics on one address take a cycle each. */
-    double cycles = (double)(sectors * SECTOR_BYTES * gpu->l2_slices) / gpu->l2_bytes_per_cycle +
-                    (kind == DO_ATOMIC ? line.lanes - line.addresses + 1 : 0);
-    miss->ready = take_turn(&machine->slice_free[scatter(line.line, gpu->l2_slices)],
-                            machine->calendar.now, cycles);
-    miss->resume = leave_l2;
-
-    eviction evicted;
-    cache_line *held = gpu->l2_sharing != SHARING_MIXED
-                           ? stream_use_l2(machine, miss, &evicted)
-                           : tags_use(machine->l2, line.line, line.addresses, &evicted);
+    queue_at_slice(machine, miss, true);
+    cache_line *held = use_part(machine, miss, home);
     request *fetch = kind == DO_STORE ? NULL : read_line(machine, miss, held, line);
     if (fetch) {
         counts->l2_misses += sectors_in(fetch->line.sectors);
         counts->dram_sectors += sectors_in(fetch->line.sectors);
         dram_submit(machine, fetch);
     }
-    if (evicted.dirty)
-        write_back(machine, miss, evicted);
-    if (kind != DO_STORE)
-        counts->l2_reads += sectors;
     if (kind != DO_LOAD) {
-        counts->l2_writes += sectors;
         held->present |= line.sectors;
         held->dirty |= line.sectors;
     }
     resume_if_free(machine, miss);
+}
+
+/* The crossing is charged on the way out, for both ways. */
+static void reach_l2(machine *machine, event *event) {
+    request *miss = (request *)event, *crossing = miss;
+    const request *access = miss->access;
+    instruction_kind kind = access->instruction->kind;
+    access->counts->l2_reads += kind != DO_STORE ? sectors_in(miss->line.sectors) : 0;
+    access->counts->l2_writes += kind != DO_LOAD ? sectors_in(miss->line.sectors) : 0;
+    miss->resume = leave_l2;
+    unsigned near = near_part(machine->gpu, (uint64_t)(access->slot->sm - machine->sms));
+    if (near == home_of(machine, miss)) {
+        reach_home(machine, event);
+        return;
+    }
+    queue_at_slice(machine, miss, false);
+    if (uses_copies(access->instruction)) {
+        crossing = read_line(machine, miss, use_part(machine, miss, near), miss->line);
+        resume_if_free(machine, miss);
+        if (!crossing)
+            return;
+        crossing->resume = request_finish;
+    }
+    calendar_add(&machine->calendar, &crossing->event,
+                 miss->ready + machine->gpu->l2_crossing_latency, reach_home);
 }
 
 static void finish_access(machine *machine, event *event) {
@@ -185,13 +224,13 @@ static void finish_access(machine *machine, event *event) {
         counts->spread_loads += access->line_count > 1;
         counts->spread_cycles += access->line_count > 1 ? now - access->first_arrival : 0;
     }
-    sm_access_done(machine, access->slot, access->instruction);
+    sm_access_done(machine, access);
     request_finish(machine, event);
 }
 
 /* Returns the request for the L2, if the line needs one. */
 static request *look_in_l1(machine *machine, request *access, line_access line, uint64_t time) {
-    if (access->instruction->kind != DO_LOAD || access->instruction->skips_l1)
+    if (!uses_copies(access->instruction))
         return pass_on(machine, access, line);
     eviction clean;
     uint32_t awaited = access->awaited;
@@ -204,15 +243,18 @@ static request *look_in_l1(machine *machine, request *access, line_access line, 
     return fetch;
 }
 
-void hierarchy_access(machine *machine, warp_slot *slot, const warp_step *step, uint64_t start) {
+void hierarchy_access(machine *machine, warp_slot *slot, const warp_step *step, uint64_t start,
+                      uint32_t cycles) {
     request *access = take_item(machine, &machine->requests, sizeof *access);
     if (!access)
         return;
     *access = (request){.resume = finish_access,
-                        .ready = start + step->line_count - 1 + machine->gpu->l1_latency,
+                        .ready = start + cycles - 1 + machine->gpu->l1_latency,
                         .line_count = step->line_count,
                         .access = access,
                         .slot = slot,
+                        .age = slot->sm->ages[slot->number],
+                        .owner = slot->group->owner,
                         .instruction = step->instruction,
                         .counts = &slot->group->owner->launch->tally.memory,
                         .issued = machine->calendar.now,
@@ -220,13 +262,14 @@ void hierarchy_access(machine *machine, warp_slot *slot, const warp_step *step, 
     for (uint32_t i = 0; i < step->line_count; i++)
         tags_expect(&slot->sm->l1, step->lines[i].line);
     for (uint32_t i = 0; i < step->line_count; i++) {
-        uint64_t time = start + i;
+        uint64_t time = start + i * cycles / step->line_count;
         request *miss = look_in_l1(machine, access, step->lines[i], time);
         if (!miss)
             continue;
         slot->sm->misses++;
-        if (step->instruction->kind != DO_LOAD)
-            time = take_turn(&slot->sm->to_l2_free, time, port_cycles(machine, miss));
+        /* The port takes a request a cycle, and the bytes of a write. */
+        double sending = step->instruction->kind != DO_LOAD ? port_cycles(machine, miss) : 0;
+        time = take_turn(&slot->sm->to_l2_free, time, MAX(sending, 1));
         calendar_add(&machine->calendar, &miss->event, time + (machine->gpu->l2_latency + 1) / 2,
                      reach_l2);
     }

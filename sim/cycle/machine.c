@@ -108,6 +108,7 @@ weir_status machine_start(machine *machine, timed_launch *launch, group_choice c
                           weir_error *error) {
     const grid *grid = &launch->grid;
     running_launch **end = &machine->launches;
+    machine->next_sm = *end ? machine->next_sm : 0;
     while (*end)
         end = &(*end)->next;
     if (!(*end = malloc(sizeof **end)))
@@ -141,7 +142,7 @@ static void charge(const machine *machine, sm *sm, const running_launch *running
     sm->local_bytes += (uint64_t)count * running->launch->grid.local_bytes;
 }
 
-void group_seat(machine *machine, resident_group *group, uint64_t barred) {
+void group_seat(machine *machine, resident_group *group, uint64_t barred, uint64_t start) {
     sm *sm = group->sm;
     const grid *grid = &group->owner->launch->grid;
     charge(machine, sm, group->owner, 1);
@@ -154,11 +155,11 @@ void group_seat(machine *machine, resident_group *group, uint64_t barred) {
         slot->group = group;
         slot->warp = &group->work->warps[i];
         slot->ready_at = group->scoreboards + i * grid->kernel->rows;
-        slot->earliest = 0;
+        slot->earliest = slot->accesses = 0;
         group->slots |= UINT64_C(1) << slot->number;
         sm->ages[slot->number] = machine->warp_count++;
         if (slot->warp->state != WARP_DONE)
-            slot_review(machine, slot, machine->calendar.now);
+            slot_start(machine, slot, start);
     }
     sm->taken |= group->slots;
 }
@@ -190,7 +191,9 @@ weir_status sm_place_group(machine *machine, sm *sm, running_launch *running, ui
     group->unfinished = grid->group_warps;
     group_start(group->work, running->choice.numbers ? running->choice.numbers[group->position]
                                                      : group->position);
-    group_seat(machine, group, barred);
+    uint64_t turn =
+        take_turn(&sm->start_free, machine->calendar.now, machine->gpu->group_start_interval);
+    group_seat(machine, group, barred, turn + machine->gpu->group_start_latency);
     return WEIR_OK; // NOLINT(clang-analyzer-unix.Malloc): its slots own it, and it has at least one
 }
 
@@ -229,7 +232,8 @@ void machine_retire_warp(machine *machine, warp_slot *slot) {
     group_unseat(machine, group);
     free_group(group);
     machine->has_room = true;
-    machine->has_finished |= ++running->retired == running->choice.count;
+    running->retired++;
+    machine->has_finished |= launch_is_over(running);
 }
 
 static weir_status run_until(machine *machine, uint64_t end, weir_error *error) {
@@ -265,7 +269,7 @@ static void close_span(machine *machine) {
     for (running_launch **link = &machine->launches, *running; (running = *link);) {
         running->launch->tally.cycles += cycles;
         usage_add(&running->launch->tally.usage, &usage, 1);
-        if ((running->launch->finished = running->retired == running->choice.count)) {
+        if ((running->launch->finished = launch_is_over(running))) {
             *link = running->next;
             free(running);
         } else {

@@ -10,8 +10,8 @@
 #ifndef WEIR_SIM_MACHINE_H
 #define WEIR_SIM_MACHINE_H
 
-#include "cycle/cache.h"
 #include "cycle/calendar.h"
+#include "cycle/costs.h"
 #include "timing/timing.h"
 
 #define MOST_SM_WARPS 64
@@ -29,6 +29,7 @@ typedef struct running_launch {
     group_choice choice; /* with no numbers, all */
     uint64_t serial, dispatched, retired;
     uint64_t group_registers;
+    uint64_t accesses;            /* in flight, which may outlast their warps */
     uint64_t group_cycles;        /* that the retired ones took */
     struct resident_group *saved; /* preempted, and on no SM */
     uint8_t stage;                /* of the pipeline */
@@ -38,6 +39,10 @@ static inline uint64_t groups_waiting(const running_launch *running) {
     return running->choice.count - running->dispatched;
 }
 
+static inline bool launch_is_over(const running_launch *running) {
+    return running->retired == running->choice.count && !running->accesses;
+}
+
 typedef struct resident_group {
     running_launch *owner;
     work_group *work;
@@ -45,7 +50,7 @@ typedef struct resident_group {
     struct resident_group *next_saved;
     uint64_t position, started; /* in its launch's choice, and in time */
     uint64_t slots;             /* a bit for each of its warps' */
-    uint32_t unfinished;        /* warps that are not done, or have accesses in flight */
+    uint32_t unfinished;        /* warps that are not done */
     uint64_t scoreboards[];
 } resident_group;
 
@@ -66,7 +71,7 @@ typedef struct warp_slot {
 /* Its sets have a bit for each slot of the SM. */
 typedef struct scheduler {
     uint64_t ready[UNITS]; /* by the unit of the next instruction */
-    uint64_t awaiting_memory, awaiting_result, at_barrier;
+    uint64_t awaiting_memory, awaiting_result, at_barrier, starting;
     uint64_t unit_free[UNITS];
     unsigned number, last;
     cause cause; /* of the cycles from `since` */
@@ -99,15 +104,15 @@ typedef struct sm {
     uint64_t accesses, misses;                      /* in flight */
     uint64_t taken;                                 /* a bit for each slot in use */
     uint64_t pipeline_free;                         /* of L1 and local memory */
-    double to_l2_free, from_l2_free;
+    double to_l2_free, from_l2_free, start_free;
     tag_cache l1;
     uint64_t launch_seen; /* the L1 has nothing older than the launch with this serial */
     uint64_t ages[MOST_SM_WARPS];
     warp_slot slots[MOST_SM_WARPS];
 } sm;
 
-/* A warp's *access*, one of its lines on the way to L2, or one on the way to DRAM. Each waits for
- * those of the next kind that bring its sectors, whoever started them. */
+/* A warp's *access*, or one of its lines on the way to the L2, to its far part or to DRAM. Each
+ * waits for those of the next kind that bring its sectors, whoever started them. */
 typedef struct request {
     event event;
     event_handler *resume; /* when it waits for nothing more, and not before `ready` */
@@ -123,6 +128,8 @@ typedef struct request {
 
     /* These are of an access. */
     warp_slot *slot;
+    uint64_t age; /* of its warp, which may have left the slot */
+    running_launch *owner;
     const instruction *instruction;
     memory_counts *counts;
     uint64_t issued, first_arrival;
@@ -139,6 +146,7 @@ typedef struct dram_bank {
 
 typedef struct dram_channel {
     double bus_free, activation_free;
+    bool is_writing;
 } dram_channel;
 
 /* Items of one size, freed together. */
@@ -166,7 +174,7 @@ typedef struct machine {
     struct slicer *slicer;
     struct pipeline *pipeline;
 
-    tag_cache *l2;
+    tag_cache *l2; /* each part */
     double *slice_free;
     dram_channel *channels;
     dram_bank *banks;
@@ -198,15 +206,16 @@ dispatcher machine_dispatch;
 group_offer sm_offer;
 bool sm_has_room(const gpu *gpu, const sm *sm, const running_launch *running);
 
-/* These two use the first slots that are not `barred`. The first starts the launch's next group. */
+/* These two use the first slots that are not `barred`. The first starts the launch's next group.
+ * The second's warps can issue from `start`. */
 weir_status sm_place_group(machine *machine, sm *sm, running_launch *running, uint64_t barred,
                            weir_error *error);
-void group_seat(machine *machine, resident_group *group, uint64_t barred);
+void group_seat(machine *machine, resident_group *group, uint64_t barred, uint64_t start);
 
 /* Its warps must have no access or result in flight. */
 void group_unseat(machine *machine, resident_group *group);
 
-/* The warp is done, and so are its accesses. */
+/* The warp is done. It does not wait for its stores. */
 void machine_retire_warp(machine *machine, warp_slot *slot);
 
 /* ---- scheduler.c ---- */
@@ -214,6 +223,8 @@ void machine_retire_warp(machine *machine, warp_slot *slot);
 /* Lists a warp by what it waits for. `soonest` is the next cycle in which it could issue. */
 void slot_review(machine *machine, warp_slot *slot, uint64_t soonest);
 
+/* Lists a newly seated warp, which can issue from `time`. */
+void slot_start(machine *machine, warp_slot *slot, uint64_t time);
 void slot_unlist(warp_slot *slot);
 
 /* An SM's own front end, and the parts from which to make another. */
@@ -243,13 +254,14 @@ void sm_settle(const machine *machine, sm *sm);
 void scheduler_settle(const machine *machine, const sm *sm, scheduler *scheduler);
 
 /* The two things that the memory system tells an SM. */
-void sm_access_done(machine *machine, warp_slot *slot, const instruction *access);
+void sm_access_done(machine *machine, const request *access);
 void sm_miss_done(machine *machine, sm *sm);
 
 /* ---- hierarchy.c ---- */
 
-/* Starts a warp's global access, whose first line reaches the L1 at `start`. */
-void hierarchy_access(machine *machine, warp_slot *slot, const warp_step *step, uint64_t start);
+/* Starts a warp's global access, which has the L1 for `cycles` from `start`. */
+void hierarchy_access(machine *machine, warp_slot *slot, const warp_step *step, uint64_t start,
+                      uint32_t cycles);
 
 /* Ends a request from DRAM, and lets those that wait for it go on. */
 event_handler request_finish;
@@ -277,8 +289,9 @@ void stream_admit(machine *machine, running_launch *started);
 group_offer stream_offer;
 dispatcher stream_dispatch;
 
-/* As tags_use, for a request that has reached the L2. */
-cache_line *stream_use_l2(machine *machine, const request *miss, eviction *evicted);
+/* As tags_use, for a request that has reached a part of the L2. */
+cache_line *stream_use_l2(machine *machine, tag_cache *part, const request *miss,
+                          eviction *evicted);
 
 /* Gives each of `claimants`, a set of indexes, one of `total` places, and the rest by weight, or
  * equally if none has any. With too few places, claimants share them. */

@@ -10,15 +10,17 @@ static weir_status open_model(const timing_setup *setup, void **state, weir_erro
     whole_gpu *whole = *state = calloc(1, sizeof *whole);
     if (!whole)
         return fail_allocation(error);
-    TRY(tags_open(&whole->l2, gpu->l2_bytes / gpu->line_bytes, gpu->l2_ways, gpu->l2_policy,
-                  error));
-    return machine_open(setup, gpu, setup->record, &whole->l2, &whole->machine, error);
+    for (size_t part = 0; part < gpu->l2_parts; part++)
+        TRY(tags_open(&whole->l2[part], gpu->l2_bytes / gpu->l2_parts / gpu->line_bytes,
+                      gpu->l2_ways, gpu->l2_policy, error));
+    return machine_open(setup, gpu, setup->record, whole->l2, &whole->machine, error);
 }
 
 static void close_model(void *state) {
     whole_gpu *whole = state;
     machine_close(whole->machine);
-    tags_free(&whole->l2);
+    for (size_t part = 0; part < LENGTH(whole->l2); part++)
+        tags_free(&whole->l2[part]);
     free(whole);
 }
 
@@ -33,7 +35,8 @@ static weir_status advance(void *state, uint64_t *cycles, weir_error *error) {
 static void forget(void *state, uint64_t address, uint64_t bytes) {
     whole_gpu *whole = state;
     unsigned shift = whole->machine->line_shift;
-    tags_drop(&whole->l2, address >> shift, (address + bytes - 1) >> shift);
+    for (size_t part = 0; part < whole->machine->gpu->l2_parts; part++)
+        tags_drop(&whole->l2[part], address >> shift, (address + bytes - 1) >> shift);
 }
 
 const timing_model cycle_model = {"cycle", open_model, close_model, start, advance, forget, NULL};

@@ -5,7 +5,7 @@
 #include "cycle/machine.h"
 
 typedef struct whole_gpu {
-    tag_cache l2;
+    tag_cache l2[MOST_L2_PARTS];
     machine *machine;
 } whole_gpu;
 

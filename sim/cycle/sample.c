@@ -65,8 +65,7 @@ static weir_status open_sampler(const timing_setup *setup, void **state, weir_er
     small->dram_gb_per_second *= share;
     small->dram_activate_ns *=
         (double)small->dram_channels / ((double)setup->gpu->dram_channels * share);
-    return machine_open(setup, small, &new->small_record, &new->whole->l2, &new->scale_model,
-                        error);
+    return machine_open(setup, small, &new->small_record, new->whole->l2, &new->scale_model, error);
 }
 
 static void close_sampler(void *state) {
@@ -78,10 +77,20 @@ static void close_sampler(void *state) {
     free(sampler);
 }
 
+static cache_line *bring(tag_cache *part, line_access line, uint64_t mark) {
+    eviction evicted;
+    cache_line *held = tags_use(part, line.line, line.addresses, &evicted);
+    if (line.sectors & ~held->present)
+        held->filler = mark;
+    held->present |= line.sectors;
+    return held;
+}
+
 /* Groups that start together and read the same new lines at the same step all wait for them. */
 static void note_access(void *data, const warp *warp, const warp_step *step) {
     survey *survey = data;
     const sampler *sampler = survey->sampler;
+    const gpu *gpu = sampler->setup->gpu;
     instruction_kind kind = step->instruction->kind;
     uint64_t number = warp->group->number, serial = sampler->groups_before + number + 1;
     uint64_t mark = serial << STEP_BITS | warp->steps_left % (1U << STEP_BITS);
@@ -89,16 +98,16 @@ static void note_access(void *data, const warp *warp, const warp_step *step) {
     uint64_t filler = 0; /* as a group of this launch, and vast if it is none */
     survey->work[number] += step->line_count;
     for (const line_access *line = step->lines; line < step->lines + step->line_count; line++) {
-        eviction evicted;
-        cache_line *held = tags_use(&sampler->whole->l2, line->line, line->addresses, &evicted);
-        if (line->sectors & ~held->present)
-            held->filler = mark;
+        unsigned home = home_part(gpu, line->line << sampler->scale_model->line_shift);
+        unsigned near = near_part(gpu, number % gpu->sms);
+        if (near != home && uses_copies(step->instruction))
+            bring(&sampler->whole->l2[near], *line, mark);
+        cache_line *held = bring(&sampler->whole->l2[home], *line, mark);
         filler = (held->filler >> STEP_BITS) - sampler->groups_before - 1;
         shared &= filler < number && (held->filler ^ mark) % (1U << STEP_BITS) == 0;
-        held->present |= line->sectors;
         held->dirty |= kind == DO_LOAD ? 0 : line->sectors;
         if (kind == DO_ATOMIC)
-            survey->slice_turns[scatter(line->line, sampler->setup->gpu->l2_slices)] +=
+            survey->slice_turns[scatter(line->line, gpu->l2_slices)] +=
                 line->lanes - line->addresses + 1U;
     }
     if (shared)
@@ -145,8 +154,7 @@ static void draw_sample(survey *survey) {
 }
 
 /* The sample must miss again where it missed, and find what the other groups brought. */
-static void drop_own_lines(const survey *survey) {
-    tag_cache *l2 = &survey->sampler->whole->l2;
+static void drop_own_lines(const survey *survey, tag_cache *l2) {
     uint64_t before = survey->sampler->groups_before;
     for (uint64_t place = 0; place < l2->sets * l2->ways; place++) {
         uint64_t serial = l2->lines[place].filler >> STEP_BITS;
@@ -225,8 +233,9 @@ static void extrapolate(const survey *survey, const tally *timed) {
         (double)timed->usage.warp_cycles / (double)(small_wave * grid->group_warps);
     double for_work =
         full_cycles * (scale * (double)survey->sampler->small.sms / (double)gpu->sms - 1);
-    double for_waits =
-        unseen_waits(survey) * fdim((double)gpu->dram_latency, (double)gpu->l2_latency);
+    /* Groups that wait together go at the pace of those nearest to the line. */
+    double for_waits = unseen_waits(survey) * fdim((double)gpu->dram_latency,
+                                                   (double)(gpu->l2_latency + mean_crossing(gpu)));
     double cycles = fmax((double)timed->cycles + for_work + for_waits, 1);
     double by_chance = cycles * relative_deviation(survey) / sqrt((double)survey->chosen_count);
     double error =
@@ -255,7 +264,8 @@ static weir_status sample_launch(survey *survey, weir_error *error) {
     regions_set_mode(replay.grid.memory, REGIONS_RECORDING);
     TRY(run_untimed(survey, error));
     draw_sample(survey);
-    drop_own_lines(survey);
+    for (size_t part = 0; part < sampler->small.l2_parts; part++)
+        drop_own_lines(survey, &sampler->whole->l2[part]);
     regions_set_mode(replay.grid.memory, REGIONS_REPLAYING);
     TRY(run_timed(sampler->scale_model, &replay,
                   (group_choice){survey->chosen, survey->chosen_count, survey->cycles}, error));

@@ -87,7 +87,7 @@ void slot_review(machine *machine, warp_slot *slot, uint64_t soonest) {
     scheduler_wake(machine, slot->sm, scheduler);
     if (state == WARP_AT_BARRIER) {
         list_in(slot, &scheduler->at_barrier);
-    } else if (state == WARP_DONE && !slot->accesses) {
+    } else if (state == WARP_DONE) {
         slot_unlist(slot);
         machine_retire_warp(machine, slot);
     } else if (time == LOADING) {
@@ -100,16 +100,35 @@ void slot_review(machine *machine, warp_slot *slot, uint64_t soonest) {
     }
 }
 
+static void begin(machine *machine, event *event) {
+    slot_review(machine, (warp_slot *)event, machine->calendar.now);
+}
+
+void slot_start(machine *machine, warp_slot *slot, uint64_t time) {
+    if (time <= machine->calendar.now) {
+        begin(machine, &slot->event);
+        return;
+    }
+    list_in(slot, &slot->scheduler->starting);
+    scheduler_wake(machine, slot->sm, slot->scheduler);
+    calendar_add(&machine->calendar, &slot->event, time, begin);
+}
+
 static void set_results(const warp_slot *slot, const instruction *issued, uint64_t time) {
     for (unsigned i = 0; i < issued->output_count; i++)
         slot->ready_at[issued->outputs[i]] = time;
 }
 
-void sm_access_done(machine *machine, warp_slot *slot, const instruction *access) {
+void sm_access_done(machine *machine, const request *access) {
+    warp_slot *slot = access->slot;
     sm_settle(machine, slot->sm);
     slot->sm->accesses--;
+    access->owner->accesses--;
+    machine->has_finished |= launch_is_over(access->owner);
+    if (!slot->group || slot->sm->ages[slot->number] != access->age)
+        return;
     slot->accesses--;
-    set_results(slot, access, machine->calendar.now);
+    set_results(slot, access->instruction, machine->calendar.now);
     if (slot->listed == &slot->scheduler->awaiting_memory)
         slot_review(machine, slot, machine->calendar.now);
 }
@@ -126,23 +145,24 @@ static void occupy(machine *machine, warp_slot *slot, const warp_step *step) {
     sm *sm = slot->sm;
     execution_unit unit = step->instruction->unit;
     uint64_t start = machine->calendar.now, interval = machine->interval[unit];
+    uint32_t passes = unit == UNIT_GLOBAL ? l1_cycles(machine->gpu, step) : step->passes;
     if (unit >= UNIT_LOCAL) {
         start = MAX(start, sm->pipeline_free);
-        sm->pipeline_free = start + (unit == UNIT_LOCAL ? step->passes : step->line_count);
+        sm->pipeline_free = start + passes;
         sm->favoured = (slot->scheduler->number + 1) % (unsigned)machine->gpu->schedulers;
     } else {
-        slot->scheduler->unit_free[unit] = start + step->passes * interval;
+        slot->scheduler->unit_free[unit] = start + passes * interval;
     }
     if (unit == UNIT_GLOBAL) {
         sm_settle(machine, sm);
         sm->accesses++;
         slot->accesses++;
-        hierarchy_access(machine, slot, step, start);
+        slot->group->owner->accesses++;
+        hierarchy_access(machine, slot, step, start, passes);
     }
     set_results(slot, step->instruction,
-                unit == UNIT_GLOBAL
-                    ? LOADING
-                    : start + (step->passes - 1) * interval + machine->latency[unit]);
+                unit == UNIT_GLOBAL ? LOADING
+                                    : start + (passes - 1) * interval + machine->latency[unit]);
 }
 
 weir_status slot_issue(machine *machine, warp_slot *slot, weir_error *error) {
@@ -169,6 +189,7 @@ cause stall_cause(const scheduler *scheduler, uint64_t ready) {
            : ready                       ? CAUSE_UNIT_BUSY
            : scheduler->awaiting_result  ? CAUSE_RESULT_WAIT
            : scheduler->at_barrier       ? CAUSE_BARRIER
+           : scheduler->starting         ? CAUSE_GROUP_START
                                          : CAUSE_NO_WARPS;
 }
 

@@ -66,7 +66,7 @@ static bool has_stopped(const machine *machine) {
     for (size_t i = 0; i < machine->gpu->sms; i++)
         in_flight |= machine->sms[i].accesses;
     for (size_t i = 0; i < machine->gpu->sms * machine->gpu->schedulers; i++)
-        in_flight |= machine->schedulers[i].awaiting_result;
+        in_flight |= machine->schedulers[i].awaiting_result | machine->schedulers[i].starting;
     return !in_flight;
 }
 
@@ -119,6 +119,6 @@ weir_status slices_dispatch(machine *machine, weir_error *error) {
     if (machine->calendar.now < turn->starts)
         return WEIR_OK;
     for (; holder->saved; holder->saved = holder->saved->next_saved)
-        group_seat(machine, holder->saved, holder->saved->sm->taken);
+        group_seat(machine, holder->saved, holder->saved->sm->taken, machine->calendar.now);
     return machine_deal(machine, holder, error);
 }

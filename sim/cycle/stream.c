@@ -158,14 +158,15 @@ static void reassign_ways(machine *machine) {
         reapportion(traffic, pipeline->joined, machine->gpu->l2_ways, pipeline->ways);
 }
 
-cache_line *stream_use_l2(machine *machine, const request *miss, eviction *evicted) {
+cache_line *stream_use_l2(machine *machine, tag_cache *part, const request *miss,
+                          eviction *evicted) {
     pipeline *pipeline = machine->pipeline;
     if (machine->gpu->l2_sharing == SHARING_STREAM && machine->calendar.now >= pipeline->ways_due)
         reassign_ways(machine);
-    uint8_t user = miss->access->slot->group->owner->stage;
+    uint8_t user = miss->access->owner->stage;
     bool writes = miss->access->instruction->kind != DO_LOAD;
-    cache_line *held = tags_use_within(machine->l2, miss->line.line, miss->line.addresses,
-                                       pipeline->ways[user], evicted);
+    cache_line *held =
+        tags_use_within(part, miss->line.line, miss->line.addresses, pipeline->ways[user], evicted);
     if (!held->present)
         held->stage = user;
     pipeline->stages[held->stage].traffic +=

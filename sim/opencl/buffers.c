@@ -20,6 +20,11 @@ static void destroy_buffer(void *handle) {
         regions_remove(&sim->memory, buffer->address);
         sim->allocated -= is_pinned(buffer) ? 0 : buffer->size;
     }
+    for (cl_mem *link = &sim->pinned; *link; link = &(*link)->next_pinned)
+        if (*link == buffer) {
+            *link = buffer->next_pinned;
+            break;
+        }
     pthread_mutex_unlock(&sim->lock);
     if (!(buffer->flags & CL_MEM_USE_HOST_PTR))
         free(buffer->bytes);
@@ -36,6 +41,10 @@ static cl_int allocate(cl_mem buffer, void *host) {
     if (sim->allocated + charged <= sim->gpu.dram_bytes &&
         (buffer->address = regions_add(&sim->memory, buffer->bytes, buffer->size)))
         sim->allocated += charged;
+    if (is_pinned(buffer)) {
+        buffer->next_pinned = sim->pinned;
+        sim->pinned = buffer;
+    }
     pthread_mutex_unlock(&sim->lock);
     return !buffer->address  ? CL_MEM_OBJECT_ALLOCATION_FAILURE
            : host && charged ? timeline_upload(buffer->context, charged)
@@ -111,12 +120,27 @@ typedef struct movement {
     transfer transfer;
 } movement;
 
+static bool is_pageable(weir_sim *sim, const void *host) {
+    pthread_mutex_lock(&sim->lock);
+    cl_mem buffer = sim->pinned;
+    while (buffer && (uintptr_t)host - (uintptr_t)buffer->bytes >= buffer->size)
+        buffer = buffer->next_pinned;
+    pthread_mutex_unlock(&sim->lock);
+    return !buffer;
+}
+
 static cl_int enqueue(cl_command_queue queue, const movement *movement, ordering order) {
     cl_event command = NULL;
     cl_int code = command_create(queue, movement->type, order, 2, &command);
     if (code)
         return code;
-    command->transfer = movement->transfer;
+    transfer *moved = &command->transfer;
+    *moved = movement->transfer;
+    /* A mapping has no end of the caller's: the driver gives it pinned memory. */
+    const void *host = moved->bus == BUS_TO_HOST     ? moved->to
+                       : moved->bus == BUS_TO_DEVICE ? moved->from
+                                                     : NULL;
+    moved->is_pageable = host && is_pageable(command->object.sim, host);
     command_hold(command, movement->buffers[0]);
     command_hold(command, movement->buffers[1]);
     return command_submit(command, movement->blocks, order.event);

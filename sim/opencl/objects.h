@@ -70,6 +70,7 @@ struct _cl_mem {
     uint8_t *bytes;
     uint64_t size, address;
     _Atomic uint64_t mapped_for_writing; /* bytes */
+    cl_mem next_pinned;
 };
 
 struct _cl_program {
@@ -97,6 +98,7 @@ typedef enum bus { BUS_NONE, BUS_TO_DEVICE, BUS_TO_HOST, BUS_DRAM, BUSES } bus;
 
 typedef struct transfer {
     bus bus;
+    bool is_pageable; /* its end on the host is in no pinned buffer */
     uint64_t bytes;
     void *to;
     const void *from;  /* NULL to repeat the pattern, if there is one */
@@ -136,6 +138,7 @@ struct weir_sim {
     record record; /* its `elapsed` is the present */
     region_table memory;
     uint64_t allocated;
+    cl_mem pinned; /* a list of those buffers */
     cl_command_queue busy_queues;
     uint64_t bus_free[BUSES], gpu_free;
     unsigned running_kernels;

@@ -63,18 +63,25 @@ static uint64_t dram_traffic(const transfer *transfer) {
 }
 
 static uint64_t transfer_cycles(const gpu *gpu, const transfer *transfer) {
+    /* The host copies pageable memory to pinned while the link carries the piece before. */
+    double rate = fmin(gpu->link_gb_per_second,
+                       transfer->is_pageable ? gpu->pageable_gb_per_second : INFINITY);
     return is_on_link(transfer)
-               ? whole_cycles(gpu, (double)transfer->bytes / (gpu->link_gb_per_second * 1e9))
+               ? whole_cycles(gpu, (double)transfer->bytes / (rate * 1e9))
                : (uint64_t)ceil((double)dram_traffic(transfer) / gpu_dram_bytes_per_cycle(gpu));
 }
 
+/* A launch's way from the host overlaps the commands before it, and only a gap is then left. */
 static void submit(weir_sim *sim, cl_event command) {
     const gpu *gpu = &sim->gpu;
     const transfer *transfer = &command->transfer;
-    double microseconds = is_on_link(transfer)                           ? gpu->link_latency_us
-                          : transfer->bus || command->launch.grid.kernel ? gpu->launch_latency_us
-                                                                         : 0;
-    command->due = sim->record.elapsed + whole_cycles(gpu, microseconds * 1e-6);
+    if (is_on_link(transfer))
+        command->due += whole_cycles(gpu, gpu->link_latency_us * 1e-6);
+    else if (transfer->bus || command->launch.grid.kernel)
+        command->due =
+            MAX(command->queued + whole_cycles(gpu, gpu->launch_latency_us * 1e-6),
+                command->due +
+                    whole_cycles(gpu, fmin(gpu->launch_gap_us, gpu->launch_latency_us) * 1e-6));
     if (transfer->bus) {
         command->due = MAX(command->due, sim->bus_free[transfer->bus]);
         sim->bus_free[transfer->bus] = command->due + transfer_cycles(gpu, transfer);
@@ -92,8 +99,12 @@ static void run_transfer(weir_sim *sim, cl_event command) {
     if (transfer->replaced && transfer->bytes)
         sim->model->forget(sim->model_state, transfer->replaced, transfer->bytes);
     sim->record.copied_bytes += dram_traffic(transfer);
-    sim->record.link_bytes += is_on_link(transfer) ? transfer->bytes : 0;
-    sim->record.link_cycles += is_on_link(transfer) ? cycles : 0;
+    if (is_on_link(transfer)) {
+        sim->record.transfers++;
+        sim->record.link_bytes += transfer->bytes;
+        sim->record.pageable_bytes += transfer->is_pageable ? transfer->bytes : 0;
+        sim->record.link_cycles += cycles;
+    }
     command->due += cycles;
 }
 
@@ -161,6 +172,24 @@ static void move_on(weir_sim *sim, cl_command_queue queue) {
     }
 }
 
+static activity activity_of(cl_event command) {
+    if (command->status == CL_QUEUED)
+        return ACTIVITIES;
+    if (is_on_link(&command->transfer))
+        return command->status == CL_RUNNING ? ACTIVITY_TRANSFERS : ACTIVITY_TRANSFER_DELAYS;
+    return command->status != CL_RUNNING ? ACTIVITY_LAUNCH_DELAYS
+           : command->launch.grid.kernel ? ACTIVITY_KERNELS
+                                         : ACTIVITY_COPIES;
+}
+
+static void pass_time(weir_sim *sim, uint64_t cycles) {
+    activity first = ACTIVITIES - 1;
+    for (cl_command_queue queue = sim->busy_queues; queue; queue = queue->next_busy)
+        first = MIN(first, activity_of(queue->first));
+    sim->record.activities[first] += cycles;
+    sim->record.elapsed += cycles;
+}
+
 /* Changes one command, or lets time pass until one can change. */
 static void step(weir_sim *sim) {
     cl_command_queue soonest = sim->busy_queues;
@@ -177,7 +206,7 @@ static void step(weir_sim *sim) {
     if (sim->running_kernels && sim->model->advance(sim->model_state, &cycles, &failure))
         break_down(sim, soonest, &failure);
     else
-        sim->record.elapsed += cycles;
+        pass_time(sim, cycles);
 }
 
 cl_int timeline_await(cl_event command) {
@@ -227,7 +256,7 @@ cl_int timeline_upload(cl_context context, uint64_t bytes) {
     cl_int code = queue ? command_create(queue, CL_COMMAND_WRITE_BUFFER, (ordering){0}, 0, &command)
                         : CL_OUT_OF_HOST_MEMORY;
     if (code == CL_SUCCESS) {
-        command->transfer = (transfer){.bus = BUS_TO_DEVICE, .bytes = bytes};
+        command->transfer = (transfer){.bus = BUS_TO_DEVICE, .is_pageable = true, .bytes = bytes};
         code = command_submit(command, true, NULL);
     }
     object_release(queue);

@@ -211,8 +211,9 @@ INTEGER(from_integer, convert_integer(self, A))
 
 enum { WHOLE = AS_UNSIGNED | AS_SIGNED, REALS = AS_FLOAT | AS_DOUBLE, ANY = WHOLE | REALS };
 
-/* The first row that fits is taken. An integer of 64 bits doubles the passes, and no passes means
- * that no unit is needed. */
+/* The first row that fits is taken. An integer of 64 bits doubles the passes, and doubles them
+ * again in a product, which is made of its halves' products. No passes means that no unit is
+ * needed. */
 static const struct {
     const char *name;
     uint8_t classes, inputs, passes;
@@ -300,9 +301,10 @@ unsigned operation_find(const char *name, instruction *found) {
         if (strcmp(name, operations[i].name) != 0 || !(operations[i].classes & type.class))
             continue;
         found->compute = operations[i].compute;
+        bool is_product = !strncmp(name, "mul", 3) || !strncmp(name, "mad", 3);
+        int doublings = type.class & WHOLE && type.bits == 64 ? 1 + is_product : 0;
         if (operations[i].passes)
-            found->passes =
-                (uint8_t)(operations[i].passes << (type.class & WHOLE && type.bits == 64));
+            found->passes = (uint8_t)(operations[i].passes << doublings);
         else
             found->unit = UNIT_NONE;
         return operations[i].inputs;

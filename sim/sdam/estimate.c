@@ -1,14 +1,17 @@
-/* Each part of the GPU bounds a window's time: a warp's chain of waits, an SM's units, its port and
- * its miss registers (by Little's law), the L2's slices, and DRAM's buses and row activations. The
- * time is a smooth maximum of the bounds, since queues grow before any one of them is reached. */
+/* Each part of the GPU bounds a window's time: a warp's chain of waits, an SM's starts of groups,
+ * its units, its port and its miss registers (by Little's law), the L2's slices, and DRAM's buses
+ * and row activations. The time is a smooth maximum of the bounds, since queues grow before any one
+ * of them is reached. */
 #include "sdam/estimate.h"
+
+#include "cycle/costs.h"
 
 #include <math.h>
 
 /* These two and the order of the smooth maximum are fitted. An access issues if one miss register
  * is free, so there are more misses than registers; and a launch's last waits overlap nothing. */
 #define OVERSHOOT 16
-#define TAIL_WAITS 0.5
+#define TAIL_WAITS 0.8
 
 /* An event's count, and its expected share that misses the L1, and both caches. */
 typedef struct flow {
@@ -20,12 +23,13 @@ typedef struct traffic {
     flow flows[REUSE_EVENTS];
     double stored_lines, written_sectors;
     double written_back_sectors, written_back_rows;
+    double l2_latency; /* of a mean hit, near or far */
 } traffic;
 
 /* The bounds on one SM's time. */
 typedef struct sm_bounds {
-    double path, waiting; /* of a warp */
-    double core, memory;  /* throughput */
+    double starting, path, waiting; /* of a warp */
+    double starts, core, memory;    /* throughput */
 } sm_bounds;
 
 void design_start(design *design, const gpu *gpu, const profile *profile) {
@@ -74,33 +78,50 @@ static traffic traffic_of(design *design) {
     for (reuse_event event = 0; event < REUSE_EVENTS; event++)
         traffic.flows[event] = (flow){all[event], fmax(past_l1[event], 0), fmax(past_l2[event], 0)};
     write_back(design, &traffic);
+    /* dram_latency has the crossings of the misses. */
+    const gpu *gpu = design->gpu;
+    flow reads = traffic.flows[READ_SECTORS];
+    double far_hits = fdim(traffic.flows[CROSSING_SECTORS].past_l2, reads.past_l2 / 2);
+    traffic.l2_latency =
+        (double)gpu->l2_latency +
+        (double)gpu->l2_crossing_latency * fmin(share(far_hits, reads.past_l1 - reads.past_l2), 1);
     return traffic;
 }
 
 /* The sum of the latencies of these reads, with no queues. */
-static double latency_of(const gpu *gpu, flow reads) {
+static double latency_of(const gpu *gpu, const traffic *traffic, flow reads) {
     return reads.all * (double)gpu->l1_latency +
-           reads.past_l1 * (double)(gpu->l2_latency - gpu->l1_latency) +
-           reads.past_l2 * (double)(gpu->dram_latency - gpu->l2_latency);
+           reads.past_l1 * (traffic->l2_latency - (double)gpu->l1_latency) +
+           reads.past_l2 * ((double)gpu->dram_latency - traffic->l2_latency);
 }
 
 /* Of what all SMs share. */
 static double shared_bound(const design *design, const traffic *traffic) {
     const gpu *gpu = design->gpu;
     const flow *flows = traffic->flows;
-    double slice_sector = SECTOR_BYTES * (double)gpu->l2_slices / gpu->l2_bytes_per_cycle;
+    double slice_sector = sector_cycles(gpu);
     double hottest = 0;
     const slice_load *slices = design->profile->slices;
     for (size_t i = 0; i < gpu->l2_slices; i++)
         hottest = fmax(hottest, (double)slices[i].turns + (double)slices[i].sectors * slice_sector);
-    double l2 = (flows[READ_SECTORS].past_l1 + traffic->written_sectors) * SECTOR_BYTES /
-                gpu->l2_bytes_per_cycle;
+    double sectors = flows[READ_SECTORS].past_l1 + flows[CROSSING_SECTORS].past_l2 +
+                     traffic->written_sectors + (double)design->profile->crossing_writes;
+    double l2 = (sectors * slice_sector + design->profile->merge_cycles) / (double)gpu->l2_slices;
     double buses = (flows[READ_SECTORS].past_l2 + traffic->written_back_sectors) * SECTOR_BYTES /
                    gpu_dram_bytes_per_cycle(gpu);
+    /* Reads and writes are taken to come in no order. */
+    double reads = flows[READ_LINES].past_l2,
+           writes = traffic->written_back_sectors * SECTOR_BYTES / (double)gpu->line_bytes;
+    buses += 2 * share(reads * writes, reads + writes) * gpu_cycles(gpu, gpu->dram_turn_ns * 1e-9) /
+             (double)gpu->dram_channels;
     double activation_ns = fmax(gpu->dram_activate_ns, gpu->dram_row_ns / (double)gpu->dram_banks);
     double activations = (flows[READ_ROWS].past_l2 + traffic->written_back_rows) *
                          gpu_cycles(gpu, activation_ns * 1e-9) / (double)gpu->dram_channels;
     return smooth_maximum(fmax(l2, hottest), smooth_maximum(buses, activations));
+}
+
+static double store_latency(const gpu *gpu) {
+    return (double)(gpu->l2_latency + mean_crossing(gpu));
 }
 
 /* An SM's lines are taken to fare like all the others. */
@@ -112,27 +133,39 @@ static sm_bounds bounds_of(const gpu *gpu, const traffic *traffic, const sm_work
     uint64_t busiest = work->all_lanes + work->some_lanes;
     for (execution_unit unit = 0; unit < UNIT_LOCAL; unit++)
         busiest = MAX(busiest, work->unit_cycles[unit]);
-    double pipeline = (double)(lines.read + lines.written + work->unit_cycles[UNIT_LOCAL]);
+    double pipeline = (double)(lines.cycles + work->unit_cycles[UNIT_LOCAL]);
     double port = fmax(reads * flows[READ_SECTORS].past_l1, stores * traffic->written_sectors) *
                   SECTOR_BYTES / gpu->port_bytes_per_cycle;
+    port = fmax(port, reads * flows[READ_LINES].past_l1 + (double)lines.written);
     flow misses = {flows[READ_LINES].past_l1, flows[READ_LINES].past_l1, flows[READ_LINES].past_l2};
-    double held = reads * latency_of(gpu, misses) + (double)(lines.written * gpu->l2_latency);
+    double held =
+        reads * latency_of(gpu, traffic, misses) + (double)lines.written * store_latency(gpu);
     double registers = (double)gpu->l1_miss_registers + OVERSHOOT;
     return (sm_bounds){
+        .starting = work->starting,
+        .starts = (double)work->new_groups * gpu->group_start_interval,
         .path = work->path_cycles,
-        .waiting = work->waits * share(latency_of(gpu, flows[WAITS]), flows[WAITS].all),
+        .waiting = work->waits * share(latency_of(gpu, traffic, flows[WAITS]), flows[WAITS].all),
         .core =
             fmax((double)busiest / (double)gpu->schedulers, (double)work->unit_cycles[UNIT_LOCAL]),
         .memory = fmax(fmax(pipeline, port), held / registers)};
 }
 
 static double time_of(sm_bounds bounds) {
-    return smooth_maximum(bounds.path + bounds.waiting, smooth_maximum(bounds.core, bounds.memory));
+    return smooth_maximum(
+        bounds.starting + bounds.path + bounds.waiting,
+        smooth_maximum(bounds.starts, smooth_maximum(bounds.core, bounds.memory)));
 }
 
 /* The chance that any of some warps waits for memory, if each does so for a share of the time. */
 static double any_waits(double waiting, double warps) {
     return 1 - pow(1 - waiting, warps);
+}
+
+/* The share of the time in which all of some warps wait to start. */
+static double starting_share(sm_bounds bounds, double busy, double warps) {
+    double each = fmax(bounds.starting, bounds.starts - bounds.path - bounds.waiting);
+    return pow(fmin(share(each, busy), 1), warps);
 }
 
 static uint64_t take_share(uint64_t *left, double share) {
@@ -156,6 +189,8 @@ static sm_usage usage_of(const gpu *gpu, const sm_work *work, sm_bounds bounds, 
     double blocked = busy * (fmin(resident, schedulers) - fmin(running, schedulers));
     causes[CAUSE_NO_WARPS] = take_share(&left, share(fmax(empty, 0), (double)left));
     causes[CAUSE_BARRIER] = take_share(&left, share(blocked, (double)left));
+    causes[CAUSE_GROUP_START] =
+        take_share(&left, starting_share(bounds, busy, fmax(running / schedulers, 1)));
     uint64_t memory = take_share(&left, any_waits(waiting, fmax(running / schedulers, 1)));
     causes[bounds.memory > bounds.path + bounds.waiting ? CAUSE_MEMORY_FULL : CAUSE_MEMORY_WAIT] =
         memory;
@@ -168,7 +203,7 @@ static void add_traffic(const design *design, const traffic *traffic, double str
                         estimate *total) {
     const flow *flows = traffic->flows, sectors = flows[READ_SECTORS];
     double uncached = (double)design->profile->uncached_sectors;
-    double later_lines = (double)design->profile->spread_lines;
+    double later_lines = (double)design->profile->spread_cycles;
     total->l1_reads += sectors.all - uncached;
     total->l1_misses += fmax(sectors.past_l1 - uncached, 0);
     total->l2_reads += sectors.past_l1;
@@ -178,9 +213,10 @@ static void add_traffic(const design *design, const traffic *traffic, double str
     total->dram_requests += flows[READ_LINES].past_l2;
     total->row_hits += fmax(flows[READ_LINES].past_l2 - flows[READ_ROWS].past_l2, 0);
     total->loads += flows[LOADS].all;
-    total->load_cycles += stretch * latency_of(design->gpu, flows[LOADS]) + later_lines;
+    total->load_cycles += stretch * latency_of(design->gpu, traffic, flows[LOADS]) + later_lines;
     total->spread_loads += (double)design->profile->spread_loads;
-    total->spread_cycles += stretch * latency_of(design->gpu, flows[SPREADS]) + later_lines;
+    total->spread_cycles +=
+        stretch * latency_of(design->gpu, traffic, flows[SPREADS]) + later_lines;
 }
 
 uint64_t estimate_window(design *design, const window *window, estimate *total, sm_usage *usage) {
@@ -197,27 +233,34 @@ uint64_t estimate_window(design *design, const window *window, estimate *total, 
     }
     double pace = window->balanced ? mean : slowest;
     double time = smooth_maximum(pace, shared_bound(design, &traffic));
-    time += window->last ? TAIL_WAITS * share(latency_of(gpu, traffic.flows[WAITS]),
+    time += window->last ? TAIL_WAITS * share(latency_of(gpu, &traffic, traffic.flows[WAITS]),
                                               traffic.flows[WAITS].all)
                          : 0;
+    time += window->last && traffic.stored_lines > 0 ? store_latency(gpu) : 0;
     uint64_t cycles = MAX((uint64_t)ceil(time), divide_up(most_issued, gpu->schedulers));
-    total->cycles += (double)cycles;
+    uint64_t opening = window->first ? gpu->group_start_latency : 0; /* overlaps nothing */
+    total->cycles += (double)(opening + cycles);
     add_traffic(design, &traffic, share(time, pace), total);
 
     for (size_t sm = 0; sm < gpu->sms; sm++) {
         const sm_work *work = &window->sms[sm];
         sm_bounds bounds = bounds_of(gpu, &traffic, work, design->profile->sms[sm]);
         double busy = (double)cycles * (window->balanced ? 1 : share(time_of(bounds), slowest));
-        double waiting =
-            bounds.waiting > 0 ? fmax(bounds.waiting, busy - fmax(bounds.path, bounds.core)) : 0;
+        double otherwise = fmax(bounds.starting + bounds.path, fmax(bounds.core, bounds.starts));
+        double waiting = bounds.waiting > 0 ? fmax(bounds.waiting, busy - otherwise) : 0;
         waiting = fmin(share(waiting, busy), 1);
+        double stores = share((double)design->profile->sms[sm].written * store_latency(gpu), busy);
+        double loading =
+            any_waits(waiting, share((double)work->running_warps, (double)work->rounds));
         double memory_cycles =
-            busy * any_waits(waiting, share((double)work->running_warps, (double)work->rounds));
+            busy * (1 - (1 - loading) * exp(-stores)); /* by Little and Poisson */
         total->memory_cycles += memory_cycles;
         if (usage) {
             usage[sm] = usage_of(gpu, work, bounds, cycles, busy, waiting);
             usage[sm].memory_cycles = (uint64_t)(memory_cycles + 0.5);
+            usage[sm].causes[work->rounds ? CAUSE_GROUP_START : CAUSE_NO_WARPS] +=
+                opening * gpu->schedulers;
         }
     }
-    return cycles;
+    return opening + cycles;
 }

@@ -98,6 +98,7 @@ static weir_status dispatch(interleaver *order, weir_error *error) {
     uint32_t warps = order->grid->group_warps;
     for (uint64_t full = 0; full < sms && order->dispatched < order->grid->group_count;) {
         sm_groups *sm = &order->sms[order->next_sm];
+        sm_work *work = &order->work[order->next_sm];
         order->next_sm = (order->next_sm + 1) % sms;
         full = sm->busy == order->all_groups ? full + 1 : 0;
         if (full)
@@ -110,6 +111,8 @@ static weir_status dispatch(interleaver *order, weir_error *error) {
         group_start(sm->groups[place], order->dispatched++);
         sm->busy |= UINT64_C(1) << place;
         order->resident++;
+        work->new_groups++;
+        work->new_warps += order->clock ? warps : 0;
     }
     return WEIR_OK;
 }
@@ -130,7 +133,7 @@ static inline bool await_operands(interleaver *order, const instruction *next) {
 
 static inline void count_step(interleaver *order, sm_work *work, const warp_step *step) {
     const instruction *issued = step->instruction;
-    row_state result = {order->clock + step->line_count - 1, order->wait};
+    row_state result = {order->clock + step->passes - 1, order->wait};
     if (issued->unit != UNIT_GLOBAL) {
         uint64_t interval = order->interval[issued->unit];
         work->unit_cycles[issued->unit] += step->passes * interval;
@@ -161,7 +164,7 @@ static weir_status run_to_wait(interleaver *order, sm_round *round, warp *warp, 
                 return fail_allocation(error);
         }
     }
-    stores &= fenced || warp->state == WARP_DONE;
+    stores &= fenced;
     *hit = !stores && order->l1_chances[order->profiles->awaited.l1] < 0.5;
     order->wait++;
     round->waits += reads || stores;
@@ -212,6 +215,8 @@ static weir_status run_sm(interleaver *order, size_t number, weir_error *error) 
         }
     }
     work->rounds++;
+    work->starting += (double)(work->new_warps * gpu->group_start_latency) / running;
+    work->new_warps = 0;
     work->running_warps += running;
     work->path_cycles += (double)round.path_cycles / running;
     work->waits += (double)round.waits / running;

@@ -14,7 +14,10 @@
 typedef struct sm_work {
     uint64_t all_lanes, some_lanes; /* instructions */
     uint64_t unit_cycles[UNIT_GLOBAL];
+    uint64_t new_groups;
+    uint64_t new_warps; /* of this round, unless it is the launch's first */
     double path_cycles; /* that its mean running warp would take alone, if memory were instant */
+    double starting;    /* cycles that that warp waits to start */
     double waits;       /* for memory, of that warp */
     uint64_t rounds, running_warps, resident_warps; /* the last two summed over the rounds */
 } sm_work;

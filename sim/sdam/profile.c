@@ -1,7 +1,7 @@
 /* Following each line of an access through the stacks. */
 #include "sdam/profile.h"
 
-#include "cycle/cache.h"
+#include "cycle/costs.h"
 #include "fail.h"
 
 #include <stdlib.h>
@@ -9,6 +9,9 @@
 /* A stack is this many times as deep as its largest cache, beyond which hits are too rare to tell.
  */
 #define DEPTH_FACTOR 8
+
+/* Set in the number of a line's copy. No address reaches it. */
+#define COPY (UINT64_C(1) << 59)
 
 /* What a stack keeps of a line. */
 typedef struct line_note {
@@ -81,12 +84,16 @@ void profile_clear(profile *profile) {
     memset(profile->sms, 0, profile->gpu->sms * sizeof *profile->sms);
     memset(profile->slices, 0, profile->gpu->l2_slices * sizeof *profile->slices);
     profile->stored_lines = profile->written_sectors = profile->uncached_sectors = 0;
-    profile->spread_loads = profile->spread_lines = 0;
+    profile->spread_loads = profile->spread_cycles = profile->crossing_writes = 0;
+    profile->merge_cycles = 0;
 }
 
 void profile_forget(profile *profile, uint64_t address, uint64_t bytes) {
-    stack_clear_notes(&profile->l2, address >> profile->line_shift,
-                      (address + bytes - 1) >> profile->line_shift);
+    uint64_t first = address >> profile->line_shift,
+             last = (address + bytes - 1) >> profile->line_shift;
+    stack_clear_notes(&profile->l2, first, last);
+    if (profile->gpu->l2_parts > 1)
+        stack_clear_notes(&profile->l2, first | COPY, last | COPY);
 }
 
 static inline int32_t *events_of(profile *profile, reuse reuse) {
@@ -163,6 +170,29 @@ static inline void write_line(profile *profile, line_access line, line_note *l2)
     }
 }
 
+/* For a line whose home is the far part. `l1` is NULL if no copy may answer. */
+static inline void cross(profile *profile, instruction_kind kind, line_access line,
+                         const line_note *l1) {
+    uint64_t sectors = (uint64_t)__builtin_popcount(line.sectors);
+    if (kind == DO_STORE) {
+        profile->crossing_writes += sectors;
+    } else if (!l1) {
+        events_of(profile, (reuse){COLD, COLD})[CROSSING_SECTORS] += (int32_t)sectors;
+    } else {
+        warmth own;
+        line_note *copy =
+            use_line(profile, &profile->l2, line.line | COPY, sector_count(profile), &own);
+        reuse coldest = {HOTTEST, own};
+        FOR_SECTORS(sector, line.sectors) {
+            events_of(profile,
+                      (reuse){l1->sectors[sector], copy->sectors[sector]})[CROSSING_SECTORS]++;
+            copy->sectors[sector] = HOTTEST;
+            coldest.l1 = MIN(coldest.l1, l1->sectors[sector]);
+        }
+        events_of(profile, coldest)[USED_LINES]++;
+    }
+}
+
 /* Cuts a line of 2^`step_shift` bytes into the profile's. Returns how many are touched. */
 static inline unsigned split_line(const profile *profile, line_access whole, unsigned step_shift,
                                   line_access *parts) {
@@ -179,20 +209,22 @@ static inline unsigned split_line(const profile *profile, line_access whole, uns
 bool profile_access(profile *profile, size_t sm, const warp_step *step, unsigned step_shift,
                     const double *l1_chances, double *misses) {
     instruction_kind kind = step->instruction->kind;
-    lru_stack *l1_stack =
-        kind == DO_LOAD && !step->instruction->skips_l1 ? &profile->l1s[sm] : NULL;
+    const gpu *gpu = profile->gpu;
+    lru_stack *l1_stack = uses_copies(step->instruction) ? &profile->l1s[sm] : NULL;
     line_access lines[WARP_LANES]; /* a lane touches one sector */
     unsigned count = 0;
     for (const line_access *whole = step->lines; whole < step->lines + step->line_count; whole++) {
         count += split_line(profile, *whole, step_shift, lines + count);
+        if (kind == DO_STORE)
+            profile->merge_cycles += merge_cycles(gpu, step->instruction, *whole);
         if (kind == DO_ATOMIC) {
             slice_load *slice = &profile->slices[scatter(
-                whole->line << (step_shift - profile->line_shift), profile->gpu->l2_slices)];
+                whole->line << (step_shift - profile->line_shift), gpu->l2_slices)];
             slice->sectors += (uint64_t)__builtin_popcount(whole->sectors);
             slice->turns += whole->lanes - whole->addresses + 1U;
         }
     }
-    if (!stack_reserve(&profile->l2, count) || (l1_stack && !stack_reserve(l1_stack, count)))
+    if (!stack_reserve(&profile->l2, 2 * count) || (l1_stack && !stack_reserve(l1_stack, count)))
         return false;
     for (unsigned i = 0; i < count; i++) {
         stack_prefetch(&profile->l2, lines[i].line);
@@ -205,6 +237,8 @@ bool profile_access(profile *profile, size_t sm, const warp_step *step, unsigned
         reuse own = {COLD, COLD}, read = own;
         unsigned sectors = sector_count(profile);
         line_note *l1 = l1_stack ? use_line(profile, l1_stack, line->line, sectors, &own.l1) : NULL;
+        if (near_part(gpu, sm) != home_part(gpu, line->line << profile->line_shift))
+            cross(profile, kind, *line, l1);
         line_note *l2 = use_line(profile, &profile->l2, line->line, 2 * sectors, &own.l2);
         events_of(profile, own)[USED_LINES]++;
         if (kind != DO_STORE) {
@@ -222,6 +256,8 @@ bool profile_access(profile *profile, size_t sm, const warp_step *step, unsigned
 
     profile->awaited = reuse_colder(profile->awaited, coldest);
     *(kind == DO_STORE ? &profile->sms[sm].written : &profile->sms[sm].read) += count;
+    uint32_t cycles = l1_cycles(gpu, step);
+    profile->sms[sm].cycles += cycles;
     profile->stored_lines += kind == DO_STORE ? count : 0;
     if (kind == DO_LOAD)
         events_of(profile, coldest)[LOADS]++;
@@ -229,7 +265,7 @@ bool profile_access(profile *profile, size_t sm, const warp_step *step, unsigned
         events_of(profile, coldest)[SPREADS]++;
         events_of(profile, hottest)[SPREADS]--;
         profile->spread_loads++;
-        profile->spread_lines += count - 1;
+        profile->spread_cycles += cycles - 1;
     }
     return true;
 }

@@ -3,7 +3,9 @@
  *
  * Each SM has a stack of its loads. The L2's stack sees every access, even one that an L1 would
  * answer, so that it does not depend on the L1's design: an access goes to DRAM if it misses by
- * both its distances. A sector is as cold as its line has ever been since the sector was used. */
+ * both its distances. A sector is as cold as its line has ever been since the sector was used.
+ *
+ * An L2 in two parts has one stack, in which a line's copy in the other part is a line too. */
 #ifndef WEIR_SIM_PROFILE_H
 #define WEIR_SIM_PROFILE_H
 
@@ -26,11 +28,12 @@ static inline reuse reuse_colder(reuse one, reuse other) {
 typedef enum reuse_event {
     READ_SECTORS,
     READ_LINES,
-    READ_ROWS,       /* difference: a line, and the coldest that its DRAM row lately had */
-    USED_LINES,      /* by the line's own distance, so a miss evicts another */
-    DIRTIED_SECTORS, /* by the distance since the last write */
-    DIRTIED_ROWS,    /* as READ_ROWS */
-    LOADS,           /* these two by the coldest line, which may be on its way for another warp */
+    READ_ROWS,        /* difference: a line, and the coldest that its DRAM row lately had */
+    CROSSING_SECTORS, /* read from the far part, by the distance of their copy */
+    USED_LINES,       /* by the line's own distance, so a miss evicts another */
+    DIRTIED_SECTORS,  /* by the distance since the last write */
+    DIRTIED_ROWS,     /* as READ_ROWS */
+    LOADS,            /* these two by the coldest line, which may be on its way for another warp */
     WAITS,
     SPREADS, /* difference: a load's coldest line, and its hottest */
     REUSE_EVENTS
@@ -42,9 +45,9 @@ typedef struct reuse_counts {
     bool listed;
 } reuse_counts;
 
-/* Lines that go through an SM's L1 pipeline. */
+/* Lines that go through an SM's L1 pipeline, and the cycles that they take there. */
 typedef struct sm_lines {
-    uint64_t read, written;
+    uint64_t read, written, cycles;
 } sm_lines;
 
 /* The atomics at a slice of the L2. Those on one address take turns. */
@@ -67,7 +70,9 @@ typedef struct profile {
     sm_lines *sms;
     slice_load *slices;
     uint64_t stored_lines, written_sectors, uncached_sectors; /* the last are read past the L1 */
-    uint64_t spread_loads, spread_lines;
+    uint64_t spread_loads, spread_cycles;
+    uint64_t crossing_writes; /* sectors */
+    double merge_cycles;      /* of stores */
 } profile;
 
 /* It serves caches of up to these sizes. A zeroed profile may be freed, as may one that failed. */

@@ -170,17 +170,19 @@ weir_status gpu_check(const gpu *gpu, weir_error *error) {
     const struct {
         bool holds;
         const char *rule;
-    } rules[] = {{!(gpu->line_bytes & (gpu->line_bytes - 1)), "line_bytes must be a power of two"},
-                 {gpu->l1_bytes >= gpu->l1_ways * gpu->line_bytes,
-                  "l1_bytes must be at least l1_ways lines"},
-                 {gpu->l2_bytes >= gpu->l2_ways * gpu->line_bytes,
-                  "l2_bytes must be at least l2_ways lines"},
-                 {gpu->l1_latency < gpu->l2_latency, "l2_latency must be more than l1_latency"},
-                 {gpu->l2_latency < gpu->dram_latency, "dram_latency must be more than l2_latency"},
-                 {gpu->buddy_sms == 1 || gpu->sm_sharing == SHARING_MIXED,
-                  "buddy_sms above 1 needs sm_sharing=mixed"},
-                 {gpu->thread_registers * 32 <= gpu->sm_registers,
-                  "sm_registers must be at least 32 times thread_registers"}};
+    } rules[] = {
+        {!(gpu->line_bytes & (gpu->line_bytes - 1)), "line_bytes must be a power of two"},
+        {!(gpu->l1_tag_banks & (gpu->l1_tag_banks - 1)), "l1_tag_banks must be a power of two"},
+        {gpu->l1_bytes >= gpu->l1_ways * gpu->line_bytes,
+         "l1_bytes must be at least l1_ways lines"},
+        {gpu->l2_bytes >= gpu->l2_parts * gpu->l2_ways * gpu->line_bytes,
+         "l2_bytes must be at least l2_ways lines for each of l2_parts"},
+        {gpu->l1_latency < gpu->l2_latency, "l2_latency must be more than l1_latency"},
+        {gpu->l2_latency < gpu->dram_latency, "dram_latency must be more than l2_latency"},
+        {gpu->buddy_sms == 1 || gpu->sm_sharing == SHARING_MIXED,
+         "buddy_sms above 1 needs sm_sharing=mixed"},
+        {gpu->thread_registers * 32 <= gpu->sm_registers,
+         "sm_registers must be at least 32 times thread_registers"}};
     for (size_t i = 0; i < LENGTH(rules); i++)
         if (!rules[i].holds)
             return weir_fail(error, WEIR_BAD_ARGUMENT, "%s", rules[i].rule);

@@ -7,6 +7,8 @@
 #include <jansson.h>
 
 #define SECTOR_BYTES 32
+#define MOST_TAG_BANKS 32
+#define MOST_L2_PARTS 2
 
 /* WHOLE and REAL have their least and greatest values. A POLICY names a row of a table in
  * policies.h. */
@@ -20,6 +22,8 @@
     WHOLE(thread_registers, 16, 1024)                                                              \
     WHOLE(sm_local_bytes, 1024, 1 << 24)                                                           \
     POLICY(warp_scheduler, warp_policies)                                                          \
+    WHOLE(group_start_latency, 0, 1e5)                                                             \
+    REAL(group_start_interval, 0, 1e5)                                                             \
     WHOLE(integer_latency, 1, 1000)                                                                \
     WHOLE(integer_interval, 1, 1000)                                                               \
     WHOLE(float_latency, 1, 1000)                                                                  \
@@ -33,6 +37,7 @@
     WHOLE(line_bytes, SECTOR_BYTES, 1024)                                                          \
     WHOLE(l1_bytes, SECTOR_BYTES, 1 << 24)                                                         \
     WHOLE(l1_ways, 1, 1024)                                                                        \
+    WHOLE(l1_tag_banks, 1, MOST_TAG_BANKS)                                                         \
     WHOLE(l1_latency, 1, 1e5)                                                                      \
     WHOLE(l1_miss_registers, 1, 4096)                                                              \
     POLICY(l1_policy, cache_policies)                                                              \
@@ -40,8 +45,11 @@
     WHOLE(l2_bytes, SECTOR_BYTES, 1 << 30)                                                         \
     WHOLE(l2_ways, 1, 1024)                                                                        \
     WHOLE(l2_latency, 1, 1e5)                                                                      \
+    WHOLE(l2_parts, 1, MOST_L2_PARTS)                                                              \
+    WHOLE(l2_crossing_latency, 0, 1e5)                                                             \
     WHOLE(l2_slices, 1, 1024)                                                                      \
     REAL(l2_bytes_per_cycle, 0.1, 1e6)                                                             \
+    REAL(l2_merge_cycles, 0, 1e3)                                                                  \
     POLICY(l2_policy, cache_policies)                                                              \
     WHOLE(dram_bytes, 1 << 20, 1ULL << 39)                                                         \
     REAL(dram_gb_per_second, 0.1, 1e6)                                                             \
@@ -52,11 +60,14 @@
     WHOLE(dram_row_bytes, 1024, 1 << 20)                                                           \
     REAL(dram_row_ns, 0, 1e4)                                                                      \
     REAL(dram_activate_ns, 0, 1e4)                                                                 \
+    REAL(dram_turn_ns, 0, 1e4)                                                                     \
     WHOLE(dram_window, 1, 1024)                                                                    \
     POLICY(dram_scheduler, dram_policies)                                                          \
     REAL(link_gb_per_second, 0.01, 1e6)                                                            \
+    REAL(pageable_gb_per_second, 0.01, 1e6)                                                        \
     REAL(link_latency_us, 0, 1e6)                                                                  \
     REAL(launch_latency_us, 0, 1e6)                                                                \
+    REAL(launch_gap_us, 0, 1e6)                                                                    \
     REAL(static_watts, 0, 1e5)                                                                     \
     REAL(front_end_pj, 0, 1e6)                                                                     \
     REAL(register_pj, 0, 1e6)                                                                      \
@@ -107,7 +118,7 @@ static inline double gpu_seconds(const gpu *gpu, uint64_t cycles) {
     return (double)cycles / (gpu->clock_mhz * 1e6);
 }
 
-/* What DRAM can sustain over all its channels. */
+/* What DRAM can sustain over all its channels, in one direction. */
 static inline double gpu_dram_bytes_per_cycle(const gpu *gpu) {
     return gpu->dram_gb_per_second * 1e9 * gpu->dram_efficiency / gpu_cycles(gpu, 1);
 }

@@ -139,6 +139,8 @@ weir_status record_launch(record *record, const grid *grid, const tally *tally, 
     kernel->groups += grid->group_count;
     kernel->occupancy = occupancy_of(record->gpu, grid);
     kernel->local_bytes = grid->local_bytes;
+    if (2 * grid->group_count < record->gpu->sms * kernel->occupancy.groups)
+        record->small_cycles += tally->cycles;
     kernel->tally.cycles += tally->cycles;
     usage_add(&kernel->tally.usage, &tally->usage, 1);
     add_events(&kernel->tally, tally);

@@ -10,6 +10,7 @@ typedef enum cause {
     CAUSE_ALL_LANES,
     CAUSE_SOME_LANES,
     CAUSE_NO_WARPS,
+    CAUSE_GROUP_START,
     CAUSE_BARRIER,
     CAUSE_MEMORY_WAIT,
     CAUSE_MEMORY_FULL,
@@ -73,6 +74,16 @@ typedef struct policy_events {
     uint64_t groupings, ungroupings, preemptions, moved_sms, moved_ways;
 } policy_events;
 
+/* What the run waits for. Of several at once, the first in this order counts. */
+typedef enum activity {
+    ACTIVITY_KERNELS,
+    ACTIVITY_COPIES, /* within DRAM */
+    ACTIVITY_TRANSFERS,
+    ACTIVITY_LAUNCH_DELAYS, /* before kernels and copies */
+    ACTIVITY_TRANSFER_DELAYS,
+    ACTIVITIES
+} activity;
+
 #define RECORD_INTERVALS 64
 
 typedef struct record {
@@ -84,8 +95,10 @@ typedef struct record {
     /* For each interval, each SM. Intervals double in length when the run outgrows them. */
     sm_usage *intervals;
     uint64_t interval_cycles;
-    uint64_t elapsed, link_cycles, link_bytes;
+    uint64_t elapsed, activities[ACTIVITIES]; /* the latter sum to the former */
+    uint64_t transfers, link_cycles, link_bytes, pageable_bytes;
     uint64_t copied_bytes; /* through DRAM, by commands other than kernels */
+    uint64_t small_cycles; /* of launches with under half the groups that the GPU holds */
     policy_events policy_events;
 } record;
 

@@ -20,6 +20,7 @@ static const struct {
      "them."},
     {"no_warps", IDLE,
      "Schedulers have no warps: there is too little parallel work, or it is uneven."},
+    {"group_start", IDLE, "Schedulers wait for groups to start: each group does too little work."},
     {"barrier", IDLE, "Warps wait at barriers for the rest of their group."},
     {"memory_wait", MEMORY_STALL,
      "Warps wait for global memory, and too few others are ready to hide its latency."},
@@ -221,6 +222,28 @@ static json_t *describe_policy_events(const policy_events *events) {
     return with_count(counts, "moved_ways", events->moved_ways);
 }
 
+/* What compare-hardware finds for all its rows. docs/simulator.md gives them by benchmark. */
+static json_t *describe_hardware_error(void) {
+    return json_pack("{si sf sf}", "measurements", 130, "median", 1.05, "worst", 1.5);
+}
+
+static json_t *with_time(json_t *report, const record *record) {
+    static const char *const keys[ACTIVITIES] = {"kernels", "copies", "transfers", "launch_delays",
+                                                 "transfer_delays"};
+    const uint64_t *cycles = record->activities;
+    json_t *time = json_object();
+    for (activity activity = 0; activity < ACTIVITIES; activity++)
+        time = with_real(time, keys[activity], gpu_seconds(record->gpu, cycles[activity]));
+    uint64_t launches = 0;
+    for (size_t i = 0; i < record->kernel_count; i++)
+        launches += record->kernels[i].launches;
+    report = with_count(with(report, "time", time), "launches", launches);
+    report = with_count(report, "transfers", record->transfers);
+    uint64_t unfilled = MIN(record->small_cycles, cycles[ACTIVITY_KERNELS]) +
+                        cycles[ACTIVITY_LAUNCH_DELAYS] + cycles[ACTIVITY_TRANSFER_DELAYS];
+    return with_real(report, "share_unfilled", ratio(unfilled, record->elapsed));
+}
+
 json_t *record_report(const record *record) {
     const gpu *gpu = record->gpu;
     json_t *report = with(json_object(), "gpu", json_string(gpu->name));
@@ -231,7 +254,9 @@ json_t *record_report(const record *record) {
     report = with_real(report, "kernel_seconds", gpu_seconds(gpu, record->run.cycles));
     report = with_real(report, "link_seconds", gpu_seconds(gpu, record->link_cycles));
     report = with_count(report, "link_bytes", record->link_bytes);
+    report = with_time(with_count(report, "pageable_bytes", record->pageable_bytes), record);
     report = with_real(report, "share_simulated", 1);
+    report = with(report, "hardware_error", describe_hardware_error());
     report = with_figures(report, gpu, &record->run,
                           (overhead){record->elapsed, record->link_bytes, record->copied_bytes});
     report = with(report, "policy_events", describe_policy_events(&record->policy_events));

@@ -151,11 +151,16 @@ static inline unsigned number_key(numbering *seen, uint64_t key) {
     return seen->slots[slot] - 1U;
 }
 
-/* An access is aligned and of at most 32 bytes, so each lane touches one sector. */
+/* An access is aligned and of at most 32 bytes, so each lane touches one sector. The L1 has the
+ * banks of local memory. */
 static void coalesce(warp_step *step, const uint64_t *addresses, unsigned line_shift,
                      work_counts *counts) {
-    numbering lines = {0}, different = {0};
+    numbering lines = {0}, different = {0}, words = {0};
     uint64_t sectors = 0;
+    unsigned bytes = access_bytes(step->instruction);
+    uint8_t demands[BANKS] = {0};
+    step->passes =
+        (uint32_t)divide_up((unsigned)__builtin_popcount(step->lanes) * bytes, 4 * BANKS);
     FOR_LANES(lane, step->lanes) {
         uint64_t address = addresses[lane];
         unsigned known = different.count;
@@ -167,11 +172,16 @@ static void coalesce(warp_step *step, const uint64_t *addresses, unsigned line_s
         sectors += !(line->sectors & sector);
         line->sectors |= sector;
         line->lanes++;
-        if (number_key(&different, address) == known)
-            line->addresses++;
+        if (number_key(&different, address) != known)
+            continue;
+        line->addresses++;
+        known = words.count;
+        if (bytes >= 4 || number_key(&words, address / 4) == known)
+            demands[address / 4 % BANKS]++;
+        step->passes = MAX(step->passes, demands[address / 4 % BANKS]);
     }
     counts->sectors += sectors;
-    counts->useful_bytes += different.count * access_bytes(step->instruction);
+    counts->useful_bytes += different.count * bytes;
 }
 
 /* Lanes that read one word share a pass. Private memory is interleaved, so it has no conflicts. */

@@ -72,7 +72,7 @@ typedef struct line_access {
 typedef struct warp_step {
     const instruction *instruction;
     uint32_t lanes;  /* a bit for each active one */
-    uint32_t passes; /* the instruction's; for UNIT_LOCAL, with bank conflicts */
+    uint32_t passes; /* the instruction's; for an access, with bank conflicts */
     bool released;   /* it completed a barrier, so all the group's warps are running again */
     /* For an access to global memory, in order of first lane. Otherwise there are no lines. */
     uint32_t line_count;

@@ -42,18 +42,29 @@ static void check_look(const json_t *view, bool dark) {
 static void check_view(const json_t *view, bool dark, const json_t *sim) {
     static const char *const states[] = {"fully_active", "partial_active", "idle", "memory_stall",
                                          "core_stall"};
+    static const char *const times[] = {"kernels", "copies", "transfers", "launch_delays",
+                                        "transfer_delays"};
     const char *text = json_string_value(json_object_get(view, "text"));
     ASSERT_CONTAINS(text, "pagerank of " GRAPH_NAME " on a simulated " GPU_NAME);
     ASSERT_CONTAINS(text, json_string_value(json_object_get(sim, "main_cause")));
     ASSERT_CONTAINS(text, "Simulated energy");
+    ASSERT_CONTAINS(text, "published measurements");
+    ASSERT_CONTAINS(text, test_format("The graph has %.0f vertices",
+                                      number_at(json_object_get(sim, "graph"), "vertices")));
+    ASSERT_CONTAINS(text, "The graph is too small to fill this GPU");
     check_look(view, dark);
 
     const json_t *bars = json_object_get(view, "bars");
     double slots = number_at(sim, "cycles") * number_at(sim, "sms") * number_at(sim, "schedulers");
+    size_t bar = 0;
+    for (size_t i = 0; i < LENGTH(times); i++)
+        ck_assert_double_eq_tol(
+            json_number_value(json_array_get(bars, bar++)),
+            number_at(json_object_get(sim, "time"), times[i]) / number_at(sim, "seconds"), 0.01);
     for (size_t i = 0; i < LENGTH(states); i++)
-        ck_assert_double_eq_tol(json_number_value(json_array_get(bars, i)),
+        ck_assert_double_eq_tol(json_number_value(json_array_get(bars, bar++)),
                                 number_at(json_object_get(sim, "states"), states[i]) / slots, 0.01);
-    ck_assert_double_eq_tol(json_number_value(json_array_get(bars, LENGTH(states))), 1, 0.01);
+    ck_assert_double_eq_tol(json_number_value(json_array_get(bars, bar)), 1, 0.01);
 
     const json_t *strips = json_object_get(view, "strips"), *sms = json_object_get(sim, "per_sm");
     ck_assert_double_eq((double)json_array_size(strips), number_at(sim, "sms"));

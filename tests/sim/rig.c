@@ -169,6 +169,7 @@ json_t *rig_finish(rig *rig) {
         ck_assert_double_eq(figure(report, "states.fully_active") +
                                 figure(report, "states.partial_active"),
                             figure(report, "warp_instructions"));
+    ASSERT_NEAR(sum_of(json_at(report, "time")), figure(report, "seconds"), 1e-9);
     ASSERT_NEAR(sum_of(json_at(report, "energy")), figure(report, "joules"), 1e-9);
     rig_close(rig);
     return report;

@@ -42,20 +42,6 @@ kernel void core_stall(global uint *words, uint steps) {
     words[ID] = as_uint((float)value);
 }
 
-/* A ring of pointers, one in each 128 bytes, in an order with no locality. It is laid by a kernel
- * since only the device knows its addresses. The count is a power of two. */
-kernel void lay_ring(global ulong *ring, uint count) {
-    ring[16 * ID] = (ulong)(ring + 16 * ((ID * 1664525 + 1013904223) % count));
-}
-
-kernel void chase(global ulong *ring, uint steps) {
-    global ulong *at = ring;
-#pragma unroll 16
-    for (uint i = 0; i < steps; i++)
-        at = (global ulong *)*at;
-    ring[1] = (ulong)at;
-}
-
 kernel void copy(global uint4 *vectors, uint count) {
     vectors[count + ID] = vectors[ID];
 }

@@ -1,4 +1,5 @@
 /* What the cycle model says of small kernels whose behaviour is known. */
+#include "command.h"
 #include "rig.h"
 
 static const char *const states[] = {"fully_active", "partial_active", "idle", "memory_stall",
@@ -23,9 +24,9 @@ END_TEST
 START_TEST(a_reports_config_repeats_it_exactly_and_each_policy_matters) {
     static const char *const policies[] = {"warp_scheduler=round-robin", "l1_policy=fifo",
                                            "l2_policy=fifo", "dram_scheduler=fcfs"};
-    json_t *plain = report_on(
-        (weir_sim_options){SETTINGS("sms=2", "l1_bytes=64K", "l2_bytes=256K", "dram_channels=1")},
-        "memory_stall");
+    json_t *plain = report_on((weir_sim_options){SETTINGS("sms=2", "l1_bytes=64K", "l1_ways=16",
+                                                          "l2_bytes=256K", "dram_channels=1")},
+                              "memory_stall");
     const char *file = test_path("gpu.json");
     ck_assert_int_eq(json_dump_file(json_at(plain, "config.parameters"), file, 0), 0);
     json_t *again = report_on((weir_sim_options){.gpu = file}, "memory_stall");
@@ -42,46 +43,72 @@ START_TEST(a_reports_config_repeats_it_exactly_and_each_policy_matters) {
 }
 END_TEST
 
-/* From the sources that the model files name. */
-static const struct {
-    const char *name;
-    double megahertz, latencies[3], gigabytes_per_second;
-} published[] = {{"c2050", 575, {35, 155, 273}, 144},
-                 {"v100", 1380, {28, 212, 430}, 900},
-                 {"a100", 1410, {33, 206, 550}, 1555},
-                 {"h100", 1980, {32, 280, 685}, 3350}};
-
-/* A small L2 keeps these two tests quick. */
-START_TEST(a_pointer_chase_takes_the_published_latencies) {
-    const cl_uint lines[] = {32, 4096, 32768}, steps = 4096;
-    rig rig = rig_start(
-        (weir_sim_options){
-            published[_i].name,
-            SETTINGS("l2_bytes=768K", test_format("clock_mhz=%g", published[_i].megahertz))},
-        MIB);
-    for (size_t level = 0; level < LENGTH(lines); level++) {
-        rig_run(&rig, "lay_ring", lines[level], lines[level], 32);
-        const uint32_t *ring = rig_read(&rig);
-        if (level == 2) /* writing it again leaves it in no cache */
-            ASSERT_CL(clEnqueueWriteBuffer(rig.queue, rig.buffer, CL_TRUE, 0, 4 * MIB, ring, 0,
-                                           NULL, NULL));
-        double first = level == 0 ? rig_run(&rig, "chase", steps, 1, 1) : 0;
-        double nanoseconds = rig_run(&rig, "chase", level == 0 ? 2 * steps : steps, 1, 1) - first;
-        ASSERT_NEAR(nanoseconds / steps * published[_i].megahertz / 1000,
-                    published[_i].latencies[level], 0.1);
-    }
-    json_decref(rig_finish(&rig));
+/* A few rows of each kind that is quick. The command fails if they are too far from the cards'. */
+START_TEST(it_is_close_to_published_measurements) {
+    const char *rows = "a100.*stream.(init|read).8.64\t|scale.(4096|63237)\t|"
+                       "chase.(125.4|513.1|6537.1|24129.5)\t|a100.*strided|v100.*reread|"
+                       "chain_(long|double)|mixed_72|delay|send";
+    const char *folder = WEIR_SOURCE_DIR "/apps/experiments/hardware";
+    const char *said = shell_output(test_format(
+        COMPARE_HARDWARE " '%s/kernels.cl' '%s/measurements.tsv' '%s'", folder, folder, rows));
+    ASSERT_CONTAINS(said, "\n20 fitted: median");
+    ASSERT_CONTAINS(said, "\n9 held-out: median");
 }
 END_TEST
 
-START_TEST(a_copy_reaches_most_of_the_peak_bandwidth) {
-    const cl_uint vectors = MIB;
-    rig rig = rig_start((weir_sim_options){published[_i].name, SETTINGS("l2_bytes=768K")},
-                        8 * (size_t)vectors);
-    double share = 32.0 * vectors / rig_run(&rig, "copy", vectors, vectors, 256) /
-                   published[_i].gigabytes_per_second;
-    REQUIRE(share >= 0.75 && share <= 0.95, "it reaches %.3f", share);
-    json_decref(rig_finish(&rig));
+START_TEST(a_comparison_fails_on_a_far_or_wrong_row) {
+    static const char *const cases[][2] = {
+        {"held-out a100 - delay init 32 32 3.5", "worst 1.646"},
+        {"fitted a100 - delay init 32 32 5", "median error 1.152"},
+        {"fitted a100 - delay init 32 32 x", "rows.tsv:1: "}};
+    write_file("rows.tsv", cases[_i][0]);
+    write_file("init.cl", "kernel void init(global int *a, global int *b, int c, int d) {}");
+    const char *said = shell_output(COMPARE_HARDWARE " init.cl rows.tsv 2>&1; echo status $?");
+    ASSERT_CONTAINS(said, cases[_i][1]);
+    ASSERT_CONTAINS(said, "status 1");
+}
+END_TEST
+
+/* Three launches that are queued together, then an upload from each kind of memory. */
+START_TEST(the_time_is_itemised) {
+    rig rig =
+        rig_start((weir_sim_options){SETTINGS("clock_mhz=1000", "launch_latency_us=8",
+                                              "launch_gap_us=2", "link_latency_us=3",
+                                              "link_gb_per_second=20", "pageable_gb_per_second=5")},
+                  MIB);
+    cl_kernel kernel = rig_kernel(&rig, "count_up", 0);
+    for (int launch = 0; launch < 3; launch++)
+        ASSERT_CL(clEnqueueTask(rig.queue, kernel, 0, NULL, NULL));
+    cl_mem pinned = clCreateBuffer(rig.context, CL_MEM_ALLOC_HOST_PTR, 2 * MIB, NULL, NULL);
+    void *sources[] = {test_allocate(MIB, 1),
+                       clEnqueueMapBuffer(rig.queue, pinned, CL_TRUE, CL_MAP_WRITE, MIB, MIB, 0,
+                                          NULL, NULL, NULL)};
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        ASSERT_CL(clEnqueueWriteBuffer(rig.queue, rig.buffer, CL_TRUE, 0, 1000000, sources[i], 0,
+                                       NULL, NULL));
+    ASSERT_CL(clReleaseKernel(kernel) | clReleaseMemObject(pinned));
+    json_t *report = rig_finish(&rig);
+    ASSERT_NEAR(figure(report, "time.launch_delays"), (8 + 2 + 2) * 1e-6, 0.001);
+    ASSERT_NEAR(figure(report, "time.transfer_delays"), (3 + 3) * 1e-6, 0.001);
+    ASSERT_NEAR(figure(report, "time.transfers"), (200 + 50) * 1e-6, 0.001);
+    ck_assert_double_eq(figure(report, "time.kernels"), figure(report, "kernel_seconds"));
+    ck_assert_double_eq(figure(report, "pageable_bytes"), 1000000);
+    ck_assert_double_eq(figure(report, "launches"), 3);
+    ck_assert_double_eq(figure(report, "transfers"), 2);
+    ASSERT_NEAR(figure(report, "share_unfilled"), 1 - 250e-6 / figure(report, "seconds"), 0.001);
+    json_decref(report);
+}
+END_TEST
+
+/* One warp stores, and so has left long before the launch is over. */
+START_TEST(a_launch_waits_for_its_stores_but_their_warp_does_not) {
+    rig rig = rig_start(
+        (weir_sim_options){SETTINGS("sms=1", "l2_latency=9000", "dram_latency=9999")}, 32);
+    rig_run(&rig, "fully_active", 0, 32, 32);
+    json_t *report = rig_finish(&rig);
+    ck_assert_double_gt(figure(report, "cycles"), 9000);
+    ck_assert_double_lt(figure(report, "occupancy") * 64 * figure(report, "cycles"), 1000);
+    json_decref(report);
 }
 END_TEST
 
@@ -96,8 +123,8 @@ START_TEST(counters_are_those_worked_out_on_paper) {
     ck_assert_double_eq(figure(report, "l2_miss_rate"), 0.5);
     ck_assert_double_eq(figure(report, "dram_bytes"), 24 * 32);
     ck_assert_double_eq(figure(report, "kernels.0.launches"), 2);
-    ASSERT_NEAR(figure(report, "energy.dram"), 24 * 256 * 13.11e-12, 1e-9);
-    ASSERT_NEAR(figure(report, "occupancy"), 2.0 / (108 * 64), 0.01);
+    ASSERT_NEAR(figure(report, "energy.dram"), 24 * 256 * 8.3e-12, 1e-9);
+    ASSERT_NEAR(figure(report, "causes.group_start"), 2 * 2 * 300, 0.01);
     json_decref(report);
 }
 END_TEST
@@ -113,14 +140,15 @@ START_TEST(queues_run_side_by_side) {
                                    0, NULL, &sending));
     ASSERT_CL(clEnqueueTask(other, kernels[1], 0, NULL, NULL));
     double sent = event_time(sending, CL_PROFILING_COMMAND_END);
-    ASSERT_NEAR(sent - event_time(sending, CL_PROFILING_COMMAND_START), 1000000 / 25.0, 0.001);
+    ASSERT_NEAR(sent - event_time(sending, CL_PROFILING_COMMAND_START), 1000000 / 14.54, 0.001);
     ck_assert_double_lt(event_time(waiting, CL_PROFILING_COMMAND_START), sent);
     ck_assert_double_gt(event_time(waiting, CL_PROFILING_COMMAND_END), sent);
     ASSERT_CL(clReleaseEvent(waiting) | clReleaseEvent(sending) | clReleaseCommandQueue(other) |
               clReleaseKernel(kernels[0]) | clReleaseKernel(kernels[1]));
     json_t *report = rig_finish(&rig);
     ck_assert_double_eq(figure(report, "link_bytes"), 1000000);
-    ck_assert_double_eq(figure(report, "cycles"), figure(report, "kernels.1.cycles"));
+    ck_assert_double_lt(figure(report, "cycles"),
+                        figure(report, "kernels.0.cycles") + figure(report, "kernels.1.cycles"));
     json_decref(report);
 }
 END_TEST
@@ -159,8 +187,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, each_state_has_a_kernel_that_makes_it_the_largest, 0,
                         LENGTH(states));
     tcase_add_test(cases, a_reports_config_repeats_it_exactly_and_each_policy_matters);
-    tcase_add_loop_test(cases, a_pointer_chase_takes_the_published_latencies, 0, LENGTH(published));
-    tcase_add_loop_test(cases, a_copy_reaches_most_of_the_peak_bandwidth, 0, LENGTH(published));
+    tcase_add_test(cases, it_is_close_to_published_measurements);
+    tcase_add_loop_test(cases, a_comparison_fails_on_a_far_or_wrong_row, 0, 3);
+    tcase_add_test(cases, the_time_is_itemised);
+    tcase_add_test(cases, a_launch_waits_for_its_stores_but_their_warp_does_not);
     tcase_add_test(cases, counters_are_those_worked_out_on_paper);
     tcase_add_test(cases, queues_run_side_by_side);
     tcase_add_test(cases, a_sample_gives_the_same_results_and_nearly_the_same_cycles);
