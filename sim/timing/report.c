@@ -224,7 +224,7 @@ static json_t *describe_policy_events(const policy_events *events) {
 
 /* What compare-hardware finds for all its rows. docs/simulator.md gives them by benchmark. */
 static json_t *describe_hardware_error(void) {
-    return json_pack("{si sf sf}", "measurements", 130, "median", 1.05, "worst", 1.5);
+    return json_pack("{si sf sf}", "measurements", 130, "median", 1.04, "worst", 1.28);
 }
 
 static json_t *with_time(json_t *report, const record *record) {
