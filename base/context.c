@@ -64,8 +64,8 @@ static weir_status resolve(weir_context_options *options, weir_error *error) {
     return WEIR_OK;
 }
 
-weir_status weir_context_create(const weir_context_options *options, weir_context **context,
-                                weir_error *error) {
+weir_status context_create(const weir_context_options *options, weir_context **context,
+                           weir_error *error) {
     *context = NULL;
     weir_context_options resolved = options ? *options : (weir_context_options){0};
     TRY(resolve(&resolved, error));
@@ -120,6 +120,7 @@ void weir_context_free(weir_context *context) {
         return;
     if (context->device_pool)
         context->free_device_pool(context->device_pool);
+    free(context->advisor);
     team_free(context->team);
     errands_finish(context);
     budget_free_lent(context);

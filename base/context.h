@@ -36,11 +36,17 @@ struct weir_context {
 
     struct device_pool *device_pool; /* the engine's, once it has looked for devices */
     void (*free_device_pool)(struct device_pool *pool);
+    struct advisor *advisor;     /* one block of the heap, under WEIR_DEVICE_AUTO */
     pthread_mutex_t device_lock; /* guards their totals, and the rest */
     weir_device_stats device_stats[WEIR_MAX_DEVICES];
     bool uses_gpu;
     weir_meter *meters; /* a list */
 };
+
+/* As weir_context_create, but it makes no `advisor`. That runs algorithms, and so lies in check/.
+ */
+weir_status context_create(const weir_context_options *options, weir_context **context,
+                           weir_error *error);
 
 /* The deadline for one timed wait. A signal handler that cancels cannot wake a waiter, so a wait
  * ends now and then to look. */

@@ -70,8 +70,11 @@ weir_folder(formats formats weir_partition weir_engine needs::archive needs::zli
 weir_subfolders(formats ${format_folders})
 target_include_directories(weir_formats PUBLIC ${format_folders})
 
+# It runs the algorithms through the public API.
+weir_folder(check check weir_engine)
+
 set(library weir_base weir_kernels weir_storage weir_partition weir_sim weir_engine weir_formats
-            weir_graphs weir_algorithms)
+            weir_graphs weir_algorithms weir_check)
 
 if(NOT WEIR_COMMAND)
   return()

@@ -10,14 +10,6 @@
 #define BISECTIONS 40
 #define TRIAL_SHARE 8 /* the devices together try one part in this many */
 
-/* Starting a device takes about as long as one thread takes for this many arcs. */
-#define STARTING_ARCS 1e9
-#define USUAL_PASSES 20 /* of a program that applies every vertex in every round */
-
-bool schedule_repays_devices(uint64_t arcs, bool every_round, unsigned threads) {
-    return (double)arcs * (every_round ? USUAL_PASSES : 1) / threads >= STARTING_ARCS;
-}
-
 static double cost_of(timed_work work, double otherwise) {
     return work.bytes > 0 && work.seconds > 0 ? work.seconds / (double)work.bytes : otherwise;
 }

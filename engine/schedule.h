@@ -41,7 +41,4 @@ typedef struct workload {
  * executor that has not been measured gets a small share. */
 void schedule_split(const pace *paces, unsigned executors, workload load, uint32_t *ends);
 
-/* Whether a job is long enough to repay starting a device. */
-bool schedule_repays_devices(uint64_t arcs, bool every_round, unsigned threads);
-
 #endif

@@ -6,7 +6,6 @@
 #include "graph_cache.h"
 #include "pull.h"
 #include "result.h"
-#include "schedule.h"
 
 /* A sum of reals always pulls, and a complete flow may. Others do only for the sake of devices. */
 static void find_tiles(weir_task *task, weir_graph *reversed) {
@@ -26,24 +25,46 @@ static void find_tiles(weir_task *task, weir_graph *reversed) {
     }
 }
 
+static job_outline outline(const weir_task *task) {
+    const double usual_passes = 20;
+    const weir_program *program = task->program;
+    job_outline job = {task->job->name, task->graph, WEIR_WHOLE_WCC, .passes = 1};
+    EACH_FLOW (flow, task) {
+        const weir_flow *given = &flow->given;
+        bool dense = !flow->pushes || (program && program->trigger == WEIR_ON_EVERY_ROUND);
+        if (dense || job.measure == WEIR_WHOLE_WCC)
+            job.measure = dense                        ? WEIR_RESIDENT_PASS
+                          : given->reduce == WEIR_JOIN ? WEIR_WHOLE_WCC
+                          : given->once                ? WEIR_WHOLE_BFS
+                                                       : WEIR_WHOLE_SSSP;
+        job.doubles |= given->type == WEIR_F64;
+    }
+    if (job.measure == WEIR_RESIDENT_PASS)
+        job.passes =
+            program && program->expected_rounds > 0 ? program->expected_rounds : usual_passes;
+    return job;
+}
+
 /* Devices that nobody asked for must not make a budget too small. */
 static weir_status choose_devices(weir_task *task, device_list *devices, weir_graph *reversed,
                                   weir_error *error) {
     weir_context *context = task->arena.context;
-    bool dense = task->program && task->program->trigger == WEIR_ON_EVERY_ROUND, pulls = false;
+    job_outline job = outline(task);
+    bool pulls = false;
     task->devices = devices;
     find_tiles(task, reversed);
-    EACH_FLOW (flow, task) {
-        dense |= !flow->pushes;
+    EACH_FLOW (flow, task)
         pulls |= flow->graph || context_names_device(context);
-    }
-    bool worth = schedule_repays_devices(task->graph->header.arcs, dense, context->options.threads);
     devices->count = 0;
     if (pulls)
-        TRY(devices_choose(context, worth, devices, error));
-    if (devices->count == 0 || (context->options.device == WEIR_DEVICE_AUTO &&
-                                task_needs(task).least > budget_spare(context, 0) / 4 * 3))
-        task->devices = NULL;
+        TRY(devices_choose(context, &job, devices, error));
+    if (devices->count > 0 && context->options.device == WEIR_DEVICE_AUTO &&
+        task_needs(task).least > budget_spare(context, 0) / 4 * 3) {
+        weir_tell(context, WEIR_DETAIL, "auto finds the budget too small for a device's buffers");
+        devices->count = 0;
+    }
+    devices_announce(context, devices);
+    task->devices = devices->count > 0 ? devices : NULL;
     find_tiles(task, reversed);
     return WEIR_OK;
 }

@@ -120,7 +120,7 @@ typedef enum weir_device_choice {
     WEIR_DEVICE_CPU,
     /* These two share each round by measured speed. A device that fails is dropped with a warning,
      * and the run starts again from its checkpoint, or its first round. */
-    WEIR_DEVICE_AUTO,   /* the CPU, and any accelerators if the job repays starting them */
+    WEIR_DEVICE_AUTO,   /* the CPU, and sound accelerators that repay starting: the CPU's results */
     WEIR_DEVICE_HYBRID, /* the CPU and every device */
     /* These three use one device, or fail. */
     WEIR_DEVICE_OPENCL,   /* the first accelerator, or else the first device */
@@ -140,10 +140,11 @@ typedef struct weir_context_options {
     weir_simd simd;      /* likewise */
     weir_device_choice device;
     uint32_t device_number;
-    /* The most to use on each device. By default seven eighths of its memory, and no more than the
-     * budget where that memory is the host's. */
+    /* The most to use on each device. By default seven eighths of what is free there. Where that
+     * memory is the host's, it comes out of the budget. */
     uint64_t device_memory;
-    const char *kernel_cache; /* a folder that keeps compiled programs for other processes */
+    /* A folder that keeps compiled programs, and the outcomes of checks, for other processes. */
+    const char *kernel_cache;
     /* A folder where a run is saved between rounds. A run that finds one saved
      * there resumes it, or is WEIR_BAD_INPUT if the graph, the program or its parameters differ. */
     const char *checkpoint;
@@ -770,6 +771,7 @@ typedef struct weir_device_info {
     const char *unusable; /* why weir cannot use it, or NULL; the library owns the text */
     bool doubles;         /* without them it runs only what needs none */
     bool denormals;       /* without them it takes a float below 2^-126 for 0 */
+    uint32_t card;        /* the first number that this hardware has, under any driver */
     uint64_t reserved[7];
 } weir_device_info;
 
@@ -800,7 +802,7 @@ weir_status weir_context_device(weir_context *context, struct _cl_device_id **de
 /* A device's part in the totals below. */
 typedef struct weir_device_stats {
     char name[128];
-    bool used, simulated, accelerator;
+    bool used, simulated, accelerator, shares_memory;
     uint64_t shards, arcs;
     uint64_t vertex_phases;
     uint64_t bytes_sent; /* to it */

@@ -80,8 +80,8 @@ void weir_meter_start(weir_meter *meter);
 
 /* What an estimate is made from. */
 typedef struct weir_work {
-    double cpu_seconds; /* user and system, of all threads */
-    double gpu_seconds; /* in which a real GPU was busy, summed over GPUs */
+    double cpu_seconds; /* user and system, of all threads; an integrated GPU counts as one */
+    double gpu_seconds; /* in which a GPU with its own memory was busy, summed over those */
     uint64_t bytes_read;
 } weir_work;
 

@@ -145,7 +145,8 @@ typedef struct weir_program {
     bool (*done)(void *data, weir_round *round);
     void *data;
     const uint32_t *watched; /* the index of a vertex whose state `done` is shown, or NULL */
-    uint64_t reserved[8];
+    double expected_rounds;  /* for WEIR_DEVICE_AUTO, if every round applies all; by default 20 */
+    uint64_t reserved[7];
 } weir_program;
 
 /* As weir_pagerank_needs. */

@@ -58,6 +58,19 @@ set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
 add_dependencies(energy_meter_test mock_nvml)
 target_compile_definitions(energy_meter_test PRIVATE MOCK_NVML="$<TARGET_FILE:mock_nvml>")
 
+# Other programs load it with LD_PRELOAD, before any sanitizer's library.
+add_library(driver_shim SHARED devices/shim.c)
+target_link_libraries(driver_shim PRIVATE needs::opencl ${CMAKE_DL_LIBS})
+target_compile_options(driver_shim PRIVATE -fno-sanitize=all)
+target_link_options(driver_shim PRIVATE -fno-sanitize=all)
+foreach(suite check drivers)
+  target_sources(devices_${suite}_test PRIVATE devices/shim.c devices/shimmed.c)
+  target_link_libraries(devices_${suite}_test PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(devices_${suite}_test driver_shim mock_nvml)
+  target_compile_definitions(devices_${suite}_test PRIVATE SHIM="$<TARGET_FILE:driver_shim>"
+                                                           MOCK_NVML="$<TARGET_FILE:mock_nvml>")
+endforeach()
+
 target_sources(weir_test_support PRIVATE sim/rig.c)
 add_dependencies(sim_driver_test weir_driver)
 target_link_libraries(sim_clblast_test PRIVATE ${CMAKE_DL_LIBS})

@@ -164,6 +164,14 @@ static weir_status judge(weir_graph *graph, const pagerank *run, weir_error *err
     return WEIR_OK;
 }
 
+/* The damping bounds the steps to a tolerance, and real graphs take about half of those. */
+static double expected_steps(const weir_pagerank_options *options) {
+    return options->tolerance > 0 && options->damping < 1
+               ? fmin(1 + log(options->tolerance) / log(options->damping) / 2,
+                      options->max_iterations)
+               : fmax(options->max_iterations, 1);
+}
+
 static weir_program program_for(pagerank *run) {
     const weir_pagerank_options *options = &run->options;
     return (weir_program){.name = "PageRank",
@@ -188,6 +196,7 @@ weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *option
     weir_program program = program_for(&run);
     *ranks = NULL;
     weir_status status = prepare(graph, &run, error);
+    program.expected_rounds = expected_steps(&run.options);
     if (status == WEIR_OK)
         status = weir_run(graph, &program, ranks, error);
     if (status == WEIR_OK)

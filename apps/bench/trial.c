@@ -196,7 +196,8 @@ static void read_own_times(bench *bench, row *row, double figures[MEASURES], wei
         if (strcmp(kind, "opencl") == 0)
             json_object_set_new(bench->devices, name, json_true());
         if (json_is_true(json_object_get(device, "accelerator")) && !simulation)
-            work->gpu_seconds += busy;
+            *(json_is_true(json_object_get(device, "shares_memory")) ? &work->cpu_seconds
+                                                                     : &work->gpu_seconds) += busy;
     }
     json_decref(stats);
 }

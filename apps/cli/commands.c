@@ -74,10 +74,12 @@ static const command_row own_commands[] = {
      "  weir generate kronecker --scale 16 -o kronecker.weir\n"
      "  weir generate grid --scale 10 --weighted | weir sssp - --undirected --source 0\n",
      .run = command_generate},
-    {"devices", OPERAND_NONE, GROUP_INFO, OPTION_COUNT, "[--json]",
+    {"devices", OPERAND_NONE, GROUP_DEVICES | GROUP_INFO, OPTION_COUNT, "[--check] [--json]",
      "list the CPU, OpenCL devices and simulated GPUs",
-     "Lists what --device can name. `auto` uses accelerators when a job is large enough to\n"
-     "repay starting them, and `hybrid` uses the CPU and every device.\n",
+     "Lists what --device can name. `auto` uses accelerators that have passed a check, when a\n"
+     "job repays starting them, and `hybrid` uses the CPU and every device. --check tests each\n"
+     "OpenCL device against known answers and times it, or only that of --device opencl:N. It\n"
+     "exits with 1 if one is wrong or fails, and `auto` remembers the outcome.\n",
      "  weir devices\n"
      "  weir pagerank links.weir --device opencl:0 --device-memory 4G\n",
      .run = command_devices},

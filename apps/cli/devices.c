@@ -1,7 +1,7 @@
 /* `weir devices`, and the devices' side of other commands. */
 #include "devices.h"
 
-#include "json.h"
+#include "device_check.h"
 #include "weir_sim.h"
 
 #include <inttypes.h>
@@ -56,6 +56,10 @@ static json_t *device_to_json(const weir_device_info *device, uint32_t number) {
         {"compute_units", count_to_json(device->compute_units)},
         {"memory_bytes", count_to_json(device->memory)},
         {"largest_buffer_bytes", count_to_json(device->largest_buffer)},
+        {"shares_memory", json_boolean(device->shares_memory)},
+        {"doubles", json_boolean(device->doubles)},
+        {"denormals", json_boolean(device->denormals)},
+        {"card", json_sprintf("opencl:%" PRIu32, device->card)},
         {"unusable", device->unusable ? json_string(device->unusable) : json_null()},
         {0}};
     return members_add(json_object(), members);
@@ -95,8 +99,7 @@ static weir_status print_model(struct job *job, const char *name, weir_error *er
                      model.compute_units, size_spell(model.memory).text);
 }
 
-static weir_status write_json(struct job *job, const weir_stats *host,
-                              const weir_device_info *devices, uint32_t count, weir_error *error) {
+static json_t *cpu_to_json(const weir_stats *host) {
     const member cpu[] = {{"device", json_string("cpu")},
                           {"kind", json_string("cpu")},
                           {"name", json_string("cpu")},
@@ -104,24 +107,23 @@ static weir_status write_json(struct job *job, const weir_stats *host,
                           {"simd", json_string(choice_name(simd_choices, (int)host->simd))},
                           {"memory_bytes", count_to_json(host->memory)},
                           {0}};
-    json_t *list = list_add(json_array(), members_add(json_object(), cpu));
-    for (uint32_t number = 0; number < count; number++)
-        list = list_add(list, device_to_json(&devices[number], number));
-    for (size_t number = 0; weir_sim_gpu_name(number); number++)
-        list = list_add(list, model_to_json(weir_sim_gpu_name(number)));
-    return output_json(job->output, list, error);
+    return members_add(json_object(), cpu);
 }
 
 static weir_status print_device(struct job *job, const weir_device_info *device, uint32_t number,
                                 weir_error *error) {
     TRY(job_print(job, error, "opencl:%-3" PRIu32 "%s (%s, driver %s)\n", number, device->name,
                   device->platform, device->driver));
+    if (device->card != number)
+        TRY(job_print(job, error, "%10sthe same card as opencl:%" PRIu32 "\n", "", device->card));
     if (device->unusable)
         return job_print(job, error, "%10scannot be used: %s\n", "", device->unusable);
-    return job_print(job, error, "%10s%s, %" PRIu64 " compute %s, %s of memory\n", "",
+    return job_print(job, error, "%10s%s, %" PRIu64 " compute %s, %s of %smemory%s%s\n", "",
                      device->accelerator ? "an accelerator" : "not an accelerator",
                      COUNTED(device->compute_units, "unit", "units"),
-                     size_spell(device->memory).text);
+                     size_spell(device->memory).text, device->shares_memory ? "the host's " : "",
+                     device->doubles ? "" : ", no doubles",
+                     device->denormals ? "" : ", no denormal floats");
 }
 
 /* What a build lacks is worth a note, and the rest is still worth listing. */
@@ -139,19 +141,69 @@ static weir_status list_devices(struct job *job, weir_device_info *devices, uint
     return WEIR_OK;
 }
 
-weir_status command_devices(struct job *job, weir_error *error) {
+/* With --json the entries gather in `list`, and otherwise each is printed when it is known. */
+typedef struct listing {
+    bool as_json;
+    json_t *list;
+    int unsound; /* the first device that has failed its check, or -1 */
+} listing;
+
+static weir_status show_device(struct job *job, const weir_device_info *device, uint32_t number,
+                               listing *listing, weir_error *error) {
+    const option_value *named = &job->options[OPTION_DEVICE];
+    bool checks = job->options[OPTION_CHECK].given && !device->unusable &&
+                  (named->chosen != WEIR_DEVICE_NUMBERED || named->integer == number);
+    weir_device_report report = {0};
+    /* First, so that a driver which ends the process has been named. */
+    TRY(listing->as_json ? WEIR_OK : print_device(job, device, number, error));
+    TRY(checks ? weir_check_device(job->context, number, &report, error) : WEIR_OK);
+    console_clear(&job->console);
+    if (report.outcome.verdict > WEIR_PASSED && listing->unsound < 0)
+        listing->unsound = (int)number;
+    if (!listing->as_json)
+        return checks ? check_print(job, &report, error) : WEIR_OK;
+    json_t *entry = device_to_json(device, number);
+    if (checks)
+        entry = members_add(entry, (member[]){{"check", check_to_json(&report)}, {0}});
+    listing->list = list_add(listing->list, entry);
+    return WEIR_OK;
+}
+
+static weir_status show_all(struct job *job, listing *listing, weir_error *error) {
     weir_device_info devices[WEIR_MAX_DEVICES];
     uint32_t count = 0;
     weir_stats host = weir_context_stats(job->context);
+    bool checks = job->options[OPTION_CHECK].given;
+    if (checks && job->options[OPTION_DEVICE].chosen == WEIR_DEVICE_SIM)
+        return WRONG_USAGE(error, "--check is for the machine's OpenCL devices, not --device sim");
+    TRY(checks ? weir_context_device(job->context, &(struct _cl_device_id *){NULL}, error)
+               : WEIR_OK);
     TRY(list_devices(job, devices, &count, error));
-    if (job->options[OPTION_JSON].given)
-        return write_json(job, &host, devices, count, error);
-    TRY(job_print(job, error, "%-10s%" PRIu64 " %s, %s, a budget of %s\n", "cpu",
-                  COUNTED(host.threads, "thread", "threads"),
-                  choice_name(simd_choices, (int)host.simd), size_spell(host.memory).text));
+    TRY(checks && !listing->as_json ? check_print_heading(job, error) : WEIR_OK);
+    if (listing->as_json)
+        listing->list = list_add(json_array(), cpu_to_json(&host));
+    else
+        TRY(job_print(job, error, "%-10s%" PRIu64 " %s, %s, a budget of %s\n", "cpu",
+                      COUNTED(host.threads, "thread", "threads"),
+                      choice_name(simd_choices, (int)host.simd), size_spell(host.memory).text));
     for (uint32_t number = 0; number < count; number++)
-        TRY(print_device(job, &devices[number], number, error));
-    for (size_t number = 0; weir_sim_gpu_name(number); number++)
-        TRY(print_model(job, weir_sim_gpu_name(number), error));
-    return WEIR_OK;
+        TRY(show_device(job, &devices[number], number, listing, error));
+    for (size_t number = 0; !checks && weir_sim_gpu_name(number); number++)
+        if (listing->as_json)
+            listing->list = list_add(listing->list, model_to_json(weir_sim_gpu_name(number)));
+        else
+            TRY(print_model(job, weir_sim_gpu_name(number), error));
+    return listing->as_json ? output_json(job->output, json_incref(listing->list), error) : WEIR_OK;
+}
+
+weir_status command_devices(struct job *job, weir_error *error) {
+    listing listing = {job->options[OPTION_JSON].given, .unsound = -1};
+    weir_status status = show_all(job, &listing, error);
+    json_decref(listing.list);
+    if (status != WEIR_OK || listing.unsound < 0)
+        return status;
+    TRY(weir_output_commit(job->output, error)); /* the report matters most now */
+    return weir_fail(error, WEIR_DEVICE_FAILED,
+                     "opencl:%d did not pass its check, so --device auto will not use it",
+                     listing.unsound);
 }

@@ -15,7 +15,7 @@ static const char closing_sections[] =
     ".TP\n.B TMPDIR\n"
     "Where scratch files go when no store is being written, unless it is in RAM.\n"
     ".TP\n.B XDG_CACHE_HOME\n"
-    "Compiled OpenCL kernels are kept in its folder\n.IR weir ,\n"
+    "Compiled OpenCL kernels, and the outcomes of checks, are kept in its folder\n.IR weir ,\n"
     "or else in\n.IR \\(ti/.cache/weir .\n"
     ".TP\n.B WEIR_SIM_CLANG\n"
     "The clang that compiles kernels for the simulator.\n"

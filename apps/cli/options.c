@@ -95,6 +95,7 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_CHECKPOINT_EVERY] = {"checkpoint-every", GROUP_RESULT, TAKES_POSITIVE, "SECONDS",
                                  .help = "by default, saving takes 5% of the time at most"},
 
+    [OPTION_CHECK] = {"check", GROUP_DEVICES, .help = "test and time each OpenCL device"},
     [OPTION_JSON] = {"json", GROUP_INFO, .help = "write JSON"},
     [OPTION_EXPORT_FORMAT] = {"format", GROUP_EXPORT, TAKES_CHOICE,
                               .help = "by default from -o's extension, or else edges",

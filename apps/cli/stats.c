@@ -61,6 +61,7 @@ static json_t *shares_to_json(const struct measurement *measured) {
                                   {"kind", json_string(share->kind)},
                                   {"device", json_string(share->id)},
                                   {"accelerator", json_boolean(share->stats.accelerator)},
+                                  {"shares_memory", json_boolean(share->stats.shares_memory)},
                                   {"shards", count_to_json(share->stats.shards)},
                                   {"edges", count_to_json(share->stats.arcs)},
                                   {"seconds", real_to_json(share->stats.seconds)},

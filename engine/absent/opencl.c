@@ -32,13 +32,15 @@ weir_status weir_context_device(weir_context *context, struct _cl_device_id **de
     return context_names_device(context) ? refuse(error) : WEIR_OK;
 }
 
-weir_status devices_choose(weir_context *context, bool worth_starting, device_list *chosen,
+weir_status devices_choose(weir_context *context, const job_outline *job, device_list *chosen,
                            weir_error *error) {
     chosen->count = 0;
     if (context->options.device == WEIR_DEVICE_HYBRID)
         weir_tell(context, WEIR_WARNING, ABSENT ", so the CPU works alone");
     return weir_context_device(context, &(struct _cl_device_id *){NULL}, error);
 }
+
+void devices_announce(weir_context *context, const device_list *chosen) {}
 
 bool devices_drop_failed(weir_context *context) {
     return false;

@@ -209,9 +209,11 @@ static weir_work work_so_far(weir_context *context) {
         return work;
     weir_stats stats = weir_context_stats(context);
     work.bytes_read = stats.bytes_read;
-    for (unsigned number = 0; number < WEIR_MAX_DEVICES; number++)
-        if (stats.devices[number].accelerator && !stats.devices[number].simulated)
-            work.gpu_seconds += stats.devices[number].seconds;
+    /* An integrated GPU is inside the processor's sensors, and is estimated as one more thread. */
+    for (const weir_device_stats *one = stats.devices; one < stats.devices + WEIR_MAX_DEVICES;
+         one++)
+        if (one->accelerator && !one->simulated)
+            *(one->shares_memory ? &work.cpu_seconds : &work.gpu_seconds) += one->seconds;
     return work;
 }
 

@@ -1,6 +1,7 @@
 /* NVIDIA's GPUs, through the management library that comes with their driver. Volta and later count
  * millijoules, and older ones give milliwatts. Each call returns 0 if it succeeds. */
 #include "arithmetic.h"
+#include "meter.h"
 #include "sensors.h"
 
 #include <dlfcn.h>
@@ -19,6 +20,8 @@ struct nvml {
     int (*name)(void *device, char *name, unsigned size);
     int (*power)(void *device, unsigned *milliwatts);
     int (*energy)(void *device, unsigned long long *millijoules); /* NULL in an old driver */
+    int (*handle_at)(const char *bus, void **device);
+    int (*memory)(void *device, unsigned long long bytes[3]); /* in all, free and used */
 };
 
 static bool read_energy(const sensor *sensor, uint64_t *reading) {
@@ -43,6 +46,8 @@ static bool start(struct nvml *nvml) {
                  {"nvmlShutdown", &nvml->stop},
                  {"nvmlDeviceGetCount_v2", &nvml->count},
                  {"nvmlDeviceGetHandleByIndex_v2", &nvml->handle},
+                 {"nvmlDeviceGetHandleByPciBusId_v2", &nvml->handle_at},
+                 {"nvmlDeviceGetMemoryInfo", &nvml->memory},
                  {"nvmlDeviceGetName", &nvml->name},
                  {"nvmlDeviceGetPowerUsage", &nvml->power},
                  {"nvmlDeviceGetTotalEnergyConsumption", &nvml->energy}};
@@ -86,6 +91,15 @@ void nvml_find(sensor_list *list) {
         gpu.read = read_power;
         sensor_add(list, &gpu);
     }
+}
+
+uint64_t nvml_free_memory(const char *bus) {
+    struct nvml *nvml = nvml_open();
+    void *device = NULL;
+    unsigned long long bytes[3];
+    bool told = nvml && nvml->handle_at(bus, &device) == 0 && nvml->memory(device, bytes) == 0;
+    nvml_close(nvml);
+    return told ? bytes[1] : UINT64_MAX;
 }
 
 void nvml_close(struct nvml *nvml) {

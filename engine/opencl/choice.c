@@ -3,24 +3,16 @@
 
 #include "fail.h"
 
-#include <unistd.h>
-
-/* Listing the platforms loads every driver, and one for the CPU brings a whole compiler with it. */
-static bool may_have_accelerator(void) {
-    static const char *const nodes[] = {"/dev/nvidiactl", "/dev/kfd", "/dev/dri/renderD128",
-                                        "/dev/dxg", "/dev/mali0"};
-    for (size_t i = 0; i < LENGTH(nodes); i++)
-        if (access(nodes[i], F_OK) == 0)
-            return true;
-    return false;
-}
-
+/* Of two drivers for one card, the maker's own is the quicker as a rule. */
 static unsigned merit(const device *device) {
-    return (device->info.unusable ? 0U : 4U) + 2U * device->info.accelerator +
-           !device->info.shares_memory;
+    const weir_device_info *info = &device->info;
+    return 16U * !info->unusable + 8U * info->accelerator + 4U * !info->shares_memory +
+           2U * info->doubles + (strcmp(info->platform, "rusticl") != 0);
 }
 
 static weir_status choose_one(weir_context *context, device_list *chosen, weir_error *error) {
+    if (!context->device_pool)
+        TRY(device_pool_open(context, error));
     device_pool *pool = context->device_pool;
     unsigned number = context->options.device_number;
     if (pool->count == 0)
@@ -40,38 +32,78 @@ static weir_status choose_one(weir_context *context, device_list *chosen, weir_e
     return WEIR_OK;
 }
 
-weir_status devices_choose(weir_context *context, bool worth_starting, device_list *chosen,
-                           weir_error *error) {
-    weir_device_choice choice = context->options.device;
-    chosen->backend = &opencl_backend;
-    chosen->count = 0;
-    if (choice == WEIR_DEVICE_CPU ||
-        (choice == WEIR_DEVICE_AUTO && !(worth_starting && may_have_accelerator())))
-        return WEIR_OK;
-    bool first = !context->device_pool;
-    weir_error failure;
-    if (first && device_pool_open(context, &failure) != WEIR_OK) {
-        if (failure.status != WEIR_DEVICE_FAILED || context_names_device(context))
-            return fail_with(error, &failure);
-        weir_tell(context, WEIR_WARNING, "%s", failure.message);
+/* The best device of each card that has any worth. */
+static void choose_many(device_pool *pool, const double *worths, device_list *chosen) {
+    for (unsigned card = 0; card < pool->count; card++) {
+        device *best = NULL;
+        for (device *one = pool->devices; one < pool->devices + pool->count; one++)
+            if (one->info.card == card && one->state == DEVICE_FIT &&
+                worths[one->number] > (best ? worths[best->number] : 0))
+                best = one;
+        if (best)
+            chosen->devices[chosen->count++] = best;
     }
-    if (context_names_device(context))
-        return choose_one(context, chosen, error);
+}
+
+/* A run that starts again keeps the advice that it had. */
+static weir_status choose_by_advice(weir_context *context, const job_outline *job,
+                                    device_list *chosen, weir_error *error) {
     device_pool *pool = context->device_pool;
-    if (first && choice == WEIR_DEVICE_HYBRID && pool->count == 0)
-        weir_tell(context, WEIR_WARNING, "no OpenCL device was found, so the CPU works alone");
-    for (device *device = pool->devices; device < pool->devices + pool->count; device++)
-        if (device->state == DEVICE_FIT &&
-            (choice == WEIR_DEVICE_HYBRID || (device->info.accelerator && !device->info.unusable)))
-            chosen->devices[chosen->count++] = device;
+    if (!pool || !pool->advised) {
+        double savings[WEIR_MAX_DEVICES] = {0}, most = 0;
+        TRY(context->advisor->advise(context, job, savings, error));
+        for (size_t i = 0; i < LENGTH(savings); i++)
+            most = MAX(most, savings[i]);
+        if (!pool && most > 0)
+            TRY(device_pool_open(context, error));
+        if ((pool = context->device_pool)) {
+            memcpy(pool->savings, savings, sizeof savings);
+            pool->advised = true;
+        }
+    }
+    if (pool)
+        choose_many(pool, pool->savings, chosen);
     return WEIR_OK;
 }
 
+static weir_status choose_all(weir_context *context, device_list *chosen, weir_error *error) {
+    double merits[WEIR_MAX_DEVICES];
+    if (!context->device_pool) {
+        TRY(device_pool_open(context, error));
+        if (context->device_pool->count == 0)
+            weir_tell(context, WEIR_WARNING, "no OpenCL device was found, so the CPU works alone");
+    }
+    for (unsigned number = 0; number < context->device_pool->count; number++)
+        merits[number] = 1 + merit(&context->device_pool->devices[number]);
+    choose_many(context->device_pool, merits, chosen);
+    return WEIR_OK;
+}
+
+weir_status devices_choose(weir_context *context, const job_outline *job, device_list *chosen,
+                           weir_error *error) {
+    chosen->backend = &opencl_backend;
+    chosen->count = 0;
+    if (context->options.device == WEIR_DEVICE_AUTO)
+        return choose_by_advice(context, job, chosen, error);
+    if (context->options.device == WEIR_DEVICE_HYBRID)
+        return choose_all(context, chosen, error);
+    return context_names_device(context) ? choose_one(context, chosen, error) : WEIR_OK;
+}
+
+void devices_announce(weir_context *context, const device_list *chosen) {
+    if (context->options.device != WEIR_DEVICE_AUTO)
+        return;
+    if (chosen->count == 0)
+        weir_tell(context, WEIR_DETAIL, "auto chose the CPU alone");
+    for (unsigned i = 0; i < chosen->count; i++)
+        weir_tell(context, WEIR_DETAIL, "auto chose %s", chosen->devices[i]->label);
+}
+
 static weir_status find_named(weir_context *context, cl_device_id *id, weir_error *error) {
-    device_list chosen;
+    device_list chosen = {0};
     if (!context_names_device(context))
         return WEIR_OK;
-    TRY(devices_choose(context, true, &chosen, error));
+    TRY(choose_one(context, &chosen, error));
     *id = chosen.count > 0 ? (*chosen.devices)->id : NULL;
     return WEIR_OK;
 }

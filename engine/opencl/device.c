@@ -45,16 +45,17 @@ weir_status device_open(device *device, weir_error *error) {
         return WEIR_OK;
     if (device->info.unusable)
         return device_fail(device, error, "%s", device->info.unusable);
-    if (device->draws_power)
-        TRY(meters_include_gpus(device->context, error));
+    weir_error failure;
+    if (device->draws_power && meters_include_gpus(device->context, &failure) != WEIR_OK)
+        return device_fail(device, error, "%s", failure.message);
     cl_int code = CL_SUCCESS;
     device->opened = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     TRY(device_check(device, code, "clCreateContext", error));
-    const weir_context_options *options = &device->context->options;
-    uint64_t usable = device->info.memory - device->info.memory / 8; /* the driver needs some */
-    device->memory = options->device_memory       ? MIN(options->device_memory, device->info.memory)
-                     : device->info.shares_memory ? MIN(usable, options->memory)
-                                                  : usable;
+    uint64_t unused = device_find_free_memory(device),
+             most = device->context->options.device_memory;
+    device->memory = most ? MIN(most, unused) : unused - unused / 8; /* the driver needs some */
+    if (!most && device->info.shares_memory)
+        device->memory = MIN(device->memory, device->context->options.memory);
     TRY(create_queue(device, &device->compute, error));
     return create_queue(device, &device->copy, error);
 }

@@ -18,6 +18,8 @@ typedef struct device {
     weir_device_info info;
     cl_device_id id;
     size_t group; /* work items in a group: a power of two */
+    char bus[16]; /* its PCI address, if its driver tells */
+    enum { TELLS_NOTHING, TELLS_AS_AMD, TELLS_BY_NVML } free_memory;
     device_state state;
     uint64_t memory; /* that its buffers may take together, once it is open */
 
@@ -39,6 +41,8 @@ typedef struct device {
 typedef struct device_pool {
     unsigned count;
     device devices[WEIR_MAX_DEVICES];
+    bool advised; /* in the current run, of these: */
+    double savings[WEIR_MAX_DEVICES];
 } device_pool;
 
 /* ---- discovery.c ---- */
@@ -46,12 +50,16 @@ typedef struct device_pool {
 /* Fills in a real device's description, from its `id` and `number`. */
 void device_describe(device *device, cl_platform_id platform);
 
+/* The bytes that no program is using, or all of them if the driver cannot tell. */
+uint64_t device_find_free_memory(const device *device);
+
 /* No platform, or one with no device, is no failure. */
 weir_status devices_find(device_pool *pool, weir_error *error);
 
 /* ---- pool.c ---- */
 
-/* Gives a context its pool: the machine's devices, or the default simulator if it asks for one. */
+/* Gives a context its pool: the machine's devices, or the default simulator if it asks for one.
+ * Unless it names a device, a loader that fails is only worth a warning. */
 weir_status device_pool_open(weir_context *context, weir_error *error);
 
 /* ---- device.c ---- */

@@ -25,6 +25,7 @@ static void give_pool(weir_context *context, device_pool *pool) {
                sizeof context->device_stats->name);
         context->device_stats[number].simulated = pool->devices[number].sim != NULL;
         context->device_stats[number].accelerator = pool->devices[number].info.accelerator;
+        context->device_stats[number].shares_memory = pool->devices[number].info.shares_memory;
     }
     pthread_mutex_unlock(&context->device_lock);
 }
@@ -84,9 +85,14 @@ weir_status device_pool_open(weir_context *context, weir_error *error) {
     device_pool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return fail_allocation(error);
-    weir_status status = devices_find(pool, error);
+    weir_error failure;
+    weir_status status = devices_find(pool, &failure);
     give_pool(context, pool);
-    return status;
+    if (status != WEIR_OK && context_names_device(context))
+        return fail_with(error, &failure);
+    if (status != WEIR_OK)
+        weir_tell(context, WEIR_WARNING, "%s", failure.message);
+    return WEIR_OK;
 }
 
 bool devices_drop_failed(weir_context *context) {
@@ -103,6 +109,9 @@ bool devices_drop_failed(weir_context *context) {
 
 void devices_forgive(weir_context *context) {
     device_pool *pool = context->device_pool;
-    for (unsigned number = 0; pool && number < pool->count; number++)
+    if (!pool)
+        return;
+    pool->advised = false;
+    for (unsigned number = 0; number < pool->count; number++)
         pool->devices[number].state = DEVICE_FIT;
 }

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 static void keep_cache_apart(void) {
-    setenv("POCL_CACHE_DIR", test_format("%s/.cache/pocl", getenv("HOME")), 0);
     setenv("XDG_CACHE_HOME", test_path("cache"), 1);
 }
 

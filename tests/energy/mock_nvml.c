@@ -3,6 +3,7 @@
 #include "mock_nvml.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #pragma GCC visibility push(default)
 
@@ -27,6 +28,18 @@ int nvmlDeviceGetCount_v2(unsigned *count) {
 int nvmlDeviceGetHandleByIndex_v2(unsigned number, void **device) {
     *device = number < 2 ? &gpus[number] : NULL;
     return *device ? NVML_SUCCESS : NO_PERMISSION;
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char *bus, void **device) {
+    *device = strcmp(bus, MOCK_BUS) == 0 ? gpus : NULL;
+    return *device ? NVML_SUCCESS : NO_PERMISSION;
+}
+
+int nvmlDeviceGetMemoryInfo(void *device, unsigned long long bytes[3]) {
+    bytes[0] = 1ULL << 33;
+    bytes[1] = mock.free_bytes;
+    bytes[2] = bytes[0] - bytes[1];
+    return device == gpus && mock.users > 0 ? NVML_SUCCESS : UNINITIALIZED;
 }
 
 int nvmlDeviceGetName(void *device, char *name, unsigned size) {

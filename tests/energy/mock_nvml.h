@@ -4,8 +4,10 @@
 
 enum { NVML_SUCCESS, UNINITIALIZED, NOT_SUPPORTED = 3, NO_PERMISSION, GPU_IS_LOST = 15 };
 
+#define MOCK_BUS "0000:a1:02.1" /* of the first GPU */
+
 typedef struct mock_nvml {
-    unsigned long long millijoules;
+    unsigned long long millijoules, free_bytes;
     int refusal; /* of nvmlInit */
     int users, lost;
 } mock_nvml;

@@ -146,6 +146,16 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+/* The user's verdicts on devices must neither steer a test nor be replaced by one. Drivers' own
+ * caches stay where they are, since compiling is most of the time of the tests on devices. */
+static void keep_cache_apart(void) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    base = base ? base : test_format("%s/.cache", home ? home : suite_folder);
+    setenv("POCL_CACHE_DIR", test_format("%s/pocl/kcache", base), 0);
+    setenv("MESA_SHADER_CACHE_DIR", base, 0);
+    setenv("XDG_CACHE_HOME", test_format("%s/cache", suite_folder), 1);
+}
+
 int main(void) {
     /* In seconds, and there only to end a hang. Check reads it as test cases are made. */
     setenv("CK_DEFAULT_TIMEOUT", "300", 0);
@@ -154,6 +164,7 @@ int main(void) {
         perror(suite_folder);
         return EXIT_FAILURE;
     }
+    keep_cache_apart();
     srunner_run_all(runner, CK_ENV);
     int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
