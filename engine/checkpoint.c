@@ -2,6 +2,7 @@
  * and sets that outlast a round. It says nothing of the budget, the threads or the devices, so a
  * job may resume under others. Only the version of weir that wrote it reads it. */
 #include "fail.h"
+#include "flow.h"
 #include "machine.h"
 #include "task.h"
 
@@ -67,7 +68,9 @@ static uint64_t hash_job(const weir_job *job) {
             flow->samples,  flow->guard,       flow->rule};
         hash = store_checksum(numbers, sizeof numbers, hash);
     }
-    return job->state ? store_checksum(job->state, job->state_size, hash) : hash;
+    hash = store_checksum(job->inputs, job->input_count * sizeof(weir_input), hash);
+    return job->state ? store_checksum(job->state, job->state_size - job->unsaved_size, hash)
+                      : hash;
 }
 
 typedef struct transfer {
@@ -104,6 +107,9 @@ static weir_status move_span(transfer *transfer, unsigned slot, uint32_t span, w
 }
 
 static bool is_saved(const weir_task *task, unsigned slot) {
+    EACH_FLOW (flow, task)
+        if (flow->given.alternate && (slot == flow->given.inbox || slot == flow->given.changes))
+            return false;
     return task->arrays[slot] && slot != SLOT_STAGED && slot < set_slot(SET_GIVEN) &&
            (slot > SLOT_STAGED || !task->job->arrays[slot].unsaved);
 }
@@ -112,7 +118,7 @@ static weir_status move_all(transfer *transfer, checkpoint_header *header, weir_
     weir_task *task = transfer->task;
     uint32_t spans = task_list_spans(task, NULL);
     transfer->offset = sizeof *header;
-    TRY(move_bytes(transfer, task->state, task->job->state_size, error));
+    TRY(move_bytes(transfer, task->state, task->job->state_size - task->job->unsaved_size, error));
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++) {
         task_access access = {SLOT_BIT(slot), transfer->saves ? 0 : SLOT_BIT(slot)};
         TRY(is_saved(task, slot) ? task_to_host(task, access, error) : WEIR_OK);

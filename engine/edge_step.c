@@ -7,6 +7,7 @@
  * waits for a later bucket. So that choice depends on the store, the set and the devices alone. A
  * flow that works in place may also pass a value on within the step. */
 #include "backend.h"
+#include "dense.h"
 #include "devices.h"
 #include "fail.h"
 #include "flow.h"
@@ -162,8 +163,9 @@ weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsi
                            double constant, weir_error *error) {
     TRY(task_check_numbers(task, true, (unsigned[]){from, to}, 2, error));
     flow *flow = &task->flows[number <= WEIR_MAX_FLOWS ? number : 0];
-    if (!flow->task || (to && flow->given.reduce == WEIR_JOIN))
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s has no flow %u, or asks a join for a set",
+    if (!flow->task || flow->given.alternate || (to && flow->given.reduce == WEIR_JOIN))
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "%s has no flow %u for an edge step, or asks a join for a set",
                          task->job->name, number);
     flow->from = from ? &task->sets[from] : NULL;
     flow->from_slot = set_slot(from);
@@ -185,4 +187,50 @@ weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsi
                 : vertex_set_estimate(&task->sets[to]);
     }
     return flow->gives ? task_empty(task, SET_GIVEN, error) : WEIR_OK;
+}
+
+static weir_status check_dense_work(const flow *flow, weir_vertex_work work, weir_error *error) {
+    bool sound = work.kernel && !work.from && !work.to;
+    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
+        sound &= work.arrays[i] != flow->messages || i < work.read_only;
+        if (work.arrays[i] == flow->given.inbox || work.arrays[i] == flow->given.changes)
+            work.arrays[i] = 0;
+    }
+    return sound ? task_check_numbers(flow->task, false, work.arrays, WEIR_STEP_ARRAYS, error)
+                 : weir_fail(
+                       error, WEIR_BAD_ARGUMENT,
+                       "%s: a dense step needs a kernel, no sets, and messages that are read only",
+                       flow->task->job->name);
+}
+
+/* With devices, its parts are steps of their own. */
+static weir_status take_apart(flow *flow, const weir_dense_work *work, weir_tally tallies[2],
+                              weir_error *error) {
+    weir_task *task = flow->task;
+    uint32_t vertices = task->graph->header.vertices;
+    TRY(carry(flow, vertices, error));
+    TRY(work->blanks ? weir_blank(task, flow_other_messages(flow), WEIR_ALL, error) : WEIR_OK);
+    TRY(weir_vertex_step(task, &work->first, &tallies[0], error));
+    if (work->again.kernel) {
+        flow->messages = flow->given.changes;
+        flow->local = true;
+        TRY(carry(flow, vertices, error));
+        flow->local = false;
+        TRY(weir_vertex_step(task, &work->again, &tallies[1], error));
+    }
+    TRY(flow->given.changes ? weir_blank(task, flow->given.changes, WEIR_ALL, error) : WEIR_OK);
+    return weir_blank(task, flow->given.inbox, WEIR_ALL, error);
+}
+
+weir_status weir_dense_step(weir_task *task, const weir_dense_work *work, weir_tally tallies[2],
+                            weir_error *error) {
+    flow *flow = &task->flows[work->flow <= WEIR_MAX_FLOWS ? work->flow : 0];
+    if (!flow->given.alternate || (work->again.kernel && !flow->given.changes))
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "%s has no flow %u with the arrays for this dense step", task->job->name,
+                         work->flow);
+    flow->messages = work->alternate ? flow->given.alternate : flow->given.messages;
+    TRY(check_dense_work(flow, work->first, error));
+    TRY(work->again.kernel ? check_dense_work(flow, work->again, error) : WEIR_OK);
+    return (flow_is_fused(flow) ? dense_step : take_apart)(flow, work, tallies, error);
 }

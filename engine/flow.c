@@ -7,6 +7,24 @@ static size_t size_of(const weir_job *job, unsigned array) {
     return array <= WEIR_MAX_ARRAYS ? job->arrays[array].size : 0;
 }
 
+static const char *fault_of_dense(const weir_job *job, const flow *flow) {
+    const weir_flow *given = &flow->given;
+    const unsigned arrays[] = {given->inbox, given->messages, given->alternate, given->changes};
+    unsigned slots = 0, count = given->changes ? 4 : 3;
+    for (unsigned i = 0; i < count; i++)
+        if (size_of(job, arrays[i]) == flow->kernels.size && !job->arrays[arrays[i]].start)
+            slots |= SLOT_BIT(arrays[i]);
+    unsigned flows = 0;
+    for (const weir_flow *other = job->flows + 1; other <= job->flows + WEIR_MAX_FLOWS; other++)
+        flows += other->inbox != 0;
+    return (unsigned)__builtin_popcount(slots) != count || flow->pushes || !given->complete ||
+                   given->along != WEIR_OUT_ARCS || flows > 1 || job->result == given->inbox ||
+                   (job->result && job->result == given->changes)
+               ? "a dense step needs the job's only flow, a complete sum of reals along out-arcs, "
+                 "with arrays of its own type for each purpose"
+               : NULL;
+}
+
 static const char *fault_of(const weir_job *job, flow *flow) {
     const weir_flow *given = &flow->given;
     bool joins = given->reduce == WEIR_JOIN;
@@ -31,7 +49,7 @@ static const char *fault_of(const weir_job *job, flow *flow) {
     if (!flow->pushes && (given->skips_loops ||
                           (given->along == WEIR_BOTH_WAYS && flow->task->graph->info.directed)))
         return "a sum of reals takes every arc, in one direction";
-    return NULL;
+    return given->alternate || given->changes ? fault_of_dense(job, flow) : NULL;
 }
 
 /* Of a flow that is sound in itself, beside the arrays and the flows up to it. */
@@ -53,8 +71,8 @@ static const char *fault_among_others(const weir_task *task, const flow *own) {
 static const char *fault_of_arrays(const weir_job *job, bool of_program) {
     for (unsigned array = 0; array <= WEIR_MAX_ARRAYS; array++) {
         const weir_array_plan *plan = &job->arrays[array];
-        if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_OUT_WEIGHTS ||
-            (plan->start && plan->size != 4 * (size_t)plan->start))
+        if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_INPUTS ||
+            (plan->start && plan->size != (plan->start == WEIR_OUT_DEGREES ? 4 : 8)))
             return "arrays count from 1, and an entry must suit its start and take at most 64 KiB";
     }
     size_t size = size_of(job, job->result);
@@ -69,9 +87,10 @@ static const char *fault_of_arrays(const weir_job *job, bool of_program) {
     if (job->parents &&
         (!job->result || job->parents == job->result || size_of(job, job->parents) != 4))
         return "parents must be another array, of uint32_t";
-    return !job->run                   ? "it has no `run`"
-           : job->sets > WEIR_MAX_SETS ? "it has too many sets"
-                                       : NULL;
+    return !job->run                             ? "it has no `run`"
+           : job->sets > WEIR_MAX_SETS           ? "it has too many sets"
+           : job->unsaved_size > job->state_size ? "more of its state is unsaved than there is"
+                                                 : NULL;
 }
 
 static weir_status check_weights(const flow *flow, weir_error *error) {

@@ -25,6 +25,21 @@ bool flow_may_seek(const flow *flow);
 /* What the kernels need to know, for a push or a pull through the tiles on `workers` workers. */
 edge_job flow_edge_job(const flow *flow, bool tiles, unsigned workers);
 
+/* Whether it is for dense steps that cpu/dense.c takes, with no array for inboxes or changes. */
+static inline bool flow_is_fused(const flow *flow) {
+    return flow->given.alternate && !flow->task->devices;
+}
+
+/* Of a dense step's two arrays of messages, the one that it is not sending. */
+static inline unsigned flow_other_messages(const flow *flow) {
+    return flow->given.messages ^ flow->given.alternate ^ flow->messages;
+}
+
+/* Whether so many arcs stay within a shard that a pull gains nothing from bands. */
+static inline bool graph_is_local(const weir_graph *graph) {
+    return graph->header.cut_arcs <= graph->header.arcs / 4;
+}
+
 /* The arrays that start as its reduction's identity, as a bit for each; and 8 bytes of that. */
 static inline unsigned flow_blanks(const flow *flow) {
     return SLOT_BIT(flow->given.inbox) |
@@ -44,8 +59,8 @@ static inline task_access flow_arrival(const flow *flow) {
 
 /* All that the step at hand touches. */
 static inline task_access flow_access(const flow *flow) {
-    return (task_access){SLOT_BIT(flow->given.messages) | SLOT_BIT(flow->given.guard) |
-                             SLOT_BIT(flow->from_slot),
+    return (task_access){SLOT_BIT(flow->given.complete ? flow->messages : flow->given.messages) |
+                             SLOT_BIT(flow->given.guard) | SLOT_BIT(flow->from_slot),
                          SLOT_BIT(flow->given.inbox) | SLOT_BIT(flow->to_slot)};
 }
 

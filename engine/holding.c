@@ -3,6 +3,8 @@
 #include "devices.h"
 #include "fail.h"
 #include "flow.h"
+#include "ids.h"
+#include "sort.h"
 #include "team.h"
 
 #define FILLED_AT_ONCE 262144 /* entries */
@@ -19,6 +21,7 @@ weir_status task_open_arrays(weir_task *task, weir_error *error) {
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++) {
         array_shape shape = task->plan.shapes[slot];
         weir_start start = slot <= WEIR_MAX_ARRAYS ? task->job->arrays[slot].start : WEIR_ZEROS;
+        start = start == WEIR_INPUTS ? WEIR_ZEROS : start;
         if (shape.entry_bits == 0)
             continue;
         if (start == WEIR_OUT_WEIGHTS && !task->graph->header.weighted)
@@ -181,5 +184,39 @@ weir_status weir_put(weir_task *task, unsigned array, uint32_t index, const void
     TRY(check_entry(task, false, array, index, error));
     TRY(hold_entry(task, array, index, true, error));
     memcpy(task_entry(task, array, index), entry, task->job->arrays[array].size);
+    return WEIR_OK;
+}
+
+/* In order of id the store is read once, and in order of index the array is written once. */
+static weir_status load_inputs(weir_task *task, unsigned array, weir_error *error) {
+    size_t count = task->job->input_count;
+    weir_context *context = task->arena.context;
+    uint64_t *sorted = arena_take(&task->arena, count, sizeof(weir_input));
+    uint64_t *spare = arena_take(&task->arena, count, sizeof(weir_input));
+    TRY(arena_check(&task->arena, error));
+    memcpy(sorted, task->job->inputs, count * sizeof(weir_input));
+    TRY(sort_records(context, &sorted, &spare, count, 2, error));
+    id_finder finder = {.graph = task->graph};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = 0;
+        TRY(ids_find(&finder, sorted[2 * i], &index, error));
+        sorted[2 * i] = index;
+    }
+    TRY(sort_records(context, &sorted, &spare, count, 2, error));
+    for (size_t i = 0; i < count; i++) {
+        weir_input input;
+        double held = 0;
+        memcpy(&input, sorted + 2 * i, sizeof input);
+        TRY(context_check_at(context, i, error));
+        TRY(weir_get(task, array, (uint32_t)input.id, &held, error));
+        TRY(weir_put(task, array, (uint32_t)input.id, &(double){held + input.value}, error));
+    }
+    return WEIR_OK;
+}
+
+weir_status task_load_inputs(weir_task *task, weir_error *error) {
+    for (unsigned array = 1; array <= WEIR_MAX_ARRAYS && task->job->input_count > 0; array++)
+        if (task->job->arrays[array].start == WEIR_INPUTS)
+            TRY(load_inputs(task, array, error));
     return WEIR_OK;
 }

@@ -3,6 +3,7 @@
  * caches share the rest. */
 #include "array_shuffle.h"
 #include "backend.h"
+#include "dense.h"
 #include "devices.h"
 #include "fail.h"
 #include "flow.h"
@@ -14,6 +15,18 @@
 
 #define LEAST_SHUFFLE (256 * KIB)
 #define LEAST_READ_DEPTH 8
+
+#define WINDOW_SHARE                                                                               \
+    16 /* of the rows: each message that a window fetches then has several uses                    \
+        */
+#define AMPLE_PAGER (256 * MIB)
+
+static const flow *fused_flow(const weir_task *task) {
+    EACH_FLOW (flow, task)
+        if (flow_is_fused(flow))
+            return flow;
+    return NULL;
+}
 
 static task_plan shape_arrays(const weir_task *task, bool paged) {
     const weir_job *job = task->job;
@@ -33,6 +46,11 @@ static task_plan shape_arrays(const weir_task *task, bool paged) {
             shapes[flow->messages].count = task->graph->header.vertices + 1;
             shapes[flow->messages].entry_bits = 8 * flow->kernels.size;
         }
+        if (flow->given.alternate)
+            shapes[flow->given.alternate].count = shapes[flow->given.changes].count =
+                shapes[flow->messages].count;
+        if (flow_is_fused(flow))
+            shapes[flow->given.inbox].entry_bits = shapes[flow->given.changes].entry_bits = 0;
     }
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
         shapes[slot].paged = paged && shapes[slot].entry_bits > 0;
@@ -70,7 +88,7 @@ uint64_t task_take_buffers(weir_task *task, arena *arena, const task_plan *plan)
     return bytes;
 }
 
-/* The tables and buffers, which a vertex program's sorted inputs make way for. */
+/* The tables and buffers, which the job's sorted inputs make way for. */
 static uint64_t worker_bytes(const weir_task *task, const task_plan *plan) {
     weir_task copy = *task;
     unsigned sections = task_sections(task, true);
@@ -78,10 +96,12 @@ static uint64_t worker_bytes(const weir_task *task, const task_plan *plan) {
                                       walkers_bytes(plan->workers, plan->read_depth)
                                 : 0;
     EACH_FLOW (flow, task)
-        reading += flow->graph ? puller_bytes(flow, plan->workers) : 0;
+        reading += flow_is_fused(flow) ? dense_bytes(flow, plan)
+                   : flow->graph       ? puller_bytes(flow, plan->workers)
+                                       : 0;
     if (task->devices)
         reading += task->devices->count * task->devices->backend->site_bytes(task);
-    uint64_t inputs = task->program ? task->program->input_count : 0;
+    uint64_t inputs = task->job->input_count;
     return task_take_buffers(&copy, NULL, plan) + reading + 2 * inputs * sizeof(weir_input);
 }
 
@@ -92,6 +112,7 @@ static uint64_t least_pager_bytes(const weir_task *task, const task_plan *plan) 
     uint64_t bits = 0, range = MIN(UINT64_C(1) << header->range_shift, header->vertices);
     for (unsigned slot = 1; slot < TASK_SLOTS; slot++)
         bits += SPAN_VERTICES * plan_paged_bits(plan, slot);
+    bits *= fused_flow(task) ? SHARD_ROWS / SPAN_VERTICES : 1;
     EACH_FLOW (flow, task)
         if (flow->graph)
             bits = MAX(bits, SHARD_ROWS * flow_row_bits(flow, plan) +
@@ -111,6 +132,9 @@ static uint64_t shuffle_total(const weir_task *task, const task_plan *plan) {
 
 /* Gives the pager and the shuffle their least, and returns all that the plan then takes. */
 static uint64_t tighten(const weir_task *task, task_plan *plan) {
+    const flow *fused = fused_flow(task);
+    bool banded = fused && (!graph_is_local(task->graph) || plan->shapes[fused->messages].paged);
+    plan->window_rows = banded ? MIN(task->graph->header.vertices, SHARD_ROWS) : 0;
     plan->pager_bytes = least_pager_bytes(task, plan);
     plan->shuffle_bytes = LEAST_SHUFFLE;
     uint64_t bytes = worker_bytes(task, plan) + plan->pager_bytes + shuffle_total(task, plan);
@@ -161,14 +185,37 @@ static void add_workers(const weir_task *task, task_plan *plan, uint64_t bytes) 
     *plan = more;
 }
 
+/* The rows that a banded dense step would have in a window, beyond its least. */
+static uint64_t more_window_rows(const weir_task *task, const task_plan *plan) {
+    uint64_t vertices = task->graph->header.vertices;
+    if (plan->window_rows == 0)
+        return 0;
+    uint64_t rows = plan->shapes[fused_flow(task)->messages].paged
+                        ? vertices
+                        : MAX(vertices / WINDOW_SHARE, (uint64_t)4 * SHARD_ROWS * plan->workers);
+    return MIN(rows, vertices) - plan->window_rows;
+}
+
+/* A dense step reads in order all but its messages, so it loses little if only those are in memory.
+ */
+static task_plan lean(const weir_task *task, task_plan plan) {
+    const flow *fused = fused_flow(task);
+    for (unsigned slot = 1; fused && slot < SLOT_STAGED; slot++)
+        plan.shapes[slot].paged = plan.shapes[slot].entry_bits && slot != fused->given.messages &&
+                                  slot != fused->given.alternate;
+    return plan;
+}
+
 weir_memory_needs task_needs(const weir_task *task) {
     task_plan resident = shape_arrays(task, false);
     uint64_t least = MIN(least_bytes(task, resident), least_bytes(task, shape_arrays(task, true)));
     add_workers(task, &resident, UINT64_MAX / 2);
     uint64_t after =
         kept_bytes(task, &resident) + result_full_speed_bytes(task->graph, task->job->kind);
-    uint64_t streaming = MAX(least_bytes(task, resident), after);
+    uint64_t streaming =
+        MAX(MIN(least_bytes(task, resident), least_bytes(task, lean(task, resident))), after);
     uint64_t cached = tighten(task, &resident) + page_cache_needs(task) + shard_cache_needs(task);
+    cached += more_window_rows(task, &resident) * sizeof(double);
     return (weir_memory_needs){least, streaming, MAX(cached, streaming)};
 }
 
@@ -204,6 +251,11 @@ static void plan_paged(const weir_task *task, task_plan *plan, uint64_t budget) 
     for (unsigned slot = 0; slot <= SLOT_STAGED; slot++) { /* 0 stands for all the sets */
         task_plan tried = *plan;
         tried.shapes[slot].paged = false;
+        EACH_FLOW (flow, task) /* arrays that take turns as messages are paged alike */
+            for (size_t i = 0; i < 2 && flow->given.alternate; i++) {
+                array_shape *shape = &tried.shapes[i ? flow->given.changes : flow->given.alternate];
+                shape->paged = shape->entry_bits && tried.shapes[flow->messages].paged;
+            }
         for (unsigned set = 1; set < TASK_SETS && slot == 0; set++)
             tried.shapes[set_slot(set)].paged = false;
         if (least_bytes(task, tried) + (slot ? kept_free : kept_free / 2) <= budget)
@@ -223,6 +275,17 @@ static void plan_paged(const weir_task *task, task_plan *plan, uint64_t budget) 
     share_caches(task, plan, for_caches);
 }
 
+/* Each window reads paged messages again, so it gets all that a busy pager can do without. */
+static void plan_dense(const weir_task *task, const flow *flow, task_plan *plan, uint64_t budget) {
+    add_workers(task, plan, (budget - tighten(task, plan)) / 2);
+    uint64_t spare = budget - tighten(task, plan);
+    uint64_t for_pager = plan->pager_bytes ? MIN(spare / 4, AMPLE_PAGER) : 0;
+    uint64_t rows = MIN(more_window_rows(task, plan), (spare - for_pager) / flow->kernels.size);
+    plan->pager_bytes += for_pager;
+    plan->window_rows += rows;
+    share_caches(task, plan, spare - for_pager - rows * flow->kernels.size);
+}
+
 /* Beside caches that are too small for a wave to cross a mesh in, arrays are better paged. */
 static uint64_t least_cache(const weir_task *task, uint64_t budget) {
     return shard_cache_needs(task) > 0 ? 0 : MIN(budget / 8, page_cache_needs(task));
@@ -237,6 +300,12 @@ weir_status task_divide_budget(weir_task *task, weir_error *error) {
                  (tighten(task, &resident) + least_cache(task, budget) > budget &&
                   least_bytes(task, paged) <= budget);
     task->plan = pages ? paged : resident;
-    (pages ? plan_paged : plan_resident)(task, &task->plan, budget);
+    const flow *fused = fused_flow(task);
+    if (fused && pages && least_bytes(task, lean(task, resident)) <= budget)
+        task->plan = lean(task, resident);
+    if (fused)
+        plan_dense(task, fused, &task->plan, budget);
+    else
+        (pages ? plan_paged : plan_resident)(task, &task->plan, budget);
     return WEIR_OK;
 }

@@ -1,8 +1,6 @@
 /* Vertex programs, as a job whose rounds are an edge step, a vertex step and perhaps buckets. */
 #include "device_sources.h"
 #include "fail.h"
-#include "ids.h"
-#include "sort.h"
 #include "task.h"
 
 #include <inttypes.h>
@@ -114,33 +112,6 @@ static weir_status edge_phase(weir_task *task, weir_trigger trigger, weir_error 
     return weir_blank(task, MESSAGES, from, error);
 }
 
-/* In order of id the store is read once, and in order of index the array is written once. */
-static weir_status load_inputs(weir_task *task, const weir_program *program, weir_error *error) {
-    size_t count = program->input_count;
-    weir_context *context = task->arena.context;
-    uint64_t *sorted = arena_take(&task->arena, count, sizeof(weir_input));
-    uint64_t *spare = arena_take(&task->arena, count, sizeof(weir_input));
-    TRY(arena_check(&task->arena, error));
-    memcpy(sorted, program->inputs, count * sizeof(weir_input));
-    TRY(sort_records(context, &sorted, &spare, count, 2, error));
-    id_finder finder = {.graph = task->graph};
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = 0;
-        TRY(ids_find(&finder, sorted[2 * i], &index, error));
-        sorted[2 * i] = index;
-    }
-    TRY(sort_records(context, &sorted, &spare, count, 2, error));
-    for (size_t i = 0; i < count; i++) {
-        weir_input input;
-        double held = 0;
-        memcpy(&input, sorted + 2 * i, sizeof input);
-        TRY(context_check_at(context, i, error));
-        TRY(weir_get(task, INPUTS, (uint32_t)input.id, &held, error));
-        TRY(weir_put(task, INPUTS, (uint32_t)input.id, &(double){held + input.value}, error));
-    }
-    return WEIR_OK;
-}
-
 static weir_status ask_program(weir_task *task, run_state *state, bool *done, weir_error *error) {
     run *run = (struct run *)task->job;
     const weir_program *program = task->program;
@@ -166,8 +137,7 @@ static weir_status run_rounds(weir_task *task, void *data, weir_error *error) {
     run_state *state = data;
     const weir_program *program = task->program;
     ((run *)task->job)->task = task;
-    if (program->input_count > 0)
-        TRY(load_inputs(task, program, error));
+
     if (!state->started)
         TRY(vertex_phase(task, state, error));
     state->started = true;
@@ -231,7 +201,10 @@ static weir_status describe(const weir_graph *graph, const weir_program *program
                    [MESSAGES].size = phase->message_size,
                    [STATES].size = phase->state_size,
                    [OUT_WEIGHTS] = {4 * (size_t)out, out, .unsaved = true},
-                   [INPUTS] = {program->input_count > 0 ? sizeof(double) : 0, .unsaved = true}},
+                   [INPUTS] = {program->input_count > 0 ? sizeof(double) : 0,
+                               program->input_count > 0 ? WEIR_INPUTS : WEIR_ZEROS, true}},
+        .inputs = program->inputs,
+        .input_count = program->input_count,
         .sets = program->bucket_width > 0             ? SENT
                 : program->trigger == WEIR_ON_MESSAGE ? RECEIVED
                                                       : !always_pulls,
@@ -256,7 +229,7 @@ static uint64_t hash_program(const weir_program *program) {
         (uint64_t)program->trigger << 32 | (program->watched ? *program->watched : WEIR_NONE);
     for (size_t i = 0; i < LENGTH(texts); i++)
         hash = store_checksum(texts[i], strlen(texts[i]), hash);
-    return store_checksum(program->inputs, program->input_count * sizeof(weir_input), hash);
+    return hash;
 }
 
 /* The program's shared code, then what vertex_program.cl is to know of it, and then that. */
@@ -271,7 +244,7 @@ static char *write_source(run *run, const weir_program *program) {
     (void)snprintf(
         source, source ? size : 0,
         "%s\n#define WEIR_MESSAGE %s\n#define WEIR_IDENTITY as_%s((%s)%" PRIu64 "UL)\n"
-        "#define WEIR_TRIGGER %u\n#define WEIR_OUT_WEIGHT %u\n#define WEIR_INPUTS %d\n"
+        "#define WEIR_TRIGGER %u\n#define WEIR_OUT_WEIGHT %u\n#define WEIR_HAS_INPUTS %d\n"
         "#define WEIR_ROUND_AT %zu\n#define WEIR_TOTALS_AT %zu\n#define WEIR_PARAMETERS_AT %zu\n"
         "#define WEIR_SIZES_AGREE (sizeof(%s) == %zu && sizeof(%s) == %zu)\n"
         "#define WEIR_STATE %s\n#define WEIR_APPLY %s\n#define WEIR_SEND %s\n"

@@ -1,4 +1,5 @@
 /* Starting and ending a task, and starting it again without a device that has failed. */
+#include "dense.h"
 #include "derive.h"
 #include "devices.h"
 #include "fail.h"
@@ -40,8 +41,7 @@ static job_outline outline(const weir_task *task) {
         job.doubles |= given->type == WEIR_F64;
     }
     if (job.measure == WEIR_RESIDENT_PASS)
-        job.passes =
-            program && program->expected_rounds > 0 ? program->expected_rounds : usual_passes;
+        job.passes = task->job->expected_rounds > 0 ? task->job->expected_rounds : usual_passes;
     return job;
 }
 
@@ -84,6 +84,11 @@ static weir_status work(weir_task *task, weir_error *error) {
     TRY(task_open_arrays(task, error));
     if (job->state && job->state_size > 0)
         memcpy(task->state, job->state, job->state_size);
+    TRY(task_load_inputs(task, error));
+    if (job->expected_rounds > 0) {
+        task->progress = 0;
+        task->round_share = 1 / MAX(job->expected_rounds, 1);
+    }
     TRY(checkpoint_resume(task, error));
     weir_fail(error, WEIR_OK, "%s failed", job->name); /* it may not say why */
     TRY(error->status = job->run(task, task->state, error));
@@ -97,8 +102,10 @@ static weir_status work(weir_task *task, weir_error *error) {
 /* The result's arrays, which `kept` gets, are saved, and the rest are forgotten. */
 static weir_status close_task(weir_task *task, weir_status status, entry_array *kept[2],
                               weir_error *error) {
-    EACH_FLOW (flow, task)
+    EACH_FLOW (flow, task) {
         puller_free(flow->puller);
+        dense_free(flow->dense);
+    }
     task_close_sites(task, status == WEIR_OK);
     array_shuffle_free(task->shuffle);
     walkers_free(task->walkers);
@@ -233,6 +240,8 @@ weir_status weir_end_round(weir_task *task, double fraction, weir_error *error) 
         context->rounds += task->round - *task->counted;
         *task->counted = task->round;
     }
+    task->round_share =
+        fraction < 0 ? task->round_share : MIN(fraction / task->round, 1 - fraction);
     task->progress = fraction < 0 ? task->progress : fraction;
     TRY(weir_check_cancelled(context, error));
     TRY(checkpoint_save_if_due(task, error));

@@ -35,6 +35,7 @@ typedef struct task_access {
 typedef struct task_plan {
     array_shape shapes[TASK_SLOTS]; /* with no bits for a slot that is not needed */
     unsigned workers, read_depth;
+    uint64_t window_rows; /* of the inboxes that a banded dense step holds; or 0 */
     uint64_t pager_bytes, shuffle_bytes, page_cache_bytes, shard_cache_bytes;
 } task_plan;
 
@@ -55,12 +56,14 @@ typedef struct flow {
     weir_graph *graph;     /* whose tiles it may pull through; or NULL */
     unsigned messages;     /* the slot that such a pull reads */
     struct puller *puller; /* once it has been needed */
+    struct dense *dense;   /* likewise, in place of that */
     uint64_t sent_bytes;   /* of lists, by estimate */
 
     /* The step at hand. */
     const vertex_set *from; /* NULL for all */
     unsigned from_slot, to_slot;
     bool gives;
+    bool local; /* only the arcs within a shard count */
     any_message constant;
 } flow;
 
@@ -150,6 +153,9 @@ bool task_is_away(const weir_task *task, task_access access);
 
 weir_status task_open_arrays(weir_task *task, weir_error *error);
 
+/* Fills the array that starts as the job's inputs, if there is one. */
+weir_status task_load_inputs(weir_task *task, weir_error *error);
+
 /* As pager_want. */
 bool task_want(const weir_task *task, task_access access, uint32_t first, uint32_t count);
 
@@ -205,6 +211,12 @@ struct pass {
     task_access access;
     uint32_t first, end; /* the places in `spans` that are at hand */
 };
+
+/* What a kernel is called with, and the slots that it names. */
+weir_visits task_visits(const weir_task *task, const weir_vertex_work *work, uint32_t *indexes);
+task_access task_work_access(const weir_vertex_work *work);
+
+void tally_add(weir_tally *total, const weir_tally *more);
 
 /* `total` may be NULL. */
 weir_status task_pass(pass pass, span_outcome *total, weir_error *error);

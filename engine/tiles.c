@@ -22,12 +22,12 @@ weir_status tiles_load_table(const weir_graph *graph, arena *arena, shard_table 
 
 weir_status tiles_check(const weir_graph *graph, const shard_table *table,
                         const loaded_shard *shard, weir_error *error) {
-    uint32_t rows = table->shards[shard->wanted.shard].rows;
     for (uint32_t number = shard->fresh.first_tile; number < shard->fresh.end_tile; number++) {
         const tile_entry *entry = &table->tiles[number];
         tile tile;
         if (!tile_parse(&tile, view_bytes(shard->arcs, &entry->arcs), entry->arcs.bytes) ||
-            !tile_is_sound(&tile, rows) || entry->weight_type >= WEIGHT_TYPES ||
+            !tile_is_sound(&tile, table->shards[shard->wanted.shard].rows) ||
+            entry->weight_type >= WEIGHT_TYPES ||
             entry->weights.bytes != weight_bytes(entry->weight_type) * LANES * tile.header.steps)
             return store_damaged(graph, "a tile is malformed", entry->arcs.offset, error);
     }

@@ -44,7 +44,8 @@ static void choose_bands(tiling *tiling, uint64_t band_vertices) {
     for (uint32_t range = 0; range < ranges_of(tiling->flow); range++) {
         uint64_t vertices = MIN(range_end(range, header->range_shift), header->vertices) -
                             range_start(band->first, header->range_shift);
-        if ((load.arcs > header->arcs / USUAL_BANDS && load.tiles > tiling->table.count / 2) ||
+        if ((!graph_is_local(tiling->flow->graph) && load.arcs > header->arcs / USUAL_BANDS &&
+             load.tiles > tiling->table.count / 2) ||
             (range > 0 && vertices > band_vertices)) {
             (++band)->first = range;
             load = (struct range_load){0};
@@ -121,8 +122,26 @@ static bool is_wanted(const tiling *tiling, uint32_t tile, interval bands) {
            tiling->active_ranges[range];
 }
 
+static bool has_sources(const tiling *tiling, uint32_t tile, uint32_t first, uint32_t count) {
+    uint32_t range = tiling->table.tiles[tile].range;
+    unsigned shift = tiling->flow->graph->header.range_shift;
+    return range >= range_of(first, shift) && range <= range_of(first + count - 1, shift);
+}
+
+shard_request tiling_own_tiles(const tiling *tiling, uint32_t shard) {
+    const shard_entry *entry = &tiling->table.shards[shard];
+    shard_request all = shard_whole(&tiling->table, shard), own = {.shard = shard};
+    for (uint32_t tile = all.first_tile; tile < all.end_tile && !tiling_is_part(tiling, shard);
+         tile++)
+        if (has_sources(tiling, tile, entry->first_row, entry->rows))
+            own =
+                (shard_request){shard, own.end_tile ? own.first_tile : tile, .end_tile = tile + 1};
+    return own;
+}
+
 shard_request tiling_request(const tiling *tiling, uint32_t shard, interval bands) {
-    shard_request request = shard_whole(&tiling->table, shard);
+    shard_request request =
+        tiling->flow->local ? tiling_own_tiles(tiling, shard) : shard_whole(&tiling->table, shard);
     if (tiling->settled_rows[shard] == tiling->table.shards[shard].rows)
         request.end_tile = request.first_tile;
     while (request.first_tile < request.end_tile && !is_wanted(tiling, request.first_tile, bands))
@@ -177,14 +196,32 @@ interval tiling_sources(const tiling *tiling, uint32_t band) {
         (uint32_t)MIN(range_end(ranges.end - 1, header->range_shift), header->vertices)};
 }
 
-void tiling_join(tiling *tiling, interval shards) {
+void tiling_pull(const tiling *tiling, const loaded_shard *shard, const edge_job *job,
+                 uint32_t first_row) {
+    const shard_table *table = &tiling->table;
+    uint64_t arcs = 0;
+    for (uint32_t i = shard->wanted.first_tile; i < shard->wanted.end_tile; i++) {
+        if (!tiling->active_ranges[table->tiles[i].range] ||
+            !has_sources(tiling, i, job->origin, job->vertices))
+            continue;
+        tile tile = tiles_open(table, shard, i, tiling->flow->weights);
+        tiling->flow->kernels.pull(job, &tile, first_row);
+        arcs += table->tiles[i].arc_count;
+    }
+    tiling->flow->task->arena.context->arcs += arcs;
+}
+
+void tiling_join_part(tiling *tiling, const edge_job *job, uint32_t shard, uint32_t row) {
     const edge_kernels *kernels = &tiling->flow->kernels;
+    uint32_t record[3] = {row};
+    memcpy(record + 1, tiling->partials + shard * kernels->size, kernels->size);
+    kernels->receive(job, record, 1);
+    empty_partial(tiling, shard);
+}
+
+void tiling_join(tiling *tiling, interval shards) {
     edge_job job = flow_edge_job(tiling->flow, true, 1);
     for (uint32_t shard = shards.first; shard < shards.end; shard++)
-        if (tiling_continues(tiling, shard)) {
-            uint32_t record[3] = {tiling->table.shards[shard].first_row};
-            memcpy(record + 1, tiling->partials + shard * kernels->size, kernels->size);
-            kernels->receive(&job, record, 1);
-            empty_partial(tiling, shard);
-        }
+        if (tiling_continues(tiling, shard))
+            tiling_join_part(tiling, &job, shard, tiling->table.shards[shard].first_row);
 }

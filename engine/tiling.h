@@ -70,7 +70,23 @@ static inline bool tiling_continues(const tiling *tiling, uint32_t shard) {
     return shard > 0 && shards[shard].first_row == shards[shard - 1].first_row;
 }
 
-/* Adds those to their rows, in order, and empties them. */
+/* Whether a shard is one of several of a row. */
+static inline bool tiling_is_part(const tiling *tiling, uint32_t shard) {
+    return tiling_continues(tiling, shard) ||
+           (shard + 1 < tiling->table.count && tiling_continues(tiling, shard + 1));
+}
+
+/* The tiles that may have arcs from a shard's own rows. A part has none. */
+shard_request tiling_own_tiles(const tiling *tiling, uint32_t shard);
+
+/* Pulls those of a loaded shard's tiles that the job has sources in. */
+void tiling_pull(const tiling *tiling, const loaded_shard *shard, const edge_job *job,
+                 uint32_t first_row);
+
+/* Adds a shard's partial inbox to a row, and empties it. */
+void tiling_join_part(tiling *tiling, const edge_job *job, uint32_t shard, uint32_t row);
+
+/* Likewise, in order, for each of these shards that continues a row. */
 void tiling_join(tiling *tiling, interval shards);
 
 #endif

@@ -92,7 +92,7 @@ static bool add_tile(verifier *verifier, const tile *tile, uint32_t shard, const
         uint32_t sources[PIECE_ARCS][LANES];
         double weights[PIECE_ARCS * LANES];
         slice_reader reader;
-        slice_start(&reader, tile, slice);
+        slice_start(&reader, tile, slice, 0);
         uint32_t steps = slice_read(&reader, tile, decode, PIECE_ARCS, header->vertices, sources);
         weights_unpack(tile->weight_type,
                        tile->weights + weight_bytes(tile->weight_type) * LANES * reader.first_step,

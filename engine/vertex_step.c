@@ -52,6 +52,13 @@ static task_access access_of(const pass *pass) {
                              SLOT_BIT(set_slot(pass->drains ? pass->from : 0))};
 }
 
+void tally_add(weir_tally *total, const weir_tally *more) {
+    for (size_t i = 0; i < WEIR_SUMS; i++)
+        total->sums[i] += more->sums[i];
+    total->count += more->count;
+    total->least = MIN(total->least, more->least);
+}
+
 static weir_status run_pass(weir_task *task, pass pass, span_outcome *total, weir_error *error) {
     const vertex_set *from = pass.from ? &task->sets[pass.from] : NULL;
     uint64_t vertices = pass.from ? task->counts[pass.from] : task->graph->header.vertices;
@@ -67,10 +74,7 @@ static weir_status run_pass(weir_task *task, pass pass, span_outcome *total, wei
     }
     span_outcome sum = no_outcome;
     for (const span_outcome *span = task->outcomes; span < task->outcomes + count; span++) {
-        for (size_t i = 0; i < WEIR_SUMS; i++)
-            sum.tally.sums[i] += span->tally.sums[i];
-        sum.tally.count += span->tally.count;
-        sum.tally.least = MIN(sum.tally.least, span->tally.least);
+        tally_add(&sum.tally, &span->tally);
         sum.most = MAX(sum.most, span->most);
         sum.least_held = MIN(sum.least_held, span->least_held);
     }
@@ -102,18 +106,30 @@ weir_status task_pass(pass pass, span_outcome *total, weir_error *error) {
     return run_pass(pass.task, pass, total, error);
 }
 
+weir_visits task_visits(const weir_task *task, const weir_vertex_work *work, uint32_t *indexes) {
+    weir_visits visits = {.visit = {.state = task->state, .least = INFINITY}, work->kernel};
+    visits.indexes = indexes;
+    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
+        const entry_array *array = task->arrays[work->arrays[i]];
+        visits.arrays[i] = array ? (char *)array->bytes : (char *)(indexes + SPAN_VERTICES);
+        visits.sizes[i] = array ? array->entry_bits / 8 : 0;
+    }
+    return visits;
+}
+
+task_access task_work_access(const weir_vertex_work *work) {
+    task_access access = {0};
+    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++)
+        *(i < work->read_only ? &access.reads : &access.writes) |= SLOT_BIT(work->arrays[i]);
+    return access;
+}
+
 static uint32_t call_kernel(const pass *pass, uint32_t span, uint32_t *vertices, uint32_t count,
                             span_outcome *outcome) {
     (void)span;
     const weir_vertex_work *work = pass->data;
-    weir_visits visits = {
-        .visit = {.state = pass->task->state, .least = INFINITY}, work->kernel, .count = count};
-    visits.indexes = vertices;
-    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++) {
-        const entry_array *array = pass->task->arrays[work->arrays[i]];
-        visits.arrays[i] = array ? (char *)array->bytes : (char *)(vertices + SPAN_VERTICES);
-        visits.sizes[i] = array ? array->entry_bits / 8 : 0;
-    }
+    weir_visits visits = task_visits(pass->task, work, vertices);
+    visits.count = count;
     work->kernel->host(&visits);
     memcpy(outcome->tally.sums, visits.visit.sums, sizeof visits.visit.sums);
     outcome->tally.least = visits.visit.least;
@@ -124,11 +140,13 @@ weir_status weir_vertex_step(weir_task *task, const weir_vertex_work *work, weir
                              weir_error *error) {
     TRY(task_check_numbers(task, true, (unsigned[]){work->from, work->to}, 2, error));
     TRY(task_check_numbers(task, false, work->arrays, WEIR_STEP_ARRAYS, error));
-    pass pass = {
-        task, work->kernel ? call_kernel : NULL, work, work->from, work->to, .adds = work->adds};
-    for (size_t i = 0; i < WEIR_STEP_ARRAYS; i++)
-        *(i < work->read_only ? &pass.access.reads : &pass.access.writes) |=
-            SLOT_BIT(work->arrays[i]);
+    pass pass = {task,
+                 work->kernel ? call_kernel : NULL,
+                 work,
+                 work->from,
+                 work->to,
+                 .adds = work->adds,
+                 .access = task_work_access(work)};
     struct placement *placement = &task->placement;
     bool may_go = placement->site && task->devices->backend->can_run(placement->site, work);
     double start = may_go ? machine_seconds() : 0;

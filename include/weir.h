@@ -520,7 +520,7 @@ void weir_result_free(weir_result *result);
 
 typedef struct weir_pagerank_options {
     double damping;          /* up to 1, or WEIR_ZERO */
-    double tolerance;        /* stop when a step's L1 change is under this */
+    double tolerance;        /* stop when a plain step's L1 change is under this */
     uint32_t max_iterations; /* reaching these first is WEIR_NOT_CONVERGED */
     int64_t iterations;      /* in place of those two: exactly so many, under 2^32, or WEIR_ZERO */
     bool weighted;
@@ -530,11 +530,12 @@ typedef struct weir_pagerank_options {
     uint64_t reserved[8];
 } weir_pagerank_options;
 
-/* WEIR_SCORES that sum to 1, as LDBC Graphalytics defines them. Unless NULL, `residual` gets the
- * last step's L1 change. A step is one pass over the tiles. Weights that are absent or negative,
- * and teleports with no positive sum, are WEIR_BAD_INPUT;
- * a teleport to no vertex is WEIR_NOT_FOUND. `iterations` start from even ranks. A run to a
- * tolerance starts from the teleports, so a vertex that they cannot reach gets exactly 0. */
+/* WEIR_SCORES that sum to 1, as LDBC Graphalytics defines them. `iterations` are its plain steps,
+ * from even ranks. A run to a tolerance starts from the teleports, so a vertex that they cannot
+ * reach gets exactly 0. It takes faster steps where plain ones are slow, and ends on a plain one:
+ * another would change the ranks by less than the tolerance. Each step is one pass over the tiles.
+ * Unless NULL, `residual` gets the last one's L1 change. Weights that are absent or negative, and
+ * teleports with no positive sum, are WEIR_BAD_INPUT; a teleport to no vertex is WEIR_NOT_FOUND. */
 weir_status weir_pagerank(weir_graph *graph, const weir_pagerank_options *options,
                           weir_result **ranks, double *residual, weir_error *error);
 

@@ -145,8 +145,7 @@ typedef struct weir_program {
     bool (*done)(void *data, weir_round *round);
     void *data;
     const uint32_t *watched; /* the index of a vertex whose state `done` is shown, or NULL */
-    double expected_rounds;  /* for WEIR_DEVICE_AUTO, if every round applies all; by default 20 */
-    uint64_t reserved[7];
+    uint64_t reserved[8];
 } weir_program;
 
 /* As weir_pagerank_needs. */

@@ -80,6 +80,9 @@ typedef struct weir_flow {
     bool samples;   /* with WEIR_JOIN: the engine follows at most one arc of each vertex */
     unsigned guard; /* for messages of WEIR_U32 that ignore weights */
     weir_rule rule;
+    /* For a flow that only weir_dense_step carries: a second array of messages, and perhaps an
+     * array of changes. */
+    unsigned alternate, changes;
     uint64_t reserved[4];
 } weir_flow;
 
@@ -88,7 +91,8 @@ typedef struct weir_flow {
 typedef enum weir_start {
     WEIR_ZEROS,
     WEIR_OUT_DEGREES, /* as uint32_t */
-    WEIR_OUT_WEIGHTS  /* the total of a vertex's, as a double, in a graph with weights */
+    WEIR_OUT_WEIGHTS, /* the total of a vertex's, as a double, in a graph with weights */
+    WEIR_INPUTS       /* the total of the job's `inputs` for a vertex, as a double */
 } weir_start;
 
 typedef struct weir_array_plan {
@@ -110,12 +114,15 @@ typedef struct weir_job {
      * what that held at the end. NULL starts it zeroed. */
     void *state;
     size_t state_size;
+    size_t unsaved_size; /* so many of its last bytes may differ in a job that resumes this one */
 
     /* Those that are used most at random should come first, since they keep their memory longest.
      * An array costs nothing until it is touched. */
     weir_array_plan arrays[1 + WEIR_MAX_ARRAYS];
     unsigned sets;                       /* how many; they start empty */
     weir_flow flows[1 + WEIR_MAX_FLOWS]; /* one with no inbox is not used */
+    const weir_input *inputs;            /* an id that is not in the graph is WEIR_NOT_FOUND */
+    size_t input_count;
 
     /* The array whose entries begin with the result's values. Counts and distances may also be
      * entries of uint32_t, with WEIR_NONE for infinity. A group is named by any index that is the
@@ -129,7 +136,8 @@ typedef struct weir_job {
      * first derives such a store, as it does when one lacks the arcs that a flow needs. */
     bool simple;
     bool checkpoints; /* weir_end_round may save the job, and `run` may begin with what was saved */
-    uint64_t reserved[8];
+    double expected_rounds; /* if each is a whole pass: for progress, and for WEIR_DEVICE_AUTO */
+    uint64_t reserved[7];
 } weir_job;
 
 /* Runs a job, which the caller's thread and the context's turn are given to. `result` may be NULL
@@ -241,6 +249,27 @@ weir_status weir_vertex_step(weir_task *task, const weir_vertex_work *work, weir
 
 /* Makes the set's entries in an array the zeros, or the identity, that they started as. */
 weir_status weir_blank(weir_task *task, unsigned array, unsigned set, weir_error *error);
+
+typedef struct weir_dense_work {
+    unsigned flow;  /* a complete sum of reals along out-arcs, with an `alternate` */
+    bool alternate; /* the messages are in that array, and the *other* one is `messages` */
+    bool blanks;    /* the other array is zeroed first, which saves reading it */
+    /* With no `from` or `to`. The messages must be among the arrays that are read only. */
+    weir_vertex_work first, again;
+} weir_dense_work;
+
+/* A step of an iteration in which every vertex sends: an edge step, and then the vertex step
+ * `first`, which writes the next messages to the other array. The two go together, part by part, so
+ * the inbox takes next to no memory. It lasts for this call alone, and so do the flow's `changes`.
+ *
+ * If `again` has a kernel, `first` writes to `changes` by how much each message is about to change.
+ * Those are carried along the arcs that stay within a shard, while that is still in memory, and
+ * added to the inboxes; and then `again` follows. Where most arcs are that short, this does nearly
+ * the work of two steps.
+ *
+ * There is a tally for each kernel. Its sums are added in an order that depends on the device. */
+weir_status weir_dense_step(weir_task *task, const weir_dense_work *work, weir_tally tallies[2],
+                            weir_error *error);
 
 /* A queue of vertices by their entries in an array, in buckets that adapt to the work they hold.
  * It belongs in the job's state. Set the first five, and zero the rest. */

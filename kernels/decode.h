@@ -35,7 +35,8 @@ typedef struct slice_reader {
     uint32_t lanes[LANES];
 } slice_reader;
 
-static inline void slice_start(slice_reader *reader, const tile *tile, uint32_t slice) {
+static inline void slice_start(slice_reader *reader, const tile *tile, uint32_t slice,
+                               uint32_t origin) {
     const slice_entry *entry = &tile->slices[slice];
     reader->words = tile->words + sizeof(uint32_t) * entry->first_word;
     reader->slice = slice;
@@ -43,7 +44,7 @@ static inline void slice_start(slice_reader *reader, const tile *tile, uint32_t 
     reader->step = 0;
     reader->steps = entry[1].first_step - entry->first_step;
     for (size_t lane = 0; lane < LANES; lane++)
-        reader->lanes[lane] = entry->base;
+        reader->lanes[lane] = entry->base - origin;
 }
 
 /* Decodes up to `most` steps and returns their number. A lane with no arc gets `limit`. */

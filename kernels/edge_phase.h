@@ -9,11 +9,15 @@ typedef struct edge_job {
     decoder *decode;
     uint32_t vertices;
     const void *messages; /* the identity for a vertex that sends none, and at [vertices] */
+    /* A pull may take only `vertices` sources from `origin`, whose messages then come first. If the
+     * identity is not just behind those, it is `skipped` entries further on. */
+    uint32_t origin, skipped;
     uint32_t source_mask; /* 0 if, in a push, all send the first message */
     bool sends_index;     /* or each its index */
     void *inbox;
     const vertex_set *changed; /* gets the vertices whose inbox changes; may be NULL */
     bool shared;               /* whether several threads are at work */
+    bool near;                 /* the inboxes are in the processor's cache */
     bool first_only;           /* a row needs nothing more once it has any message */
     /* Unless NULL, a push owns the spans of its sources. It appends here, as `post` would, the
      * messages that would change an inbox in any other. */
@@ -37,7 +41,7 @@ typedef struct edge_kernels {
     /* Or writes them down for later: each target and its value, packed. Returns how many, leaving
      * out those that are no message. */
     size_t (*post)(const edge_job *job, const weir_arcs *arcs, uint8_t *records);
-    /* Reduces such records into inboxes that the caller owns. */
+    /* Reduces such records into any inbox, as a push does. */
     void (*receive)(const edge_job *job, const void *records, size_t count);
     any_message identity;
     size_t size; /* of a message */

@@ -81,32 +81,42 @@ TEMPLATE void TYPED(gather)(weir_combine combine, weir_reduce reduce, const MESS
 TEMPLATE void TYPED(pull)(weir_combine combine, weir_reduce reduce, const edge_job *shared_job,
                           const tile *tile, uint32_t first_row) {
     const edge_job job = *shared_job;
-    const MESSAGE *inbox = (const MESSAGE *)job.inbox + first_row;
+    MESSAGE *inbox = (MESSAGE *)job.inbox + first_row;
+    const TYPED(pair) none = {TYPED(identity)(reduce), TYPED(identity)(reduce)};
     size_t step_weight_bytes = LANES * weight_bytes(tile->weight_type);
     uint32_t stride = job.first_only ? FIRST_ONLY_STEPS : STRIDE_STEPS;
     for (uint32_t slice = 0; slice < tile->slice_count; slice++) {
         const uint16_t *rows = tile->rows + (size_t)slice * LANES;
         uint32_t lanes = tile_lanes(tile, slice, 0);
         MESSAGE totals[LANES];
-        for (size_t lane = 0; lane < LANES; lane++)
-            totals[lane] = TYPED(identity)(reduce);
-        for (size_t lane = 0; lane < LANES; lane++)
+#pragma GCC unroll 16
+        for (size_t lane = 0; lane < LANES; lane += 2) /* a plain loop would become a slow memset */
+            memcpy(totals + lane, &none, sizeof none);
+        for (size_t lane = 0; lane < LANES && !job.near; lane++)
             __builtin_prefetch(inbox + rows[lane]);
         __builtin_prefetch(rows + PULL_AHEAD / sizeof *rows);
         slice_reader reader;
-        slice_start(&reader, tile, slice);
+        slice_start(&reader, tile, slice, job.origin);
         while (reader.step < reader.steps &&
                !(job.first_only && TYPED(settled)(reduce, inbox, rows, totals, lanes))) {
             _Alignas(64) uint32_t sources[STRIDE_STEPS][LANES];
             double weights[STRIDE_STEPS * LANES];
             size_t first_step = reader.first_step + reader.step;
             size_t steps = slice_read(&reader, tile, job.decode, stride, job.vertices, sources);
+            for (uint32_t *source = *sources; job.skipped && source < sources[steps]; source++)
+                *source += *source == job.vertices ? job.skipped : 0;
             if (combine != WEIR_WEIGHT_IGNORE)
                 weights_unpack(tile->weight_type, tile->weights + first_step * step_weight_bytes,
                                steps * LANES, weights);
             TYPED(gather)
             (combine, reduce, job.messages, (const uint32_t *)sources, weights, steps,
              reader.words + PULL_AHEAD, totals);
+        }
+        if (lanes == LANES && !job.changed) {
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < LANES; lane++)
+                inbox[rows[lane]] = TYPED(fold)(reduce, inbox[rows[lane]], totals[lane]);
+            continue;
         }
         for (uint32_t lane = 0; lane < lanes && reader.step > 0; lane++)
             TYPED(deliver)(reduce, &job, first_row + rows[lane], totals[lane]);
@@ -230,8 +240,7 @@ TEMPLATE void TYPED(receive)(weir_reduce reduce, const edge_job *shared_job, con
         __builtin_prefetch((MESSAGE *)job.inbox + target);
         memcpy(&target, records + i * size, sizeof target);
         memcpy(&value, records + i * size + sizeof target, sizeof value);
-        if (TYPED(is_open)(reduce, &job, target, ((MESSAGE *)job.inbox)[target]))
-            TYPED(deliver)(reduce, &job, target, value);
+        TYPED(fold_in)(reduce, &job, target, value, job.shared);
     }
 }
 

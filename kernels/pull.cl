@@ -18,6 +18,7 @@ typedef struct weir_task {
     uint arcs, weights; /* where they begin, in bytes */
     uint weight_type, first_row;
     uint range, long_slices;
+    uint first_sender, senders; /* with WEIR_LOCAL, the only sources that count */
     uint first_warp[WEIR_KINDS];
 } weir_task;
 
@@ -61,6 +62,7 @@ typedef struct weir_slice {
     global const uchar *weights;
     uint weight_type, arc;
     uint lane, piece, source;
+    uint first_sender, senders;
 } weir_slice;
 
 /* The bound is a constant, so that the loop unrolls and its arrays become registers. */
@@ -87,6 +89,7 @@ static inline weir_message weir_advance(weir_slice *at, const uint steps,
         uint bits = (uint)(upsample(high[i], low[i]) >> at->lane * widths[i] % 32);
         at->source += bits & ((1U << widths[i]) - 1);
         sent[i] = messages[min(at->source, last_message)];
+        longer[i] = !WEIR_LOCAL || at->source - at->first_sender < at->senders ? longer[i] : 0;
     }
     WEIR_EACH_STEP {
         if (WEIR_COMBINE != WEIR_WEIGHT_IGNORE)
@@ -131,7 +134,9 @@ kernel void weir_pull(global const uchar *tiles, global const weir_task *tasks, 
                      first_step * WEIR_LANES + lane,
                      lane,
                      piece,
-                     tile.slices[3 * slice + 2] - first_source};
+                     tile.slices[3 * slice + 2] - first_source,
+                     task.first_sender - first_source,
+                     task.senders};
     uint steps = tile.slices[3 * slice + 3] - first_step;
     weir_message total = WEIR_IDENTITY;
     if (WEIR_ONCE && !weir_is_blank(inbox[row]))

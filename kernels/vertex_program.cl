@@ -13,7 +13,7 @@ static inline bool weir_apply(weir_visit *weir_given) {
                            WEIR_OUT_WEIGHT == 1   ? *(uint *)weir_entries[WEIR_AT_OUT_WEIGHT]
                            : WEIR_OUT_WEIGHT == 2 ? *(double *)weir_entries[WEIR_AT_OUT_WEIGHT]
                                                   : 0,
-                           WEIR_INPUTS ? *(double *)weir_entries[WEIR_AT_INPUT] : 0,
+                           WEIR_HAS_INPUTS ? *(double *)weir_entries[WEIR_AT_INPUT] : 0,
                            weir_run + WEIR_PARAMETERS_AT};
     WEIR_UNROLLED(weir_k, WEIR_SUMS) {
         weir_it.totals[weir_k] = ((const double *)(weir_run + WEIR_TOTALS_AT))[weir_k];

@@ -166,7 +166,7 @@ static void add_read(const file *file, reader *reader, claim *claim, file_view v
 static bool fills_slot(shard_stream *stream, uint64_t ticket, shard_request wanted) {
     uint32_t cycle = stream->sweep->cycle;
     if (cycle)
-        return ticket < cycle &&
+        return ticket < cycle && !wanted.again &&
                wanted.first_tile == stream->table->shards[wanted.shard].first_tile;
     bool loaded = stream->slots[wanted.shard].loaded;
     stream->slots[wanted.shard].loaded = true;
@@ -188,18 +188,20 @@ static uint8_t *find_slot(shard_stream *stream, uint32_t shard) {
 static void take(shard_stream *stream, reader *reader, uint64_t ticket, uint64_t ring_bytes) {
     const sweep *sweep = stream->sweep;
     shard_request wanted = sweep->requests[sweep->cycle ? ticket % sweep->cycle : ticket];
+    claim *claim = &reader->claims[reader->end++ % CLAIMS];
+    *claim = (struct claim){
+        ticket, {wanted, .worker = (unsigned)(reader - stream->readers)}, .reads = 0};
+    if (wanted.first_tile == wanted.end_tile)
+        return;
     uint8_t *slot = find_slot(stream, wanted.shard);
     shard_request held = slot ? shard_whole(stream->table, wanted.shard) : wanted;
     placement at = place(stream, held);
     uint8_t *bytes = slot ? slot : reader->ring + reader->ring_next;
-    claim *claim = &reader->claims[reader->end++ % CLAIMS];
-    *claim = (struct claim){
-        .ticket = ticket,
-        .shard = {.wanted = wanted,
-                  .arcs = {bytes, at.arcs},
-                  .weights = {bytes + at.bytes - (at.weights_end - at.weights), at.weights},
-                  .cached = slot != NULL},
-        .ring_bytes = slot ? 0 : at.bytes};
+    claim->shard.arcs = (file_view){bytes, at.arcs};
+    claim->shard.weights =
+        (file_view){bytes + at.bytes - (at.weights_end - at.weights), at.weights};
+    claim->shard.cached = slot != NULL;
+    claim->ring_bytes = slot ? 0 : at.bytes;
     reader->ring_next = (reader->ring_next + claim->ring_bytes) % ring_bytes;
     reader->ring_used += claim->ring_bytes;
     if (slot && !fills_slot(stream, ticket, wanted))

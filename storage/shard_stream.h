@@ -17,14 +17,16 @@ uint64_t shard_table_bytes(const weir_graph *graph);
 weir_status shard_table_load(const weir_graph *graph, arena *arena, shard_table *table,
                              weir_error *error);
 
-/* Some consecutive tiles of a shard, by their numbers in the table. */
+/* Some consecutive tiles of a shard, by their numbers in the table: perhaps none. */
 typedef struct shard_request {
     uint32_t shard, first_tile, end_tile;
+    uint32_t tag; /* for its visitor */
+    bool again;   /* an earlier request of its cycle has these tiles */
 } shard_request;
 
 static inline shard_request shard_whole(const shard_table *table, uint32_t shard) {
     const shard_entry *entry = &table->shards[shard];
-    return (shard_request){shard, entry->first_tile, entry->first_tile + entry->tiles};
+    return (shard_request){shard, entry->first_tile, .end_tile = entry->first_tile + entry->tiles};
 }
 
 /* Some of the file's bytes, from `offset`. */
@@ -43,6 +45,7 @@ typedef struct loaded_shard {
     shard_request wanted;
     shard_request fresh; /* the tiles that were just read, and have passed their checksums */
     file_view arcs, weights;
+    unsigned worker;
     bool cached; /* its bytes stay after the visit */
 } loaded_shard;
 

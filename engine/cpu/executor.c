@@ -67,15 +67,12 @@ static weir_status pull_shard(void *data, const loaded_shard *shard, weir_error 
         first_row = 0;
     }
     TRY(tiles_check(flow->graph, table, shard, error));
-    uint64_t arcs = 0;
-    for (uint32_t i = shard->wanted.first_tile; i < shard->wanted.end_tile; i++) {
-        if (!cpu->tiling->active_ranges[table->tiles[i].range])
-            continue;
-        tile tile = tiles_open(table, shard, i, flow->weights);
-        flow->kernels.pull(&job, &tile, first_row);
-        arcs += table->tiles[i].arc_count;
+    if (flow->local) {
+        job.messages = task_entry(flow->task, flow->messages, job.origin = first_row);
+        job.vertices = table->shards[number].rows;
+        job.skipped = flow->graph->header.vertices - first_row - job.vertices;
     }
-    flow->task->arena.context->arcs += arcs;
+    tiling_pull(cpu->tiling, shard, &job, first_row);
     return WEIR_OK;
 }
 

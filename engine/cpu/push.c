@@ -233,7 +233,6 @@ static weir_status push_by_spans(flow *flow, unsigned workers, bool *done, weir_
 
 weir_status flow_push(flow *flow, list_load load, weir_error *error) {
     weir_task *task = flow->task;
-    const store_header *header = &task->graph->header;
     unsigned workers = strips_workers(task, load);
     const weir_flow *given = &flow->given;
     bool posts = flow_row_bits(flow, &task->plan) > 0;
@@ -246,8 +245,8 @@ weir_status flow_push(flow *flow, list_load load, weir_error *error) {
     else
         workers = 1;
     bool done = false;
-    if (workers > 1 && !task->pager && given->reduce != WEIR_SUM &&
-        header->cut_arcs < header->arcs / 4 && load.bytes < STRAY_BYTES * workers)
+    if (workers > 1 && !task->pager && given->reduce != WEIR_SUM && graph_is_local(task->graph) &&
+        load.bytes < STRAY_BYTES * workers)
         TRY(push_by_spans(flow, workers, &done, error));
     if (done)
         return WEIR_OK;

@@ -41,7 +41,10 @@ weir_status executor_finish(executor *executor, weir_error *error) {
 
 static weir_status find_kernel(const executor *executor, const char *name, cl_kernel *kernel,
                                weir_error *error) {
-    return site_flow_kernel(executor->site, executor->flow, "", pull_source, name, kernel, error);
+    return site_flow_kernel(executor->site, executor->flow,
+                            executor->flow->local ? "#define WEIR_LOCAL 1\n"
+                                                  : "#define WEIR_LOCAL 0\n",
+                            pull_source, name, kernel, error);
 }
 
 weir_status executor_prepare(executor *executor, weir_error *error) {
@@ -150,6 +153,8 @@ static weir_status add_task(executor *executor, launch *launch, uint32_t shard, 
                           : table->shards[shard].first_row - executor->first_row,
                       table->tiles[tile].range,
                       placed->warps[LONG_SLICES],
+                      table->shards[shard].first_row,
+                      table->shards[shard].rows,
                       {launch->warps[LONG_SLICES].end, launch->warps[FULL_PIECES].end,
                        launch->warps[SHORT_PIECES].end}};
     for (size_t kind = 0; kind < PIECE_KINDS; kind++)

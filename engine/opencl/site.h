@@ -94,6 +94,7 @@ typedef struct device_task {
     uint32_t arcs, weights;
     uint32_t weight_type, first_row;
     uint32_t range, long_slices;
+    uint32_t first_sender, senders;
     uint32_t first_warp[PIECE_KINDS];
 } device_task;
 

@@ -8,9 +8,10 @@
 #include <sys/mman.h>
 
 #define TRANSFER_PAGES (512 * KIB / ARRAY_PAGE)
-#define ENOUGH_PAGES (64 * MIB / ARRAY_PAGE) /* in a step, for it to keep any disk and team busy   \
-                                              */
-#define WALK_ENTRIES (8 * CANCEL_STEPS)      /* the most in one visit, which cannot be cancelled */
+#define ENOUGH_PAGES                                                                               \
+    (64 * MIB / ARRAY_PAGE)             /* in a step, for it to keep any disk and team busy        \
+                                         */
+#define WALK_ENTRIES (8 * CANCEL_STEPS) /* the most in one visit, which cannot be cancelled */
 
 typedef struct frame {
     entry_array *array;
@@ -37,6 +38,15 @@ static uint64_t capacity_of(uint64_t bytes) {
 
 uint64_t pager_room(uint64_t bytes) {
     return capacity_of(bytes) * ARRAY_PAGE;
+}
+
+/* A quarter, so that what takes a step past that still leaves it within a third. */
+static uint64_t enough_pages(uint64_t capacity) {
+    return capacity < 8 * TRANSFER_PAGES ? capacity : MIN(capacity / 4, ENOUGH_PAGES);
+}
+
+uint64_t pager_step_room(uint64_t bytes) {
+    return enough_pages(capacity_of(bytes)) * ARRAY_PAGE;
 }
 
 uint64_t pager_bytes_for(uint64_t room) {
@@ -115,14 +125,8 @@ bool pager_want(pager *pager, const array_use *uses, size_t use_count, uint32_t 
     return true;
 }
 
-/* A quarter, so that what takes a step past that still leaves it within a third. */
-static uint64_t enough_pages(const pager *pager) {
-    return pager->capacity < 8 * TRANSFER_PAGES ? pager->capacity
-                                                : MIN(pager->capacity / 4, ENOUGH_PAGES);
-}
-
 bool pager_has_enough(const pager *pager) {
-    return pager && pager->wanted_count >= enough_pages(pager);
+    return pager && pager->wanted_count >= enough_pages(pager->capacity);
 }
 
 static uint8_t *known_of(frame frame) {
@@ -367,7 +371,8 @@ static uint32_t uses_fit(const array_use *uses, size_t use_count, uint64_t room)
 weir_status pager_walk(pager *pager, const array_use *uses, size_t use_count,
                        range_visitor *visitor, void *data, weir_error *error) {
     uint32_t entries = uses->array->count;
-    uint32_t step = uses_fit(uses, use_count, pager ? enough_pages(pager) * ARRAY_PAGE : 0);
+    uint32_t step =
+        uses_fit(uses, use_count, pager ? enough_pages(pager->capacity) * ARRAY_PAGE : 0);
     step = (uint32_t)MIN(step, WALK_ENTRIES);
     step = step < 64 ? step : step / 64 * 64; /* whole words of a bitmap */
     for (uint32_t first = 0, count = 0; first < entries; first += count) {

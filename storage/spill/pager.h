@@ -19,7 +19,10 @@ weir_status pager_create(weir_context *context, uint64_t bytes, pager **created,
 /* How many bytes of pages a pager of `bytes` holds. */
 uint64_t pager_room(uint64_t bytes);
 
-/* The reverse: the least pager with this much room. */
+/* How many bytes a step should want, of those that go through arrays in order. */
+uint64_t pager_step_room(uint64_t bytes);
+
+/* The reverse of pager_room: the least pager with this much room. */
 uint64_t pager_bytes_for(uint64_t room);
 
 /* Adds `count` entries from `first` of each array to the next step, or nothing if they do not all

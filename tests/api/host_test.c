@@ -25,7 +25,8 @@ START_TEST(the_embedding_example_is_c99_and_knows_its_town) {
                                              .targets = targets,
                                              .options.direction = WEIR_UNDIRECTED});
     double residual = 0;
-    const double *ranks = plain_pagerank(&town, &(weir_pagerank_options){0}, &residual);
+    const double *ranks =
+        plain_pagerank(&town, &(weir_pagerank_options){0}, &residual, &(uint32_t){0});
     compile("cc -std=c99", "apps/examples/embedding.c");
     /* Crossing 6 is in row 1 and column 2, so it is 2 * 50 + 80 from the last corner. */
     ck_assert_str_eq(shell_output("./host 4 6"),

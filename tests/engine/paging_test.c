@@ -42,7 +42,8 @@ START_TEST(the_algorithms_give_the_same_bits_when_paged) {
         uint64_t expected = 0, found = 1, before = bytes_written(tight);
         ASSERT_OK(job_digest(roomy, job, sample.sources[0], &expected, &error));
         ASSERT_OK(job_digest(tight, job, sample.sources[0], &found, &error));
-        ck_assert_msg(found == expected && bytes_written(tight) > before, "job %d", job);
+        ck_assert_msg(found == expected && bytes_written(tight) > before, "job %d: %s", job,
+                      found == expected ? "not paged" : "differs");
     }
     ck_assert_uint_eq(bytes_written(roomy), 0);
     close_alone(roomy);
@@ -56,7 +57,8 @@ START_TEST(the_planned_budgets_do_what_they_promise) {
     weir_graph *graph = open_alone(path, (weir_context_options){0});
     weir_memory_needs needs;
     ASSERT_OK(weir_pagerank_needs(graph, &needs, &error));
-    uint64_t tiles = weir_graph_describe(graph)->tile_bytes;
+    uint64_t tiles = weir_graph_describe(graph)->tile_bytes,
+             vertices = weir_graph_describe(graph)->vertices;
     close_alone(graph);
     const uint64_t budgets[] = {needs.least, needs.streaming, needs.cached};
     for (size_t i = 0; i < LENGTH(budgets); i++) {
@@ -64,7 +66,8 @@ START_TEST(the_planned_budgets_do_what_they_promise) {
         weir_pagerank_options options = {.iterations = 10};
         graph = open_alone(path, (weir_context_options){.memory = budgets[i]});
         ASSERT_OK(weir_pagerank(graph, &options, &ranks, NULL, &error));
-        ck_assert_int_eq(bytes_written(graph) > 0, budgets[i] == needs.least);
+        /* With little room to spare, the degrees are written once and streamed too. */
+        ck_assert_int_eq(bytes_written(graph) > 5 * vertices, budgets[i] == needs.least);
         if (budgets[i] == needs.cached)
             ck_assert_uint_lt(weir_context_stats(weir_graph_context(graph)).bytes_read, 5 * tiles);
         weir_result_free(ranks);

@@ -193,12 +193,50 @@ START_TEST(a_wrong_step_or_job_is_refused_by_name) {
 }
 END_TEST
 
+static weir_status take_dense_step(weir_task *task, void *state, weir_error *error) {
+    weir_tally tallies[2];
+    const weir_dense_work works[] = {{1, .first = {numbering, {1}}},
+                                     {1, .first = {numbering, {2}}, .again = {numbering, {2}}},
+                                     {1, .first = {numbering, {2}, .from = 1}}};
+    int mistake = *(const int *)state;
+    return mistake == 3 ? weir_edge_step(task, 1, WEIR_ALL, 0, 0, error)
+           : mistake == 4
+               ? weir_vertex_step(task, &(weir_vertex_work){numbering, .arrays = {3}}, NULL, error)
+               : weir_dense_step(task, &works[mistake], tallies, error);
+}
+
+START_TEST(a_dense_step_that_could_race_or_keep_its_inbox_is_refused) {
+    static const char *const words[] = {"read only", "with the arrays", "no sets",
+                                        "for an edge step", "no array 3"};
+    fixture fixture = fixture_open(sample_make((sample_recipe){.shape = SHAPE_PATH, .size = 5}));
+    weir_job job = {
+        "dense",
+        take_dense_step,
+        .state_size = sizeof(int),
+        .arrays = {{0}, {.size = 8}, {.size = 8}, {.size = 8}},
+        .sets = 1,
+        .flows[1] = {
+            .type = WEIR_F64, .messages = 1, .inbox = 3, .complete = true, .alternate = 2}};
+    for (int mistake = 0; mistake < (int)LENGTH(words); mistake++) {
+        job.state = &mistake;
+        ASSERT_FAILS(weir_job_run(fixture.graph, &job, NULL, &error), WEIR_BAD_ARGUMENT,
+                     words[mistake]);
+    }
+    job.state = NULL;
+    job.flows[1].alternate = 1;
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, NULL, &error), WEIR_BAD_ARGUMENT,
+                 "each purpose");
+    fixture_close(&fixture);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("steps");
     tcase_add_loop_test(tests, an_edge_step_follows_the_arcs_each_way_in_memory_and_on_disk, 0, 6);
     tcase_add_test(tests, the_least_sender_may_be_a_vertex_itself);
     tcase_add_test(tests, buckets_give_every_vertex_once_in_rising_order_and_few_steps);
     tcase_add_test(tests, a_wrong_step_or_job_is_refused_by_name);
+    tcase_add_test(tests, a_dense_step_that_could_race_or_keep_its_inbox_is_refused);
     Suite *suite = suite_create("steps");
     suite_add_tcase(suite, tests);
     return suite;

@@ -46,7 +46,7 @@ static void require_same(sorted_arcs decoded, sorted_arcs arcs) {
 static void decode_tile(const tile *tile, uint32_t vertices, sorted_arcs *decoded) {
     for (uint32_t slice = 0; slice < tile->slice_count; slice++) {
         slice_reader reader;
-        slice_start(&reader, tile, slice);
+        slice_start(&reader, tile, slice, 0);
         uint32_t sources[1][LANES];
         for (size_t step = reader.first_step; reader.step < reader.steps; step++) {
             double weights[LANES];

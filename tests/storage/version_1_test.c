@@ -112,7 +112,7 @@ static answers check_against_plain(weir_graph *graph, const plain_graph *plain, 
     ASSERT_OK(job_run(graph, JOB_WCC, source, &result, &error));
     got.components = take_rows(result, plain->vertices);
 
-    const double *ranks = plain_pagerank(plain, &ranking, &(double){0});
+    const double *ranks = plain_pagerank(plain, &ranking, &(double){0}, &(uint32_t){0});
     const double *hops = plain_hops(plain, plain_position(plain, source));
     const double *distances = plain_distances(plain, plain_position(plain, source));
     const uint32_t *components = plain_components(plain);

@@ -156,7 +156,7 @@ uint64_t check_job(weir_graph *graph, const plain_graph *plain, test_job job) {
     bool searches = job == JOB_BFS || job == JOB_SSSP;
     weir_pagerank_options ranking = {.iterations = 3, .weighted = job == JOB_WEIGHTED_PAGERANK};
     const double *reals = searches ? (job == JOB_BFS ? plain_hops : plain_distances)(plain, 0)
-                                   : plain_pagerank(plain, &ranking, &(double){0});
+                                   : plain_pagerank(plain, &ranking, &(double){0}, &(uint32_t){0});
     const uint32_t *others =
         searches ? plain_parents(plain, read_positions(graph), 0, reals, job == JOB_SSSP)
                  : plain_components(plain);

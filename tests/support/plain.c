@@ -129,39 +129,56 @@ static double *teleport_shares(const plain_graph *graph, const weir_pagerank_opt
     return shares;
 }
 
+typedef struct surfer {
+    const double *teleports;
+    double *received, *out_weights;
+} surfer;
+
+static surfer make_surfer(const plain_graph *graph, const weir_pagerank_options *options) {
+    surfer made = {teleport_shares(graph, options), filled(graph->vertices, 0),
+                   filled(graph->vertices, 0)};
+    for (const plain_arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
+        made.out_weights[arc->source] += weight_of(arc, options->weighted);
+    return made;
+}
+
+static double surf(const plain_graph *graph, const weir_pagerank_options *options, surfer surfer,
+                   double *ranks) {
+    double damping = options->damping == 0 ? 0.85 : fmax(options->damping, 0);
+    double dangling = 0, change = 0;
+    for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
+        dangling += surfer.out_weights[vertex] == 0 ? ranks[vertex] : 0;
+        surfer.received[vertex] = 0;
+    }
+    for (const plain_arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
+        if (surfer.out_weights[arc->source] > 0)
+            surfer.received[arc->target] += ranks[arc->source] * weight_of(arc, options->weighted) /
+                                            surfer.out_weights[arc->source];
+    for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
+        double rank = (1 - damping) * surfer.teleports[vertex] +
+                      damping * (surfer.received[vertex] + dangling * surfer.teleports[vertex]);
+        change += fabs(rank - ranks[vertex]);
+        ranks[vertex] = rank;
+    }
+    return change;
+}
+
+double plain_pagerank_step(const plain_graph *graph, const weir_pagerank_options *options,
+                           double *ranks) {
+    return surf(graph, options, make_surfer(graph, options), ranks);
+}
+
 double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *options,
-                       double *residual) {
-    const plain_arc *end = graph->arcs + graph->arc_count;
-    const double *teleports = teleport_shares(graph, options);
+                       double *residual, uint32_t *steps) {
+    surfer surfer = make_surfer(graph, options);
     double *ranks = filled(graph->vertices, 1.0 / graph->vertices);
     if (options->iterations == 0)
-        memcpy(ranks, teleports, graph->vertices * sizeof *ranks);
-    double *received = filled(graph->vertices, 0), *out_weights = filled(graph->vertices, 0);
-    for (const plain_arc *arc = graph->arcs; arc < end; arc++)
-        out_weights[arc->source] += weight_of(arc, options->weighted);
-
+        memcpy(ranks, surfer.teleports, graph->vertices * sizeof *ranks);
     *residual = options->iterations ? 0 : INFINITY;
-    double damping = options->damping == 0 ? 0.85 : fmax(options->damping, 0);
     double tolerance = options->tolerance > 0 ? options->tolerance : 1e-6;
-    for (int64_t step = 0;
-         options->iterations ? step < options->iterations : *residual >= tolerance; step++) {
-        double dangling = 0;
-        for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
-            dangling += out_weights[vertex] == 0 ? ranks[vertex] : 0;
-            received[vertex] = 0;
-        }
-        for (const plain_arc *arc = graph->arcs; arc < end; arc++)
-            if (out_weights[arc->source] > 0)
-                received[arc->target] += ranks[arc->source] * weight_of(arc, options->weighted) /
-                                         out_weights[arc->source];
-        *residual = 0;
-        for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
-            double rank = (1 - damping) * teleports[vertex] +
-                          damping * (received[vertex] + dangling * teleports[vertex]);
-            *residual += fabs(rank - ranks[vertex]);
-            ranks[vertex] = rank;
-        }
-    }
+    for (*steps = 0; options->iterations ? *steps < options->iterations : *residual >= tolerance;
+         ++*steps)
+        *residual = surf(graph, options, surfer, ranks);
     return ranks;
 }
 

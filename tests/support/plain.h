@@ -28,9 +28,13 @@ uint32_t plain_position(const plain_graph *graph, uint64_t id);
 /* For qsort: by source, then target, then weight. */
 int plain_compare_arcs(const void *first, const void *second);
 
-/* Power iteration. `residual` gets the last step's L1 change. */
+/* Power iteration. `residual` gets the last step's L1 change, and `steps` their number. */
 double *plain_pagerank(const plain_graph *graph, const weir_pagerank_options *options,
-                       double *residual);
+                       double *residual, uint32_t *steps);
+
+/* Takes one such step from any ranks, and returns its L1 change. */
+double plain_pagerank_step(const plain_graph *graph, const weir_pagerank_options *options,
+                           double *ranks);
 
 /* Both give infinity for an unreached vertex. */
 double *plain_hops(const plain_graph *graph, uint32_t source);

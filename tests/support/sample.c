@@ -1,6 +1,8 @@
 /* A shape is drawn on vertices numbered from 0, which then get their ids. */
 #include "sample.h"
 
+#include "arithmetic.h"
+
 #include <math.h>
 
 enum { DEGREE = 6, ISLAND = 7, REPEATS = 5000 };
@@ -171,4 +173,21 @@ weir_status sample_build(const sample *sample, weir_context *context, const char
         status = weir_builder_finish(builder, graph, error);
     weir_builder_free(builder);
     return status;
+}
+
+sample sample_web(uint32_t pages, bool directed) {
+    sample web = {
+        .sources = test_allocate(pages, 2 * sizeof(uint64_t)),
+        .targets = test_allocate(pages, 2 * sizeof(uint64_t)),
+        .options = {directed ? WEIR_DIRECTED : WEIR_UNDIRECTED, .order = WEIR_ORDER_INPUT}};
+    for (uint64_t page = 0; page < pages; page++) {
+        uint64_t site = page / 6 * 6, luck = mix_bits(page);
+        for (int link = 0; link < 2 && luck % 50; link++) {
+            web.sources[web.edges] = page;
+            web.targets[web.edges++] = link == 0        ? site + (page + 1) % 6
+                                       : luck % 29 == 0 ? luck / 29 % pages
+                                                        : site + luck / 64 % 6;
+        }
+    }
+    return web;
 }

@@ -58,6 +58,10 @@ typedef struct sample {
 
 sample sample_make(sample_recipe recipe);
 
+/* Sites of a few pages that link within themselves, round a cycle too, and seldom elsewhere. Plain
+ * steps of PageRank are slow on them. */
+sample sample_web(uint32_t pages, bool directed);
+
 /* Small recipes that between them pair every shape with every kind of weight, and draw on every
  * build option. `number` is below VARIED_RECIPES. */
 enum { VARIED_RECIPES = SHAPE_COUNT * WEIGHTS_COUNT };
