@@ -1,331 +1,429 @@
-/* Each id in a spool is a question, and its position is the answer, kept at the same place in a
- * file of answers. If the distinct keys fit in memory, a hash table numbers them and a sort ranks
- * them. Otherwise the spool is split by ranges of keys, each part is answered in the same way,
- * lowest first, and the parts' answers are woven together again. */
+/* A sample sort that hands each key's rank back to all the places where it stood.
+ *
+ * Split: a worker numbers keys in its table, and logs the batches with those numbers. When the
+ * table is full, it deals the distinct keys to *parts*, by ranges that a sample gave.
+ * Rank: a worker sorts a whole part, writes its ids in their turn, and puts each key's position in
+ * a file, at the place that the key was dealt with. A part that is too large is split in its turn.
+ * Weave: each log is read back, and its numbers are replaced by those positions. */
 #include "key_map.h"
 
 #include "context.h"
 #include "fail.h"
-#include "key_sample.h"
+#include "key_table.h"
 
 #define STAGE "numbering the ids"
-#define MOST_PARTS 256
-#define MOST_KEYS (UINT64_C(1) << 31) /* in a table, so that slots have 32 bits */
-#define ANSWERS_AT_ONCE 16384
-#define ANSWERS_AHEAD 4096 /* read from each part */
-#define AHEAD 16           /* keys between fetching a cache line and using it */
+#define AHEAD 16 /* keys between fetching a cache line and using it */
 
-typedef struct questions {
-    spool *spool;
-    const file *answers;
-    uint64_t first; /* the place of the first answer */
-} questions;
+#define LEAST_WORKER (3 * MIB + 256 * KIB)
+#define LARGEST_TABLE (256 * MIB)
+#define BATCH_ROOM ((key_room){2 * BATCH_EDGES, 8 * BATCH_EDGES}) /* holds any batch's keys */
+#define DEALING_BYTES 12 /* of a table's spare, for each key */
+#define RANKING_BYTES (KEY_SORT_BYTES + 4)
 
-typedef struct mapper {
-    weir_context *context;
-    const char *scratch_folder;
-    bool text;
-    id_writer *ids;
-} mapper;
+#define MOST_PARTS 1024
+#define SMALLEST_PART (256 * KIB)
+#define USUAL_PART (8 * MIB)  /* so that it is sorted in the processor's cache */
+#define LEAST_DEALT (4 * KIB) /* to a part at once, on average */
+#define SAMPLES_A_PART 32
 
-static weir_status write_answers(questions asked, uint64_t first, const uint32_t *answers,
-                                 size_t count, weir_error *error) {
-    return file_write(asked.answers, 4 * (asked.first + first), answers, 4 * count, error);
-}
+/* The `first` of an entry in a log that ends a table: its place in the file, and its keys. */
+#define TABLE_END UINT64_MAX
 
-static weir_status read_answers(questions asked, uint64_t first, uint32_t *answers, size_t count,
-                                weir_error *error) {
-    return file_read(asked.answers, 4 * (asked.first + first), answers, 4 * count, error);
-}
+_Static_assert(LARGEST_TABLE / 8 < 1 << KEY_PLACE_BITS, "a place in a heap must fit in a slot");
 
-typedef weir_status reviser(void *data, uint32_t *answers, size_t count, weir_error *error);
-
-/* Changes the answers in their order. */
-static weir_status revise_answers(questions asked, reviser *revise, void *data, weir_error *error) {
-    uint32_t answers[ANSWERS_AT_ONCE];
-    for (uint64_t first = 0; first < asked.spool->ids; first += LENGTH(answers)) {
-        size_t count = MIN(asked.spool->ids - first, LENGTH(answers));
-        TRY(weir_check_cancelled(asked.answers->context, error));
-        TRY(read_answers(asked, first, answers, count, error));
-        TRY(revise(data, answers, count, error));
-        TRY(write_answers(asked, first, answers, count, error));
-    }
-    return WEIR_OK;
-}
-
-/* ---- Keys that fit ---- */
-
-/* Sorting takes the most: two records for each key. */
-static uint64_t table_bytes(key_room room) {
-    return 8 * room.words + 32 * room.keys;
-}
-
-static uint64_t table_room(const mapper *mapper) {
-    return budget_spare(mapper->context, sizeof(edge_batch) + 16 * KIB);
-}
-
-typedef struct numberer {
-    const mapper *mapper;
-    questions asked;
-    key_table table;
-    atomic_bool full;
-} numberer;
-
-static weir_status number_batch(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
-    (void)worker;
-    numberer *numberer = data;
-    uint32_t *answers = (uint32_t *)batch->weights;
-    some_keys some = {0};
-    while (keys_next(&some, batch, numberer->mapper->text)) {
-        uint64_t slots[KEYS_AT_ONCE];
-        if (!key_table_add(&numberer->table, some.keys, some.count, slots)) {
-            numberer->full = true;
-            return weir_fail(error, WEIR_OVER_BUDGET, "the table of ids is full");
-        }
-        for (size_t i = 0; i < some.count; i++)
-            answers[some.first + i] = (uint32_t)slots[i];
-    }
-    return write_answers(numberer->asked, batch->ids_before, answers, some.first, error);
-}
-
-static weir_status slots_to_positions(void *data, uint32_t *answers, size_t count,
-                                      weir_error *error) {
-    (void)error;
-    const uint32_t *positions = data;
-    for (size_t i = 0; i < count; i++)
-        answers[i] = positions[answers[i]];
-    return WEIR_OK;
-}
-
-static weir_status rank_keys(const mapper *mapper, numberer *numberer, arena *arena,
-                             weir_error *error) {
-    key_table *table = &numberer->table;
-    size_t count = table->keys;
-    uint64_t *records = arena_take(arena, count, 16);
-    TRY(arena_check(arena, error));
-    TRY(key_table_list(arena->context, table, records, error));
-    arena_drop(arena, (void *)table->slots);
-    uint64_t *spare = arena_take(arena, count, 16);
-    TRY(arena_check(arena, error));
-    TRY(weir_report_progress(arena->context, "sorting the ids", -1, error));
-    TRY(key_table_sort(arena->context, table->heap, records, spare, count, error));
-    arena_drop(arena, spare);
-
-    uint32_t *positions = arena_take(arena, key_slots(table->room), sizeof *positions);
-    TRY(arena_check(arena, error));
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(table->heap + records[2 * MIN(i + AHEAD, count - 1) + 1]);
-        const uint64_t *entry = table->heap + records[2 * i + 1];
-        positions[*entry >> 16] = mapper->ids->store->header.vertices;
-        TRY(mapper->text ? id_writer_add_name(mapper->ids, key_in_heap(entry), error)
-                         : id_writer_add(mapper->ids, __builtin_bswap64(entry[1]), error));
-    }
-    return revise_answers(numberer->asked, slots_to_positions, positions, error);
-}
-
-/* Leaves `*answered` false if there was too little room. */
-static weir_status answer_by_table(const mapper *mapper, questions asked, key_room room,
-                                   arena *arena, bool *answered, weir_error *error) {
-    numberer numberer = {.mapper = mapper, .asked = asked};
-    key_table_take(&numberer.table, room, arena);
-    TRY(arena_check(arena, error));
-    weir_status status = spool_replay(asked.spool, spool_workers(asked.spool, 0), STAGE,
-                                      number_batch, &numberer, error);
-    *answered = !numberer.full;
-    if (numberer.full)
-        return WEIR_OK;
-    TRY(status);
-    return rank_keys(mapper, &numberer, arena, error);
-}
-
-/* ---- Keys that do not ---- */
-
-typedef struct part {
-    spool_part keys;
-    text_span least; /* key; only while splitting */
-    questions asked;
-    uint32_t *answers; /* a window on them, while weaving */
-    uint64_t woven;
-} part;
-
-typedef struct splitter {
+typedef struct split {
     arena arena;
-    const mapper *mapper;
-    questions asked;
-    shuffle keys;
-    file answers;
-    part *parts;
-    size_t count;
-    uint64_t leads[MOST_PARTS]; /* of the parts' least keys */
-} splitter;
+    const char *scratch_folder;
+    id_writer *ids;
+    bool text;
+    spool *keys;
+    spool *edges;        /* where the woven batches go at the top; */
+    const file *answers; /* and where below it */
 
-/* Its first 8 bytes as a number, which settle most comparisons. */
-static uint64_t lead_of(text_span key) {
+    key_table sample;
+    pthread_mutex_t lock; /* guards that */
+    uint64_t stride;      /* of the sample, in words */
+    text_span *bounds;    /* each part's least key, but for the first part */
+    uint64_t *leads;      /* of those, after the `shared` bytes that all begin with */
+    size_t shared;
+
+    shuffle shuffle; /* of these two */
+    spool *parts, *logs;
+    size_t part_count, log_count;
+    key_room room; /* of a table that deals */
+
+    /* For each table: its keys' positions as they were dealt, and then their numbers. */
+    file positions;
+    _Atomic uint64_t places;
+} split;
+
+/* A step's workers, each with a batch and memory for a table. */
+typedef struct step {
+    split *split;
+    spool *spools;
+    size_t count;
+    shuffle_link next;
+    edge_batch *batches;
+    uint64_t *memory, words; /* for each */
+} step;
+
+static uint64_t worker_bytes(weir_context *context, uint64_t pieces, unsigned *workers) {
+    uint64_t spare = budget_spare(context, 256 * KIB);
+    *workers = team_size(context, spare, LEAST_WORKER, pieces);
+    return clamp(spare / *workers, LEAST_WORKER, LARGEST_TABLE) - sizeof(edge_batch);
+}
+
+static weir_status run_step(step step, unsigned workers, uint64_t bytes, team_task *task,
+                            weir_error *error) {
+    arena arena = {.context = step.split->arena.context};
+    step.words = divide_up(bytes, 8);
+    step.batches = arena_take(&arena, workers, sizeof(edge_batch));
+    step.memory = arena_take(&arena, workers, 8 * step.words);
+    weir_status status = arena_check(&arena, error);
+    if (status == WEIR_OK)
+        status = team_run(arena.context, workers, task, &step, error);
+    arena_release(&arena);
+    return status;
+}
+
+/* Enough for a spool of names, were they all distinct; for numbers, about that. */
+static key_room room_for(const spool *keys) {
+    return (key_room){keys->ids, keys->bytes / 8 + 2 * keys->ids};
+}
+
+static uint64_t ranking_bytes(const spool *part) {
+    return key_table_bytes(room_for(part), RANKING_BYTES) + 12 * part->blocks;
+}
+
+/* Replaces a batch's ids with their numbers in a table. */
+static void number_batch(key_table *table, edge_batch *batch, bool text) {
+    for (some_keys some = {0}; keys_next(&some, batch, text);)
+        key_table_add(table, some.keys, some.count,
+                      some.first < batch->count ? batch->sources + some.first
+                                                : batch->targets + (some.first - batch->count));
+    batch->named = false;
+}
+
+/* ---- Splitting ---- */
+
+static weir_status sample_batch(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
+    (void)worker, (void)error;
+    split *split = data;
+    uint64_t words = mix_bits(split->places++) % split->stride;
+    for (some_keys some = {0}; keys_next(&some, batch, split->text);)
+        for (const text_span *key = some.keys; key < some.keys + some.count; key++) {
+            if ((words += key_words(*key)) < split->stride)
+                continue;
+            words %= split->stride;
+            pthread_mutex_lock(&split->lock);
+            if (key_table_fits(&split->sample, (key_room){1, key_words(*key)}))
+                key_table_add(&split->sample, key, 1, &(uint64_t){0});
+            pthread_mutex_unlock(&split->lock);
+        }
+    return WEIR_OK;
+}
+
+/* Eight bytes of a key as a number, which settle most comparisons. */
+static uint64_t lead_of(const split *split, text_span key) {
     uint64_t lead = 0;
-    if (key.end - key.start >= 8)
-        memcpy(&lead, key.start, 8);
+    size_t length = (size_t)(key.end - key.start) - split->shared;
+    if (length >= sizeof lead)
+        memcpy(&lead, key.start + split->shared, sizeof lead);
     else
-        memcpy(&lead, key.start, (size_t)(key.end - key.start));
+        memcpy(&lead, key.start + split->shared, length);
     return __builtin_bswap64(lead);
 }
 
-static uint32_t part_of(const splitter *splitter, text_span key) {
-    uint64_t lead = lead_of(key);
+/* Makes up to `wanted` parts, each with a key of the sample, so that each is less than the whole.
+ */
+static weir_status choose_bounds(split *split, uint64_t wanted, uint64_t *memory, key_room room,
+                                 weir_error *error) {
+    key_room all = room_for(split->keys);
+    key_table_start(&split->sample, room, memory);
+    split->stride =
+        1 + MAX(all.words / room.keys, 2 * all.words / room.words * (all.words / all.keys));
+    split->keys->last_use = false;
+    TRY(spool_replay(split->keys, spool_workers(split->keys, 0), "sampling the ids", sample_batch,
+                     split, error));
+    TRY(key_table_sort(split->arena.context, &split->sample, error));
+    uint64_t sampled = split->sample.used.keys;
+    size_t count = split->part_count = clamp(sampled, 1, wanted);
+    for (size_t i = 1; i < count; i++)
+        split->bounds[i] = key_in_heap(key_table_sorted(&split->sample, i * sampled / count));
+    text_span least = split->bounds[count > 1], greatest = split->bounds[count - 1];
+    while ((ptrdiff_t)split->shared < MIN(least.end - least.start, greatest.end - greatest.start) &&
+           least.start[split->shared] == greatest.start[split->shared])
+        split->shared++;
+    for (size_t i = 1; i < count; i++)
+        split->leads[i] = lead_of(split, split->bounds[i]);
+    return WEIR_OK;
+}
+
+static size_t part_of(const split *split, text_span key) {
+    size_t length = (size_t)(key.end - key.start);
+    int outside =
+        split->shared ? memcmp(key.start, split->bounds[1].start, MIN(length, split->shared)) : 0;
+    if (outside || length < split->shared)
+        return outside > 0 ? split->part_count - 1 : 0;
+    uint64_t lead = lead_of(split, key);
     size_t low = 0;
-    for (size_t left = splitter->count; left > 1; left -= left / 2) {
+    for (size_t left = split->part_count; left > 1; left -= left / 2) {
         size_t middle = low + left / 2;
-        bool reached = splitter->leads[middle] <= lead;
-        if (splitter->leads[middle] == lead)
-            reached = names_compare(splitter->parts[middle].least, key) <= 0;
+        bool reached = split->leads[middle] <= lead;
+        if (split->leads[middle] == lead)
+            reached = names_compare(split->bounds[middle], key) <= 0;
         low += reached * (left / 2);
     }
-    return (uint32_t)low;
+    return low;
 }
 
-/* For now, a key's answer is its part. */
-static weir_status split_batch(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
-    (void)worker;
-    splitter *splitter = data;
-    uint32_t *answers = (uint32_t *)batch->weights;
-    some_keys some = {0};
-    while (keys_next(&some, batch, splitter->mapper->text)) {
-        uint32_t *numbers = answers + some.first;
-        for (size_t i = 0; i < some.count; i++)
-            numbers[i] = part_of(splitter, some.keys[i]);
-        for (size_t i = 0; i < some.count; i++)
-            TRY(spool_part_put(&splitter->keys, &splitter->parts[numbers[i]].keys, some.keys[i],
+static weir_status deal(split *split, const key_table *table, edge_batch *batch, spool *log,
+                        weir_error *error) {
+    size_t count = table->used.keys;
+    uint32_t *parts = table->spare, *places = parts + count, *numbers = places + count;
+    uint32_t next[MOST_PARTS + 1] = {0};
+    for (uint64_t i = 0, place = 0; i < count; i++) {
+        text_span key = key_in_heap(table->heap + place);
+        TRY(context_check_at(split->arena.context, i, error));
+        next[1 + (parts[i] = (uint32_t)part_of(split, key))]++;
+        place += key_words(key);
+    }
+    for (size_t part = 1; part < split->part_count; part++)
+        next[part] += next[part - 1];
+    for (uint32_t i = 0, place = 0; i < count;
+         place += (uint32_t)key_words(key_in_heap(table->heap + place))) {
+        places[next[parts[i]]] = place;
+        numbers[next[parts[i]]++] = i;
+        i++;
+    }
+    uint64_t first = batch->first = atomic_fetch_add(&split->places, 2 * count);
+    batch->vertices_only = true;
+    for (size_t part = 0, i = 0; part < split->part_count; part++) {
+        for (; i < next[part]; i++) {
+            const uint64_t *coming = table->heap + places[MIN(i + AHEAD, count - 1)];
+            __builtin_prefetch(coming);
+            __builtin_prefetch(coming + 5);
+            text_span key = key_in_heap(table->heap + places[i]);
+            TRY(spool_put_named(&split->parts[part], batch, key, key, 1, error));
+        }
+        TRY(spool_add(&split->parts[part], batch, error));
+    }
+    TRY(file_write(&split->positions, 4 * (first + count), numbers, 4 * count, error));
+    batch->named = false;
+    batch->first = TABLE_END;
+    batch->sources[batch->count++] = first;
+    batch->sources[batch->count++] = count;
+    return spool_add(log, batch, error);
+}
+
+static weir_status split_task(team *team, unsigned worker, void *data, weir_error *error) {
+    step *step = data;
+    split *split = step->split;
+    edge_batch *batch = &step->batches[worker];
+    key_table table = {0};
+    for (uint64_t block; (block = team_claim(team)) < split->keys->blocks;) {
+        TRY(team_check(team, error));
+        TRY(spool_read(split->keys, &step->next, batch, error));
+        if (table.used.keys == 0)
+            key_table_start(&table, split->room, step->memory + worker * step->words);
+        number_batch(&table, batch, split->text);
+        TRY(spool_add(&split->logs[worker], batch, error));
+        if (!key_table_fits(&table, BATCH_ROOM)) {
+            TRY(deal(split, &table, batch, &split->logs[worker], error));
+            table.used.keys = 0;
+        }
+        if (worker == 0)
+            TRY(weir_report_progress(split->arena.context, STAGE,
+                                     (double)block / (double)split->keys->blocks, error));
+    }
+    return table.used.keys > 0 ? deal(split, &table, batch, &split->logs[worker], error) : WEIR_OK;
+}
+
+static weir_status split_keys(split *split, weir_error *error) {
+    arena *arena = &split->arena;
+    weir_context *context = arena->context;
+    unsigned workers = 0;
+    uint64_t bytes = worker_bytes(context, UINT64_MAX, &workers),
+             total = ranking_bytes(split->keys);
+    uint64_t each = clamp(total / workers / 4, SMALLEST_PART, MIN(bytes / 2, USUAL_PART));
+    uint64_t wanted = MIN(divide_up(total, each), MIN(bytes / 4 / LEAST_DEALT, MOST_PARTS));
+    key_room all = room_for(split->keys);
+    key_room sample = {SAMPLES_A_PART * wanted, 0};
+    sample.words = MIN(2 * sample.keys * (all.words / all.keys), budget_spare(context, 0) / 128) +
+                   WEIR_MAX_NAME / 4;
+    uint64_t *memory = arena_take(arena, key_table_bytes(sample, KEY_SORT_BYTES), 1);
+    split->bounds = arena_take(arena, wanted, sizeof *split->bounds);
+    split->leads = arena_take(arena, wanted, sizeof *split->leads);
+    split->parts = arena_take(arena, wanted + workers, sizeof(spool));
+    TRY(arena_check(arena, error));
+    TRY(file_scratch(&split->positions, context, split->scratch_folder, error));
+    split->shuffle = (shuffle){context, .scratch_folder = split->scratch_folder};
+    for (size_t i = 0; i < wanted + workers; i++)
+        split->parts[i] = spool_within(&split->shuffle);
+    split->logs = split->parts + wanted;
+    split->part_count = 1;
+    TRY(wanted > 1 ? choose_bounds(split, wanted, memory, sample, error) : WEIR_OK);
+
+    /* A worker takes several blocks, so that even a part with copies of one key shrinks. */
+    bytes = worker_bytes(context, MIN(split->keys->blocks / 4, workers), &workers);
+    double share = (double)(bytes - key_table_bytes(BATCH_ROOM, DEALING_BYTES)) /
+                   (double)key_table_bytes(all, DEALING_BYTES);
+    split->room = (key_room){BATCH_ROOM.keys + (uint64_t)(MIN(share, 1) * (double)all.keys), 0};
+    split->room.words = MIN(BATCH_ROOM.words + all.words,
+                            (bytes - key_table_bytes(split->room, DEALING_BYTES)) / 8);
+    split->log_count = workers;
+    split->places = 0;
+    split->keys->last_use = true;
+    TRY(run_step((step){split, .next = split->keys->bin}, workers,
+                 key_table_bytes(split->room, DEALING_BYTES), split_task, error));
+    arena_drop(arena, memory);
+    return WEIR_OK;
+}
+
+/* ---- Ranking ---- */
+
+/* In its turn. A key's number gives way to its position in `positions`. */
+static weir_status write_ids(const split *split, const key_table *table, uint32_t *positions,
+                             weir_error *error) {
+    for (size_t i = 0, count = table->used.keys; i < count; i++) {
+        __builtin_prefetch(key_table_sorted(table, MIN(i + AHEAD, count - 1)));
+        const uint64_t *entry = key_table_sorted(table, i);
+        positions[*entry >> 16] = split->ids->store->header.vertices;
+        TRY(split->text ? id_writer_add_name(split->ids, key_in_heap(entry), error)
+                        : id_writer_add(split->ids, __builtin_bswap64(entry[1]), error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status rank_task(team *team, unsigned worker, void *data, weir_error *error) {
+    const step *step = data;
+    const split *split = step->split;
+    edge_batch *batch = &step->batches[worker];
+    for (uint64_t ticket; (ticket = team_claim(team)) < step->count;) {
+        spool *part = &step->spools[ticket];
+        key_table table;
+        key_table_start(&table, room_for(part), step->memory + worker * step->words);
+        /* For each block: its `first` in two entries, its count, and its keys' numbers. */
+        uint32_t *asked = (uint32_t *)table.spare + KEY_SORT_BYTES / 4 * part->ids, *end = asked;
+        while (part->bin.bytes > 0) {
+            TRY(spool_read(part, &part->bin, batch, error));
+            number_batch(&table, batch, split->text);
+            end = mempcpy(end, &batch->first, sizeof batch->first);
+            *end++ = batch->count;
+            for (size_t i = 0; i < batch->count; i++)
+                *end++ = (uint32_t)batch->sources[i];
+        }
+        TRY(key_table_sort(split->arena.context, &table, error));
+        TRY(team_await_turn(team, ticket, error));
+        TRY(write_ids(split, &table, table.slots, error));
+        team_pass_turn(team);
+        for (uint64_t first; asked < end; asked += 3 + asked[2]) {
+            memcpy(&first, asked, sizeof first);
+            for (size_t i = 0; i < asked[2]; i++)
+                asked[3 + i] = table.slots[asked[3 + i]];
+            TRY(file_write(&split->positions, 4 * first, asked + 3, 4 * (size_t)asked[2], error));
+        }
+        if (worker == 0)
+            TRY(weir_report_progress(split->arena.context, "sorting the ids",
+                                     (double)(part - split->parts) / (double)split->part_count,
+                                     error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status answer(split split, weir_error *error);
+
+// NOLINTNEXTLINE(misc-no-recursion): each part is a fraction of the whole
+static weir_status rank_parts(split *split, weir_error *error) {
+    weir_context *context = split->arena.context;
+    for (spool *part = split->parts, *end = part; part < split->parts + split->part_count;
+         part = end) {
+        unsigned workers = 0;
+        uint64_t limit = worker_bytes(context, UINT64_MAX, &workers), most = 0;
+        for (; end < split->parts + split->part_count && ranking_bytes(end) <= limit; end++)
+            most = MAX(most, ranking_bytes(end));
+        size_t count = (size_t)(end - part);
+        TRY(count > 0 ? run_step((step){split, part, .count = count}, (unsigned)MIN(workers, count),
+                                 most, rank_task, error)
+                      : answer((struct split){{.context = context},
+                                              split->scratch_folder,
+                                              split->ids,
+                                              split->text,
+                                              end++,
+                                              .answers = &split->positions},
                                error));
     }
-    return write_answers(splitter->asked, batch->ids_before, answers, some.first, error);
+    return WEIR_OK;
 }
 
-static uint64_t cost_of(text_span key) {
-    return table_bytes((key_room){1, key_words(key)});
+/* ---- Weaving ---- */
+
+static weir_status weave_batch(const split *split, edge_batch *batch, uint32_t *positions,
+                               weir_error *error) {
+    size_t count = batch->count;
+    if (batch->first == TABLE_END) {
+        size_t keys = batch->sources[1];
+        uint32_t *dealt = positions + keys;
+        TRY(file_read(&split->positions, 4 * batch->sources[0], dealt, 8 * keys, error));
+        for (size_t i = 0; i < keys; i++)
+            positions[dealt[keys + i]] = dealt[i];
+        return WEIR_OK;
+    }
+    if (split->answers) {
+        uint32_t *answers = (uint32_t *)batch->packed;
+        for (size_t i = 0; i < count; i++)
+            answers[i] = positions[batch->sources[i]];
+        return file_write(split->answers, 4 * batch->first, answers, 4 * count, error);
+    }
+    if (batch->vertices_only)
+        return WEIR_OK;
+    batch_relabel(batch, positions);
+    return spool_add(split->edges, batch, error);
 }
 
-/* Makes from 2 to `wanted` parts of about equal cost, each with a key of the sample. */
-static void choose_parts(splitter *splitter, const key_sample *sample, uint64_t wanted) {
-    uint64_t total = 0;
-    for (size_t i = 0; i < sample->count; i++)
-        total += cost_of(sample->keys[i]);
-    for (uint64_t i = 0, before = 0; i < sample->count; before += cost_of(sample->keys[i++]))
-        if (before * wanted >= total * splitter->count ||
-            (i == sample->count - 1 && splitter->count == 1)) {
-            splitter->leads[splitter->count] = lead_of(sample->keys[i]);
-            splitter->parts[splitter->count++].least = sample->keys[i];
+static weir_status weave_task(team *team, unsigned worker, void *data, weir_error *error) {
+    const step *step = data;
+    edge_batch *batch = &step->batches[worker];
+    for (uint64_t ticket; (ticket = team_claim(team)) < step->count;)
+        for (spool *log = &step->spools[ticket]; log->bin.bytes > 0;) {
+            TRY(team_check(team, error));
+            TRY(spool_read(log, &log->bin, batch, error));
+            TRY(weave_batch(step->split, batch, (uint32_t *)(step->memory + worker * step->words),
+                            error));
+            if (worker == 0)
+                TRY(weir_report_progress(step->split->arena.context, STAGE, -1, error));
         }
-}
-
-/* `brief` holds the sample, and takes the parts' blocks too. */
-static weir_status split(splitter *splitter, const key_sample *sample, uint64_t wanted,
-                         arena *brief, weir_error *error) {
-    const mapper *mapper = splitter->mapper;
-    uint64_t most = table_room(mapper) / (SPOOL_PART_BLOCK + sizeof(part));
-    wanted = clamp(MIN(wanted, most), 2, MOST_PARTS);
-    splitter->parts = arena_take(&splitter->arena, wanted, sizeof(part));
-    uint8_t *blocks = arena_take(brief, wanted, SPOOL_PART_BLOCK);
-    TRY(arena_check(&splitter->arena, error));
-    TRY(arena_check(brief, error));
-    splitter->keys = (shuffle){mapper->context, .scratch_folder = mapper->scratch_folder};
-    TRY(file_scratch(&splitter->answers, mapper->context, mapper->scratch_folder, error));
-    choose_parts(splitter, sample, wanted);
-    for (size_t i = 0; i < splitter->count; i++)
-        splitter->parts[i].keys.block = blocks + i * SPOOL_PART_BLOCK;
-    /* One worker, so that each part has its keys in the order of the answers. */
-    TRY(spool_replay(splitter->asked.spool, 1, "splitting the ids", split_batch, splitter, error));
-    uint64_t first = 0;
-    for (part *part = splitter->parts; part < splitter->parts + splitter->count; part++) {
-        TRY(spool_part_flush(&splitter->keys, &part->keys, error));
-        part->asked = (questions){&part->keys.spool, &splitter->answers, first};
-        first += part->keys.spool.ids;
-    }
-    return WEIR_OK;
-}
-
-static weir_status parts_to_positions(void *data, uint32_t *answers, size_t count,
-                                      weir_error *error) {
-    const splitter *splitter = data;
-    for (size_t i = 0; i < count; i++) {
-        part *part = &splitter->parts[answers[i]];
-        uint64_t at = part->keys.spool.ids - ++part->woven; /* it was replayed backwards */
-        size_t slot = at % ANSWERS_AHEAD;
-        if (part->woven == 1 || slot == ANSWERS_AHEAD - 1)
-            TRY(read_answers(part->asked, at - slot, part->answers, slot + 1, error));
-        answers[i] = part->answers[slot];
-    }
-    return WEIR_OK;
-}
-
-static weir_status weave(splitter *splitter, weir_error *error) {
-    file_close(&splitter->keys.file);
-    for (part *part = splitter->parts; part < splitter->parts + splitter->count; part++)
-        part->answers = arena_take(&splitter->arena, ANSWERS_AHEAD, sizeof(uint32_t));
-    TRY(arena_check(&splitter->arena, error));
-    return revise_answers(splitter->asked, parts_to_positions, splitter, error);
-}
-
-/* Answers the questions, or else splits them. */
-static weir_status answer_or_split(const mapper *mapper, splitter *splitter, arena *arena,
-                                   weir_error *error) {
-    questions asked = splitter->asked;
-    uint64_t available = table_room(mapper);
-    bool answered = false;
-    for (uint64_t factor = 1; !answered; factor *= 2) { /* again if the estimate was low */
-        key_sample sample = {0};
-        arena_release(arena);
-        TRY(key_sample_take(&sample, asked.spool, mapper->text, arena, error));
-        key_room room = {factor * sample.estimate.keys, factor * sample.estimate.words};
-        /* Parts aim at half the room, since the sample places their ends only roughly. */
-        uint64_t shares =
-            MAX(divide_up(table_bytes(room), MAX(available, 1)), divide_up(room.keys, MOST_KEYS));
-        if (shares > 1 && sample.count > 1)
-            return split(splitter, &sample, 2 * shares, arena, error);
-        arena_release(arena);
-        TRY(answer_by_table(mapper, asked, room, arena, &answered, error));
-    }
     return WEIR_OK;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-static weir_status answer(const mapper *mapper, questions asked, weir_error *error) {
-    splitter splitter = {.arena.context = mapper->context, .mapper = mapper, .asked = asked};
-    arena arena = {.context = mapper->context};
-    weir_status status = answer_or_split(mapper, &splitter, &arena, error);
-    arena_release(&arena);
-    for (size_t i = 0; i < splitter.count && status == WEIR_OK; i++)
-        status = answer(mapper, splitter.parts[i].asked, error);
-    if (splitter.count > 0 && status == WEIR_OK)
-        status = weave(&splitter, error);
-    file_close(&splitter.keys.file);
-    file_close(&splitter.answers);
-    arena_release(&splitter.arena);
+static weir_status answer(split split, weir_error *error) {
+    weir_status status = split_keys(&split, error);
+    if (status == WEIR_OK)
+        status = rank_parts(&split, error);
+    if (status == WEIR_OK)
+        status =
+            run_step((step){&split, split.logs, .count = split.log_count},
+                     (unsigned)split.log_count, DEALING_BYTES * split.room.keys, weave_task, error);
+    file_close(&split.shuffle.file);
+    file_close(&split.positions);
+    arena_release(&split.arena);
     return status;
-}
-
-static weir_status take_answers(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
-    (void)worker;
-    uint32_t *answers = (uint32_t *)batch->packed;
-    size_t count = batch->count;
-    TRY(read_answers(*(const questions *)data, batch->ids_before, answers, 2 * count, error));
-    for (size_t i = 0; i < count; i++) {
-        batch->sources[i] = answers[i];
-        batch->targets[i] = answers[count + i];
-    }
-    batch->named = false;
-    return WEIR_OK;
 }
 
 weir_status key_map_apply(spool *spool, const char *scratch_folder, id_writer *ids,
                           weir_error *error) {
-    mapper mapper = {spool->shuffle.context, scratch_folder, spool->named, ids};
-    file answers;
-    TRY(file_scratch(&answers, mapper.context, scratch_folder, error));
-    questions asked = {spool, &answers, 0};
-    weir_status status = answer(&mapper, asked, error);
-    if (status == WEIR_OK)
-        status = id_writer_finish(ids, error);
-    if (status == WEIR_OK)
-        status = spool_rewrite(spool, scratch_folder, STAGE, take_answers, &asked, error);
-    file_close(&answers);
-    return status;
+    struct spool edges;
+    TRY(spool_open(&edges, spool->shuffle.context, scratch_folder, error));
+    edges.weighted = spool->weighted;
+    weir_status status = answer((split){{.context = spool->shuffle.context},
+                                        scratch_folder,
+                                        ids,
+                                        spool->named,
+                                        spool,
+                                        .edges = &edges},
+                                error);
+    spool_replace(spool, &edges);
+    TRY(status);
+    return id_writer_finish(ids, error);
 }

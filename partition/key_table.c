@@ -6,78 +6,72 @@
 #include "sort.h"
 
 #include <string.h>
+#include <xxhash.h>
 
-__extension__ typedef unsigned __int128 uint128;
-
-uint64_t key_hash(text_span key) {
-    return store_checksum(key.start, (size_t)(key.end - key.start), 0);
-}
-
-void key_table_take(key_table *table, key_room room, arena *arena) {
-    *table = (key_table){.room = room};
-    table->slots = arena_take(arena, key_slots(room), sizeof(uint64_t));
-    table->heap = arena_take(arena, room.words, sizeof(uint64_t));
-}
-
-/* Copies a key to the heap, and returns 1 + its place, or 0 if there is no room. */
-static uint64_t keep(key_table *table, text_span key) {
-    uint64_t words = key_words(key);
-    uint64_t place = atomic_fetch_add(&table->words, words);
-    if (place + words > table->room.words || table->keys >= table->room.keys)
-        return 0;
-    memcpy(table->heap + place + 1, key.start, (size_t)(key.end - key.start));
-    return place + 1;
-}
-
-static bool probe(key_table *table, text_span key, uint64_t hash, uint64_t *slot) {
-    uint64_t slots = key_slots(table->room);
-    uint64_t tag = hash << KEY_PLACE_BITS;
-    size_t length = (size_t)(key.end - key.start);
-    for (uint64_t kept = 0;; *slot = *slot + 1 < slots ? *slot + 1 : 0) {
-        uint64_t held = atomic_load_explicit(&table->slots[*slot], memory_order_acquire);
-        if (!held) {
-            kept = kept ? kept : keep(table, key);
-            if (!kept)
-                return false;
-            table->heap[kept - 1] = *slot << 16 | length;
-            if (atomic_compare_exchange_strong(&table->slots[*slot], &held, tag | kept)) {
-                table->keys++;
-                return true;
-            }
-        }
-        const uint64_t *entry = table->heap + key_place(held);
-        if ((held ^ tag) >> KEY_PLACE_BITS == 0 && (uint16_t)*entry == length &&
-            memcmp(entry + 1, key.start, length) == 0)
-            return true;
-    }
-}
-
-bool key_table_add(key_table *table, const text_span *keys, size_t count, uint64_t *slots) {
-    uint64_t hashes[KEYS_AT_ONCE];
+bool keys_next(some_keys *some, const edge_batch *batch, bool text) {
+    size_t first = some->first += some->count;
+    bool sources = first < batch->count;
+    size_t start = sources ? first : first - batch->count;
+    if (!sources && (batch->vertices_only || start == batch->count))
+        return false;
+    const uint64_t *ids = (sources ? batch->sources : batch->targets) + start;
+    size_t count = some->count = MIN(batch->count - start, KEYS_AT_ONCE);
     for (size_t i = 0; i < count; i++) {
-        hashes[i] = key_hash(keys[i]);
-        slots[i] = (uint64_t)((uint128)hashes[i] * key_slots(table->room) >> 64);
-        __builtin_prefetch((const void *)&table->slots[slots[i]]);
+        char *bytes = some->spellings[i];
+        uint64_t swapped = __builtin_bswap64(ids[i]);
+        some->keys[i] = batch->named ? batch_name(batch, ids[i])
+                        : text       ? (text_span){bytes, decimal_integer(bytes, ids[i])}
+                                     : (text_span){bytes, mempcpy(bytes, &swapped, sizeof swapped)};
     }
-    for (size_t i = 0; i < count; i++) {
-        uint64_t held = atomic_load_explicit(&table->slots[slots[i]], memory_order_relaxed);
-        __builtin_prefetch(table->heap + (held ? key_place(held) : 0));
-    }
-    for (size_t i = 0; i < count; i++)
-        if (!probe(table, keys[i], hashes[i], &slots[i]))
-            return false;
     return true;
 }
 
-weir_status key_table_list(const weir_context *context, const key_table *table, uint64_t *records,
-                           weir_error *error) {
-    for (uint64_t slot = 0, count = 0; slot < key_slots(table->room); slot++) {
-        TRY(context_check_at(context, slot, error));
-        uint64_t held = atomic_load_explicit(&table->slots[slot], memory_order_relaxed);
-        if (held)
-            records[2 * count++ + 1] = key_place(held);
+void key_table_start(key_table *table, key_room room, uint64_t *memory) {
+    *table = (key_table){room,
+                         {0},
+                         memory,
+                         memset(memory + room.words, 0, 8 * room.keys),
+                         memory + room.words + room.keys};
+}
+
+static uint64_t place_of(uint32_t held) {
+    return held % (1U << KEY_PLACE_BITS) - 1;
+}
+
+static uint64_t probe(key_table *table, text_span key, uint32_t tag, uint64_t slot) {
+    size_t length = (size_t)(key.end - key.start);
+    for (uint32_t held; (held = table->slots[slot]);
+         slot = slot + 1 < 2 * table->room.keys ? slot + 1 : 0) {
+        const uint64_t *entry = table->heap + place_of(held);
+        if ((held ^ tag) >> KEY_PLACE_BITS == 0 && (uint16_t)*entry == length &&
+            memcmp(entry + 1, key.start, length) == 0)
+            return *entry >> 16;
     }
-    return WEIR_OK;
+    uint64_t *entry = table->heap + table->used.words;
+    table->slots[slot] = tag | (uint32_t)(table->used.words + 1);
+    table->used.words += key_words(key);
+    table->heap[table->used.words - 1] = 0;
+    *entry = table->used.keys << 16 | length;
+    memcpy(entry + 1, key.start, length);
+    return table->used.keys++;
+}
+
+void key_table_add(key_table *table, const text_span *keys, size_t count, uint64_t *numbers) {
+    uint32_t tags[KEYS_AT_ONCE];
+    uint64_t *slots = numbers;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash = XXH3_64bits(keys[i].start, (size_t)(keys[i].end - keys[i].start));
+        tags[i] = (uint32_t)hash << KEY_PLACE_BITS;
+        slots[i] = (hash >> 32) * 2 * table->room.keys >> 32;
+        __builtin_prefetch(&table->slots[slots[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t held = table->slots[slots[i]];
+        __builtin_prefetch(table->heap +
+                           (held && (held ^ tags[i]) >> KEY_PLACE_BITS == 0 ? place_of(held) : 0));
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = probe(table, keys[i], tags[i], slots[i]);
 }
 
 /* The keys agree before word `depth`. They are distinct, and either all as long or free of NULs, so
@@ -103,7 +97,7 @@ static weir_status sort_from(const weir_context *context, const uint64_t *heap, 
             if (end - start > count / 2) {
                 majority = records + 2 * start;
                 majority_count = end - start;
-            } else {
+            } else if (end - start > 1) {
                 TRY(sort_from(context, heap, records + 2 * start, spare, end - start, depth + 1,
                               error));
             }
@@ -114,7 +108,10 @@ static weir_status sort_from(const weir_context *context, const uint64_t *heap, 
     return WEIR_OK;
 }
 
-weir_status key_table_sort(const weir_context *context, const uint64_t *heap, uint64_t *records,
-                           uint64_t *spare, size_t count, weir_error *error) {
-    return sort_from(context, heap, records, spare, count, 1, error);
+weir_status key_table_sort(const weir_context *context, const key_table *table, weir_error *error) {
+    uint64_t *records = table->spare;
+    size_t count = table->used.keys;
+    for (uint64_t i = 0, place = 0; i < count; place += key_words(key_in_heap(table->heap + place)))
+        records[2 * i++ + 1] = place;
+    return sort_from(context, table->heap, records, records + 2 * count, count, 1, error);
 }

@@ -12,14 +12,16 @@
 
 typedef struct block_header {
     shuffle_link link;
+    uint64_t first;
     uint32_t count;
     uint8_t named; /* each name then follows its 16-bit length */
     uint8_t weight_type, vertices_only;
     uint8_t zero;
 } block_header;
 
-_Static_assert(sizeof(block_header) + sizeof(uint16_t) + WEIR_MAX_NAME <= SPOOL_PART_BLOCK,
-               "a part's block is too small");
+static shuffle *shuffle_of(spool *spool) {
+    return spool->shared ? spool->shared : &spool->shuffle;
+}
 
 weir_status spool_open(spool *spool, weir_context *context, const char *folder, weir_error *error) {
     *spool = (struct spool){.shuffle.context = context, .least_id = UINT64_MAX};
@@ -132,9 +134,11 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
         return WEIR_OK;
     bool weighted = batch->weighted && !batch->vertices_only;
     weight_type type = weighted ? weights_narrowest(batch->weights, 8, count) : WEIGHTS_ONE;
-    block_header header = {.count = count, batch->named, (uint8_t)type, batch->vertices_only};
+    block_header header = {
+        .first = batch->first, count, batch->named, (uint8_t)type, batch->vertices_only};
     uint8_t *end = batch->packed + sizeof header + batch->name_bytes;
     batch->count = batch->name_bytes = 0;
+    batch->first += count;
     uint64_t least = UINT64_MAX;
     uint64_t greatest = 0;
     if (!batch->named) {
@@ -163,28 +167,44 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
     spool->beyond_floats |= beyond_floats;
     pthread_mutex_unlock(&spool->lock);
     memcpy(batch->packed, &header, sizeof header);
-    return shuffle_write(&spool->shuffle, &spool->bin, batch->packed, bytes - LINK_BYTES, error);
+    return shuffle_write(shuffle_of(spool), &spool->bin, batch->packed, bytes - LINK_BYTES, error);
 }
 
-weir_status spool_part_flush(shuffle *shuffle, spool_part *part, weir_error *error) {
-    spool *spool = &part->spool;
-    block_header header = {.count = part->count, .named = true, .vertices_only = true};
-    memcpy(part->block, &header, sizeof header);
-    TRY(shuffle_write(shuffle, &spool->bin, part->block, sizeof header + part->used - LINK_BYTES,
-                      error));
-    spool->shuffle = (struct shuffle){shuffle->context, .file = shuffle->file};
-    spool->blocks++;
-    spool->ids += part->count;
-    part->count = part->used = 0;
-    return WEIR_OK;
-}
+weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir_error *error) {
+    const file *file = &shuffle_of(spool)->file;
+    batch->count = 0;
+    pthread_mutex_lock(&spool->lock);
+    shuffle_link link = *next;
+    weir_status status =
+        link.bytes ? file_read(file, link.offset, next, sizeof *next, error) : WEIR_OK;
+    pthread_mutex_unlock(&spool->lock);
+    if (status != WEIR_OK || link.bytes == 0)
+        return status;
+    /* The system does not read ahead backwards. */
+    if (!spool->shared && link.offset > READ_AHEAD)
+        (void)posix_fadvise(file->descriptor, (off_t)(link.offset - READ_AHEAD),
+                            (off_t)(link.bytes + 4 * KIB), POSIX_FADV_WILLNEED);
+    TRY(shuffle_read(shuffle_of(spool), link, !spool->last_use, batch->packed, error));
 
-weir_status spool_part_put(shuffle *shuffle, spool_part *part, text_span name, weir_error *error) {
-    size_t bytes = sizeof(uint16_t) + (size_t)(name.end - name.start);
-    if (part->count == BATCH_EDGES || sizeof(block_header) + part->used + bytes > SPOOL_PART_BLOCK)
-        TRY(spool_part_flush(shuffle, part, error));
-    pack_name(part->block, &part->used, name);
-    part->count++;
+    block_header header;
+    memcpy(&header, batch->packed, sizeof header);
+    batch->first = header.first;
+    batch->count = header.count;
+    batch->vertices_only = header.vertices_only;
+    batch->weighted = spool->weighted;
+    batch->named = header.named;
+    const uint8_t *rest = batch->packed + sizeof header;
+    for (size_t i = 0; header.named && i < header.count; i++) {
+        rest = unpack_name(batch, rest, &batch->sources[i]);
+        if (!header.vertices_only)
+            rest = unpack_name(batch, rest, &batch->targets[i]);
+    }
+    if (!header.named)
+        rest = unpack_ids(rest, header.count, spool->origin, batch->sources);
+    if (!header.named && !header.vertices_only)
+        rest = unpack_ids(rest, header.count, spool->origin, batch->targets);
+    if (batch->weighted)
+        weights_unpack(header.weight_type, rest, header.count, batch->weights);
     return WEIR_OK;
 }
 
@@ -194,57 +214,18 @@ typedef struct replay {
     const char *stage;
     spool_visitor *visitor;
     void *data;
-    shuffle_link next; /* these two are guarded by the spool's lock */
-    uint64_t ids;
+    shuffle_link next;
 } replay;
-
-static weir_status read_block(replay *replay, edge_batch *batch, weir_error *error) {
-    spool *spool = replay->spool;
-    const file *file = &spool->shuffle.file;
-    block_header header = {0};
-    pthread_mutex_lock(&spool->lock);
-    shuffle_link link = replay->next;
-    weir_status status = file_read(file, link.offset, &header, sizeof header, error);
-    replay->next = header.link;
-    batch->ids_before = replay->ids;
-    replay->ids += header.vertices_only ? header.count : 2 * header.count;
-    pthread_mutex_unlock(&spool->lock);
-    TRY(status);
-    /* The system does not read ahead backwards. A part's blocks do not lie together. */
-    if (spool->edges > 0 && link.offset > READ_AHEAD)
-        (void)posix_fadvise(file->descriptor, (off_t)(link.offset - READ_AHEAD),
-                            (off_t)(link.bytes + 4 * KIB), POSIX_FADV_WILLNEED);
-    TRY(shuffle_read(&spool->shuffle, link, !spool->last_use, batch->packed, error));
-
-    batch->count = header.count;
-    batch->vertices_only = header.vertices_only;
-    batch->weighted = spool->weighted;
-    batch->named = header.named;
-    const uint8_t *next = batch->packed + sizeof header;
-    for (size_t i = 0; batch->named && i < header.count; i++) {
-        next = unpack_name(batch, next,
-                           &batch->sources[batch->vertices_only ? header.count - 1 - i : i]);
-        if (!batch->vertices_only)
-            next = unpack_name(batch, next, &batch->targets[i]);
-    }
-    if (!batch->named)
-        next = unpack_ids(next, header.count, spool->origin, batch->sources);
-    if (!batch->named && !batch->vertices_only)
-        next = unpack_ids(next, header.count, spool->origin, batch->targets);
-    if (batch->weighted)
-        weights_unpack(header.weight_type, next, header.count, batch->weights);
-    return WEIR_OK;
-}
 
 static weir_status replay_task(team *team, unsigned worker, void *data, weir_error *error) {
     replay *replay = data;
     spool *spool = replay->spool;
     for (uint64_t block; (block = team_claim(team)) < spool->blocks;) {
         TRY(team_check(team, error));
-        TRY(read_block(replay, &replay->batches[worker], error));
+        TRY(spool_read(spool, &replay->next, &replay->batches[worker], error));
         TRY(replay->visitor(replay->data, worker, &replay->batches[worker], error));
         if (worker == 0)
-            TRY(weir_report_progress(spool->shuffle.context, replay->stage,
+            TRY(weir_report_progress(shuffle_of(spool)->context, replay->stage,
                                      (double)block / (double)spool->blocks, error));
     }
     return WEIR_OK;
@@ -252,7 +233,7 @@ static weir_status replay_task(team *team, unsigned worker, void *data, weir_err
 
 weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
                          void *data, weir_error *error) {
-    arena arena = {.context = spool->shuffle.context};
+    arena arena = {.context = shuffle_of(spool)->context};
     edge_batch *batches = arena_take(&arena, workers, sizeof *batches);
     replay replay = {spool, batches, stage, visitor, data, .next = spool->bin};
     weir_status status = arena_check(&arena, error);
@@ -270,13 +251,10 @@ typedef struct edge_replay {
 
 static weir_status visit_edges(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
     const edge_replay *replay = data;
-    const uint32_t *labels = replay->labels;
     if (batch->vertices_only)
         return WEIR_OK;
-    for (size_t i = 0, count = labels ? batch->count : 0; i < count; i++) {
-        batch->sources[i] = labels[batch->sources[i]];
-        batch->targets[i] = labels[batch->targets[i]];
-    }
+    if (replay->labels)
+        batch_relabel(batch, replay->labels);
     return replay->visitor(replay->data, worker, batch, error);
 }
 
@@ -288,7 +266,7 @@ weir_status spool_replay_edges(spool *spool, const entry_array *labels, unsigned
 }
 
 unsigned spool_workers(spool *spool, uint64_t each) {
-    weir_context *context = spool->shuffle.context;
+    weir_context *context = shuffle_of(spool)->context;
     return team_size(context, budget_spare(context, 0), sizeof(edge_batch) + each, spool->blocks);
 }
 

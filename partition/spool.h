@@ -18,7 +18,8 @@ typedef struct edge_batch {
     bool weighted; /* if not, `weights` means nothing */
     bool named;    /* its ids are text; it stays so when it is emptied */
     uint32_t name_bytes;
-    uint64_t ids_before; /* in a replay: how many ids the batches before it had */
+    uint64_t
+        first; /* the filler's own number for its first entry, which moves on as it is written */
     /* A named batch has here where each name lies in `packed`, for batch_name. */
     uint64_t sources[BATCH_EDGES], targets[BATCH_EDGES];
     double weights[BATCH_EDGES];
@@ -30,8 +31,16 @@ static inline text_span batch_name(const edge_batch *batch, uint64_t end) {
     return (text_span){start, start + (end >> 32)};
 }
 
+static inline void batch_relabel(edge_batch *batch, const uint32_t *labels) {
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        batch->sources[i] = labels[batch->sources[i]];
+        batch->targets[i] = labels[batch->targets[i]];
+    }
+}
+
 typedef struct spool {
     shuffle shuffle;
+    shuffle *shared; /* if it is set, the spool is one of its bins, and is not closed */
     shuffle_link bin;
     uint64_t origin; /* taken from every numeric id in a replay */
     bool last_use;   /* the next replay gives the disk back as it goes */
@@ -58,6 +67,10 @@ static inline void spool_drop_weights(spool *spool) {
 weir_status spool_open(spool *spool, weir_context *context, const char *folder, weir_error *error);
 void spool_close(spool *spool);
 
+static inline spool spool_within(shuffle *shared) {
+    return (spool){.shared = shared, .last_use = true};
+}
+
 /* Closes `old` and puts `fresh` in its place, which is left closed. */
 void spool_replace(spool *old, spool *fresh);
 
@@ -70,7 +83,11 @@ weir_status spool_put_named(spool *spool, edge_batch *batch, text_span source, t
 /* Writes a batch out and sets its count to 0. Any thread may call it. */
 weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error);
 
-/* The batch is the visitor's to change. It has weights if any batch had. */
+/* Reads the batch at `*next`, which starts at the spool's bin, and moves that on. Threads may share
+ * it. Batches come newest first, and then empty. Each has weights if any had. */
+weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir_error *error);
+
+/* The batch is the visitor's to change. */
 typedef weir_status spool_visitor(void *data, unsigned worker, edge_batch *batch,
                                   weir_error *error);
 
@@ -90,19 +107,5 @@ unsigned spool_workers(spool *spool, uint64_t each);
 /* Replaces each batch of edges with what `visitor` makes of it, and drops the other batches. */
 weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
                           spool_visitor *visitor, void *data, weir_error *error);
-
-/* A spool of named vertices that is one bin of many in a shuffle. It is written by one thread
- * through a small block, and is not closed. It is replayed in just the reverse order. Start from
- * {.block}. */
-typedef struct spool_part {
-    uint8_t *block;
-    uint32_t count, used; /* names and bytes in that */
-    spool spool;          /* can be replayed after a flush */
-} spool_part;
-
-#define SPOOL_PART_BLOCK (68 * KIB) /* holds the longest name */
-
-weir_status spool_part_put(shuffle *shuffle, spool_part *part, text_span name, weir_error *error);
-weir_status spool_part_flush(shuffle *shuffle, spool_part *part, weir_error *error);
 
 #endif

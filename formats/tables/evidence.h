@@ -43,6 +43,16 @@ weir_status evidence_see_row(table_evidence *evidence, const table_row *row, row
                              weir_error *error);
 void evidence_see_numbers(table_evidence *evidence, const edge_batch *batch, uint32_t first);
 
+/* Whether a row with these ends must be seen whole, once one with a text id has been. */
+static inline bool evidence_awaits(const table_evidence *evidence, text_span source,
+                                   text_span target) {
+    const table_doubts *doubts = &evidence->doubts;
+    for (unsigned i = 0; (doubts->header.status || doubts->edge.status) && i < 4; i++)
+        if (field_same(i / 2 ? target : source, field_of_string(doubts->ends[i % 2])))
+            return true;
+    return evidence->sides != NULL;
+}
+
 /* Adds a worker's share to a table's. */
 void tallies_add(row_tallies *total, const row_tallies *more);
 

@@ -24,6 +24,20 @@ static inline bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+/* The first byte that is `separator` or less than `least`, as a line end must be. */
+static inline const char *scan_to(const char *next, char separator, char least) {
+    for (uint64_t word;; next += sizeof word) {
+        memcpy(&word, next, sizeof word);
+        uint64_t other = word ^ (uint8_t)separator * EVERY_BYTE;
+        /* A borrow spoils only bytes after the first that is found. */
+        uint64_t found =
+            (((word - (uint8_t)least * EVERY_BYTE) & ~word) | ((other - EVERY_BYTE) & ~other)) &
+            (0x80 * EVERY_BYTE);
+        if (found)
+            return next + __builtin_ctzll(found) / 8;
+    }
+}
+
 /* Reads up to eight digits, of which there must be one, and returns how many. */
 static inline unsigned scan_word(const char *next, uint64_t *value) {
     uint64_t word;

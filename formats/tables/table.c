@@ -1,7 +1,8 @@
 /* Reads tables of edges, and of vertices, into the spool.
  *
- * Most lines are plain numbers with one separator between them, and a tight loop takes those. It
- * never complains: it leaves any other line to row_read, which would read a plain one alike. */
+ * Most lines are plain numbers or names with one separator between them, and tight loops take
+ * those. They never complain: they leave any other line to row_read, which would read a plain one
+ * alike. */
 #include "evidence.h"
 #include "fail.h"
 #include "numbers.h"
@@ -72,6 +73,45 @@ TEMPLATE void take_numeric_lines(const table_reader *reader, text_chunk *chunk, 
     batch->count = count;
 }
 
+/* Returns the end of an id that needs none of row_read's care, or else `start`. */
+static inline const char *scan_name(const table_reader *reader, unsigned end, const char *start) {
+    if (reader->dialect.ids[end].numeric)
+        return scan_id(start, &(uint64_t){0});
+    const char *next = scan_to(start, reader->dialect.separator, ' ');
+    bool plain = is_digit(*start) || is_letter(*start) || (end == 1 && (uint8_t)*start > 127);
+    return plain && next > start && next[-1] != ' ' && next - start <= WEIR_MAX_NAME &&
+                   (*start != 'N' || next - start > 4)
+               ? next
+               : start;
+}
+
+/* Likewise for a batch that is named, which may be written out meanwhile. */
+static weir_status take_named_lines(const table_reader *reader, table_worker *worker,
+                                    text_chunk *chunk, weir_error *error) {
+    const dialect *dialect = &reader->dialect;
+    for (; chunk->next < chunk->end; chunk->line++, worker->tallies.rows++) {
+        text_span source = {chunk->next, scan_name(reader, 0, chunk->next)};
+        if (source.end == source.start || *source.end != dialect->separator)
+            break;
+        text_span target = {source.end + 1, scan_name(reader, 1, source.end + 1)};
+        const char *end = target.end;
+        double weight = 1;
+        if (end == target.start ||
+            (dialect->weighted && (*end != dialect->separator ||
+                                   (end = scan_decimal(end + 1, &weight)) == target.end + 1)))
+            break;
+        const char *next = finish_numeric_line(reader, end, 2U + dialect->weighted);
+        if (!next ||
+            is_header_of(dialect, is_line_end(*end) ? (text_span){source.start, end}
+                                                    : first_line(*chunk).span) ||
+            evidence_awaits(reader->job->evidence, source, target))
+            break;
+        TRY(spool_put_named(reader->job->spool, &worker->batch, source, target, weight, error));
+        chunk->next = next;
+    }
+    return WEIR_OK;
+}
+
 static weir_status put_edge(const table_reader *reader, table_worker *worker, const table_row *row,
                             bool back, weir_error *error) {
     spool *spool = reader->job->spool;
@@ -131,6 +171,9 @@ static weir_status take_chunk(void *data, unsigned index, text_chunk chunk, weir
                 TRY(spool_add(reader->job->spool, batch, error));
                 continue;
             }
+        } else if (reader->plain && !reader->dialect.numeric &&
+                   worker->tallies.of[TALLY_TEXT].count > 0) {
+            TRY(take_named_lines(reader, worker, &chunk, error));
         }
         if (chunk.next < chunk.end)
             TRY(take_row(reader, worker, &chunk, error));
