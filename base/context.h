@@ -31,6 +31,7 @@ struct weir_context {
     _Atomic uint64_t idle_bytes;
     _Atomic uint64_t used, peak; /* of the budget */
     _Atomic uint64_t rounds, pull_rounds, arcs, shards, bytes_read, bytes_written;
+    _Atomic uint64_t file_bytes[2]; /* read, and written */
     atomic_bool uring_denied, direct_io;
     _Atomic uint64_t cleared_folder; /* a hash of temporary_clear's last, and when */
 

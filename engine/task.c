@@ -140,9 +140,12 @@ static weir_status find_stores(const weir_task *task, weir_graph **own, weir_gra
                                weir_error *error) {
     const weir_graph_info *info = &task->graph->info;
     bool in_lists = false, against = false;
-    EACH_FLOW (flow, task)
+    EACH_FLOW (flow, task) {
+        if (info->only_components && (flow->given.reduce != WEIR_JOIN || task->job->simple))
+            return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the graph was built with `only_components`, and has no edges for %s", info->name, task->job->name);
         if (flow_sides(flow) >> IN_LISTS)
             *(flow->pushes ? &in_lists : &against) = true;
+    }
     *own = *reversed = task->graph;
     if (task->job->simple)
         return info->directed || info->weighted ||

@@ -253,6 +253,7 @@ typedef struct weir_graph_info {
     uint64_t in_list_bytes; /* 0 if the graph is undirected, or the store has format version 1 */
     double heaviest;      /* the greatest weight, or 1; INFINITY in a weighted store of version 1 */
     bool integer_weights; /* every weight is an integer from 0 to 2^32 - 1 */
+    bool only_components; /* it has kept no edges, as weir_build_options allows; other jobs refuse it */
 } weir_graph_info;
 
 /* Whether `path` is a regular file that begins as a store does. Never reads from a pipe. */
@@ -317,6 +318,9 @@ typedef struct weir_build_options {
     bool for_run;        /* a refusal names a budget that the built-in algorithms run in too */
     double min_weight;   /* lighter edges are left out before repeats merge; their ends stay */
     bool has_min_weight;
+    /* For a scratch store that only weir_wcc will use. If 4 bytes a vertex fit the budget, it keeps
+     * the components and no edges, which is much quicker. Its order is the input's. */
+    bool only_components;
     uint64_t reserved[6];
 } weir_build_options;
 
@@ -615,6 +619,7 @@ typedef struct weir_algorithm {
     bool takes_pagerank, takes_search; /* which of the arguments it reads */
     bool needs_weights;                /* whatever those say */
     bool checkpoints;
+    bool only_components; /* it needs no more of a graph */
 } weir_algorithm;
 
 #define WEIR_MAX_ALGORITHMS 32
@@ -826,7 +831,8 @@ typedef struct weir_stats {
     weir_simd simd; /* likewise */
     bool direct_io; /* the store opened last bypasses the page cache; false after any refusal */
     weir_device_stats devices[WEIR_MAX_DEVICES]; /* by number */
-    uint64_t reserved[8];
+    uint64_t file_bytes_read, file_bytes_written; /* all: inputs, scratch files and outputs too */
+    uint64_t reserved[6];
 } weir_stats;
 
 /* Any thread may ask, during a run too. */

@@ -1,14 +1,12 @@
 /* The partitioner's steps: find the ids, count degrees, number the vertices, deal the arcs to
  * bins, and cut each bin into a shard. Nothing that grows with the graph has to fit in
  * memory, but for a small entry for each shard. */
-#include "build.h"
+#include "job.h"
 
 #include "allowance.h"
 #include "context.h"
 #include "fail.h"
-#include "id_map.h"
 #include "id_writer.h"
-#include "job.h"
 
 static weir_status build_side(job *job, bin_group *group, weir_error *error) {
     for (; group->first < group->total; group->first += group->count) {
@@ -83,11 +81,18 @@ static weir_status keep_heavy(void *least, unsigned worker, edge_batch *batch, w
 static weir_status run(job *job, weir_error *error) {
     const store_header *header = &job->writer->header;
     TRY(require_memory(job, error));
-    TRY(id_map_apply(job->spool, job->scratch_folder, job->writer, error));
+    TRY(job_map_ids(job, error));
     if (job->options->has_min_weight)
         TRY(spool_rewrite(job->spool, job->scratch_folder, "leaving out light edges", keep_heavy,
                           &(double){job->options->min_weight}, error));
     job_size(job, header->vertices);
+    if (job->options->only_components) {
+        job->writer->header.order = WEIR_ORDER_INPUT;
+        TRY(job_create_array(job, sizeof(uint32_t), &job->out_degrees, error));
+        if (!array_is_paged(job->out_degrees))
+            return job_join(job, job->out_degrees, error);
+        job_free_arrays(job);
+    }
     TRY(job_count_degrees(job, error));
     TRY(job_order(job, error));
 
@@ -99,18 +104,13 @@ static weir_status run(job *job, weir_error *error) {
     TRY(job_save_indexes(job, error));
     for (size_t i = 0; i < sides; i++)
         TRY(build_side(job, &groups[i], error));
-    return sum_up(job, error);
+    return WEIR_OK;
 }
 
-weir_status build_sections(spool *spool, const weir_build_options *options,
-                           const char *scratch_folder, store_writer *writer, weir_error *error) {
-    job job = {.arena.context = spool->shuffle.context,
-               .options = options,
-               .scratch_folder = scratch_folder,
-               .spool = spool,
-               .writer = writer};
-    weir_status status = run(&job, error);
-    job_free_arrays(&job);
-    arena_release(&job.arena);
-    return status;
+weir_status job_build(job *job, weir_error *error) {
+    weir_status status = run(job, error);
+    job_free_arrays(job);
+    arena_release(&job->arena);
+    TRY(status);
+    return sum_up(job, error);
 }

@@ -2,9 +2,9 @@
 #include "builder.h"
 
 #include "bisect.h"
-#include "build.h"
 #include "context.h"
 #include "fail.h"
+#include "job.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,6 +33,10 @@ static weir_status start(weir_builder **started, weir_context *context, const ch
     if (options)
         builder->options = *options;
     TRY(check_options(&builder->options, error));
+    if (builder->options.only_components && path)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "`only_components` is for scratch stores");
+    if (builder->options.only_components)
+        builder->options.order = WEIR_ORDER_INPUT;
     TRY(file_scratch_folder(context, path, &builder->scratch_folder, error));
     TRY(store_writer_open(&builder->writer, context, path, builder->scratch_folder, error));
     builder->watch = (disk_watch){&builder->spool, &builder->writer, .options = &builder->options};
@@ -152,9 +156,12 @@ static weir_status finish(weir_builder *builder, weir_graph **graph, weir_error 
     TRY(use(builder, error));
     TRY(spool_add(&builder->spool, &builder->batch, error));
     disk_watch_expect(&builder->watch, 0, 0);
-    TRY(build_sections(&builder->spool, &builder->options, builder->scratch_folder,
-                       &builder->writer, error));
-    return store_writer_finish(&builder->writer, builder->name, graph, error);
+    job job = {{.context = builder->arena.context}, &builder->options, builder->scratch_folder, &builder->spool, .writer = &builder->writer};
+    TRY(job_build(&job, error));
+    TRY(store_writer_finish(&builder->writer, builder->name, graph, error));
+    if (graph)
+        (*graph)->info.only_components = builder->options.only_components && builder->writer.header.arcs == 0;
+    return WEIR_OK;
 }
 
 weir_status weir_builder_finish(weir_builder *builder, weir_graph **graph, weir_error *error) {

@@ -1,10 +1,10 @@
 /* The fast path for integers that lie close together: a bitmap of them, with running counts. All
  * other ids go to the map of keys. */
-#include "id_map.h"
+#include "job.h"
 
 #include "context.h"
 #include "fail.h"
-#include "key_map.h"
+#include "id_writer.h"
 
 typedef struct bitmap {
     uint64_t words;
@@ -90,11 +90,9 @@ static weir_status apply(spool *spool, const char *scratch_folder, store_writer 
     return apply_bitmap(map, spool, scratch_folder, ids, error);
 }
 
-weir_status id_map_apply(spool *spool, const char *scratch_folder, store_writer *writer,
-                         weir_error *error) {
-    arena arena = {.context = spool->shuffle.context};
-    weir_status status =
-        spool->ids > 0 ? apply(spool, scratch_folder, writer, &arena, error) : WEIR_OK;
+weir_status job_map_ids(job *job, weir_error *error) {
+    arena arena = {.context = job->arena.context};
+    weir_status status = job->spool->ids > 0 ? apply(job->spool, job->scratch_folder, job->writer, &arena, error) : WEIR_OK;
     arena_release(&arena);
     return status;
 }

@@ -4,32 +4,39 @@
 #include "job.h"
 
 #include "fail.h"
-#include "relabel.h"
 
 typedef struct saving {
     store_writer *writer;
     section section;
-    const uint32_t *numbers;
+    const uint8_t *entries;
+    size_t size;
 } saving;
 
 static weir_status save_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
     const saving *saving = data;
-    return store_writer_append(saving->writer, saving->section, saving->numbers + first,
-                               sizeof(uint32_t) * (end - first), error);
+    return store_writer_append(saving->writer, saving->section, saving->entries + saving->size * first,
+                               saving->size * (end - first), error);
 }
 
-static weir_status save(const job *job, section section, entry_array *array, weir_error *error) {
+weir_status job_save_column(const job *job, section section, entry_array *array, size_t size, weir_error *error) {
     return array_walk(&(array_use){array, false}, 1, save_range,
-                      &(saving){job->writer, section, array_entries(array)}, error);
+                      &(saving){job->writer, section, array_entries(array), size}, error);
 }
 
 weir_status job_save_indexes(job *job, weir_error *error) {
-    TRY(save(job, SECTION_INDEXES, job->indexes, error));
-    job->spool_has_indexes = job->writer->header.order == WEIR_ORDER_INPUT;
-    if (!job->spool_has_indexes) {
+    job->spool_has_indexes = !job->indexes;
+    for (uint32_t next = 0, count = 0; !job->indexes && next < job->vertices;) {
+        uint32_t indexes[16384];
+        for (count = 0; count < LENGTH(indexes) && next < job->vertices; count++)
+            indexes[count] = next++;
+        TRY(weir_check_cancelled(job->arena.context, error));
+        TRY(store_writer_append(job->writer, SECTION_INDEXES, indexes, count * sizeof *indexes, error));
+    }
+    if (job->indexes) {
         entry_array *positions = job->out_degrees; /* which are no longer needed */
+        TRY(job_save_column(job, SECTION_INDEXES, job->indexes, sizeof(uint32_t), error));
         TRY(array_scatter(positions, job->indexes, NULL, job->scratch_folder, error));
-        TRY(save(job, SECTION_POSITIONS, positions, error));
+        TRY(job_save_column(job, SECTION_POSITIONS, positions, sizeof(uint32_t), error));
     }
     job_free_arrays(job);
     return WEIR_OK;

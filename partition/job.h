@@ -20,8 +20,8 @@ typedef struct job {
     const weir_build_options *options;
     const char *scratch_folder;
     spool *spool; /* of ids, then of positions, and perhaps at last of indexes */
-    bool spool_has_indexes;
     store_writer *writer;
+    bool spool_has_indexes;
 
     uint32_t vertices;
     uint64_t most_arcs;  /* before repeats are merged */
@@ -42,6 +42,16 @@ typedef struct job {
     uint64_t positive_weights, weight_logarithms; /* for the typical weight */
 } job;
 
+/* Runs them all, for a job that has its first five members. The caller has the context's turn, and
+ * finishes the writer afterwards. */
+weir_status job_build(job *job, weir_error *error);
+
+#define ID_MAP_BYTES (5 * MIB) /* the least that it needs of the budget */
+
+/* Writes the store's ids and their count, and leaves the spool with positions for the ends of its
+ * edges: the ranks of their ids. Nothing stays in memory. */
+weir_status job_map_ids(job *job, weir_error *error);
+
 /* Sets the sizes above, and those of the header, for so many vertices. */
 void job_size(job *job, uint32_t vertices);
 
@@ -56,14 +66,25 @@ weir_status job_create_array(const job *job, size_t entry_size, entry_array **cr
 /* As array_shuffle_create would have, in the job's scratch folder. */
 shuffle_plan job_shuffle_plan(const job *job);
 
+/* In place of all the steps below, makes a store of components alone. `links` is in memory. */
+weir_status job_join(job *job, entry_array *links, weir_error *error);
+
+/* As spool_replay_edges, but the labels may be paged, and the visitor is then on one thread. It uses
+ * the spool up, and needs no more than one batch and two shuffles of `plan`. */
+weir_status relabel(spool *spool, entry_array *labels, shuffle_plan plan, const char *stage,
+                    spool_visitor *visitor, void *data, weir_error *error);
+
 /* Creates and fills the degrees, and measures the gaps. */
 weir_status job_count_degrees(job *job, weir_error *error);
 
-/* Chooses an order, and creates and fills the indexes. */
+/* Chooses an order, and unless that is the input's, creates and fills the indexes. */
 weir_status job_order(job *job, weir_error *error);
 
 /* The least spare budget for that, beyond what a walk of the degrees and indexes needs. */
 uint64_t job_order_bytes(const job *job);
+
+/* Appends `size` bytes for each vertex, from the start of an array. */
+weir_status job_save_column(const job *job, section section, entry_array *array, size_t size, weir_error *error);
 
 /* Writes the indexes and positions to the store, and frees the arrays. */
 weir_status job_save_indexes(job *job, weir_error *error);

@@ -5,7 +5,7 @@
  * Rank: a worker sorts a whole part, writes its ids in their turn, and puts each key's position in
  * a file, at the place that the key was dealt with. A part that is too large is split in its turn.
  * Weave: each log is read back, and its numbers are replaced by those positions. */
-#include "key_map.h"
+#include "id_writer.h"
 
 #include "context.h"
 #include "fail.h"

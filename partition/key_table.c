@@ -38,13 +38,23 @@ static uint64_t place_of(uint32_t held) {
     return held % (1U << KEY_PLACE_BITS) - 1;
 }
 
+/* A call would cost more than comparing most keys. */
+static bool is_same(const uint64_t *words, const char *bytes, size_t length) {
+    uint64_t differences = 0, own = 0, other = 0;
+    for (size_t at = 0; length >= 8 && at < length; at += 8, differences |= own ^ other) {
+        memcpy(&own, (const char *)words + MIN(at, length - 8), 8);
+        memcpy(&other, bytes + MIN(at, length - 8), 8);
+    }
+    return length >= 8 ? differences == 0 : memcmp(words, bytes, length) == 0;
+}
+
 static uint64_t probe(key_table *table, text_span key, uint32_t tag, uint64_t slot) {
     size_t length = (size_t)(key.end - key.start);
     for (uint32_t held; (held = table->slots[slot]);
          slot = slot + 1 < 2 * table->room.keys ? slot + 1 : 0) {
         const uint64_t *entry = table->heap + place_of(held);
         if ((held ^ tag) >> KEY_PLACE_BITS == 0 && (uint16_t)*entry == length &&
-            memcmp(entry + 1, key.start, length) == 0)
+            is_same(entry + 1, key.start, length))
             return *entry >> 16;
     }
     uint64_t *entry = table->heap + table->used.words;

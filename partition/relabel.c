@@ -1,6 +1,6 @@
 /* With paged labels, the edges go through two shuffles, one to look up each end. A record is the
  * end to look up, the other end, and any weight. */
-#include "relabel.h"
+#include "job.h"
 
 #include "context.h"
 #include "fail.h"
@@ -78,9 +78,10 @@ static weir_status look_up_targets(void *data, const shuffle_delivery *delivery,
 static weir_status pass(relabeller *relabeller, spool *spool, shuffle_plan plan, const char *stage,
                         arena *arena, weir_error *error) {
     shuffle_options options = {
-        4 * relabeller->words, {{relabeller->labels, false}}, look_up_sources, .data = relabeller};
+        4 * relabeller->words, {{relabeller->labels, false}}, look_up_sources, .data = relabeller, .parallel = true};
     TRY(array_shuffle_create_planned(&options, plan, &relabeller->sources, error));
     options.receive = look_up_targets;
+    options.parallel = false;
     TRY(array_shuffle_create_planned(&options, plan, &relabeller->targets, error));
     TRY(spool_replay_edges(spool, NULL, spool_workers(spool, 0), stage, send_batch, relabeller,
                            error));

@@ -210,20 +210,29 @@ weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir
 
 typedef struct replay {
     spool *spool;
-    edge_batch *batches;
     const char *stage;
     spool_visitor *visitor;
     void *data;
+    bool edges_only;
+    const entry_array *labels;
+    spool *fresh; /* which takes each batch afterwards */
+    edge_batch *batches;
     shuffle_link next;
 } replay;
 
 static weir_status replay_task(team *team, unsigned worker, void *data, weir_error *error) {
     replay *replay = data;
     spool *spool = replay->spool;
+    edge_batch *batch = &replay->batches[worker];
     for (uint64_t block; (block = team_claim(team)) < spool->blocks;) {
         TRY(team_check(team, error));
-        TRY(spool_read(spool, &replay->next, &replay->batches[worker], error));
-        TRY(replay->visitor(replay->data, worker, &replay->batches[worker], error));
+        TRY(spool_read(spool, &replay->next, batch, error));
+        if (batch->vertices_only && replay->edges_only)
+            continue;
+        if (replay->labels)
+            batch_relabel(batch, (const uint32_t *)replay->labels->bytes);
+        TRY(replay->visitor(replay->data, worker, batch, error));
+        TRY(replay->fresh ? spool_add(replay->fresh, batch, error) : WEIR_OK);
         if (worker == 0)
             TRY(weir_report_progress(shuffle_of(spool)->context, replay->stage,
                                      (double)block / (double)spool->blocks, error));
@@ -231,11 +240,10 @@ static weir_status replay_task(team *team, unsigned worker, void *data, weir_err
     return WEIR_OK;
 }
 
-weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
-                         void *data, weir_error *error) {
-    arena arena = {.context = shuffle_of(spool)->context};
-    edge_batch *batches = arena_take(&arena, workers, sizeof *batches);
-    replay replay = {spool, batches, stage, visitor, data, .next = spool->bin};
+static weir_status run(replay replay, unsigned workers, weir_error *error) {
+    arena arena = {.context = shuffle_of(replay.spool)->context};
+    replay.batches = arena_take(&arena, workers, sizeof(edge_batch));
+    replay.next = replay.spool->bin;
     weir_status status = arena_check(&arena, error);
     if (status == WEIR_OK)
         status = team_run(arena.context, workers, replay_task, &replay, error);
@@ -243,26 +251,15 @@ weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spoo
     return status;
 }
 
-typedef struct edge_replay {
-    const uint32_t *labels;
-    spool_visitor *visitor;
-    void *data;
-} edge_replay;
-
-static weir_status visit_edges(void *data, unsigned worker, edge_batch *batch, weir_error *error) {
-    const edge_replay *replay = data;
-    if (batch->vertices_only)
-        return WEIR_OK;
-    if (replay->labels)
-        batch_relabel(batch, replay->labels);
-    return replay->visitor(replay->data, worker, batch, error);
+weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
+                         void *data, weir_error *error) {
+    return run((replay){spool, stage, visitor, .data = data}, workers, error);
 }
 
 weir_status spool_replay_edges(spool *spool, const entry_array *labels, unsigned workers,
                                const char *stage, spool_visitor *visitor, void *data,
                                weir_error *error) {
-    edge_replay replay = {labels ? (const uint32_t *)labels->bytes : NULL, visitor, data};
-    return spool_replay(spool, workers, stage, visit_edges, &replay, error);
+    return run((replay){spool, stage, visitor, data, true, .labels = labels}, workers, error);
 }
 
 unsigned spool_workers(spool *spool, uint64_t each) {
@@ -270,26 +267,13 @@ unsigned spool_workers(spool *spool, uint64_t each) {
     return team_size(context, budget_spare(context, 0), sizeof(edge_batch) + each, spool->blocks);
 }
 
-typedef struct rewriting {
-    spool fresh;
-    spool_visitor *visitor;
-    void *data;
-} rewriting;
-
-static weir_status rewrite_batch(void *data, unsigned worker, edge_batch *batch,
-                                 weir_error *error) {
-    rewriting *rewriting = data;
-    TRY(rewriting->visitor(rewriting->data, worker, batch, error));
-    return spool_add(&rewriting->fresh, batch, error);
-}
-
 weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
                           spool_visitor *visitor, void *data, weir_error *error) {
-    rewriting rewriting = {.visitor = visitor, .data = data};
-    TRY(spool_open(&rewriting.fresh, spool->shuffle.context, folder, error));
+    struct spool fresh;
+    TRY(spool_open(&fresh, spool->shuffle.context, folder, error));
+    fresh.weighted = spool->weighted; /* even with no edges */
     spool->last_use = true;
-    weir_status status = spool_replay_edges(spool, NULL, spool_workers(spool, 0), stage,
-                                            rewrite_batch, &rewriting, error);
-    spool_replace(spool, &rewriting.fresh);
+    weir_status status = run((replay){spool, stage, visitor, data, true, .fresh = &fresh}, spool_workers(spool, 0), error);
+    spool_replace(spool, &fresh);
     return status;
 }

@@ -96,7 +96,7 @@ weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spoo
                          void *data, weir_error *error);
 
 /* Likewise for the batches of edges alone, with each end replaced by its entry in `labels`, if that
- * is not NULL. It must be in memory; see relabel.h. */
+ * is not NULL. It must be in memory; see relabel. */
 weir_status spool_replay_edges(spool *spool, const entry_array *labels, unsigned workers,
                                const char *stage, spool_visitor *visitor, void *data,
                                weir_error *error);

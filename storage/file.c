@@ -384,6 +384,7 @@ static weir_status transfer(const file *file, bool writes, uint64_t offset, char
         }
         done += (size_t)MAX(moved, 0);
     }
+    file->context->file_bytes[writes] += bytes;
     return WEIR_OK;
 }
 
@@ -424,6 +425,7 @@ weir_status file_read_next(const file *file, void *buffer, size_t capacity, size
             return fail_system(error, errno, file->name, "read");
         *bytes += (size_t)MAX(moved, 0);
     }
+    file->context->file_bytes[0] += *bytes;
     return WEIR_OK;
 }
 
@@ -439,6 +441,7 @@ static weir_status write_next(const file *file, const void *buffer, size_t bytes
             return fail_system(error, errno, file->name, "write");
         done += (size_t)MAX(moved, 0);
     }
+    file->context->file_bytes[1] += bytes;
     return WEIR_OK;
 }
 

@@ -29,12 +29,16 @@ weir_status import_operands(struct job *job, const char *path, weight_use use, w
     /* Kept apart, repeats add up, and a graph with no weights still has none. */
     if (use == WEIGHTS_ADDED && !path && !given[OPTION_DUPLICATES].given)
         options.build.duplicates = WEIR_DUPLICATES_KEEP;
+    const weir_algorithm *algorithm = request->subject->algorithm;
+    options.build.only_components = !path && algorithm && algorithm->only_components;
     options.build.for_run = !request->writes_store;
     /* A negative weight may be part of a sum that is not. */
     options.refuse_negative = options.needs_weights && !options.build.has_min_weight &&
                               options.build.duplicates != WEIR_DUPLICATES_SUM;
+    measure_start(&job->measured, job->context);
     TRY(weir_import(job->context, request->operands, request->operand_count, path, &options,
                     &job->graph, error));
+    measure_import(&job->measured, job->context);
     note_graph(job, "imported");
     return WEIR_OK;
 }

@@ -4,7 +4,6 @@
 #include "bisect.h"
 #include "context.h"
 #include "fail.h"
-#include "relabel.h"
 
 #define STAGE "ordering vertices"
 #define LEAST_ROOM (4 * MIB + 512 * KIB) /* holds the last level and its bisector */

@@ -7,7 +7,6 @@
 #include "context.h"
 #include "fail.h"
 #include "hierarchy.h"
-#include "probe.h"
 
 /* The messages of so few fit a processor's cache in any order, so blocks would not repay their
  * time. */
@@ -67,10 +66,8 @@ static weir_status number(void *data, uint32_t first, uint32_t end, weir_error *
     ranking *ranking = data;
     const job *job = ranking->job;
     uint32_t *indexes = array_entries(job->indexes);
-    bool by_degree = job->writer->header.order == WEIR_ORDER_DEGREE;
     for (uint32_t position = first; position < end; position++)
-        indexes[position] =
-            by_degree ? ranking->next[class_of(degree_at(job, position))]++ : position;
+        indexes[position] = ranking->next[class_of(degree_at(job, position))]++;
     return WEIR_OK;
 }
 
@@ -130,9 +127,10 @@ weir_status job_order(job *job, weir_error *error) {
     job->writer->header.order = (uint8_t)order;
     if (order == WEIR_ORDER_BLOCKED || order == WEIR_ORDER_METIS)
         return hierarchy_order(job, error);
+    if (order == WEIR_ORDER_INPUT)
+        return WEIR_OK;
 
-    if (order == WEIR_ORDER_DEGREE)
-        TRY(array_walk(uses, 2, count_classes, &ranking, error));
+    TRY(array_walk(uses, 2, count_classes, &ranking, error));
     uint32_t total = 0;
     for (size_t class = CLASSES; class -- > 0;) {
         uint32_t members = ranking.next[class];

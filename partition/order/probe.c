@@ -1,7 +1,7 @@
 /* A breadth-first search from scattered seeds, of a few hops and a bounded size. In a random graph
  * nearly every edge leads to a new vertex. In one that can be cut into compact parts, either many
  * lead back, or there are few to follow. */
-#include "probe.h"
+#include "hierarchy.h"
 
 #include "context.h"
 #include "fail.h"
