@@ -142,7 +142,10 @@ static weir_status find_stores(const weir_task *task, weir_graph **own, weir_gra
     bool in_lists = false, against = false;
     EACH_FLOW (flow, task) {
         if (info->only_components && (flow->given.reduce != WEIR_JOIN || task->job->simple))
-            return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: the graph was built with `only_components`, and has no edges for %s", info->name, task->job->name);
+            return weir_fail(
+                error, WEIR_BAD_ARGUMENT,
+                "%s: the graph was built with `only_components`, and has no edges for %s",
+                info->name, task->job->name);
         if (flow_sides(flow) >> IN_LISTS)
             *(flow->pushes ? &in_lists : &against) = true;
     }

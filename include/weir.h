@@ -253,7 +253,8 @@ typedef struct weir_graph_info {
     uint64_t in_list_bytes; /* 0 if the graph is undirected, or the store has format version 1 */
     double heaviest;      /* the greatest weight, or 1; INFINITY in a weighted store of version 1 */
     bool integer_weights; /* every weight is an integer from 0 to 2^32 - 1 */
-    bool only_components; /* it has kept no edges, as weir_build_options allows; other jobs refuse it */
+    bool only_components; /* it has kept no edges, as weir_build_options allows; other jobs refuse
+                             it */
 } weir_graph_info;
 
 /* Whether `path` is a regular file that begins as a store does. Never reads from a pipe. */
@@ -830,7 +831,7 @@ typedef struct weir_stats {
     weir_io io;     /* what was really used */
     weir_simd simd; /* likewise */
     bool direct_io; /* the store opened last bypasses the page cache; false after any refusal */
-    weir_device_stats devices[WEIR_MAX_DEVICES]; /* by number */
+    weir_device_stats devices[WEIR_MAX_DEVICES];  /* by number */
     uint64_t file_bytes_read, file_bytes_written; /* all: inputs, scratch files and outputs too */
     uint64_t reserved[6];
 } weir_stats;

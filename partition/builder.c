@@ -156,11 +156,16 @@ static weir_status finish(weir_builder *builder, weir_graph **graph, weir_error 
     TRY(use(builder, error));
     TRY(spool_add(&builder->spool, &builder->batch, error));
     disk_watch_expect(&builder->watch, 0, 0);
-    job job = {{.context = builder->arena.context}, &builder->options, builder->scratch_folder, &builder->spool, .writer = &builder->writer};
+    job job = {{.context = builder->arena.context},
+               &builder->options,
+               builder->scratch_folder,
+               &builder->spool,
+               .writer = &builder->writer};
     TRY(job_build(&job, error));
     TRY(store_writer_finish(&builder->writer, builder->name, graph, error));
     if (graph)
-        (*graph)->info.only_components = builder->options.only_components && builder->writer.header.arcs == 0;
+        (*graph)->info.only_components =
+            builder->options.only_components && builder->writer.header.arcs == 0;
     return WEIR_OK;
 }
 

@@ -4,6 +4,8 @@
 
 #include "fail.h"
 
+#include <stdatomic.h>
+
 #define AHEAD 32 /* edges between fetching their links and using them */
 
 static uint32_t find_root(_Atomic uint32_t *links, uint32_t vertex) {
@@ -26,14 +28,16 @@ static weir_status join_batch(void *data, unsigned worker, edge_batch *batch, we
             one = find_root(links, one);
             other = find_root(links, other);
             root = WEIR_NONE;
-        } while (one != other && !atomic_compare_exchange_strong(&links[MAX(one, other)], &root, MIN(one, other)));
+        } while (one != other &&
+                 !atomic_compare_exchange_strong(&links[MAX(one, other)], &root, MIN(one, other)));
     }
     return WEIR_OK;
 }
 
 weir_status job_join(job *job, entry_array *links, weir_error *error) {
     TRY(array_fill(links, UINT64_MAX, error));
-    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "joining components", join_batch, array_entries(links), error));
+    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "joining components",
+                           join_batch, array_entries(links), error));
     TRY(job_save_column(job, SECTION_FIRST_NEIGHBOURS, links, sizeof(uint32_t), error));
     TRY(array_fill(links, 0, error));
     TRY(job_save_column(job, SECTION_OUT_DEGREES, links, 1, error));

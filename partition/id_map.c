@@ -92,7 +92,9 @@ static weir_status apply(spool *spool, const char *scratch_folder, store_writer 
 
 weir_status job_map_ids(job *job, weir_error *error) {
     arena arena = {.context = job->arena.context};
-    weir_status status = job->spool->ids > 0 ? apply(job->spool, job->scratch_folder, job->writer, &arena, error) : WEIR_OK;
+    weir_status status = job->spool->ids > 0
+                             ? apply(job->spool, job->scratch_folder, job->writer, &arena, error)
+                             : WEIR_OK;
     arena_release(&arena);
     return status;
 }

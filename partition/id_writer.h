@@ -25,7 +25,8 @@ weir_status id_writer_add_name(id_writer *writer, text_span name, weir_error *er
 weir_status id_writer_finish(id_writer *writer, weir_error *error);
 
 /* As job_map_ids, for ids of any kind and number, within any budget. */
-weir_status key_map_apply(spool *spool, const char *scratch_folder, id_writer *ids, weir_error *error);
+weir_status key_map_apply(spool *spool, const char *scratch_folder, id_writer *ids,
+                          weir_error *error);
 
 /* Reads back the id at a position of a store that is being written. */
 weir_status id_writer_recall(const store_writer *store, uint64_t position, uint64_t *id,

@@ -14,11 +14,13 @@ typedef struct saving {
 
 static weir_status save_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
     const saving *saving = data;
-    return store_writer_append(saving->writer, saving->section, saving->entries + saving->size * first,
-                               saving->size * (end - first), error);
+    return store_writer_append(saving->writer, saving->section,
+                               saving->entries + saving->size * first, saving->size * (end - first),
+                               error);
 }
 
-weir_status job_save_column(const job *job, section section, entry_array *array, size_t size, weir_error *error) {
+weir_status job_save_column(const job *job, section section, entry_array *array, size_t size,
+                            weir_error *error) {
     return array_walk(&(array_use){array, false}, 1, save_range,
                       &(saving){job->writer, section, array_entries(array), size}, error);
 }
@@ -30,7 +32,8 @@ weir_status job_save_indexes(job *job, weir_error *error) {
         for (count = 0; count < LENGTH(indexes) && next < job->vertices; count++)
             indexes[count] = next++;
         TRY(weir_check_cancelled(job->arena.context, error));
-        TRY(store_writer_append(job->writer, SECTION_INDEXES, indexes, count * sizeof *indexes, error));
+        TRY(store_writer_append(job->writer, SECTION_INDEXES, indexes, count * sizeof *indexes,
+                                error));
     }
     if (job->indexes) {
         entry_array *positions = job->out_degrees; /* which are no longer needed */

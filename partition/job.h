@@ -69,8 +69,8 @@ shuffle_plan job_shuffle_plan(const job *job);
 /* In place of all the steps below, makes a store of components alone. `links` is in memory. */
 weir_status job_join(job *job, entry_array *links, weir_error *error);
 
-/* As spool_replay_edges, but the labels may be paged, and the visitor is then on one thread. It uses
- * the spool up, and needs no more than one batch and two shuffles of `plan`. */
+/* As spool_replay_edges, but the labels may be paged, and the visitor is then on one thread. It
+ * uses the spool up, and needs no more than one batch and two shuffles of `plan`. */
 weir_status relabel(spool *spool, entry_array *labels, shuffle_plan plan, const char *stage,
                     spool_visitor *visitor, void *data, weir_error *error);
 
@@ -84,7 +84,8 @@ weir_status job_order(job *job, weir_error *error);
 uint64_t job_order_bytes(const job *job);
 
 /* Appends `size` bytes for each vertex, from the start of an array. */
-weir_status job_save_column(const job *job, section section, entry_array *array, size_t size, weir_error *error);
+weir_status job_save_column(const job *job, section section, entry_array *array, size_t size,
+                            weir_error *error);
 
 /* Writes the indexes and positions to the store, and frees the arrays. */
 weir_status job_save_indexes(job *job, weir_error *error);

@@ -77,8 +77,11 @@ static weir_status look_up_targets(void *data, const shuffle_delivery *delivery,
 
 static weir_status pass(relabeller *relabeller, spool *spool, shuffle_plan plan, const char *stage,
                         arena *arena, weir_error *error) {
-    shuffle_options options = {
-        4 * relabeller->words, {{relabeller->labels, false}}, look_up_sources, .data = relabeller, .parallel = true};
+    shuffle_options options = {4 * relabeller->words,
+                               {{relabeller->labels, false}},
+                               look_up_sources,
+                               .data = relabeller,
+                               .parallel = true};
     TRY(array_shuffle_create_planned(&options, plan, &relabeller->sources, error));
     options.receive = look_up_targets;
     options.parallel = false;

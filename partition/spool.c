@@ -273,7 +273,8 @@ weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
     TRY(spool_open(&fresh, spool->shuffle.context, folder, error));
     fresh.weighted = spool->weighted; /* even with no edges */
     spool->last_use = true;
-    weir_status status = run((replay){spool, stage, visitor, data, true, .fresh = &fresh}, spool_workers(spool, 0), error);
+    weir_status status = run((replay){spool, stage, visitor, data, true, .fresh = &fresh},
+                             spool_workers(spool, 0), error);
     spool_replace(spool, &fresh);
     return status;
 }

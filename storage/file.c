@@ -390,7 +390,7 @@ static weir_status transfer(const file *file, bool writes, uint64_t offset, char
 
 weir_status file_read(const file *file, uint64_t offset, void *buffer, size_t bytes,
                       weir_error *error) {
-    return transfer(file, false, offset, buffer, bytes, error);
+    return bytes > 0 ? transfer(file, false, offset, buffer, bytes, error) : WEIR_OK;
 }
 
 weir_status file_write(const file *file, uint64_t offset, const void *buffer, size_t bytes,

@@ -217,6 +217,7 @@ weir_status prefetcher_claim(prefetcher *prefetcher, weir_error *error) {
         threads_await(prefetcher, oldest);
     prefetcher->claimed++;
     size_t moved = oldest->moved / BUDGET_ALIGNMENT * BUDGET_ALIGNMENT;
+    prefetcher->context->file_bytes[oldest->writes] += moved;
     uint64_t offset = oldest->offset + moved;
     uint8_t *rest = oldest->buffer + moved;
     return oldest->writes ? file_write(oldest->file, offset, rest, oldest->bytes - moved, error)

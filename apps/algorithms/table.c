@@ -53,7 +53,8 @@ static const weir_algorithm table[] = {
      "the largest components and their sizes.\n",
      "  weir wcc links.weir -o components.tsv\n"
      "  weir wcc links.txt --top 5 --save links.weir\n",
-     "The largest components and their sizes", WEIR_GROUPS, run_wcc, .needs = weir_wcc_needs, .only_components = true},
+     "The largest components and their sizes", WEIR_GROUPS, run_wcc, .needs = weir_wcc_needs,
+     .only_components = true},
     {"scc", "SCC", "find strongly connected components",
      "Gives each vertex the first id among those that it can reach and that can reach it.\n"
      "--top gives the largest components and their sizes.\n",

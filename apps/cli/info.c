@@ -50,7 +50,8 @@ static double shard_balance(const weir_graph_info *info) {
 void note_graph(struct job *job, const char *verb) {
     const weir_graph_info *info = weir_graph_describe(job->graph);
     if (info->only_components) {
-        weir_tell(job->context, WEIR_SUMMARY, "%s %" PRIu64 " %s, and kept only their components", verb, COUNTED(info->vertices, "vertex", "vertices"));
+        weir_tell(job->context, WEIR_SUMMARY, "%s %" PRIu64 " %s, and kept only their components",
+                  verb, COUNTED(info->vertices, "vertex", "vertices"));
         return;
     }
     weir_tell(job->context, WEIR_SUMMARY,

@@ -12,6 +12,7 @@
 void measure_start(struct measurement *measured, weir_context *context) {
     weir_meter_start(measured->meter);
     *measured = (struct measurement){.meter = measured->meter,
+                                     .import = measured->import,
                                      .running = true,
                                      .before = weir_context_stats(context),
                                      .start = clock_seconds()};
@@ -24,6 +25,14 @@ void measure_stop(struct measurement *measured, weir_context *context) {
     measured->seconds = clock_seconds() - measured->start;
     measured->energy = weir_meter_read(measured->meter, NULL);
     measured->after = weir_context_stats(context);
+}
+
+void measure_import(struct measurement *measured, weir_context *context) {
+    weir_stats now = weir_context_stats(context);
+    measured->import = (struct side_work){
+        true, clock_seconds() - measured->start, weir_meter_read(measured->meter, NULL).joules,
+        now.file_bytes_read - measured->before.file_bytes_read,
+        now.file_bytes_written - measured->before.file_bytes_written};
 }
 
 uint64_t measure_rounds(const struct measurement *measured) {
@@ -107,6 +116,15 @@ static json_t *energy_to_json(const weir_energy *energy) {
     return members_add(joules_to_json(json_object(), energy->joules, energy->source), members);
 }
 
+static json_t *side_work_to_json(const struct side_work *work) {
+    return members_add(json_object(),
+                       (const member[]){{"seconds", real_to_json(work->seconds)},
+                                        {"joules", real_to_json(work->joules)},
+                                        {"bytes_read", count_to_json(work->bytes_read)},
+                                        {"bytes_written", count_to_json(work->bytes_written)},
+                                        {0}});
+}
+
 weir_status measure_write(const struct measurement *measured, weir_output *output,
                           weir_error *error) {
     const weir_stats *before = &measured->before, *after = &measured->after;
@@ -127,6 +145,9 @@ weir_status measure_write(const struct measurement *measured, weir_output *outpu
             {"devices", shares_to_json(measured)},
             {"energy", energy_to_json(&measured->energy)},
             {0}});
+    if (measured->import.done)
+        object = members_add(
+            object, (const member[]){{"import", side_work_to_json(&measured->import)}, {0}});
     if (measured->has_residual)
         object =
             members_add(object, (const member[]){{"converged", json_boolean(measured->converged)},

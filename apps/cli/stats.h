@@ -6,8 +6,16 @@
 
 #include <jansson.h>
 
+/* What comes before or after an algorithm. */
+struct side_work {
+    bool done;
+    double seconds, joules;
+    uint64_t bytes_read, bytes_written;
+};
+
 struct measurement {
-    weir_meter *meter; /* the job owns it */
+    weir_meter *meter;       /* the job owns it */
+    struct side_work import; /* which outlasts a new start */
     bool running;
     double start, seconds;
     weir_stats before, after;
@@ -20,6 +28,9 @@ struct measurement {
 /* Starting again forgets what came before. Only the first stop after a start counts. */
 void measure_start(struct measurement *measured, weir_context *context);
 void measure_stop(struct measurement *measured, weir_context *context);
+
+/* Takes all since the start for an import, and goes on. */
+void measure_import(struct measurement *measured, weir_context *context);
 
 uint64_t measure_rounds(const struct measurement *measured);
 

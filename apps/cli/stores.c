@@ -35,7 +35,6 @@ weir_status import_operands(struct job *job, const char *path, weight_use use, w
     /* A negative weight may be part of a sum that is not. */
     options.refuse_negative = options.needs_weights && !options.build.has_min_weight &&
                               options.build.duplicates != WEIR_DUPLICATES_SUM;
-    measure_start(&job->measured, job->context);
     TRY(weir_import(job->context, request->operands, request->operand_count, path, &options,
                     &job->graph, error));
     measure_import(&job->measured, job->context);

@@ -40,7 +40,8 @@ typedef enum surroundings {
     SURROUNDINGS_NARROW  /* hop after hop leads to few, as on a path or in small components */
 } surroundings;
 
-/* Whether blocks would pay. It takes a pass over the edges for each hop: two, unless the graph is very sparse. */
+/* Whether blocks would pay. It takes a pass over the edges for each hop: two, unless the graph is
+ * very sparse. */
 weir_status probe_graph(job *job, surroundings *found, weir_error *error);
 
 /* ---- hierarchy.c ---- */

@@ -70,8 +70,11 @@ weir_status level_open(level *level, uint64_t most_edges, weir_error *error) {
     TRY(level_create_array(level, sizeof(uint32_t), &level->labels, error));
     TRY(level_create_array(level, sizeof(uint64_t), &level->choices, error));
     TRY(spool_open(&level->edges, level->job->arena.context, level->job->scratch_folder, error));
-    shuffle_options offers = {
-        sizeof(offer), {{level->choices, true}}, take_offers, .data = level->choices->bytes, .parallel = true};
+    shuffle_options offers = {sizeof(offer),
+                              {{level->choices, true}},
+                              take_offers,
+                              .data = level->choices->bytes,
+                              .parallel = true};
     return array_shuffle_create_planned(&offers,
                                         level_shuffle_plan(level->job->scratch_folder, level->room),
                                         &level->offers, error);
