@@ -59,7 +59,6 @@ static weir_status check_options(const input_format *format, const weir_import_o
 }
 
 weir_status format_read(reader_job *job, const input_format **format, weir_error *error) {
-    job->text->binary = *format && (*format)->binary;
     TRY(text_skip_lines(job->text, job->text->binary ? 0 : job->options->skip_lines, error));
     TRY(text_load(job->text, error));
     for (size_t i = 0; !*format && i < LENGTH(formats); i++)
@@ -67,5 +66,7 @@ weir_status format_read(reader_job *job, const input_format **format, weir_error
             *format = formats[i].format;
     *format = *format ? *format : &table_format;
     TRY(check_options(*format, job->options, job->text->name, error));
+    if (*format != &table_format && !(*format)->binary)
+        reader_go_alone(job);
     return (*format)->read(job, error);
 }

@@ -29,7 +29,14 @@ typedef struct reader_job {
     spool *spool;
     struct table_evidence *evidence; /* which all the parts share */
     reading reading;                 /* starts zeroed */
+    uint64_t edges_before;           /* in the spool, when it went alone */
 } reader_job;
+
+/* Before text_visit, keeps a part from being read beside others. */
+static inline void reader_go_alone(reader_job *job) {
+    lineup_await_earlier(job->text->place);
+    job->edges_before = job->spool->edges;
+}
 
 typedef struct input_format {
     const char *title; /* for messages: "Matrix Market" */

@@ -107,13 +107,15 @@ static weir_status compare_with_first(importer *importer, const reader_job *job,
 static weir_status read_edges(importer *importer, reader_job *job, weir_error *error) {
     const input_format *format = importer->given;
     reading *reading = &job->reading;
-    uint64_t edges_before = importer->spool->edges;
     job->text->watch = importer->watch;
-    disk_watch_start_file(importer->watch);
+    if (!job->text->place || job->text->place->number == 0)
+        disk_watch_start_file(importer->watch);
     TRY(format_read(job, &format, error));
+    lineup_await_earlier(job->text->place);
     importer->declared_edges += reading->declared_edges;
     if (reading->declared_edges)
-        importer->declaring_rows += importer->spool->edges - edges_before + reading->missing_rows;
+        importer->declaring_rows +=
+            importer->spool->edges - job->edges_before + reading->missing_rows;
     if (importer->options->bipartite && !reading->direction)
         reading->direction = WEIR_UNDIRECTED;
     return compare_with_first(importer, job, format, error);
@@ -141,7 +143,7 @@ static weir_status read_properties(reader_job *job, weir_error *error) {
 
 static weir_status read_part(void *data, text_file *text, file_kind kind, weir_error *error) {
     importer *importer = data;
-    reader_job job = {text, importer->options, importer->spool, &importer->evidence, {0}};
+    reader_job job = {text, importer->options, importer->spool, .evidence = &importer->evidence};
     TRY(kind == FILE_PROPERTIES ? read_properties(&job, error)
         : kind == FILE_VERTICES ? read_vertex_table(&job, error)
                                 : read_edges(importer, &job, error));
@@ -209,6 +211,7 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
                            options->member,
                            .binary = importer->given && importer->given->binary,
                            .any_text = importer->given != NULL,
+                           .side_by_side = true,
                            .visit_store = read_store};
     TRY(parts_visit(importer->context, options->vertices, &vertices, error));
     TRY(parts_visit(importer->context, inputs, &edges, error));

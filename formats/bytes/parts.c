@@ -1,4 +1,5 @@
-/* Walks paths, folders and archives, with one file open at a time. */
+/* Walks paths, folders and archives, with one file open at a time. Files that would each keep few
+ * workers busy wait, to be read side by side. */
 #include "parts.h"
 
 #include "context.h"
@@ -7,6 +8,7 @@
 #include "file.h"
 #include "members.h"
 #include "source.h"
+#include "team.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -16,11 +18,19 @@
 /* A fraction of a second of unpacking, so that a refusal is still quick. */
 #define DAMAGE_LOOKAHEAD (32 * MIB)
 
+#define MOST_WAITING 1024
+#define ENOUGH_WAITING 4       /* fewer do better with all the workers on each */
+#define TINY_FILE (32 * KIB)   /* which is nearly all beginning */
+#define READER_BYTES (3 * MIB) /* for a part that has one worker, windows aside */
+
 typedef struct walk {
     weir_context *context;
     const parts_request *request;
     bool graph;
     name_list skipped; /* in folders, so far */
+    char *waiting[MOST_WAITING];
+    size_t waiting_count;
+    uint64_t window; /* the most that one of those needs */
 } walk;
 
 /* A stream on its way to the visitor. */
@@ -28,6 +38,7 @@ typedef struct place {
     const char *name; /* for messages */
     const char *path; /* of the file or the member itself */
     file_kind kind;
+    lineup_place *in_lineup;
 } place;
 
 static weir_status check_content(const walk *walk, source **top, place place, weir_error *error) {
@@ -65,6 +76,10 @@ static weir_status visit_stream(const walk *walk, source **top, place place, wei
     weir_error failure = {0};
     weir_status status = text_open(&text, *top, place.name, &failure);
     text.own_name = own.text;
+    text.binary = request->binary && !is_companion(place.kind);
+    text.place = place.in_lineup;
+    if (status == WEIR_OK && text.place && (status = text_load(&text, &failure)) == WEIR_OK)
+        status = lineup_begin(text.place, &failure);
     if (status == WEIR_OK)
         status = request->visit(request->data, &text, request->list ? FILE_VERTICES : place.kind,
                                 &failure);
@@ -84,7 +99,7 @@ static weir_status visit_member(const walk *walk, source *archive, const char *a
     source *top = archive;
     weir_status status = decode_compression(&top, error);
     if (status == WEIR_OK)
-        status = visit_stream(walk, &top, (place){name.text, path, kind}, error);
+        status = visit_stream(walk, &top, (place){name.text, path, kind, NULL}, error);
     source_close(top, archive);
     return status;
 }
@@ -119,7 +134,7 @@ static weir_status visit_content(const walk *walk, source **top, place place, me
     choice->one_pass = (*top)->size == 0 || strcmp(place.path, "-") == 0;
     TRY(decode_compression(top, error));
     container found = signature_container(source_head(*top));
-    if (found == CONTAINER_TAR || found == CONTAINER_ZIP) {
+    if (!place.in_lineup && (found == CONTAINER_TAR || found == CONTAINER_ZIP)) {
         TRY(unpacker_push(top, found, error));
         TRY(visit_members(walk, *top, choice, error));
         TRY(member_conclude(choice, again, error));
@@ -135,9 +150,9 @@ static weir_status visit_content(const walk *walk, source **top, place place, me
     return visit_stream(walk, top, place, error);
 }
 
-static weir_status visit_file(const walk *walk, const char *path, file_kind kind,
-                              weir_error *error) {
-    place place = {strcmp(path, "-") == 0 ? "standard input" : path, path, kind};
+static weir_status visit_now(const walk *walk, const char *path, file_kind kind,
+                             lineup_place *in_lineup, weir_error *error) {
+    place place = {strcmp(path, "-") == 0 ? "standard input" : path, path, kind, in_lineup};
     const char *wanted = is_companion(kind) ? NULL : walk->request->member;
     file_name sole;
     for (bool again = true; again; wanted = sole.text) {
@@ -152,6 +167,59 @@ static weir_status visit_file(const walk *walk, const char *path, file_kind kind
     return WEIR_OK;
 }
 
+static weir_status visit_in_lineup(void *data, lineup_place *place, weir_error *error) {
+    const walk *walk = data;
+    return visit_now(walk, walk->waiting[place->number], FILE_OTHER, place, error);
+}
+
+static weir_status visit_waiting(walk *walk, weir_error *error) {
+    weir_context *context = walk->context;
+    size_t count = walk->waiting_count;
+    /* Half is left for windows that grow, in files that join several streams. */
+    unsigned workers =
+        team_size(context, budget_spare(context, 0) / 2, READER_BYTES + walk->window, count);
+    bool together = workers > 1 && count >= MIN(team_threads(context), ENOUGH_WAITING);
+    weir_status status =
+        together ? lineup_run(context, workers, count, visit_in_lineup, walk, error) : WEIR_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (!together && status == WEIR_OK)
+            status = visit_now(walk, walk->waiting[i], FILE_OTHER, NULL, error);
+        free(walk->waiting[i]);
+    }
+    walk->waiting_count = walk->window = 0;
+    return status;
+}
+
+/* A file waits if it is compressed or small, and no archive. Any fault shows when it is read. */
+static bool should_wait(walk *walk, const char *path) {
+    struct stat facts;
+    unsigned threads = team_threads(walk->context);
+    if (!walk->request->side_by_side || walk->request->member || threads == 1 ||
+        strcmp(path, "-") == 0 || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        (walk->waiting_count == 0 && (uint64_t)facts.st_size < TINY_FILE))
+        return false;
+    source *top = NULL;
+    bool waits = source_open(&top, walk->context, path, path, NULL) == WEIR_OK &&
+                 decode_compression(&top, NULL) == WEIR_OK &&
+                 signature_container(source_head(top)) == CONTAINER_NONE &&
+                 top->failure.status == WEIR_OK && (top->below || top->size < threads * MIB);
+    uint64_t window = 0;
+    for (const source *layer = top; waits && layer; layer = layer->below)
+        window += layer->arena.charged + layer->unpaid;
+    walk->window = MAX(walk->window, window);
+    source_close(top, NULL);
+    return waits;
+}
+
+static weir_status visit_file(walk *walk, const char *path, file_kind kind, weir_error *error) {
+    bool waits = kind == FILE_OTHER && should_wait(walk, path);
+    if (waits && !(walk->waiting[walk->waiting_count] = strdup(path)))
+        return fail_allocation(error);
+    walk->waiting_count += waits;
+    TRY(!waits || walk->waiting_count == MOST_WAITING ? visit_waiting(walk, error) : WEIR_OK);
+    return waits ? WEIR_OK : visit_now(walk, path, kind, NULL, error);
+}
+
 /* The file of `kind` beside `path`; or an empty name. */
 static weir_status find_sibling(const char *path, file_kind kind, file_name *sibling,
                                 weir_error *error) {
@@ -164,7 +232,7 @@ static weir_status find_sibling(const char *path, file_kind kind, file_name *sib
     return WEIR_OK;
 }
 
-static weir_status visit_with_companions(const walk *walk, const char *path, weir_error *error) {
+static weir_status visit_with_companions(walk *walk, const char *path, weir_error *error) {
     file_kind kind = walk->graph ? name_kind(name_base(path), "") : FILE_OTHER;
     file_name sibling = {""};
     TRY(is_companion(kind) ? find_sibling(path, FILE_EDGES, &sibling, error) : WEIR_OK);
@@ -251,6 +319,11 @@ static bool has_edges(weir_paths paths, const char *path, bool *beside) {
     return found;
 }
 
+static weir_status visit_store(walk *walk, const char *path, weir_error *error) {
+    TRY(visit_waiting(walk, error));
+    return walk->request->visit_store(walk->request->data, path, error);
+}
+
 static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) {
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.paths[i];
@@ -261,7 +334,7 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
         if (S_ISDIR(type))
             TRY(visit_folder(walk, path, error));
         else if (walk->request->visit_store && S_ISREG(type) && weir_is_store(path))
-            TRY(walk->request->visit_store(walk->request->data, path, error));
+            TRY(visit_store(walk, path, error));
         else if (!walk->graph || !is_companion(kind) || !has_edges(paths, path, &beside))
             TRY(visit_with_companions(walk, path, error));
         else if (!beside || !type)
@@ -277,8 +350,9 @@ weir_status parts_visit(weir_context *context, weir_paths paths, const parts_req
                         weir_error *error) {
     weir_guard *guard = NULL;
     TRY(weir_guard_create(context, paths, &guard, error));
-    weir_status status =
-        visit_paths(&(walk){context, request, .graph = !request->list}, paths, error);
+    walk walk = {context, request, .graph = !request->list};
+    weir_status status = visit_paths(&walk, paths, error);
+    weir_status earlier = visit_waiting(&walk, error); /* whose fault comes first */
     weir_guard_free(guard);
-    return status;
+    return earlier != WEIR_OK ? earlier : status;
 }

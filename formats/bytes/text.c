@@ -123,6 +123,10 @@ weir_status text_open(text_file *text, source *source, const char *name, weir_er
 }
 
 static weir_status report_progress(const text_file *text, double fraction, weir_error *error) {
+    const lineup_place *place = text->place;
+    if (place && place->worker > 0)
+        return WEIR_OK;
+    fraction = place ? ((double)place->number + MAX(fraction, 0)) / (double)place->count : fraction;
     disk_watch_progress(text->watch, fraction);
     return weir_report_progress(text->arena.context, "reading", fraction, error);
 }
@@ -178,9 +182,9 @@ text_line first_line(text_chunk at) {
 
 unsigned text_workers(const text_file *text, uint64_t each) {
     weir_context *context = text->arena.context;
-    uint64_t size = text->source->size, chunks = text->ended ? 1
-                                                 : size      ? divide_up(size, TEXT_CHUNK)
-                                                             : MOST_WORKERS;
+    uint64_t size = text->source->size, chunks = text->ended || text->place ? 1
+                                                 : size ? divide_up(size, TEXT_CHUNK)
+                                                        : MOST_WORKERS;
     return team_size(context, budget_spare(context, MIB), each + BUFFER_BYTES + BUDGET_ALIGNMENT,
                      MIN(chunks, MOST_WORKERS));
 }
@@ -223,6 +227,21 @@ static weir_status visit_chunks(team *team, unsigned worker, void *data, weir_er
     }
 }
 
+static weir_status visit_in_lineup(const text_job *job, weir_error *error) {
+    text_file *text = job->text;
+    lineup_let_next_begin(text->place);
+    for (text_chunk chunk;;) {
+        TRY(lineup_check(text->place, error));
+        TRY(take_chunk(text, job->workers->buffer, &chunk, error));
+        if (chunk.next == chunk.end)
+            break;
+        TRY(job->visitor(job->data, 0, chunk, error));
+        TRY(report_progress(text, source_fraction(text->source), error));
+    }
+    lineup_await_earlier(text->place);
+    return WEIR_OK;
+}
+
 weir_status text_visit(text_file *text, unsigned workers, text_visitor *visitor, void *data,
                        weir_error *error) {
     text_job job = {text, arena_take(&text->arena, workers, sizeof(text_worker)), visitor, data};
@@ -232,6 +251,8 @@ weir_status text_visit(text_file *text, unsigned workers, text_visitor *visitor,
         job.workers[i].buffer = buffers + i * BUFFER_BYTES;
 
     text->skipped = text->line - 1;
+    if (text->place)
+        return visit_in_lineup(&job, error);
     weir_status status = team_run(text->arena.context, workers, visit_chunks, &job, error);
     const text_worker *earliest = NULL;
     for (const text_worker *worker = job.workers; worker < job.workers + workers; worker++)

@@ -6,6 +6,7 @@
 #define WEIR_TEXT_H
 
 #include "budget.h"
+#include "lineup.h"
 #include "names.h"
 
 #include <locale.h>
@@ -62,10 +63,11 @@ typedef struct text_file {
     const char *name;     /* for messages; a member's is "archive.tar.gz(member)" */
     const char *own_name; /* without folders and the endings of containers */
     locale_t locale;      /* C's, for reading numbers */
+    bool binary;          /* it has no lines, and each chunk but the last is full */
+    lineup_place *place;  /* NULL, unless it is read beside other parts, by one worker */
     bool ended;           /* nothing follows what is pending */
 
     /* A reader may set these between calls. */
-    bool binary;     /* it has no lines, and each chunk but the last is full */
     bool long_lines; /* a line past TEXT_CHUNK comes in pieces, and is not refused */
     /* If it is set, says where a chunk's last whole row ends, since a row may have many lines. */
     const char *(*end_of_rows)(text_chunk chunk, char separator);
@@ -107,7 +109,8 @@ unsigned text_workers(const text_file *text, uint64_t each);
 
 typedef weir_status text_visitor(void *data, unsigned worker, text_chunk chunk, weir_error *error);
 
-/* Visits the rest of the file. Of several failures, it returns the earliest in the file. */
+/* Visits the rest of the file. Of several failures, it returns the earliest in the file. In a
+ * lineup, only this overlaps with other parts. */
 weir_status text_visit(text_file *text, unsigned workers, text_visitor *visitor, void *data,
                        weir_error *error);
 

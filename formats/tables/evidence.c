@@ -34,19 +34,24 @@ static weir_status follow_earlier(table_evidence *evidence, const char *name, co
     return WEIR_OK;
 }
 
-weir_status evidence_begin(table_evidence *evidence, const reader_job *job, const dialect *dialect,
+weir_status evidence_begin(table_evidence *evidence, reader_job *job, const dialect *dialect,
                            weir_error *error) {
     evidence->text_column |= !dialect->numeric;
     if (dialect->kind != TABLE_EDGES)
         return WEIR_OK;
     table_doubts *own = &evidence->doubts;
     const table_doubts *raised = &dialect->doubts;
-    if (!own->edge.status || evidence->recurs) {
+    if (doubts_first_row(raised) || (raised->sides.status && !evidence->sides))
+        reader_go_alone(job);
+    if ((doubts_first_row(own) || doubts_first_row(raised)) &&
+        (!own->edge.status || evidence->recurs)) {
         own->edge = raised->edge;
         own->header = raised->header;
         memcpy(own->ends, raised->ends, sizeof own->ends);
         evidence->recurs = false;
     }
+    if (doubts_first_row(own))
+        reader_go_alone(job);
     if (raised->sides.status && !evidence->sides) {
         own->sides = raised->sides;
         evidence->sides = arena_take(&evidence->arena, 2, sizeof(side));
@@ -113,8 +118,9 @@ weir_status evidence_see_row(table_evidence *evidence, const table_row *row, row
         else if (evidence->sides)
             see_number(&evidence->sides[end], row->numbers[end]);
     }
-    bool watching = evidence->doubts.header.status || evidence->doubts.edge.status;
-    return watching && !evidence->recurs ? watch_first_row(evidence, row, error) : WEIR_OK;
+    return doubts_first_row(&evidence->doubts) && !evidence->recurs
+               ? watch_first_row(evidence, row, error)
+               : WEIR_OK;
 }
 
 void tallies_add(row_tallies *total, const row_tallies *more) {

@@ -34,8 +34,13 @@ typedef struct table_evidence {
     weir_error refusals[TALLIES];
 } table_evidence;
 
-/* Takes a table's doubts, and refuses one that disagrees with the earlier. */
-weir_status evidence_begin(table_evidence *evidence, const reader_job *job, const dialect *dialect,
+static inline bool doubts_first_row(const table_doubts *doubts) {
+    return doubts->header.status || doubts->edge.status;
+}
+
+/* Takes a table's doubts, and refuses one that disagrees with the earlier. While a first row is in
+ * doubt, tables are read alone. */
+weir_status evidence_begin(table_evidence *evidence, reader_job *job, const dialect *dialect,
                            weir_error *error);
 
 /* For any thread. A row is seen whole, or as part of a batch of plain numbers from `first`. */
@@ -47,7 +52,7 @@ void evidence_see_numbers(table_evidence *evidence, const edge_batch *batch, uin
 static inline bool evidence_awaits(const table_evidence *evidence, text_span source,
                                    text_span target) {
     const table_doubts *doubts = &evidence->doubts;
-    for (unsigned i = 0; (doubts->header.status || doubts->edge.status) && i < 4; i++)
+    for (unsigned i = 0; doubts_first_row(doubts) && i < 4; i++)
         if (field_same(i / 2 ? target : source, field_of_string(doubts->ends[i % 2])))
             return true;
     return evidence->sides != NULL;

@@ -213,6 +213,8 @@ static weir_status read_table(reader_job *job, table_kind kind, weir_error *erro
     table_reader reader = {.job = job};
     bool follows = kind == TABLE_EDGES && *job->evidence->earlier_name;
     TRY(sniff(job, kind, follows ? &job->evidence->earlier : NULL, &reader.dialect, error));
+    if (job->reading.declared_edges)
+        reader_go_alone(job);
     if (reader.dialect.empty)
         return WEIR_OK;
     text_skip_to(text, reader.dialect.body);
@@ -245,7 +247,7 @@ weir_status read_vertex_table(reader_job *job, weir_error *error) {
                                          .delimiter = job->options->delimiter,
                                          .skip_missing = job->options->skip_missing,
                                          .text_ids = job->options->text_ids};
-    reader_job list = {job->text, &options, job->spool, job->evidence, {0}};
+    reader_job list = {job->text, &options, job->spool, .evidence = job->evidence};
     TRY(read_table(&list, TABLE_VERTICES, error));
     job->reading = list.reading;
     return WEIR_OK;

@@ -241,6 +241,37 @@ START_TEST(an_option_that_cannot_apply_is_refused) {
 }
 END_TEST
 
+/* Twelve parts that are large enough to be read side by side, after an edit that may spoil some. */
+static const struct {
+    const char *header, *prefix, *edit, *words;
+} lineups[] = {
+    {"", "", ":", "p/10 and 11 more parts"},
+    {"a,b", "user", "gzip -1 p/1? && xz -0 p/20", "36000 vertices"},
+    {"# Nodes: 3000 Edges: 3000", "", "sed -i 2d p/15",
+     "declares 36000 edges, but there are only 35999"},
+    {"", "", "echo 7 >>p/13; sed -i 1i7 p/14; gzip -1 p/1?", "p/13.gz:3002: "},
+    {"", "", "echo 1,x >>p/12; echo 1,y >>p/17", "p/12:3002: "},
+    {"", "", "sed -i 's/..$/&,5/' p/16 p/17", "only one of p/10 and p/16 has weights"},
+    {"", "user", "sed -i 1cmentor,pupil p/10", "may be a header or an edge"},
+    {"", "user", "sed -i 1cmentor,pupil p/10; echo pupil,x >>p/19", "36002 edges"},
+};
+
+START_TEST(parts_side_by_side_give_the_store_and_the_messages_of_one_thread) {
+    shell_output(test_format(
+        "mkdir p; for part in $(seq 10 21); do awk -v p=$part -v h='%s' -v x='%s' 'BEGIN { print h;"
+        "for (i = 3000 * p; i < 3000 * (p + 1); i++) print x 100000 + i \",\" x 130000 + i * 7 %% "
+        "35999 }' >p/$part; done; %s",
+        lineups[_i].header, lineups[_i].prefix, lineups[_i].edit));
+    shell one = shell_run("weir import p -o one --threads 1 --memory 256M --verbose");
+    shell many = shell_run("weir import p -o many --threads 5 --memory 256M --verbose");
+    ASSERT_CONTAINS(one.messages, lineups[_i].words);
+    ck_assert_str_eq(many.messages, one.messages);
+    ck_assert_int_eq(many.status, one.status);
+    if (one.status == 0)
+        shell_output("cmp one many");
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("parts");
     TCase *all = tcase_create("all");
@@ -259,6 +290,8 @@ Suite *test_suite(void) {
     tcase_add_test(all, parts_that_name_their_roles_differently_make_one_graph);
     tcase_add_test(all, the_first_parts_of_a_split_file_are_counted_together);
     tcase_add_test(all, an_option_that_cannot_apply_is_refused);
+    tcase_add_loop_test(all, parts_side_by_side_give_the_store_and_the_messages_of_one_thread, 0,
+                        LENGTH(lineups));
     suite_add_tcase(suite, all);
     return suite;
 }

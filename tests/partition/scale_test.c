@@ -50,6 +50,94 @@ START_TEST(vertices_that_do_not_fit_give_the_same_store_with_few_open_files) {
 }
 END_TEST
 
+/* Bytes read to import pairs of URLs, all different, in a small budget. */
+static uint64_t import_urls(unsigned count, const char *store, weir_context_options options) {
+    const char *path = test_path("urls");
+    FILE *file = fopen(path, "w");
+    ck_assert_ptr_nonnull(file);
+    for (unsigned i = 0; i < count; i++)
+        fprintf(file, "https://www.site%u.example/pages/%jx%c", i % 977, (uintmax_t)mix_bits(i),
+                i % 2 ? '\n' : ' ');
+    ck_assert_int_eq(fclose(file), 0);
+    weir_context *context = test_context(options);
+    weir_graph *graph = NULL;
+    ASSERT_OK(weir_import(context, &path, 1, test_path(store), NULL, &graph, &error));
+    ck_assert_uint_eq(weir_graph_describe(graph)->vertices, count);
+    weir_stats stats = weir_context_stats(context);
+    weir_graph_close(graph);
+    weir_context_free(context);
+    ck_assert_uint_gt(stats.file_bytes_read, 2 * 40 * (uint64_t)count);
+    return stats.file_bytes_read;
+}
+
+START_TEST(ten_times_the_text_ids_read_at_most_twenty_times_the_bytes) {
+    weir_context_options tight = {.threads = 4, .memory = 16 * MIB};
+    uint64_t few = import_urls(120000, "tight", tight);
+    import_urls(120000, "ample", (weir_context_options){.threads = 1, .memory = 256 * MIB});
+    check_same_stores();
+    ck_assert_uint_le(import_urls(1200000, "tight", tight), 20 * few);
+}
+END_TEST
+
+/* Few of these fit a table, so parts are split again, and some are all copies of one name. */
+START_TEST(the_longest_names_are_ranked_in_the_least_budget) {
+    enum { NAMES = 300, EDGES = 600 };
+    weir_context *context =
+        test_context((weir_context_options){.threads = 3, .memory = BUDGET_FLOOR});
+    weir_builder *builder = NULL;
+    weir_graph *graph = NULL;
+    ASSERT_OK(weir_builder_create(context, NULL, NULL, &builder, &error));
+    char *names[2];
+    for (unsigned i = 0; i < 2; i++)
+        names[i] = memset(test_allocate(WEIR_MAX_NAME + 1, 1), 'x', WEIR_MAX_NAME);
+    sprintf(names[0] + WEIR_MAX_NAME - 3, "150");
+    for (unsigned i = 0; i < EDGES; i++) {
+        sprintf(names[1] + WEIR_MAX_NAME - 3, "%03u", i * 7 % NAMES);
+        ASSERT_OK(weir_builder_add_named(builder, (const char *[]){names[0]},
+                                         (const char *[]){names[1]}, NULL, 1, &error));
+    }
+    ASSERT_OK(weir_builder_finish(builder, &graph, &error));
+    weir_builder_free(builder);
+    const weir_graph_info *info = weir_graph_describe(graph);
+    ck_assert(info->vertices == NAMES && info->edges == NAMES && info->lightest.source == 150);
+    ASSERT_OK(weir_graph_verify(graph, &error));
+    weir_graph_close(graph);
+    weir_context_free(context);
+}
+END_TEST
+
+START_TEST(a_graph_of_components_alone_has_those_of_the_whole_and_refuses_other_jobs) {
+    sample sample = sample_make((sample_recipe){.shape = SHAPE_ISLANDS,
+                                                .size = 40000,
+                                                .isolated = 100,
+                                                .ids = _i ? IDS_SPARSE : IDS_GAPPED});
+    weir_context *context = test_context((weir_context_options){.threads = 3, .memory = 64 * MIB});
+    weir_row *rows[2];
+    size_t bytes = 0;
+    for (unsigned only = 0; only < 2; only++) {
+        weir_graph *graph = NULL;
+        weir_result *result = NULL;
+        sample.options.only_components = only;
+        ASSERT_OK(sample_build(&sample, context, NULL, &graph, &error));
+        const weir_graph_info *info = weir_graph_describe(graph);
+        ck_assert(info->only_components == only && (info->tile_bytes == 0) == only);
+        ASSERT_OK(weir_wcc(graph, &result, &error));
+        bytes = info->vertices * sizeof(weir_row);
+        ASSERT_OK(weir_result_read(result, 0, info->vertices, rows[only] = test_allocate(bytes, 1),
+                                   &error));
+        weir_result_free(result);
+        if (only)
+            ASSERT_FAILS(weir_pagerank(graph, NULL, &result, NULL, &error), WEIR_BAD_ARGUMENT,
+                         "only_components");
+        weir_graph_close(graph);
+    }
+    ck_assert(memcmp(rows[0], rows[1], bytes) == 0);
+    ASSERT_FAILS(sample_build(&sample, context, test_path("kept"), NULL, &error), WEIR_BAD_ARGUMENT,
+                 "scratch");
+    weir_context_free(context);
+}
+END_TEST
+
 /* The integer is no float and the fraction no integer, so together they need a double. */
 START_TEST(the_store_does_not_depend_on_which_weights_share_a_batch) {
     sample sample = sample_make((sample_recipe){
@@ -207,9 +295,13 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_store_does_not_depend_on_which_weights_share_a_batch);
     tcase_add_loop_test(tests, a_vertex_past_the_limit_is_refused, 0, 3);
     tcase_add_test(tests, a_file_too_large_for_the_disk_brings_one_warning_soon_after_its_start);
+    tcase_add_test(tests, the_longest_names_are_ranked_in_the_least_budget);
+    tcase_add_loop_test(
+        tests, a_graph_of_components_alone_has_those_of_the_whole_and_refuses_other_jobs, 0, 2);
     Suite *suite = suite_create("scale");
     suite_add_tcase(suite, tests);
     TCase *exhaustive = add_exhaustive_case(suite);
+    tcase_add_test(exhaustive, ten_times_the_text_ids_read_at_most_twenty_times_the_bytes);
     tcase_add_test(exhaustive, counts_and_offsets_pass_2_to_the_32);
     tcase_add_loop_test(exhaustive,
                         vertices_that_do_not_fit_give_the_same_store_with_few_open_files, 1,
