@@ -320,7 +320,8 @@ typedef struct weir_build_options {
     double min_weight;   /* lighter edges are left out before repeats merge; their ends stay */
     bool has_min_weight;
     /* For a scratch store that only weir_wcc will use. If 4 bytes a vertex fit the budget, it keeps
-     * the components and no edges, which is much quicker. Its order is the input's. */
+     * the components and no edges, which is much quicker. Its order is the input's. A context that
+     * asks for devices ignores this. */
     bool only_components;
     uint64_t reserved[6];
 } weir_build_options;

@@ -22,15 +22,10 @@ static size_t packed_arc_bytes(const job *job) {
     return key_bytes(job) + weight_bytes(spool_weight_type(job->spool));
 }
 
-/* Rows are looked up in stretches. Most lie within one bin, and share a table of zeros. */
-#define STRETCH_ROWS 256
-
-typedef struct stretch {
-    uint32_t slot;  /* its first row's bin, counted from the group's first */
-    uint32_t table; /* of what to add to that for each row */
-} stretch;
-
-#define LOOKUP_BYTES (SHARD_ROWS / STRETCH_ROWS * sizeof(stretch) + STRETCH_ROWS) /* a bin */
+/* A row's bin is sought from that of the first row in its stretch, and is nearly always the same.
+ */
+#define STRETCH_ROWS 128
+#define LOOKUP_BYTES ((SHARD_ROWS / STRETCH_ROWS + 2) * sizeof(uint32_t)) /* a bin */
 
 /* A worker's open block for each bin of the group. */
 typedef struct hand {
@@ -41,9 +36,8 @@ typedef struct hand {
 typedef struct dealer {
     job *job;
     bin_group *group;
-    uint64_t first_row, rows; /* of the group */
-    stretch *stretches;
-    uint8_t *tables;
+    uint64_t first_row, rows;   /* of the group */
+    uint32_t *stretches, *ends; /* the bins of those, and the bins' ends, both within the group */
     size_t block_arcs, block_bytes;
     hand *hands;
 } dealer;
@@ -53,20 +47,13 @@ static weir_status make_lookup(dealer *dealer, arena *arena, weir_error *error) 
     uint32_t count = dealer->group->count;
     dealer->first_row = bins->first_row;
     dealer->rows = bins[count - 1].first_row + bins[count - 1].rows - dealer->first_row;
-    dealer->stretches = arena_take(arena, divide_up(dealer->rows, STRETCH_ROWS), sizeof(stretch));
-    dealer->tables = arena_take(arena, count, STRETCH_ROWS);
+    dealer->stretches = arena_take(arena, divide_up(dealer->rows, STRETCH_ROWS), sizeof(uint32_t));
+    dealer->ends = arena_take(arena, count, sizeof(uint32_t));
     TRY(arena_check(arena, error));
-    for (uint32_t slot = 0, tables = 0; slot < count; slot++) {
-        uint64_t row = bins[slot].first_row - dealer->first_row;
-        uint64_t end = row + bins[slot].rows;
-        stretch *begun = &dealer->stretches[row / STRETCH_ROWS];
-        if (row % STRETCH_ROWS != 0) {
-            begun->table = begun->table ? begun->table : ++tables;
-            memset(dealer->tables + (size_t)begun->table * STRETCH_ROWS + row % STRETCH_ROWS,
-                   (int)(slot - begun->slot), STRETCH_ROWS - row % STRETCH_ROWS);
-        }
-        for (row = round_up(row, STRETCH_ROWS); row < end; row += STRETCH_ROWS)
-            dealer->stretches[row / STRETCH_ROWS].slot = slot;
+    for (uint32_t slot = 0, stretch = 0; slot < count; slot++) {
+        dealer->ends[slot] = bins[slot].first_row + bins[slot].rows - bins->first_row;
+        while ((uint64_t)stretch * STRETCH_ROWS < dealer->ends[slot])
+            dealer->stretches[stretch++] = slot;
     }
     return WEIR_OK;
 }
@@ -82,12 +69,7 @@ static weir_status write_block(dealer *dealer, hand *hand, uint32_t slot, weir_e
 /* Deals an arc for each edge, leaving loops out unless `loops`. The weights are packed. */
 TEMPLATE weir_status deal(dealer *dealer, hand *hand, const edge_batch *batch, const uint64_t *rows,
                           const uint64_t *columns, bool loops, bool weighted, weir_error *error) {
-    const struct dealer fixed = {.first_row = dealer->first_row,
-                                 .rows = dealer->rows,
-                                 .stretches = dealer->stretches,
-                                 .tables = dealer->tables,
-                                 .block_arcs = dealer->block_arcs,
-                                 .block_bytes = dealer->block_bytes};
+    const struct dealer fixed = *dealer;
     const struct hand own = *hand;
     const size_t arc_bytes = packed_arc_bytes(dealer->job);
     const size_t weight_at = key_bytes(dealer->job);
@@ -97,12 +79,10 @@ TEMPLATE weir_status deal(dealer *dealer, hand *hand, const edge_batch *batch, c
         /* A loop of its own, so that its cache misses overlap. */
         for (size_t i = 0; i < count; i++) {
             uint64_t row = rows[start + i] - fixed.first_row;
-            slots[i] = UINT32_MAX;
-            if (row < fixed.rows) {
-                stretch found = fixed.stretches[row / STRETCH_ROWS];
-                slots[i] = found.slot +
-                           fixed.tables[(size_t)found.table * STRETCH_ROWS + row % STRETCH_ROWS];
-            }
+            uint32_t slot = row < fixed.rows ? fixed.stretches[row / STRETCH_ROWS] : UINT32_MAX;
+            while (slot != UINT32_MAX && row >= fixed.ends[slot])
+                slot++;
+            slots[i] = slot;
         }
         for (size_t i = 0; i < count;) {
             uint32_t slot = slots[i];
@@ -184,8 +164,10 @@ static weir_status fill(dealer *dealer, arena *arena, weir_error *error) {
     TRY(arena_check(arena, error));
     job->spool->last_use =
         group->first + group->count == group->total && group->side & SIDE_SOURCES;
-    TRY(spool_replay_edges(job->spool, job->indexes, workers, "dealing arcs to shards", deal_batch,
-                           dealer, error));
+    TRY(spool_replay(
+        job->spool,
+        (replay){"dealing arcs to shards", deal_batch, dealer, job->indexes, .workers = workers},
+        error));
     if (job->spool->last_use)
         spool_close(job->spool);
     for (hand *hand = dealer->hands; hand < dealer->hands + workers; hand++)
@@ -204,33 +186,26 @@ weir_status job_fill_bins(job *job, bin_group *group, weir_error *error) {
     return status;
 }
 
-static void unpack_keys(const job *job, uint32_t first_row, const uint8_t *arcs, size_t count,
-                        uint64_t *records) {
-    const size_t arc_bytes = packed_arc_bytes(job);
-    const uint64_t mask = UINT64_MAX >> (64 - 8 * key_bytes(job));
-    for (size_t i = 0, width = job->width; i < count; i++) {
+static void unpack(const job *job, uint32_t first_row, const uint8_t *arcs, size_t count,
+                   uint64_t *records) {
+    const size_t arc_bytes = packed_arc_bytes(job), weight_at = key_bytes(job), width = job->width;
+    const uint64_t mask = UINT64_MAX >> (64 - 8 * weight_at);
+    for (size_t i = 0; i < count; i++) {
         uint64_t key = 0;
         memcpy(&key, arcs + i * arc_bytes, sizeof key);
         uint64_t row = first_row + (uint16_t)(key - first_row);
         records[i * width] = row << 32 | (key & mask) >> 16;
     }
-}
-
-static void unpack_weights(const job *job, const uint8_t *arcs, size_t count, uint64_t *records) {
-    const size_t arc_bytes = packed_arc_bytes(job);
-    const size_t weight_at = key_bytes(job);
-    for (size_t start = 0; start < count; start += AT_ONCE) {
+    for (size_t start = 0, some; width == 2 && start < count; start += some) {
         uint8_t packed[8 * AT_ONCE];
         double weights[AT_ONCE];
-        size_t some = MIN(count - start, AT_ONCE);
+        some = MIN(count - start, AT_ONCE);
         for (size_t i = 0; i < some; i++)
             memcpy(packed + i * (arc_bytes - weight_at), arcs + (start + i) * arc_bytes + weight_at,
                    8);
         weights_unpack(spool_weight_type(job->spool), packed, some, weights);
-        for (size_t i = 0; i < some; i++) {
-            double weight = weights[i] + 0.0; /* no -0 */
-            memcpy(&records[2 * (start + i) + 1], &weight, sizeof weight);
-        }
+        for (size_t i = 0; i < some; i++)
+            memcpy(&records[2 * (start + i) + 1], &(double){weights[i] + 0.0}, 8); /* no -0 */
     }
 }
 
@@ -243,9 +218,7 @@ weir_status job_read_bin(const job *job, const bin_group *group, bin *bin, uint6
          *count += more) {
         TRY(shuffle_read(&group->shuffle, bin->link, false, spare, error));
         memcpy(&bin->link, spare, LINK_BYTES);
-        unpack_keys(job, bin->first_row, arcs, more, records + *count * job->width);
-        if (job->width == 2)
-            unpack_weights(job, arcs, more, records + *count * 2);
+        unpack(job, bin->first_row, arcs, more, records + *count * job->width);
     }
     return WEIR_OK;
 }

@@ -83,8 +83,10 @@ static weir_status run(job *job, weir_error *error) {
     TRY(require_memory(job, error));
     TRY(job_map_ids(job, error));
     if (job->options->has_min_weight)
-        TRY(spool_rewrite(job->spool, job->scratch_folder, "leaving out light edges", keep_heavy,
-                          &(double){job->options->min_weight}, error));
+        TRY(spool_rewrite(job->spool, job->scratch_folder,
+                          (replay){"leaving out light edges", keep_heavy,
+                                   .data = &(double){job->options->min_weight}},
+                          error));
     job_size(job, header->vertices);
     if (job->options->only_components) {
         job->writer->header.order = WEIR_ORDER_INPUT;

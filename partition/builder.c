@@ -35,6 +35,7 @@ static weir_status start(weir_builder **started, weir_context *context, const ch
     TRY(check_options(&builder->options, error));
     if (builder->options.only_components && path)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "`only_components` is for scratch stores");
+    builder->options.only_components &= context->options.device < WEIR_DEVICE_HYBRID;
     if (builder->options.only_components)
         builder->options.order = WEIR_ORDER_INPUT;
     TRY(file_scratch_folder(context, path, &builder->scratch_folder, error));
@@ -78,37 +79,6 @@ static weir_status use(weir_builder *builder, weir_error *error) {
     return weir_check_cancelled(builder->arena.context, error);
 }
 
-/* Readies the batch for edges, or without `edges` for vertices. */
-static weir_status start_adding(weir_builder *builder, bool edges, const double *weights,
-                                size_t count, weir_error *error) {
-    edge_batch *batch = &builder->batch;
-    TRY(use(builder, error));
-    for (size_t i = 0; weights && i < count; i++)
-        if (!isfinite(weights[i]))
-            return weir_fail(error, WEIR_BAD_INPUT,
-                             "the weight of edge %zu of this batch is not finite", i);
-    if (batch->vertices_only == edges || batch->weighted != (weights != NULL))
-        TRY(spool_add(&builder->spool, batch, error));
-    disk_watch_progress(&builder->watch, -1);
-    batch->vertices_only = !edges;
-    batch->weighted = weights != NULL;
-    return WEIR_OK;
-}
-
-/* With NULL `targets`, adds vertices. */
-static weir_status add(weir_builder *builder, const uint64_t *sources, const uint64_t *targets,
-                       const double *weights, size_t count, weir_error *error) {
-    TRY(start_adding(builder, targets != NULL, weights, count, error));
-    for (size_t i = 0; i < count; i++) {
-        weir_arc edge = {sources[i], targets ? targets[i] : 0, weights ? weights[i] : 1};
-        TRY(spool_put(&builder->spool, &builder->batch, edge, error));
-        if (builder->batch.count == 0)
-            TRY(weir_check_cancelled(builder->arena.context, error));
-    }
-    builder->spent = false;
-    return WEIR_OK;
-}
-
 static weir_status measure_name(const char *name, size_t number, text_span *span,
                                 weir_error *error) {
     size_t length = name ? strnlen(name, WEIR_MAX_NAME + 1) : 0;
@@ -121,22 +91,39 @@ static weir_status measure_name(const char *name, size_t number, text_span *span
     return WEIR_OK;
 }
 
-weir_status weir_builder_add_named(weir_builder *builder, const char *const *sources,
-                                   const char *const *targets, const double *weights, size_t count,
-                                   weir_error *error) {
-    TRY(start_adding(builder, targets != NULL, weights, count, error));
+/* The ends are ids, or else `named`. With NULL `targets`, adds vertices. */
+static weir_status add(weir_builder *builder, const void *sources, const void *targets, bool named,
+                       const double *weights, size_t count, weir_error *error) {
+    edge_batch *batch = &builder->batch;
+    TRY(use(builder, error));
+    if (batch->vertices_only != !targets || batch->weighted != (weights != NULL))
+        TRY(spool_add(&builder->spool, batch, error));
+    disk_watch_progress(&builder->watch, -1);
+    batch->vertices_only = !targets;
+    batch->weighted = weights != NULL;
+    const void *ends[] = {sources, targets ? targets : sources};
     for (size_t i = 0; i < count; i++) {
-        text_span source = {0};
-        text_span target = {0};
-        TRY(measure_name(sources[i], i, &source, error));
-        TRY(measure_name((targets ? targets : sources)[i], i, &target, error));
-        TRY(spool_put_named(&builder->spool, &builder->batch, source, target,
-                            weights ? weights[i] : 1, error));
-        if (builder->batch.count == 0)
-            TRY(weir_check_cancelled(builder->arena.context, error));
+        double weight = weights ? weights[i] : 1;
+        if (!isfinite(weight))
+            return weir_fail(error, WEIR_BAD_INPUT,
+                             "the weight of edge %zu of this batch is not finite", i);
+        text_span names[2] = {0};
+        for (size_t end = 0; named && end < 2; end++)
+            TRY(measure_name(((const char *const *)ends[end])[i], i, &names[end], error));
+        TRY(named ? spool_put_named(&builder->spool, batch, names[0], names[1], weight, error)
+                  : spool_put(&builder->spool, batch,
+                              (weir_arc){((const uint64_t *)ends[0])[i],
+                                         ((const uint64_t *)ends[1])[i], weight},
+                              error));
     }
     builder->spent = false;
     return WEIR_OK;
+}
+
+weir_status weir_builder_add_named(weir_builder *builder, const char *const *sources,
+                                   const char *const *targets, const double *weights, size_t count,
+                                   weir_error *error) {
+    return add(builder, sources, targets, true, weights, count, error);
 }
 
 weir_status weir_builder_add_edges(weir_builder *builder, const uint64_t *sources,
@@ -144,12 +131,12 @@ weir_status weir_builder_add_edges(weir_builder *builder, const uint64_t *source
                                    weir_error *error) {
     if (count > 0 && (!sources || !targets))
         return weir_fail(error, WEIR_BAD_ARGUMENT, "edges need both sources and targets");
-    return add(builder, sources, targets, weights, count, error);
+    return add(builder, sources, targets, false, weights, count, error);
 }
 
 weir_status weir_builder_add_vertices(weir_builder *builder, const uint64_t *ids, size_t count,
                                       weir_error *error) {
-    return add(builder, ids, NULL, NULL, count, error);
+    return add(builder, ids, NULL, false, NULL, count, error);
 }
 
 static weir_status finish(weir_builder *builder, weir_graph **graph, weir_error *error) {

@@ -106,8 +106,8 @@ static weir_status count(counter *counter, weir_error *error) {
     counter->targets = counter->sources;
     if (directed)
         TRY(open_shuffle(job, job->in_degrees, &counter->targets, error));
-    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "counting degrees",
-                           count_batch, counter, error));
+    TRY(spool_replay(job->spool, (replay){"counting degrees", count_batch, .data = counter},
+                     error));
     TRY(array_shuffle_flush(counter->sources, error));
     return array_shuffle_flush(counter->targets, error);
 }

@@ -37,7 +37,8 @@ static double store_need(outlook graph, double arcs, bool directed) {
 
 static double peak_need(const disk_watch *watch, outlook graph, double arcs, bool directed) {
     double position_bytes = ceil(log2(2 + graph.vertices) / 8);
-    double spool = graph.size.edges * (2 * position_bytes + graph.weight_bytes);
+    double spool =
+        fmin(graph.size.edges * (2 * position_bytes + graph.weight_bytes), graph.size.bytes);
     double bins = arcs * (2 + position_bytes + graph.weight_bytes);
     /* Ids that are not numbered in place are copied to parts, and answered twice. */
     double numbering = graph.size.bytes > 1.1 * spool ? 2 * graph.size.bytes + 8 * graph.size.ids
@@ -79,8 +80,10 @@ void disk_watch_expect(disk_watch *watch, uint64_t edges, uint64_t vertices) {
         return;
     outlook graph = look_at(watch->spool);
     graph.vertices = fmin(graph.vertices, graph.size.ids / IDS_A_VERTEX) + (double)vertices;
+    double held = graph.size.bytes;
     graph.size.edges += (double)edges;
-    check(watch, graph, graph.size.bytes);
+    graph.size.bytes += 2 * (double)edges * ceil(log2(2 + graph.vertices) / 8);
+    check(watch, graph, held);
 }
 
 void disk_watch_start_file(disk_watch *watch) {

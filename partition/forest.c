@@ -36,8 +36,9 @@ static weir_status join_batch(void *data, unsigned worker, edge_batch *batch, we
 
 weir_status job_join(job *job, entry_array *links, weir_error *error) {
     TRY(array_fill(links, UINT64_MAX, error));
-    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "joining components",
-                           join_batch, array_entries(links), error));
+    TRY(spool_replay(job->spool,
+                     (replay){"joining components", join_batch, .data = array_entries(links)},
+                     error));
     TRY(job_save_column(job, SECTION_FIRST_NEIGHBOURS, links, sizeof(uint32_t), error));
     TRY(array_fill(links, 0, error));
     TRY(job_save_column(job, SECTION_OUT_DEGREES, links, 1, error));

@@ -59,8 +59,8 @@ static weir_status apply_bitmap(bitmap map, spool *spool, const char *scratch_fo
                                 id_writer *ids, weir_error *error) {
     const store_header *header = &ids->store->header;
     spool->origin = spool->least_id;
-    TRY(spool_replay(spool, spool_workers(spool, 0), "finding the vertices", mark_batch, map.bits,
-                     error));
+    TRY(spool_replay(
+        spool, (replay){"finding the vertices", mark_batch, map.bits, .vertices = true}, error));
     for (uint64_t word = 0; word < map.words; word++) {
         map.before[word] = header->vertices;
         for (uint64_t bits = map.bits[word]; bits; bits &= bits - 1)
@@ -70,7 +70,8 @@ static weir_status apply_bitmap(bitmap map, spool *spool, const char *scratch_fo
     TRY(id_writer_finish(ids, error));
     if (header->id_bytes == 0) /* consecutive, so the origin makes them positions */
         return WEIR_OK;
-    return spool_rewrite(spool, scratch_folder, "numbering the ids", rank_batch, &map, error);
+    return spool_rewrite(spool, scratch_folder,
+                         (replay){"numbering the ids", rank_batch, .data = &map}, error);
 }
 
 static weir_status apply(spool *spool, const char *scratch_folder, store_writer *writer,

@@ -69,7 +69,7 @@ shuffle_plan job_shuffle_plan(const job *job);
 /* In place of all the steps below, makes a store of components alone. `links` is in memory. */
 weir_status job_join(job *job, entry_array *links, weir_error *error);
 
-/* As spool_replay_edges, but the labels may be paged, and the visitor is then on one thread. It
+/* As spool_replay, but the labels may be paged, and the visitor is then on one thread. It
  * uses the spool up, and needs no more than one batch and two shuffles of `plan`. */
 weir_status relabel(spool *spool, entry_array *labels, shuffle_plan plan, const char *stage,
                     spool_visitor *visitor, void *data, weir_error *error);

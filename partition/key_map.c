@@ -143,8 +143,8 @@ static weir_status choose_bounds(split *split, uint64_t wanted, uint64_t *memory
     split->stride =
         1 + MAX(all.words / room.keys, 2 * all.words / room.words * (all.words / all.keys));
     split->keys->last_use = false;
-    TRY(spool_replay(split->keys, spool_workers(split->keys, 0), "sampling the ids", sample_batch,
-                     split, error));
+    TRY(spool_replay(split->keys,
+                     (replay){"sampling the ids", sample_batch, split, .vertices = true}, error));
     TRY(key_table_sort(split->arena.context, &split->sample, error));
     uint64_t sampled = split->sample.used.keys;
     size_t count = split->part_count = clamp(sampled, 1, wanted);

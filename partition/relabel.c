@@ -86,8 +86,7 @@ static weir_status pass(relabeller *relabeller, spool *spool, shuffle_plan plan,
     options.receive = look_up_targets;
     options.parallel = false;
     TRY(array_shuffle_create_planned(&options, plan, &relabeller->targets, error));
-    TRY(spool_replay_edges(spool, NULL, spool_workers(spool, 0), stage, send_batch, relabeller,
-                           error));
+    TRY(spool_replay(spool, (replay){stage, send_batch, .data = relabeller}, error));
     spool_close(spool);
     TRY(array_shuffle_flush(relabeller->sources, error));
     relabeller->batch = arena_take(arena, 1, sizeof(edge_batch));
@@ -102,8 +101,7 @@ weir_status relabel(spool *spool, entry_array *labels, shuffle_plan plan, const 
                     spool_visitor *visitor, void *data, weir_error *error) {
     spool->last_use = true;
     if (!array_is_paged(labels))
-        return spool_replay_edges(spool, labels, spool_workers(spool, 0), stage, visitor, data,
-                                  error);
+        return spool_replay(spool, (replay){stage, visitor, data, .labels = labels}, error);
     arena arena = {.context = spool->shuffle.context};
     relabeller relabeller = {labels, visitor, data, .words = spool->weighted ? 4 : 2};
     weir_status status = pass(&relabeller, spool, plan, stage, &arena, error);

@@ -35,7 +35,6 @@ void spool_close(spool *spool) {
 void spool_replace(spool *old, spool *fresh) {
     spool_close(old);
     *old = *fresh;
-    fresh->shuffle.file = (file){0};
 }
 
 /* Ids come in groups. Each is stored as its exclusive-or with the last id of the group before, all
@@ -208,58 +207,43 @@ weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir
     return WEIR_OK;
 }
 
-typedef struct replay {
+typedef struct replaying {
     spool *spool;
-    const char *stage;
-    spool_visitor *visitor;
-    void *data;
-    bool edges_only;
-    const entry_array *labels;
-    spool *fresh; /* which takes each batch afterwards */
+    replay asked;
     edge_batch *batches;
     shuffle_link next;
-} replay;
+} replaying;
 
 static weir_status replay_task(team *team, unsigned worker, void *data, weir_error *error) {
-    replay *replay = data;
-    spool *spool = replay->spool;
-    edge_batch *batch = &replay->batches[worker];
+    replaying *state = data;
+    const replay *asked = &state->asked;
+    spool *spool = state->spool;
+    edge_batch *batch = &state->batches[worker];
     for (uint64_t block; (block = team_claim(team)) < spool->blocks;) {
         TRY(team_check(team, error));
-        TRY(spool_read(spool, &replay->next, batch, error));
-        if (batch->vertices_only && replay->edges_only)
+        TRY(spool_read(spool, &state->next, batch, error));
+        if (batch->vertices_only && !asked->vertices)
             continue;
-        if (replay->labels)
-            batch_relabel(batch, (const uint32_t *)replay->labels->bytes);
-        TRY(replay->visitor(replay->data, worker, batch, error));
-        TRY(replay->fresh ? spool_add(replay->fresh, batch, error) : WEIR_OK);
+        if (asked->labels)
+            batch_relabel(batch, (const uint32_t *)asked->labels->bytes);
+        TRY(asked->visitor(asked->data, worker, batch, error));
+        TRY(asked->fresh ? spool_add(asked->fresh, batch, error) : WEIR_OK);
         if (worker == 0)
-            TRY(weir_report_progress(shuffle_of(spool)->context, replay->stage,
+            TRY(weir_report_progress(shuffle_of(spool)->context, asked->stage,
                                      (double)block / (double)spool->blocks, error));
     }
     return WEIR_OK;
 }
 
-static weir_status run(replay replay, unsigned workers, weir_error *error) {
-    arena arena = {.context = shuffle_of(replay.spool)->context};
-    replay.batches = arena_take(&arena, workers, sizeof(edge_batch));
-    replay.next = replay.spool->bin;
+weir_status spool_replay(spool *spool, replay replay, weir_error *error) {
+    arena arena = {.context = shuffle_of(spool)->context};
+    unsigned workers = replay.workers ? replay.workers : spool_workers(spool, 0);
+    replaying state = {spool, replay, arena_take(&arena, workers, sizeof(edge_batch)), spool->bin};
     weir_status status = arena_check(&arena, error);
     if (status == WEIR_OK)
-        status = team_run(arena.context, workers, replay_task, &replay, error);
+        status = team_run(arena.context, workers, replay_task, &state, error);
     arena_release(&arena);
     return status;
-}
-
-weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
-                         void *data, weir_error *error) {
-    return run((replay){spool, stage, visitor, .data = data}, workers, error);
-}
-
-weir_status spool_replay_edges(spool *spool, const entry_array *labels, unsigned workers,
-                               const char *stage, spool_visitor *visitor, void *data,
-                               weir_error *error) {
-    return run((replay){spool, stage, visitor, data, true, .labels = labels}, workers, error);
 }
 
 unsigned spool_workers(spool *spool, uint64_t each) {
@@ -267,14 +251,12 @@ unsigned spool_workers(spool *spool, uint64_t each) {
     return team_size(context, budget_spare(context, 0), sizeof(edge_batch) + each, spool->blocks);
 }
 
-weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
-                          spool_visitor *visitor, void *data, weir_error *error) {
+weir_status spool_rewrite(spool *spool, const char *folder, replay replay, weir_error *error) {
     struct spool fresh;
-    TRY(spool_open(&fresh, spool->shuffle.context, folder, error));
+    TRY(spool_open(replay.fresh = &fresh, spool->shuffle.context, folder, error));
     fresh.weighted = spool->weighted; /* even with no edges */
     spool->last_use = true;
-    weir_status status = run((replay){spool, stage, visitor, data, true, .fresh = &fresh},
-                             spool_workers(spool, 0), error);
+    weir_status status = spool_replay(spool, replay, error);
     spool_replace(spool, &fresh);
     return status;
 }

@@ -71,7 +71,7 @@ static inline spool spool_within(shuffle *shared) {
     return (spool){.shared = shared, .last_use = true};
 }
 
-/* Closes `old` and puts `fresh` in its place, which is left closed. */
+/* Closes `old` and puts `fresh` in its place. */
 void spool_replace(spool *old, spool *fresh);
 
 /* Both add an edge to a batch, or with `vertices_only` its source, and write the batch out as
@@ -91,21 +91,22 @@ weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir
 typedef weir_status spool_visitor(void *data, unsigned worker, edge_batch *batch,
                                   weir_error *error);
 
-/* Visits every batch on `workers` workers, taking an edge_batch for each from the budget. */
-weir_status spool_replay(spool *spool, unsigned workers, const char *stage, spool_visitor *visitor,
-                         void *data, weir_error *error);
+typedef struct replay {
+    const char *stage;
+    spool_visitor *visitor;
+    void *data;
+    const entry_array *labels; /* in memory; if it is set, each end is replaced by its entry */
+    spool *fresh;              /* if it is set, takes each batch after the visitor */
+    unsigned workers;          /* by default, as many as the budget has an edge_batch for */
+    bool vertices;             /* batches of vertices are visited too */
+} replay;
 
-/* Likewise for the batches of edges alone, with each end replaced by its entry in `labels`, if that
- * is not NULL. It must be in memory; see relabel. */
-weir_status spool_replay_edges(spool *spool, const entry_array *labels, unsigned workers,
-                               const char *stage, spool_visitor *visitor, void *data,
-                               weir_error *error);
+weir_status spool_replay(spool *spool, replay replay, weir_error *error);
 
 /* How many workers the spare budget allows a replay whose visitor needs `each` bytes a worker. */
 unsigned spool_workers(spool *spool, uint64_t each);
 
-/* Replaces each batch of edges with what `visitor` makes of it, and drops the other batches. */
-weir_status spool_rewrite(spool *spool, const char *folder, const char *stage,
-                          spool_visitor *visitor, void *data, weir_error *error);
+/* Replaces the spool with what a replay makes of it. */
+weir_status spool_rewrite(spool *spool, const char *folder, replay replay, weir_error *error);
 
 #endif

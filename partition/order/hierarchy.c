@@ -37,7 +37,7 @@ static weir_status add_ties(void *bisector, unsigned worker, edge_batch *batch, 
 
 static weir_status order_last(level *level, bisector *bisector, bool by_metis, weir_error *error) {
     TRY(bisect_start(bisector, level->vertices, array_entries(level->labels), error));
-    TRY(spool_replay(&level->edges, 1, STAGE, add_ties, bisector, error));
+    TRY(spool_replay(&level->edges, (replay){STAGE, add_ties, bisector, .workers = 1}, error));
     level_close(level);
     return bisect_order(bisector, level->vertices, by_metis, error);
 }
@@ -84,8 +84,7 @@ static weir_status add_batch(void *level, unsigned worker, edge_batch *batch, we
 static weir_status order_positions(level *level, weir_error *error) {
     job *job = level->job;
     TRY(level_open(level, job->spool->edges, error));
-    TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), STAGE, add_batch, level,
-                           error));
+    TRY(spool_replay(job->spool, (replay){STAGE, add_batch, .data = level}, error));
     return order(level, error);
 }
 

@@ -113,8 +113,8 @@ static weir_status search(probe *probe, job *job, surroundings *found, weir_erro
             probe->filter[position % FILTER_BITS / 64] |= UINT64_C(1) << position % 64;
         }
         probe->count = 0;
-        TRY(spool_replay_edges(job->spool, NULL, spool_workers(job->spool, 0), "choosing an order",
-                               follow_batch, probe, error));
+        TRY(spool_replay(job->spool, (replay){"choosing an order", follow_batch, .data = probe},
+                         error));
         if (probe->count > MOST_ARCS)
             return WEIR_OK;
         advance(probe);

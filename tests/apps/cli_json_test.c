@@ -8,7 +8,8 @@
     "devices.0.device:s devices.0.accelerator:b devices.0.shards:i devices.0.edges:i "             \
     "devices.0.seconds:r devices.0.bytes_sent:i energy.joules:r energy.source:s "                  \
     "energy.window_seconds:r energy.parts.0.name:s energy.parts.0.joules:r "                       \
-    "energy.parts.0.source:s converged:b residual:r"
+    "energy.parts.0.source:s import.seconds:r import.joules:r import.bytes_read:i "                \
+    "import.bytes_written:i converged:b residual:r"
 
 /* Each key is PATH:TYPE, where the type is object, array, string, integer, real or boolean.
  * A real may be whole. */
