@@ -43,7 +43,7 @@ static const char *fault_of(const weir_job *job, flow *flow) {
         return "a flow's messages do not go with its other settings";
     size_t guard = size_of(job, given->guard);
     if (given->guard && ((guard != 4 && guard != 8) || given->type != WEIR_U32 || given->combine ||
-                         joins || given->rule > WEIR_WEIGHT_FLAT || given->guard == given->inbox))
+                         joins || given->rule > WEIR_ONE_MORE || given->guard == given->inbox))
         return "a guard must be another array of uint32_t or double, for plain messages of "
                "WEIR_U32";
     if (!flow->pushes && (given->skips_loops ||
@@ -119,8 +119,8 @@ weir_status flows_describe(weir_task *task, weir_error *error) {
             continue;
         flow *flow = &task->flows[number];
         *flow = (struct flow){task, given,
-                              .weights =
-                                  given.combine || (given.guard && given.rule >= WEIR_WEIGHT_MORE),
+                              .weights = given.combine ||
+                                         (given.guard && given.rule && given.rule != WEIR_ONE_MORE),
                               .pushes = given.type <= WEIR_U64 || given.reduce != WEIR_SUM,
                               .messages = given.complete ? given.messages : SLOT_STAGED};
         fault = fault_of(job, flow);

@@ -83,9 +83,9 @@ static inline double guard_of(const entry_array *guard, uint32_t vertex) {
 
 /* What a receiver's guard must be for an arc to count, or NaN if none will do. */
 static inline double guard_expected(weir_rule rule, double own, double weight) {
-    double next = rule == WEIR_SAME ? own : own + weight;
-    return rule == WEIR_SAME || (next > own) == (rule == WEIR_WEIGHT_MORE) ? next
-                                                                           : __builtin_nan("");
+    if (rule == WEIR_SAME || rule == WEIR_ONE_MORE)
+        return own + (rule == WEIR_ONE_MORE);
+    return (own + weight > own) == (rule == WEIR_WEIGHT_MORE) ? own + weight : __builtin_nan("");
 }
 
 /* ---- cpu/strips.c: the pages of a set's lists, shared out in strips ---- */

@@ -79,8 +79,9 @@ static bool want_span(const weir_task *task, const vertex_set *set, task_access 
 
 weir_status task_hold_spans(const weir_task *task, const vertex_set *set, task_access access,
                             uint32_t first, uint32_t count, uint32_t *end, weir_error *error) {
-    /* The larger a join's windows are, the less it shuffles. */
-    bool windows = task->shuffled && task->shuffled->given.reduce == WEIR_JOIN;
+    /* The larger a join's windows are, the less it shuffles. A set's pages may well be used again.
+     */
+    bool windows = set || (task->shuffled && task->shuffled->given.reduce == WEIR_JOIN);
     for (*end = task->pager ? first : count; *end < count; ++*end)
         if ((!windows && pager_has_enough(task->pager)) ||
             !want_span(task, set, access, task->spans[*end]))

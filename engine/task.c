@@ -90,6 +90,7 @@ static weir_status work(weir_task *task, weir_error *error) {
         task->round_share = 1 / MAX(job->expected_rounds, 1);
     }
     TRY(checkpoint_resume(task, error));
+    task_watch_traffic(task);
     weir_fail(error, WEIR_OK, "%s failed", job->name); /* it may not say why */
     TRY(error->status = job->run(task, task->state, error));
     TRY(task_to_host(task, (task_access){SLOT_BIT(job->result) | SLOT_BIT(job->parents), 0},
@@ -131,7 +132,8 @@ static weir_status describe(weir_graph *graph, const weir_job *job, const weir_p
                         .graph = graph,
                         .job = job,
                         .program = program,
-                        .progress = -1};
+                        .progress = -1,
+                        .traffic.first_bytes = UINT64_MAX};
     return flows_describe(task, error);
 }
 
@@ -246,6 +248,7 @@ weir_status weir_end_round(weir_task *task, double fraction, weir_error *error) 
         context->rounds += task->round - *task->counted;
         *task->counted = task->round;
     }
+    task_watch_traffic(task);
     task->round_share =
         fraction < 0 ? task->round_share : MIN(fraction / task->round, 1 - fraction);
     task->progress = fraction < 0 ? task->progress : fraction;

@@ -87,6 +87,11 @@ struct weir_task {
     uint32_t round;
     uint64_t *counted; /* rounds, over all attempts */
     double progress, round_share;
+    struct {
+        uint64_t first_bytes, bytes,
+            arcs; /* the context's counts: at the start, and some rounds ago */
+        bool scattered;
+    } traffic;
 
     entry_array *arrays[TASK_SLOTS];
     vertex_set sets[TASK_SETS];
@@ -209,7 +214,8 @@ struct pass {
     unsigned from, to;
     bool adds, drains; /* `to` keeps its members; `from` loses its own */
     task_access access;
-    uint32_t first, end; /* the places in `spans` that are at hand */
+    uint32_t first_span, spans; /* unless there are none, the only ones that it takes */
+    uint32_t first, end;        /* the places in `spans` that are at hand */
 };
 
 /* What a kernel is called with, and the slots that it names. */
@@ -221,6 +227,11 @@ void tally_add(weir_tally *total, const weir_tally *more);
 /* `total` may be NULL. */
 weir_status task_pass(pass pass, span_outcome *total, weir_error *error);
 weir_status task_empty(weir_task *task, unsigned set, weir_error *error);
+
+/* ---- bucket_step.c ---- */
+
+/* Comes at the start, and after each round. */
+void task_watch_traffic(weir_task *task);
 
 /* ---- checkpoint.c ---- */
 

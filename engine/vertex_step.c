@@ -67,13 +67,18 @@ static weir_status run_pass(weir_task *task, pass pass, span_outcome *total, wei
         TRY(task_fill(task, pass.access.reads | pass.access.writes, error));
     pass.access = access_of(&pass);
     uint32_t count = task_list_spans(task, from);
+    while (pass.spans && count > 0 && task->spans[count - 1] >= pass.first_span + pass.spans)
+        count--;
+    while (pass.first < count && task->spans[pass.first] < pass.first_span)
+        pass.first++;
+    const span_outcome *outcomes = task->outcomes + pass.first;
     for (; pass.first < count; pass.first = pass.end) {
         TRY(task_hold_spans(task, from, pass.access, pass.first, count, &pass.end, error));
         TRY(team_offer(task->arena.context, MIN(pass.end - pass.first, workers), pass_task, &pass,
                        error));
     }
     span_outcome sum = no_outcome;
-    for (const span_outcome *span = task->outcomes; span < task->outcomes + count; span++) {
+    for (const span_outcome *span = outcomes; span < task->outcomes + count; span++) {
         tally_add(&sum.tally, &span->tally);
         sum.most = MAX(sum.most, span->most);
         sum.least_held = MIN(sum.least_held, span->least_held);

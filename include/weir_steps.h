@@ -50,7 +50,8 @@ typedef enum weir_reduce {
 typedef enum weir_rule {
     WEIR_SAME,        /* the two are equal */
     WEIR_WEIGHT_MORE, /* the receiver's is the sender's plus the arc's weight, and greater */
-    WEIR_WEIGHT_FLAT  /* it is the sender's plus the arc's weight, and that is no greater */
+    WEIR_WEIGHT_FLAT, /* it is the sender's plus the arc's weight, and that is no greater */
+    WEIR_ONE_MORE     /* it is the sender's plus 1 */
 } weir_rule;
 
 /* What a vertex sends along each of its arcs, and what becomes of it at the other end. */
@@ -272,12 +273,15 @@ weir_status weir_dense_step(weir_task *task, const weir_dense_work *work, weir_t
                             weir_error *error);
 
 /* A queue of vertices by their entries in an array, in buckets that adapt to the work they hold.
- * It belongs in the job's state. Set the first five, and zero the rest. */
+ * It belongs in the job's state. Set the first five, and zero the rest.
+ *
+ * Once weir_is_scattered, the queue goes through one stretch of the vertices at a time, and comes
+ * back to it if need be. So it is for work that can be corrected, as a minimum can. */
 typedef struct weir_buckets {
     unsigned priorities;
     weir_type type;
     unsigned waiting, sent; /* two sets for its use; the second has all that it ever gave */
-    double first_width;
+    double first_width;     /* or 0, for buckets of just one priority */
 
     double floor;   /* after a step: no priority in the set, or waiting, is below this */
     double ceiling; /* and none in the set is above this */
@@ -285,6 +289,7 @@ typedef struct weir_buckets {
     struct {
         double width, end, least_waiting;
         uint64_t waiting, work, resent, resent_seen;
+        uint32_t started, first_span, spans, falls;
     } own;
 } weir_buckets;
 
@@ -296,6 +301,10 @@ weir_status weir_bucket_step(weir_task *task, weir_buckets *buckets, unsigned se
 /* ---- Between steps ---- */
 
 bool weir_is_empty(const weir_task *task, unsigned set);
+
+/* Whether the rounds have been reading far more than they use, in a store where it would help to
+ * finish one stretch of the vertices before the next. A wave across a mesh in rows does that. */
+bool weir_is_scattered(const weir_task *task);
 
 /* These three are for a few vertices: each may cost a read of the disk or of a device. */
 weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *error);

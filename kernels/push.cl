@@ -33,10 +33,12 @@ static inline bool weir_counts(global const weir_guard *guards, global const uch
     if (!WEIR_HAS_GUARD)
         return !WEIR_SKIPS_LOOPS || sender != receiver;
     weir_reach own = guards[sender], next = own;
-    if (WEIR_RULE != WEIR_SAME)
+    if (WEIR_RULE == WEIR_ONE_MORE)
+        next += 1;
+    else if (WEIR_RULE != WEIR_SAME)
         next += WEIR_WEIGHT_TYPE == 0 ? 1 : ((global const WEIR_WEIGHT *)weights)[arc];
     return (!WEIR_SKIPS_LOOPS || sender != receiver) && next == guards[receiver] &&
-           (WEIR_RULE == WEIR_SAME || (next > own) == (WEIR_RULE == WEIR_WEIGHT_MORE));
+           (WEIR_RULE == WEIR_SAME || (next > own) == (WEIR_RULE != WEIR_WEIGHT_FLAT));
 }
 
 #if WEIR_TYPE % 2

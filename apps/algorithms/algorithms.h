@@ -9,7 +9,7 @@
 /* The arrays, sets and flows of a search. */
 enum { DISTANCES = 1, PARENTS };
 enum { FRONTIER = 1, REACHED, WAITING };
-enum { SPREAD = 1, CLAIM, CLAIM_FLAT };
+enum { SPREAD = 1, CLAIM, CLAIM_LATER, REVISE };
 
 /* A flow after SPREAD, by which a vertex takes its least sender for its parent. run_search gives it
  * its inbox, if parents are wanted. */

@@ -13,11 +13,28 @@ static inline bool take_depth(weir_visit *vertex) {
 
 WEIR_SHARED_KERNEL(depths, source, take_depth)
 
+/* The rest of a search that is better taken in parts: a depth may then be corrected later, and so
+ * parents come last. */
+static weir_status revise(weir_task *task, search *search, weir_error *error) {
+    if (!search->buckets.priorities) {
+        search->buckets = (weir_buckets){DISTANCES, WEIR_U32, WAITING, .sent = REACHED};
+        TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
+    }
+    while (search->buckets.count > 0) {
+        TRY(weir_edge_step(task, REVISE, FRONTIER, FRONTIER, search->buckets.ceiling + 1, error));
+        TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
+        TRY(weir_end_round(task, -1, error));
+    }
+    return search->parents ? weir_edge_step(task, CLAIM_LATER, REACHED, 0, 0, error) : WEIR_OK;
+}
+
 static weir_status spread(weir_task *task, void *state, weir_error *error) {
     search *search = state;
     if (search->rounds == 0)
         TRY(start_search(task, search, error));
-    for (uint32_t hops = WEIR_NONE; !weir_is_empty(task, FRONTIER);) {
+    for (uint32_t hops = WEIR_NONE; search->buckets.priorities || !weir_is_empty(task, FRONTIER);) {
+        if (search->buckets.priorities || weir_is_scattered(task))
+            return revise(task, search, error);
         if (search->target != WEIR_NONE)
             TRY(weir_get(task, DISTANCES, search->target, &hops, error));
         if (hops != WEIR_NONE)
@@ -36,9 +53,11 @@ static const weir_job bfs = {
     .name = "BFS",
     .run = spread,
     .arrays[DISTANCES].size = sizeof(uint32_t),
-    .sets = FRONTIER,
-    .flows =
-        {[SPREAD] = {.reduce = WEIR_MIN, .inbox = DISTANCES, .once = true}, [CLAIM] = CLAIMING()},
+    .sets = WAITING,
+    .flows = {[SPREAD] = {.reduce = WEIR_MIN, .inbox = DISTANCES, .once = true},
+              [CLAIM] = CLAIMING(),
+              [CLAIM_LATER] = CLAIMING(.guard = DISTANCES, .rule = WEIR_ONE_MORE),
+              [REVISE] = {.reduce = WEIR_MIN, .inbox = DISTANCES, .skips_loops = true}},
     .result = DISTANCES,
     .kind = WEIR_HOPS,
     .checkpoints = true};

@@ -8,7 +8,7 @@
 #include "algorithms.h"
 
 enum { COLOURS = 1, GROUPS, FOUND };
-enum { MOVING = 1, UNSETTLED };
+enum { MOVING = 1, UNSETTLED, HELD, SENT };
 enum { FORWARDS = 1, BACKWARDS };
 
 // clang-format off
@@ -57,8 +57,11 @@ WEIR_SHARED_KERNEL(roots, source, regroup)
 WEIR_SHARED_KERNEL(unsettled, source, is_unsettled)
 
 static weir_status spread(weir_task *task, unsigned flow, double done, weir_error *error) {
+    weir_buckets parts = {flow == FORWARDS ? COLOURS : FOUND, WEIR_U32, HELD, SENT,
+                          .first_width = 0x1p32};
     while (!weir_is_empty(task, MOVING)) {
         TRY(weir_edge_step(task, flow, MOVING, MOVING, 0, error));
+        TRY(weir_is_scattered(task) ? weir_bucket_step(task, &parts, MOVING, error) : WEIR_OK);
         TRY(weir_end_round(task, done, error));
     }
     return WEIR_OK;
@@ -94,7 +97,7 @@ static const weir_job scc = {
     .arrays = {[COLOURS].size = sizeof(uint32_t),
                [GROUPS].size = sizeof(uint32_t),
                [FOUND].size = sizeof(uint32_t)},
-    .sets = UNSETTLED,
+    .sets = SENT,
     .flows =
         {[FORWARDS] = {.messages = COLOURS, .reduce = WEIR_MIN, .inbox = COLOURS, .guard = GROUPS},
          [BACKWARDS] = {WEIR_IN_ARCS, .messages = FOUND, .reduce = WEIR_MIN, .inbox = FOUND,

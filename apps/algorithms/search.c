@@ -47,7 +47,7 @@ weir_status run_search(weir_graph *graph, const weir_search_options *options, we
     search->parents = options->parents || options->has_target;
     job->parents = search->parents ? PARENTS : 0;
     job->arrays[PARENTS].size = search->parents ? sizeof(uint32_t) : 0;
-    for (weir_flow *flow = &job->flows[SPREAD]; flow <= &job->flows[CLAIM_FLAT]; flow++) {
+    for (weir_flow *flow = &job->flows[SPREAD]; flow <= &job->flows[REVISE]; flow++) {
         flow->along = options->along;
         flow->inbox = flow->sends_index ? job->parents : flow->inbox;
     }

@@ -9,6 +9,8 @@
  * then followed twice, and the more so the fewer arcs a vertex has. */
 #define DELTA_FACTOR 32
 
+#define MOST_VISITS 64 /* rounds for each vertex; there is one at most unless work is corrected */
+
 #define VAST 0x1p970 /* no lesser distance overflows when a weight is added */
 
 typedef struct paths {
@@ -50,7 +52,7 @@ static weir_status find_parents(weir_task *task, bool flat_arcs, weir_error *err
             having_parents, {PARENTS}, .from = REACHED, .to = FRONTIER, .read_only = 1},
         NULL, error));
     while (!weir_is_empty(task, FRONTIER))
-        TRY(weir_edge_step(task, CLAIM_FLAT, FRONTIER, FRONTIER, 0, error));
+        TRY(weir_edge_step(task, CLAIM_LATER, FRONTIER, FRONTIER, 0, error));
     return WEIR_OK;
 }
 
@@ -67,8 +69,8 @@ static weir_status relax(weir_task *task, void *state, weir_error *error) {
             TRY(distance_of(task, search, search->target, &target, error));
         if (target < search->buckets.floor)
             break;
-        /* Each round settles a vertex, unless a hidden negative weight leads round a cycle. */
-        if (search->buckets.floor < 0 || search->rounds++ > paths->vertices)
+        /* Rounds settle vertices, unless a hidden negative weight leads round a cycle. */
+        if (search->buckets.floor < 0 || search->rounds++ / MOST_VISITS > paths->vertices)
             return weir_fail(error, WEIR_DAMAGED,
                              "the store is damaged: it has a negative weight "
                              "that its header denies (import the graph again)");
@@ -104,7 +106,7 @@ static weir_job job_for(const weir_graph *graph, paths *paths) {
                                         .reduce = WEIR_MIN,
                                         .inbox = DISTANCES},
                       .flows[CLAIM] = CLAIMING(.guard = DISTANCES, .rule = WEIR_WEIGHT_MORE),
-                      .flows[CLAIM_FLAT] = CLAIMING(.guard = DISTANCES, .rule = WEIR_WEIGHT_FLAT),
+                      .flows[CLAIM_LATER] = CLAIMING(.guard = DISTANCES, .rule = WEIR_WEIGHT_FLAT),
                       .result = DISTANCES,
                       .kind = WEIR_DISTANCES,
                       .checkpoints = true};

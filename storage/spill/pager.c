@@ -256,7 +256,7 @@ static size_t foresee(const pager *pager, forecast forecasts[MOST_USES]) {
         while (behind > array->run_first && first <= array->run_end &&
                !(array->pages[behind - 1] & PAGE_WANTED))
             behind--;
-        if (first > array->run_first && first <= array->run_end &&
+        if (first + 1 >= array->run_end && first <= array->run_end && first > array->run_first &&
             end - first >= TRANSFER_PAGES / 4 && pager->wanted_count <= pager->capacity / 3)
             forecasts[count++] =
                 (forecast){array, {behind, first}, {end, MIN(2 * end - first, pages)}};

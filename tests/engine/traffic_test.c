@@ -46,6 +46,45 @@ START_TEST(a_search_of_a_grid_has_no_cliff) {
 }
 END_TEST
 
+static uint64_t digest_within(const char *path, uint64_t budget, test_job job) {
+    weir_graph *graph = open_alone(path, (weir_context_options){.memory = budget, .threads = 2});
+    uint64_t digest = 0;
+    ASSERT_OK(job_digest(graph, job, 300500, &digest, &error));
+    ck_assert_uint_le(bytes_moved(graph), MOST_STORES * weir_graph_describe(graph)->bytes);
+    close_alone(graph);
+    return digest;
+}
+
+START_TEST(nor_has_one_of_a_grid_in_rows_and_its_answers_are_the_same) {
+    sample grid = make_grid(20);
+    grid.options.order = WEIR_ORDER_INPUT;
+    const char *path = store_sample(&grid);
+    for (test_job job = JOB_BFS; job <= JOB_SSSP; job++)
+        ck_assert_uint_eq(digest_within(path, 8 * MIB, job), digest_within(path, 256 * MIB, job));
+}
+END_TEST
+
+START_TEST(nor_have_the_strong_components_of_long_cycles) {
+    const uint32_t length = 700, vertices = 1000 * length;
+    sample cycles = {vertices, test_allocate(vertices, 8), test_allocate(vertices, 8),
+                     .options.direction = WEIR_DIRECTED};
+    for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+        cycles.sources[vertex] = vertex;
+        cycles.targets[vertex] = vertex / length * length + (vertex + 1) % length;
+    }
+    weir_graph *graph =
+        open_alone(store_sample(&cycles), (weir_context_options){.memory = 8 * MIB, .threads = 1});
+    weir_result *components = NULL;
+    ASSERT_OK(weir_scc(graph, &components, &error));
+    ck_assert_uint_le(bytes_moved(graph), 3 * MOST_STORES * weir_graph_describe(graph)->bytes);
+    const weir_row *rows = take_rows(components, vertices);
+    for (uint32_t vertex = 0; vertex < vertices; vertex++)
+        REQUIRE(rows[vertex].integer == vertex / length * length, "position %u is in %ju", vertex,
+                (uintmax_t)rows[vertex].integer);
+    close_alone(graph);
+}
+END_TEST
+
 START_TEST(nor_has_the_way_along_a_shuffled_path) {
     sample line = sample_make(
         (sample_recipe){SHAPE_PATH, 400000, .weights = WEIGHTS_8_BITS, .ids = IDS_GAPPED});
@@ -87,6 +126,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_second_search_reads_nothing_until_the_budget_wants_the_memory, 0,
                         2);
     tcase_add_test(exhaustive, a_search_of_a_grid_has_no_cliff);
+    tcase_add_test(exhaustive, nor_has_one_of_a_grid_in_rows_and_its_answers_are_the_same);
+    tcase_add_test(exhaustive, nor_have_the_strong_components_of_long_cycles);
     tcase_add_test(exhaustive, nor_has_the_way_along_a_shuffled_path);
     suite_add_tcase(suite, tests);
     return suite;
