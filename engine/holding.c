@@ -35,8 +35,6 @@ weir_status task_open_arrays(weir_task *task, weir_error *error) {
         if (!start)
             array_blank(task->arrays[slot], blank_of(task, slot));
     }
-    task_take_buffers(task, &task->arena, &task->plan);
-    TRY(arena_check(&task->arena, error));
     for (unsigned set = 1; set < TASK_SETS; set++)
         if (task->arrays[set_slot(set)])
             task->sets[set].vertices = (uint64_t *)task->arrays[set_slot(set)]->bytes;

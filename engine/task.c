@@ -81,6 +81,8 @@ static weir_status work(weir_task *task, weir_error *error) {
         TRY(walkers_create(task->graph, graph_cache_pages(task->cache), plan->workers,
                            plan->read_depth, &task->walkers, error));
     }
+    task_take_buffers(task, &task->arena, plan);
+    TRY(arena_check(&task->arena, error));
     TRY(task_open_arrays(task, error));
     if (job->state && job->state_size > 0)
         memcpy(task->state, job->state, job->state_size);
