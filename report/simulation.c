@@ -29,7 +29,7 @@ static const report_field run_fields[] = {{"cycles", "cycles", UNIT_COUNT},
                                           {"dram_bytes", "DRAM traffic", UNIT_BYTES},
                                           {"row_hit_rate", "DRAM row hits", UNIT_SHARE},
                                           {"link_bytes", "link traffic", UNIT_BYTES},
-                                          {"pageable_bytes", "of it not pinned", UNIT_BYTES},
+                                          {"pageable_bytes", "pageable traffic", UNIT_BYTES},
                                           {"link_seconds", "time on the link", UNIT_SECONDS},
                                           {"transfers", "transfers", UNIT_COUNT},
                                           {"launches", "launches", UNIT_COUNT}};

@@ -144,7 +144,9 @@ static void draw_sample(survey *survey) {
     for (uint64_t stratum = 0; stratum < strata; stratum++) {
         uint64_t first = stratum * count / strata, size = (stratum + 1) * count / strata - first;
         uint64_t draw = mix_bits(mix_bits(sampler->setup->options.seed + 1) + ++sampler->draws);
-        survey->is_chosen[survey->groups[stratum ? first + draw % size : 0].number] = true;
+        survey
+            ->is_chosen[survey->groups[stratum ? first + ((draw >> 32) * size >> 32) : 0].number] =
+            true;
     }
     for (uint64_t number = 0; number < count; number++)
         if (survey->is_chosen[number]) {
