@@ -195,10 +195,10 @@ static weir_status load_inputs(weir_task *task, unsigned array, weir_error *erro
     TRY(arena_check(&task->arena, error));
     memcpy(sorted, task->job->inputs, count * sizeof(weir_input));
     TRY(sort_records(context, &sorted, &spare, count, 2, error));
-    id_finder finder = {.graph = task->graph};
+    uint32_t position = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = 0;
-        TRY(ids_find(&finder, sorted[2 * i], &index, error));
+        TRY(ids_find(task->graph, NULL, sorted[2 * i], &position, &index, error));
         sorted[2 * i] = index;
     }
     TRY(sort_records(context, &sorted, &spare, count, 2, error));

@@ -84,13 +84,20 @@ static weir_status read_list(weir_lookup *lookup, uint32_t index, weir_error *er
 
 static weir_status find_ids(weir_lookup *lookup, weir_error *error) {
     const store_header *header = &lookup->graph->header;
-    uint32_t *targets = lookup->targets;
-    void *stored = (uint64_t *)(void *)targets + lookup->degree; /* the second half of their room */
-    TRY(array_fetch(lookup->positions, targets, lookup->degree, targets, error));
+    entry_array targets = {{.context = lookup->arena.context},
+                           (uint8_t *)lookup->targets,
+                           lookup->degree,
+                           .entry_bits = 32};
+    entry_array stored = targets; /* in the second half of their room */
+    stored.bytes += sizeof(uint64_t) * lookup->degree;
+    stored.entry_bits = lookup->ids ? lookup->ids->entry_bits : 32;
+    TRY(array_gather(lookup->ids ? &targets : &stored, &targets, lookup->positions, error));
     if (lookup->ids)
-        TRY(array_fetch(lookup->ids, targets, lookup->degree, stored, error));
-    for (uint32_t i = 0; i < lookup->degree; i++)
-        lookup->neighbours[i].id = ids_at(header, stored, lookup->ids ? i : targets[i]);
+        TRY(array_gather(&stored, &targets, lookup->ids, error));
+    for (size_t i = 0; i < lookup->degree; i++)
+        lookup->neighbours[i].id =
+            header->least_id + (header->id_bytes == 8 ? ((const uint64_t *)stored.bytes)[i]
+                                                      : ((const uint32_t *)stored.bytes)[i]);
     return WEIR_OK;
 }
 
@@ -114,7 +121,7 @@ static weir_status take_answer(weir_lookup *lookup, weir_error *error) {
 static weir_status look_up(weir_lookup *lookup, uint64_t id, weir_error *error) {
     uint32_t index = 0;
     arena_release(&lookup->answer);
-    TRY(ids_search(lookup->graph, lookup->ids, id, &index, error));
+    TRY(ids_find(lookup->graph, lookup->ids, id, &(uint32_t){0}, &index, error));
     TRY(store_read_column(lookup->graph, SECTION_OUT_DEGREES, index, 1, &lookup->degree,
                           sizeof lookup->degree, error));
     if (lookup->degree > lookup->graph->header.arcs) /* before it sizes the answer */

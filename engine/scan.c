@@ -6,7 +6,7 @@
 #include "fail.h"
 #include "team.h"
 
-#define SHARE 1024 /* vertices that a worker takes at a time */
+#define SHARE 1024 /* the most vertices that a worker takes at a time */
 #define READ_DEPTH 16
 
 struct weir_scan {
@@ -19,6 +19,7 @@ struct weir_scan {
 
     const uint32_t *indexes;
     uint32_t count;
+    _Atomic uint32_t taken;
     weir_visitor *visitor;
     void *data;
 };
@@ -33,18 +34,11 @@ static void flush(walker *walker) {
     walker->count = 0;
 }
 
-/* A stop takes the vertices from its token on, in one share, while they rise within the page. */
-static bool joins_stop(const weir_scan *scan, uint32_t page, uint32_t place) {
-    return place < scan->count && place % SHARE &&
-           scan->indexes[place] > scan->indexes[place - 1] &&
-           scan->indexes[place] <= scan->index.entries[page].last;
-}
-
+/* A stop is for as many vertices as it is worth, from the place that is its token. */
 static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop stop,
                               weir_error *error) {
     const weir_scan *scan = walker->data;
-    uint32_t place = stop.token;
-    do {
+    for (uint32_t place = stop.token; place < stop.token + stop.worth; place++) {
         list_reader reader = {0};
         bool sound =
             list_start(&reader, bytes, scan->index.entries[stop.page], scan->indexes[place]);
@@ -56,34 +50,47 @@ static weir_status visit_page(walker *walker, const uint8_t *bytes, page_stop st
         }
         if (!sound)
             return walker_fail_list(walker, stop.page, error);
-    } while (joins_stop(scan, stop.page, ++place));
-    return WEIR_OK;
-}
-
-static weir_status want_share(const weir_scan *scan, walker *walker, uint32_t place,
-                              weir_error *error) {
-    uint32_t end = (uint32_t)MIN((uint64_t)place + SHARE, scan->count);
-    for (uint32_t last = WEIR_NONE; place < end; place++) { /* the page of the stop before */
-        uint32_t vertex = scan->indexes[place], page = list_first_page(&scan->index, vertex);
-        if (last != WEIR_NONE && joins_stop(scan, last, place))
-            page = last + 1;
-        else
-            last = WEIR_NONE;
-        for (; list_page_has(&scan->index, page, vertex); last = page++)
-            TRY(walker_want(walker, (page_stop){page, place, 0}, error));
     }
     return WEIR_OK;
 }
 
+/* Vertices that rise within a page share a stop. */
+static weir_status want_share(const weir_scan *scan, walker *walker, uint32_t place, uint32_t end,
+                              weir_error *error) {
+    page_stop stop = {0};
+    for (; place < end; place++) {
+        uint32_t vertex = scan->indexes[place], page = list_first_page(&scan->index, vertex);
+        if (stop.worth > 0 && page == stop.page && stop.token + stop.worth == place &&
+            vertex > scan->indexes[place - 1]) {
+            stop.worth++;
+            page++;
+        }
+        for (; list_page_has(&scan->index, page, vertex); stop = (page_stop){page++, place, 1})
+            TRY(stop.worth > 0 ? walker_want(walker, stop, error) : WEIR_OK);
+    }
+    return stop.worth > 0 ? walker_want(walker, stop, error) : WEIR_OK;
+}
+
+/* A share lies within a strip of pages, so shares are about equal in arcs. */
+static uint32_t end_of_share(const weir_scan *scan, uint32_t place) {
+    uint32_t count = MIN(scan->count - place, SHARE);
+    uint32_t page = list_first_page(&scan->index, scan->indexes[place]);
+    while (list_first_page(&scan->index, scan->indexes[place + count - 1]) - page > STRIP_PAGES)
+        count /= 2;
+    return place + count;
+}
+
 static weir_status visit_task(team *team, unsigned worker, void *data, weir_error *error) {
-    const weir_scan *scan = data;
+    weir_scan *scan = data;
     walker *walker = &scan->walkers[worker];
     walker->section = SECTION_LISTS;
     walker->visit = visit_page;
     walker->data = scan;
-    for (uint64_t first; (first = team_claim(team) * SHARE) < scan->count;) {
-        TRY(team_check(team, error));
-        TRY(want_share(scan, walker, (uint32_t)first, error));
+    for (uint32_t place, end; (place = scan->taken) < scan->count;) {
+        TRY(team ? team_check(team, error) : weir_check_cancelled(scan->arena.context, error));
+        end = end_of_share(scan, place);
+        if (atomic_compare_exchange_strong(&scan->taken, &place, end))
+            TRY(want_share(scan, walker, place, end, error));
     }
     TRY(walker_finish(walker, error));
     flush(walker);
@@ -97,8 +104,10 @@ weir_status scan_visit(weir_scan *scan, const uint32_t *indexes, size_t count,
     for (size_t done = 0; done < count; done += scan->count) {
         scan->indexes = indexes + done;
         scan->count = (uint32_t)MIN(count - done, INT32_MAX);
-        TRY(team_run(scan->arena.context, (unsigned)clamp(scan->count / SHARE, 1, scan->workers),
-                     visit_task, scan, error));
+        scan->taken = 0;
+        unsigned workers = MIN(scan->count, scan->workers);
+        TRY(workers > 1 ? team_offer(scan->arena.context, workers, visit_task, scan, error)
+                        : visit_task(NULL, 0, scan, error));
     }
     return WEIR_OK;
 }

@@ -15,7 +15,8 @@ weir_status scan_create(const weir_graph *graph, bool weights, unsigned workers,
                         weir_scan **created, weir_error *error);
 void scan_free(weir_scan *scan);
 
-/* As weir_scan_visit, for indexes known to be in range. */
+/* As weir_scan_visit, for indexes known to be in range. With one worker, the visitor may use the
+ * team. */
 weir_status scan_visit(weir_scan *scan, const uint32_t *indexes, size_t count,
                        weir_visitor *visitor, void *data, weir_error *error);
 

@@ -353,14 +353,15 @@ static const char *header_fault(const verifier *verifier) {
 
 static weir_status verify_names(verifier *verifier, weir_error *error) {
     weir_graph *graph = verifier->graph;
-    name_finder finder;
+    name_cursor *cursor = arena_take(&verifier->arena, 1, sizeof *cursor);
     char *kept = arena_take(&verifier->arena, WEIR_MAX_NAME, 1);
-    TRY(name_finder_open(&finder, graph, &verifier->arena, 0, error));
+    TRY(arena_check(&verifier->arena, error));
+    name_cursor_start(cursor, graph);
     text_span previous = {kept, kept};
     uint64_t bytes = 0;
     for (uint32_t position = 0; position < graph->header.vertices; position++) {
         text_span name = previous;
-        TRY(name_finder_read(&finder, position, &name, error));
+        TRY(names_read(cursor, position, graph->header.vertices, &name, error));
         size_t length = (size_t)(name.end - name.start);
         if (names_compare(previous, name) >= 0 || memchr(name.start, 0, length))
             return store_malformed(graph, SECTION_NAMES, error);
@@ -378,7 +379,7 @@ static uint64_t list_table_bytes(const weir_graph *graph) {
 }
 
 static uint64_t verifier_bytes(const weir_graph *graph, unsigned workers) {
-    return (graph->header.named ? NAME_FINDER_BYTES + WEIR_MAX_NAME : 0) +
+    return (graph->header.named ? sizeof(name_cursor) + WEIR_MAX_NAME : 0) +
            shard_table_bytes(graph) + list_table_bytes(graph) +
            graph->info.shards * (sizeof(shard_request) + sizeof(row_tally)) +
            workers * (SHARD_ROWS * (sizeof(uint32_t) + sizeof(bool)) + sizeof(list_tally)) +

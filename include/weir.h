@@ -498,7 +498,8 @@ weir_status weir_result_find(weir_result *result, uint64_t id, weir_row *row, we
 /* A new result of the best `count` rows, best first, with ties in id order. Unreached vertices are
  * left out. Groups become WEIR_COUNTS: the largest groups and their sizes. Unless NULL, `among`
  * gets the number of candidates: the vertices, those reached, or the groups. It takes a pass or two
- * over the vertices. `top` is freed on its own, before or after `result`. */
+ * over the vertices, or after a search over those near what it reached. `top` is freed on its own,
+ * before or after `result`. */
 weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **top, uint64_t *among,
                             weir_error *error);
 
@@ -512,6 +513,10 @@ weir_status weir_result_path(weir_result *result, uint64_t id, bool parents, wei
  * Labels wait on disk until then. */
 weir_status weir_result_set_label(weir_result *result, uint32_t position, const char *label,
                                   size_t length, weir_error *error);
+
+/* As weir_read_labels with a visitor that sets each label, but on all threads. The column is there
+ * even if no line matches. */
+weir_status weir_result_read_labels(weir_result *result, weir_paths files, weir_error *error);
 
 void weir_result_free(weir_result *result);
 
@@ -712,6 +717,9 @@ typedef enum weir_export_format {
  * kept with WEIR_DUPLICATES_KEEP need that rule again on import. */
 weir_status weir_export(weir_graph *graph, weir_export_format format, weir_output *output,
                         weir_output *vertices, weir_error *error);
+
+/* How many bytes have been written to it. */
+uint64_t weir_output_bytes(const weir_output *output);
 
 /* Fails if any call on the output has. Nothing can be written afterwards. */
 weir_status weir_output_commit(weir_output *output, weir_error *error);

@@ -60,7 +60,8 @@ static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_err
 /* The positions if the store has them, and otherwise the indexes. */
 static weir_status load_numbers(const weir_graph *graph, entry_array **array, weir_error *error) {
     TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, array, error));
-    return array_walk(&(array_use){*array, true}, 1, load_range, &(loading){graph, *array}, error);
+    return array_walk_parallel(&(array_use){*array, true}, 1, load_range, &(loading){graph, *array},
+                               error);
 }
 
 weir_status ids_load_positions(const weir_graph *graph, entry_array **positions,
@@ -96,67 +97,46 @@ weir_status ids_load(const weir_graph *graph, entry_array **ids, weir_error *err
     return array_load(graph, SECTION_IDS, shape, ids, error);
 }
 
-static weir_status fail_absent(const weir_graph *graph, uint64_t id, weir_error *error) {
+weir_status ids_translate(const weir_graph *graph, section section, entry_array *output,
+                          entry_array *keys, weir_error *error) {
+    if (section == SECTION_POSITIONS && ids_follow_indexes(graph))
+        return WEIR_OK;
+    if (keys->pages || output->pages ||
+        keys->count * RANDOM_READ_BYTES >= store_bytes(graph, section)) {
+        entry_array *all = NULL;
+        weir_status status =
+            (section == SECTION_IDS ? ids_load : ids_load_positions)(graph, &all, error);
+        status = status == WEIR_OK ? array_gather(output, keys, all, error) : status;
+        array_free(all);
+        return status;
+    }
+    for (uint64_t i = 0, size = output->entry_bits / 8; i < keys->count; i++) {
+        uint32_t key = ((const uint32_t *)keys->bytes)[i];
+        void *entry = output->bytes + i * size;
+        if (key < graph->header.vertices)
+            TRY(section == SECTION_IDS ? store_read(graph, section, key * size, entry, size, error)
+                                       : read_numbers(graph, section, key, 1, entry, error));
+    }
+    return WEIR_OK;
+}
+
+weir_status ids_find(weir_graph *graph, const entry_array *ids, uint64_t id, uint32_t *position,
+                     uint32_t *index, weir_error *error) {
+    uint32_t low = *position, high = graph->header.vertices;
+    for (uint64_t stride = low > 0 ? 1 : high; low < high; stride = MIN(2 * stride, high)) {
+        uint64_t found = 0; /* an entry fills its low bytes */
+        *position = low + (uint32_t)MIN(stride, (high - low) / 2);
+        TRY(ids ? array_read(ids, *position, 1, &found, error)
+                : weir_graph_ids(graph, *position, 1, &found, error));
+        found += ids ? graph->header.least_id : 0;
+        if (found == id)
+            return ids_read_indexes(graph, *position, 1, index, error);
+        *(found < id ? &low : &high) = *position + (found < id);
+    }
     return weir_fail(error, WEIR_NOT_FOUND, "%s: vertex %" PRIu64 " is not in the graph",
                      graph->info.name, id);
 }
 
-weir_status ids_search(const weir_graph *graph, const entry_array *ids, uint64_t id,
-                       uint32_t *index, weir_error *error) {
-    for (uint32_t low = 0, high = graph->header.vertices; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        uint64_t offset = ids ? 0 : middle; /* from the least id; an entry fills its low bytes */
-        if (ids)
-            TRY(array_read(ids, middle, 1, &offset, error));
-        uint64_t found = graph->header.least_id + offset;
-        if (found == id)
-            return ids_read_indexes(graph, middle, 1, index, error);
-        if (found < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return fail_absent(graph, id, error);
-}
-
-/* Reads the only window that could hold `id`, galloping on from the last one if it lies beyond. */
-static weir_status seek(id_finder *finder, uint64_t id, weir_error *error) {
-    weir_graph *graph = finder->graph;
-    bool onward = finder->count > 0 && id > finder->ids[0];
-    uint32_t low = onward ? finder->first / FINDER_WINDOW : 0;
-    uint32_t high = (uint32_t)divide_up(graph->header.vertices, FINDER_WINDOW);
-    for (uint64_t stride = onward ? 1 : high; high - low > 1; stride *= 2) {
-        uint32_t middle = low + (uint32_t)MIN(stride, (high - low) / 2);
-        uint64_t leading = 0;
-        TRY(weir_graph_ids(graph, middle * FINDER_WINDOW, 1, &leading, error));
-        *(leading <= id ? &low : &high) = middle;
-    }
-    uint32_t first = low * FINDER_WINDOW;
-    uint32_t count = MIN(graph->header.vertices - first, FINDER_WINDOW);
-    finder->count = 0;
-    TRY(weir_graph_ids(graph, first, count, finder->ids, error));
-    TRY(ids_read_indexes(graph, first, count, finder->indexes, error));
-    finder->first = first;
-    finder->count = count;
-    return WEIR_OK;
-}
-
-weir_status ids_find(id_finder *finder, uint64_t id, uint32_t *index, weir_error *error) {
-    if (!finder->count || id < finder->ids[0] || id > finder->ids[finder->count - 1])
-        TRY(seek(finder, id, error));
-    uint32_t low = 0;
-    for (uint32_t high = finder->count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(finder->ids[middle] <= id ? &low : &high) = middle;
-    }
-    if (!finder->count || finder->ids[low] != id)
-        return fail_absent(finder->graph, id, error);
-    finder->position = finder->first + low;
-    *index = finder->indexes[low];
-    return WEIR_OK;
-}
-
 weir_status weir_graph_find(weir_graph *graph, uint64_t id, uint32_t *index, weir_error *error) {
-    id_finder finder = {.graph = graph};
-    return ids_find(&finder, id, index, error);
+    return ids_find(graph, NULL, id, &(uint32_t){0}, index, error);
 }

@@ -4,22 +4,17 @@
 
 #include "array.h"
 
+/* A read at random costs about as much as this many bytes in sequence. */
+#define RANDOM_READ_BYTES (128 * KIB)
+
 /* The indexes at `count` positions from `first`. */
 weir_status ids_read_indexes(const weir_graph *graph, uint32_t first, uint32_t count,
                              uint32_t *indexes, weir_error *error);
 
-/* Looks ids up, keeping the last window it read, so that rising ids read the store once. Start
- * from {.graph = graph}. */
-#define FINDER_WINDOW 1024
-typedef struct id_finder {
-    weir_graph *graph;
-    uint32_t first, count; /* the window's positions */
-    uint32_t position;     /* of the id found last */
-    uint64_t ids[FINDER_WINDOW];
-    uint32_t indexes[FINDER_WINDOW];
-} id_finder;
-
-weir_status ids_find(id_finder *finder, uint64_t id, uint32_t *index, weir_error *error);
+/* Finds an id at or after `*position`, at little cost if it is near. Unless NULL, `ids` is what
+ * ids_load gave, and is searched in place of the store. */
+weir_status ids_find(weir_graph *graph, const entry_array *ids, uint64_t id, uint32_t *position,
+                     uint32_t *index, weir_error *error);
 
 /* Whether every vertex's index is its position. */
 static inline bool ids_follow_indexes(const weir_graph *graph) {
@@ -40,15 +35,9 @@ weir_status ids_read_positions(const weir_graph *graph, uint32_t first, uint32_t
 weir_status ids_load_positions(const weir_graph *graph, entry_array **positions, weir_error *error);
 weir_status ids_load(const weir_graph *graph, entry_array **ids, weir_error *error);
 
-/* As ids_find, in what ids_load gave. If that is in memory, it reads only the index. */
-weir_status ids_search(const weir_graph *graph, const entry_array *ids, uint64_t id,
-                       uint32_t *index, weir_error *error);
-
-/* An id, from entries as SECTION_IDS has them; with consecutive ids, from its position. */
-static inline uint64_t ids_at(const store_header *header, const void *ids, uint32_t entry) {
-    return header->least_id + (header->id_bytes == 0   ? entry
-                               : header->id_bytes == 4 ? ((const uint32_t *)ids)[entry]
-                                                       : ((const uint64_t *)ids)[entry]);
-}
+/* As array_gather, from SECTION_IDS or SECTION_POSITIONS, at a cost in proportion to few keys. For
+ * positions, `output` must be `keys`. */
+weir_status ids_translate(const weir_graph *graph, section section, entry_array *output,
+                          entry_array *keys, weir_error *error);
 
 #endif

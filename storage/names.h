@@ -1,49 +1,45 @@
-/* A store's ids as text, for jobs that translate many of them. */
+/* A store's ids as text. Numeric ones are given in decimal. */
 #ifndef WEIR_NAMES_H
 #define WEIR_NAMES_H
 
-#include "section_cache.h"
-#include "texts.h"
+#include "ids.h"
+
+typedef struct text_span {
+    const char *start, *end;
+} text_span;
 
 /* Byte order, as strcmp gives. */
 int names_compare(text_span a, text_span b);
 
-/* What a table of a graph's names takes if none of it is paged. */
-uint64_t names_bytes(const weir_graph *graph);
+/* The order of a graph's positions: that, or for numbers the shorter first. */
+int names_order(const weir_graph *graph, text_span a, text_span b);
 
-/* For a named graph. Free the table even after a failure. */
-weir_status names_load(text_table *table, const weir_graph *graph, weir_error *error);
+#define CURSOR_NAMES 4096
 
-/* The position of the first name that passes `test`, or WEIR_NONE, as it is if the ids are numbers.
- * It takes none of the budget. */
-weir_status names_find_first(const weir_graph *graph, bool (*test)(text_span name),
-                             uint32_t *position, weir_error *error);
+/* Holds some consecutive names. Start with name_cursor_start, which touches few of its bytes. */
+typedef struct name_cursor {
+    weir_graph *graph;
+    uint32_t first, end;             /* the positions */
+    uint64_t held_from, held_to;     /* the bytes of SECTION_NAMES in `text` */
+    uint64_t ends[1 + CURSOR_NAMES]; /* of the name before them and of each; or their ids */
+    char text[3 * WEIR_MAX_NAME];
+} name_cursor;
 
-/* Looks up the text of ids, numeric ones too. Unless it is `complete`, it is fast only if they come
- * in the order of name_finder_compare. */
-typedef struct name_finder {
-    const weir_graph *graph;
-    bool complete;
-    section_cache keys; /* the ids, or where the names end */
-    section_cache names;
-    char *name;
-    uint32_t last; /* where the last search ended */
-} name_finder;
+static inline name_cursor *name_cursor_start(name_cursor *cursor, weir_graph *graph) {
+    cursor->graph = graph;
+    cursor->held_from = cursor->held_to = cursor->first = cursor->end = 0;
+    return cursor;
+}
 
-#define NAME_FINDER_BYTES (MIB + WEIR_MAX_NAME) /* the most that an incomplete one takes */
+/* Makes `ends` those of up to CURSOR_NAMES positions. */
+weir_status name_cursor_hold(name_cursor *cursor, uint32_t first, uint32_t end, weir_error *error);
 
-/* It is complete if that takes at most `bytes`. */
-weir_status name_finder_open(name_finder *finder, const weir_graph *graph, arena *arena,
-                             uint64_t bytes, weir_error *error);
+/* The name lasts until the next call. It reads ahead up to the position `end`. */
+weir_status names_read(name_cursor *cursor, uint32_t position, uint32_t end, text_span *name,
+                       weir_error *error);
 
-int name_finder_compare(const name_finder *finder, text_span a, text_span b);
-
-/* The position of the vertex that a file would write as `text`, or WEIR_NONE. */
-weir_status name_finder_find(name_finder *finder, text_span text, uint32_t *position,
-                             weir_error *error);
-
-/* In a named graph. The name lasts until the next call. */
-weir_status name_finder_read(name_finder *finder, uint32_t position, text_span *name,
-                             weir_error *error);
+/* The first position whose name is not before `text`, and whether it is that. */
+weir_status names_search(name_cursor *cursor, text_span text, uint32_t *position, bool *found,
+                         weir_error *error);
 
 #endif

@@ -34,18 +34,6 @@ static weir_status print_summary(struct job *job, uint64_t among, weir_error *er
         algorithm->best);
 }
 
-static weir_status set_label(void *result, uint32_t position, const char *label, size_t length,
-                             weir_error *error) {
-    return weir_result_set_label(result, position, label, length, error);
-}
-
-static weir_status add_labels(struct job *job, weir_result *result, weir_error *error) {
-    if (weir_graph_describe(job->graph)->vertices > 0) /* the column, even if no line matches */
-        TRY(weir_result_set_label(result, 0, "", 0, error));
-    return weir_read_labels(job->graph, request_paths(job->request, OPTION_LABELS), set_label,
-                            result, error);
-}
-
 static weir_status write_result(struct job *job, weir_error *error) {
     const option_value *top = &job->options[OPTION_TOP];
     bool asked = job->options[OPTION_OUTPUT].given || job->options[OPTION_TARGET].given;
@@ -61,7 +49,7 @@ static weir_status write_result(struct job *job, weir_error *error) {
                             &among, error));
     weir_result *shown = job->top ? job->top : job->result;
     if (job->options[OPTION_LABELS].given)
-        TRY(add_labels(job, shown, error));
+        TRY(weir_result_read_labels(shown, request_paths(job->request, OPTION_LABELS), error));
     job_start_writing(job);
     if (summarize)
         TRY(print_summary(job, among, error));

@@ -13,40 +13,36 @@ typedef struct column {
     entry_array *entries; /* each begins with a value */
     size_t width;         /* of that: 4 or 8 bytes */
     bool by_index;        /* otherwise by row */
-    bool holds_indexes;   /* which are yet to become positions */
+    enum { HOLDS_NUMBERS, HOLDS_POSITIONS, HOLDS_INDEXES } holds;
 
-    entry_array *arranged; /* the bare values by row, or NULL if `entries` serve */
-    entry_array *ids;      /* by row, as the store has them, of the positions that are its values */
+    /* These are by row, and NULL unless column_prepare needed them. */
+    entry_array *arranged; /* the bare values, with positions for indexes */
+    entry_array *ids;      /* of those positions, as the store has them */
 } column;
 
 void column_free(column *column);
 
-/* Fills its blanks, and turns any indexes into positions. */
-weir_status column_settle(column *column, const weir_graph *graph, weir_error *error);
+/* The values in some of an array's entries, which are not blank. */
+weir_status column_read_entries(const entry_array *array, size_t width, uint32_t first,
+                                uint32_t count, uint64_t *values, weir_error *error);
 
-/* That and this must come before column_read. */
-weir_status column_arrange(column *column, const weir_graph *graph, weir_error *error);
+/* It must come before column_read. */
+weir_status column_prepare(column *column, const weir_graph *graph, weir_error *error);
 
-/* Likewise before column_read_ids. `*ids` is what ids_load gives, and is loaded if need be. */
-weir_status column_translate(column *column, const weir_graph *graph, entry_array **ids,
-                             weir_error *error);
-
-/* The value in one entry. */
-weir_status column_entry(const column *column, uint32_t entry, uint64_t *value, weir_error *error);
-
-/* Up to COLUMN_ROWS rows, whose vertices have `indexes` if the column is by index. */
+/* Up to COLUMN_ROWS rows, whose vertices have `indexes` if the column needs them. */
 typedef struct row_range {
     uint32_t first, count;
     const uint32_t *indexes;
 } row_range;
 
-weir_status column_read(const column *column, row_range rows, uint64_t *values, weir_error *error);
+static inline bool column_needs_indexes(const column *column, const weir_graph *graph) {
+    return column->entries && column->by_index && !column->arranged &&
+           graph->header.order != WEIR_ORDER_INPUT;
+}
 
-/* The ids at the positions that the column holds. Unless `own` is NULL, WEIR_NONE stands for the id
- * of that row. */
-weir_status column_read_ids(const column *column, const weir_graph *graph, const entry_array *ids,
-                            row_range rows, const weir_row *own, uint64_t *values,
-                            weir_error *error);
+/* It gives ids for vertices. Unless `own` is NULL, WEIR_NONE stands for the id of that row. */
+weir_status column_read(const column *column, const weir_graph *graph, row_range rows,
+                        const weir_row *own, uint64_t *values, weir_error *error);
 
 /* For a value that should be a position and is not. */
 weir_status column_refuse(uint64_t value, weir_error *error);

@@ -2,6 +2,7 @@
  * Paged parents come through a pager, so a path costs the pages that it crosses. */
 #include "context.h"
 #include "fail.h"
+#include "ids.h"
 #include "pager.h"
 #include "result.h"
 
@@ -49,7 +50,6 @@ static weir_status list_rows(tracer *tracer, uint64_t id, bool parents, weir_res
         graph, (weir_result_info){tracer->all->info.kind, rows, parents, tracer->all->info.column},
         path, error));
     tracer->indexes = (*path)->positions.entries;
-    (*path)->positions.holds_indexes = true;
     return follow(tracer, end, &rows, error);
 }
 
@@ -63,6 +63,7 @@ weir_status weir_result_path(weir_result *result, uint64_t id, bool parents, wei
     if (status == WEIR_OK)
         status = result_select(*path, result, tracer.indexes, error);
     if (status == WEIR_OK)
-        status = result_settle(*path, error);
+        status =
+            ids_translate(result->graph, SECTION_POSITIONS, tracer.indexes, tracer.indexes, error);
     return result_leave(result->arena.context, path, status);
 }

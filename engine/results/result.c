@@ -4,9 +4,7 @@
 #include "context.h"
 #include "fail.h"
 #include "ids.h"
-#include "names.h"
 
-#include <math.h>
 #include <stdio.h>
 
 uint64_t result_bytes(array_shape shape) {
@@ -18,9 +16,10 @@ uint64_t result_least_bytes(const weir_graph *graph) {
 }
 
 uint64_t result_full_speed_bytes(const weir_graph *graph, weir_kind kind) {
-    uint64_t sizes = sizeof(uint32_t) * (uint64_t)graph->header.vertices;
-    uint64_t ids = kind == WEIR_GROUPS ? MAX(store_bytes(graph, SECTION_IDS), sizes) : 0;
-    return result_least_bytes(graph) + names_bytes(graph) + ids;
+    uint64_t vertices = graph->header.vertices;
+    uint64_t ids = 2 * store_bytes(graph, SECTION_IDS) + store_bytes(graph, SECTION_NAME_ENDS) +
+                   store_bytes(graph, SECTION_NAMES);
+    return result_least_bytes(graph) + (kind == WEIR_GROUPS ? 4 * vertices + ids : 0);
 }
 
 static weir_status start(weir_graph *graph, weir_result_info info, weir_result **result,
@@ -36,8 +35,10 @@ static weir_status start(weir_graph *graph, weir_result_info info, weir_result *
     (*result)->graph = graph;
     (*result)->info = info;
     (*result)->info.column = (*result)->column_name;
-    (*result)->values.width = result_value_bytes(info.kind);
-    (*result)->positions.width = (*result)->parents.width = sizeof(uint32_t);
+    (*result)->values =
+        (column){.width = result_value_bytes(info.kind),
+                 .holds = info.kind == WEIR_GROUPS ? HOLDS_POSITIONS : HOLDS_NUMBERS};
+    (*result)->positions = (*result)->parents = (column){.width = 4, .holds = HOLDS_POSITIONS};
     return WEIR_OK;
 }
 
@@ -47,10 +48,11 @@ weir_status result_adopt(weir_graph *graph, const weir_job *job, entry_array *ar
               (weir_result_info){job->kind, graph->header.vertices, arrays[1] != NULL, job->column},
               result, error));
     arrays[0]->count = graph->header.vertices; /* messages have an entry more */
-    (*result)->values = (column){
-        arrays[0], MIN(arrays[0]->entry_bits / 8, result_value_bytes(job->kind)), .by_index = true};
+    (*result)->values =
+        (column){arrays[0], MIN(arrays[0]->entry_bits / 8, result_value_bytes(job->kind)), true,
+                 .holds = (*result)->values.holds};
     (*result)->parents =
-        (column){arrays[1], sizeof(uint32_t), .by_index = true, .holds_indexes = true};
+        (column){arrays[1], sizeof(uint32_t), .by_index = true, .holds = HOLDS_INDEXES};
     arrays[0] = arrays[1] = NULL;
     return WEIR_OK;
 }
@@ -69,7 +71,6 @@ weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_re
 weir_status result_select(weir_result *list, const weir_result *all, entry_array *indexes,
                           weir_error *error) {
     list->values.width = all->values.width;
-    list->parents.holds_indexes = all->parents.holds_indexes;
     entry_array *const columns[] = {all->values.entries, all->parents.entries};
     for (size_t i = 0; i < LENGTH(columns); i++)
         if (indexes->pages)
@@ -81,7 +82,9 @@ weir_status result_select(weir_result *list, const weir_result *all, entry_array
     if (!list->info.parents)
         return WEIR_OK;
     TRY(add_column(list, &list->parents, error));
-    return array_gather(list->parents.entries, indexes, all->parents.entries, error);
+    entry_array *parents = list->parents.entries;
+    TRY(array_gather(parents, indexes, all->parents.entries, error));
+    return ids_translate(list->graph, SECTION_POSITIONS, parents, parents, error);
 }
 
 weir_status result_leave(weir_context *context, weir_result **result, weir_status status) {
@@ -98,9 +101,7 @@ void weir_result_free(weir_result *result) {
     column_free(&result->positions);
     column_free(&result->values);
     column_free(&result->parents);
-    array_free(result->ids);
-    if (result->labels)
-        file_close(&result->labels->shuffle.file);
+    file_close(&result->labels.shuffle.file);
     arena_release(&result->arena);
 }
 
@@ -123,62 +124,32 @@ weir_status weir_result_read_states(weir_result *result, uint32_t first, uint32_
                          array_read(result->values.entries, first, count, states, error));
 }
 
-weir_status result_settle(weir_result *result, weir_error *error) {
-    TRY(column_settle(&result->values, result->graph, error));
-    TRY(column_settle(&result->positions, result->graph, error));
-    return column_settle(&result->parents, result->graph, error);
-}
-
 weir_status result_prepare(weir_result *result, weir_error *error) {
-    const weir_graph *graph = result->graph;
-    TRY(result_settle(result, error));
-    TRY(result->info.kind == WEIR_GROUPS
-            ? column_translate(&result->values, graph, &result->ids, error)
-            : column_arrange(&result->values, graph, error));
-    TRY(column_translate(&result->parents, graph, &result->ids, error));
-    return column_translate(&result->positions, graph, &result->ids, error);
-}
-
-weir_row result_row(const weir_result *result, uint64_t value) {
-    weir_kind kind = result->info.kind;
-    weir_row row = {0};
-    if (kind == WEIR_DISTANCES && result->values.width == 4) {
-        row.real = value == WEIR_NONE ? INFINITY : (double)value;
-    } else if (kind == WEIR_SCORES || kind == WEIR_DISTANCES) {
-        memcpy(&row.real, &value, sizeof row.real);
-    } else {
-        row.integer = value;
-        row.real = kind == WEIR_HOPS && value == WEIR_NONE ? INFINITY : (double)value;
-    }
-    return row;
+    TRY(column_prepare(&result->values, result->graph, error));
+    TRY(column_prepare(&result->parents, result->graph, error));
+    return column_prepare(&result->positions, result->graph, error);
 }
 
 weir_status result_read(const weir_result *result, uint32_t first, uint32_t count, weir_row *rows,
-                        uint32_t *positions, weir_error *error) {
+                        weir_error *error) {
     weir_graph *graph = result->graph;
-    bool list = result->positions.entries;
     uint32_t indexes[COLUMN_ROWS];
     uint64_t values[COLUMN_ROWS];
     row_range range = {first, count, indexes};
-    if (!list)
+    if (column_needs_indexes(&result->values, graph))
         TRY(ids_read_indexes(graph, first, count, indexes, error));
-    TRY(result->info.kind == WEIR_GROUPS
-            ? column_read_ids(&result->values, graph, result->ids, range, NULL, values, error)
-            : column_read(&result->values, range, values, error));
+    TRY(column_read(&result->values, graph, range, NULL, values, error));
     for (uint32_t i = 0; i < count; i++)
         rows[i] = result_row(result, values[i]);
-    TRY(list ? column_read_ids(&result->positions, graph, result->ids, range, NULL, values, error)
-             : weir_graph_ids(graph, first, count, values, error));
+    TRY(result->positions.entries
+            ? column_read(&result->positions, graph, range, NULL, values, error)
+            : weir_graph_ids(graph, first, count, values, error));
     for (uint32_t i = 0; i < count; i++)
         rows[i].id = values[i];
     if (result->info.parents)
-        TRY(column_read_ids(&result->parents, graph, result->ids, range, rows, values, error));
+        TRY(column_read(&result->parents, graph, range, rows, values, error));
     for (uint32_t i = 0; result->info.parents && i < count; i++)
         rows[i].parent = values[i];
-    if (positions && list)
-        return array_read(result->positions.entries, first, count, positions, error);
-    for (uint32_t i = 0; positions && i < count; i++)
-        positions[i] = first + i;
     return WEIR_OK;
 }
 
@@ -187,7 +158,7 @@ static weir_status read_rows(weir_result *result, uint64_t first, size_t count, 
     TRY(result_prepare(result, error));
     for (size_t done = 0; done < count; done += COLUMN_ROWS)
         TRY(result_read(result, (uint32_t)(first + done), (uint32_t)MIN(count - done, COLUMN_ROWS),
-                        rows + done, NULL, error));
+                        rows + done, error));
     return WEIR_OK;
 }
 
@@ -200,29 +171,37 @@ weir_status weir_result_read(weir_result *result, uint64_t first, size_t count, 
     return context_leave(result->arena.context, read_rows(result, first, count, rows, error));
 }
 
-static weir_status find_id(const weir_result *result, const column *column, uint32_t index,
-                           uint64_t *id, weir_error *error) {
-    uint64_t position = 0;
-    TRY(column_entry(column, index, &position, error));
-    if (column == &result->parents && position == WEIR_NONE)
+/* One vertex's value, or the id that it stands for. A missing parent leaves `*found` alone. */
+static weir_status find_value(weir_graph *graph, const column *column, uint32_t index,
+                              uint64_t *found, weir_error *error) {
+    uint64_t value = 0;
+    array_touch(column->entries, &index, 1);
+    TRY(column_read_entries(column->entries, column->width, index, 1, &value, error));
+    if (column->holds == HOLDS_NUMBERS)
+        *found = value;
+    if (column->holds == HOLDS_NUMBERS || (column->holds == HOLDS_INDEXES && value == WEIR_NONE))
         return WEIR_OK;
-    return position < result->graph->header.vertices
-               ? weir_graph_ids(result->graph, (uint32_t)position, 1, id, error)
-               : column_refuse(position, error);
+    uint32_t position = (uint32_t)value;
+    if (position >= graph->header.vertices)
+        return column_refuse(value, error);
+    if (column->holds == HOLDS_INDEXES)
+        TRY(ids_read_positions(graph, position, 1, &position, error));
+    return weir_graph_ids(graph, position, 1, found, error);
 }
 
 static weir_status find_row(weir_result *result, uint64_t id, weir_row *row, weir_error *error) {
-    uint32_t index = 0;
+    uint32_t position = 0, index = 0;
     uint64_t value = 0;
-    TRY(weir_graph_find(result->graph, id, &index, error));
-    TRY(column_settle(&result->parents, result->graph, error));
-    TRY(result->info.kind == WEIR_GROUPS ? find_id(result, &result->values, index, &value, error)
-                                         : column_entry(&result->values, index, &value, error));
+    TRY(ids_find(result->graph, NULL, id, &position, &index, error));
+    if (result->info.parents && !ids_have_positions(result->graph))
+        return read_rows(result, position, 1, row, error);
+    TRY(find_value(result->graph, &result->values, index, &value, error));
     *row = result_row(result, value);
     row->id = id;
     row->parent = result->info.parents ? id : 0;
-    return result->info.parents ? find_id(result, &result->parents, index, &row->parent, error)
-                                : WEIR_OK;
+    return result->info.parents
+               ? find_value(result->graph, &result->parents, index, &row->parent, error)
+               : WEIR_OK;
 }
 
 weir_status weir_result_find(weir_result *result, uint64_t id, weir_row *row, weir_error *error) {

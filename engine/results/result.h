@@ -3,7 +3,9 @@
 #define WEIR_RESULT_H
 
 #include "column.h"
-#include "labels.h"
+#include "dealers.h"
+
+#include <math.h>
 
 struct weir_result {
     arena arena;
@@ -12,8 +14,8 @@ struct weir_result {
     char column_name[32];
     column positions; /* absent unless it is a list */
     column values, parents;
-    entry_array *ids; /* for column_translate */
-    labels *labels;   /* NULL until there are any */
+    dealers labels;       /* none until there are any; the writers keep them here */
+    uint64_t labels_came; /* and number them as they come */
 };
 
 static inline size_t result_value_bytes(weir_kind kind) {
@@ -46,19 +48,27 @@ weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_re
 weir_status result_select(weir_result *list, const weir_result *all, entry_array *indexes,
                           weir_error *error);
 
-/* As column_settle, for all its columns. */
-weir_status result_settle(weir_result *result, weir_error *error);
-
-/* That and more, which must come before result_read. */
+/* It must come before result_read. */
 weir_status result_prepare(weir_result *result, weir_error *error);
 
 /* The row, but for its ids, of a value that a column holds. */
-weir_row result_row(const weir_result *result, uint64_t value);
+static inline weir_row result_row(const weir_result *result, uint64_t value) {
+    weir_kind kind = result->info.kind;
+    weir_row row = {0};
+    if (kind == WEIR_DISTANCES && result->values.width == 4) {
+        row.real = value == WEIR_NONE ? INFINITY : (double)value;
+    } else if (kind == WEIR_SCORES || kind == WEIR_DISTANCES) {
+        memcpy(&row.real, &value, sizeof row.real);
+    } else {
+        row.integer = value;
+        row.real = kind == WEIR_HOPS && value == WEIR_NONE ? INFINITY : (double)value;
+    }
+    return row;
+}
 
-/* As weir_result_read, on any thread, for at most COLUMN_ROWS rows. Unless NULL, `positions` gets
- * theirs. */
+/* As weir_result_read, on any thread, for at most COLUMN_ROWS rows. */
 weir_status result_read(const weir_result *result, uint32_t first, uint32_t count, weir_row *rows,
-                        uint32_t *positions, weir_error *error);
+                        weir_error *error);
 
 /* Enters the context, unless the result is a list. */
 weir_status result_enter(weir_result *result, weir_error *error);

@@ -1,6 +1,6 @@
-/* The best rows of a result. Candidates collect in a buffer of twice the wanted size; each time it
- * fills, the better half stays and sets the bar for the rest. If the budget has no room for that,
- * full buffers are sorted on disk. */
+/* The best rows of a result. Workers pass candidates to a buffer of twice the wanted size; each
+ * time it fills, the better half stays and sets the bar for the rest. If the budget has no room for
+ * that, full buffers are sorted on disk. */
 #include "array_shuffle.h"
 #include "context.h"
 #include "fail.h"
@@ -8,25 +8,35 @@
 #include "merger.h"
 #include "result.h"
 #include "sort.h"
+#include "team.h"
 
 #include <math.h>
 
-/* A candidate is two words: a key, less for better, then its position << 32 | its index. For a
- * group, its size stands in place of the index. */
-#define CANDIDATE_BYTES 16
+#define PIECE 8192 /* entries that a worker takes at a time: whole chunks */
+
+typedef struct candidate {
+    uint64_t key;    /* less for better */
+    uint32_t detail; /* its index, or a group's size */
+    uint32_t position;
+} candidate;
 
 typedef struct ranking {
     arena arena;
+    const weir_result *result;
+    entry_array *sizes;     /* of groups, by position */
+    entry_array *positions; /* by index, if the store lacks them */
+    array_shuffle *shuffle;
+    uint64_t wanted, capacity;
+    _Atomic uint64_t seen;
+
+    pthread_mutex_t lock; /* guards the next three lines */
     uint64_t *candidates, *spare;
-    uint64_t wanted, capacity, count, seen;
-    bool has_bar;
-    uint64_t bar;
+    uint64_t count;
+    candidate bar;  /* those that are not better are not wanted */
     merger *merger; /* NULL if all that are wanted fit the buffer */
 
     weir_result *top;
-    entry_array *sizes;   /* of groups, by position */
-    entry_array *details; /* the index or the size in each of the top rows */
-    array_shuffle *shuffle;
+    entry_array *details; /* in each of the top rows */
 } ranking;
 
 static weir_status keep_best(ranking *ranking, weir_error *error) {
@@ -34,68 +44,87 @@ static weir_status keep_best(ranking *ranking, weir_error *error) {
                      2, error));
     if (ranking->count > ranking->wanted) {
         ranking->count = ranking->wanted;
-        ranking->has_bar = true;
-        ranking->bar = ranking->candidates[2 * ranking->count];
+        memcpy(&ranking->bar, ranking->candidates + 2 * ranking->count, sizeof(candidate));
     }
-    if (!ranking->merger)
-        return WEIR_OK;
     uint64_t count = ranking->count;
-    ranking->count = 0;
-    return merger_add(ranking->merger, ranking->candidates, count, error);
+    ranking->count = ranking->merger ? 0 : count;
+    return ranking->merger ? merger_add(ranking->merger, ranking->candidates, count, error)
+                           : WEIR_OK;
 }
 
-/* Positions must rise, so that a later tie with the bar loses. */
-static void consider(ranking *ranking, uint64_t key, uint32_t position, uint32_t detail) {
-    ranking->seen++;
-    if (ranking->has_bar && key >= ranking->bar)
-        return;
-    ranking->candidates[2 * ranking->count] = key;
-    ranking->candidates[2 * ranking->count++ + 1] = (uint64_t)position << 32 | detail;
-}
-
-/* Integers that are ordered as the doubles are. */
-static uint64_t ordered_bits(double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
-}
-
-static weir_status rank_vertices(const weir_result *result, ranking *ranking, row_range rows,
-                                 weir_error *error) {
+/* Says whether a value is ranked at all. Keys are ordered as the doubles are. */
+TEMPLATE bool find_key(const weir_result *result, uint64_t value, uint64_t *key) {
     weir_kind kind = result->info.kind;
-    uint64_t values[COLUMN_ROWS];
-    TRY(column_read(&result->values, rows, values, error));
-    for (uint32_t i = 0; i < rows.count; i++) {
-        weir_row row = result_row(result, values[i]);
-        if (kind == WEIR_COUNTS)
-            consider(ranking, ~row.integer, rows.first + i, rows.indexes[i]);
-        else if (kind == WEIR_SCORES)
-            consider(ranking, ~ordered_bits(row.real), rows.first + i, rows.indexes[i]);
-        else if (row.real < INFINITY)
-            consider(ranking, ordered_bits(row.real), rows.first + i, rows.indexes[i]);
+    double real = result_row(result, value).real;
+    memcpy(key, &real, sizeof *key);
+    *key = *key >> 63 ? ~*key : *key | UINT64_C(1) << 63;
+    *key = kind == WEIR_SCORES ? ~*key : kind == WEIR_COUNTS || kind == WEIR_GROUPS ? ~value : *key;
+    return kind == WEIR_GROUPS ? value > 0 : kind == WEIR_SCORES || real < INFINITY;
+}
+
+static bool is_untouched(const entry_array *array, uint64_t first, uint64_t end) {
+    const uint8_t *marks = array->pages ? array->pages : (const uint8_t *)array->filled;
+    uint64_t size = array->pages ? array->entry_bits / 8 : 1;
+    uint64_t unit = array->pages ? ARRAY_PAGE : ARRAY_CHUNK;
+    bool untouched = array->pages || array->has_blanks;
+    for (uint64_t at = first * size / unit; untouched && at * unit < end * size; at++)
+        untouched = !marks[at];
+    return untouched;
+}
+
+/* Finds those of a piece that pass the bar. Only their positions are read. */
+static weir_status rank_piece(ranking *ranking, uint32_t first, candidate bar, candidate *found,
+                              uint32_t *kept, weir_error *error) {
+    const weir_result *result = ranking->result;
+    entry_array *array = ranking->sizes ? ranking->sizes : result->values.entries;
+    uint32_t count = MIN(array->count - first, PIECE), seen = 0, near = 0, positions[PIECE];
+    uint64_t values[PIECE], key = 0;
+    if (is_untouched(array, first, first + count) &&
+        !find_key(result, array->blank >> (64 - 8 * result->values.width), &key))
+        return WEIR_OK;
+    if (array->has_blanks)
+        array_fill_blanks(array, first, count);
+    TRY(column_read_entries(array, result->values.width, first, count, values, error));
+    for (uint32_t i = 0; i < count; i++) {
+        bool ranked = find_key(result, values[i], &key);
+        found[near] = (candidate){key, ranking->sizes ? (uint32_t)values[i] : first + i, first + i};
+        seen += ranked;
+        near += ranked & (key <= bar.key);
+    }
+    ranking->seen += seen;
+    first = found->position;
+    count = near > 0 && !ranking->sizes ? found[near - 1].position - first + 1 : 0;
+    TRY(ranking->positions ? array_read(ranking->positions, first, count, positions, error)
+                           : ids_read_positions(result->graph, first, count, positions, error));
+    for (const candidate *next = found; next < found + near; next++) {
+        uint32_t position = ranking->sizes ? next->position : positions[next->position - first];
+        if (next->key < bar.key || position < bar.position)
+            found[(*kept)++] = (candidate){next->key, next->detail, position};
     }
     return WEIR_OK;
 }
 
-static weir_status rank_all(const weir_result *result, ranking *ranking, weir_error *error) {
-    uint32_t vertices = result->graph->header.vertices;
-    uint32_t details[3 * COLUMN_ROWS];
-    for (uint32_t first = 0, count = 0; first < vertices; first += count) {
-        count = (uint32_t)MIN(vertices - first, LENGTH(details));
-        if (ranking->count + count > ranking->capacity)
-            TRY(keep_best(ranking, error));
-        TRY(weir_check_cancelled(ranking->arena.context, error));
-        TRY(ranking->sizes ? array_read(ranking->sizes, first, count, details, error)
-                           : ids_read_indexes(result->graph, first, count, details, error));
-        for (uint32_t i = 0; !ranking->sizes && i < count; i += COLUMN_ROWS)
-            TRY(rank_vertices(result, ranking,
-                              (row_range){first + i, MIN(count - i, COLUMN_ROWS), details + i},
-                              error));
-        for (uint32_t i = 0; ranking->sizes && i < count; i++)
-            if (details[i] > 0)
-                consider(ranking, ~(uint64_t)details[i], first + i, details[i]);
+static weir_status rank_task(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)worker;
+    ranking *ranking = data;
+    candidate found[PIECE], bar = {UINT64_MAX, .position = WEIR_NONE};
+    for (uint64_t first; (first = team_claim(team) * PIECE) < ranking->result->info.rows;) {
+        uint32_t count = 0;
+        TRY(team_check(team, error));
+        TRY(rank_piece(ranking, (uint32_t)first, bar, found, &count, error));
+        if (count == 0)
+            continue;
+        pthread_mutex_lock(&ranking->lock);
+        memcpy(ranking->candidates + 2 * ranking->count, found, count * sizeof *found);
+        ranking->count += count;
+        weir_status status =
+            ranking->count + PIECE > ranking->capacity ? keep_best(ranking, error) : WEIR_OK;
+        ranking->count = status == WEIR_OK ? ranking->count : 0;
+        bar = ranking->bar;
+        pthread_mutex_unlock(&ranking->lock);
+        TRY(status);
     }
-    return keep_best(ranking, error);
+    return WEIR_OK;
 }
 
 typedef struct members {
@@ -106,56 +135,60 @@ static weir_status add_members(void *sizes, const shuffle_delivery *delivery, we
     (void)error;
     const members *records = delivery->records;
     for (size_t i = 0; i < delivery->count; i++)
-        ((uint32_t *)sizes)[records[i].group] += records[i].count;
+        __atomic_fetch_add((uint32_t *)sizes + records[i].group, records[i].count,
+                           __ATOMIC_RELAXED);
     return WEIR_OK;
 }
 
-typedef struct census {
-    const entry_array *groups;
-    array_shuffle *shuffle;
-} census;
-
+/* Large groups stay among the recent ones, so threads seldom meet at their sizes. */
 static weir_status send_members(void *data, uint32_t first, uint32_t end, weir_error *error) {
-    const census *census = data;
-    const entry_array *groups = census->groups;
-    while (first < end) {
-        members runs[1024];
-        size_t count = 0;
-        for (; first < end && count < LENGTH(runs); first++) {
-            uint32_t group = 0;
-            memcpy(&group, groups->bytes + first * (groups->entry_bits / 8), sizeof group);
-            if (count > 0 && runs[count - 1].group == group)
-                runs[count - 1].count++;
-            else if (group < groups->count)
-                runs[count++] = (members){group, 1};
-            else
-                return column_refuse(group, error);
+    const ranking *ranking = data;
+    const entry_array *groups = ranking->result->values.entries;
+    members recent[64] = {0}, done[1024];
+    size_t count = 0;
+    for (uint32_t group = 0; first < end; first++) {
+        memcpy(&group, groups->bytes + first * (groups->entry_bits / 8), sizeof group);
+        if (group >= groups->count)
+            return column_refuse(group, error);
+        members *same = &recent[group % LENGTH(recent)];
+        if (same->group != group) {
+            done[count++] = *same;
+            *same = (members){group, 0};
         }
-        array_shuffle_send(census->shuffle, runs, count);
+        same->count++;
+        if (count == LENGTH(done)) {
+            array_shuffle_send(ranking->shuffle, done, count);
+            count = 0;
+        }
     }
+    array_shuffle_send(ranking->shuffle, done, count);
+    array_shuffle_send(ranking->shuffle, recent, groups->count > 0 ? LENGTH(recent) : 0);
     return WEIR_OK;
 }
 
-static weir_status count_members(weir_result *result, ranking *ranking, weir_error *error) {
-    entry_array *groups = result->values.entries;
+static weir_status count_members(ranking *ranking, weir_error *error) {
+    entry_array *groups = ranking->result->values.entries;
+    array_complete(groups);
     TRY(array_create_to_fit(ranking->arena.context, groups->count, 32, &ranking->sizes, error));
-    shuffle_options options = {
-        sizeof(members), {{ranking->sizes, true}}, add_members, .data = ranking->sizes->bytes};
+    shuffle_options options = {sizeof(members),
+                               {{ranking->sizes, true}},
+                               add_members,
+                               ranking->sizes->bytes,
+                               .parallel = true};
     TRY(array_shuffle_create(&options, &ranking->shuffle, error));
-    TRY(array_walk(&(array_use){groups, false}, 1, send_members,
-                   &(census){groups, ranking->shuffle}, error));
+    TRY(array_walk_parallel(&(array_use){groups, false}, 1, send_members, ranking, error));
     return array_shuffle_flush(ranking->shuffle, error);
 }
 
 static weir_status take_buffers(ranking *ranking, weir_error *error) {
     weir_context *context = ranking->arena.context;
-    uint64_t slack = 3 * (uint64_t)COLUMN_ROWS;
-    uint64_t fits = MAX(budget_spare(context, MERGER_BYTES) / (8 * CANDIDATE_BYTES), 2 * slack);
-    ranking->capacity = MIN(2 * ranking->wanted + slack, MIN(fits, UINT32_MAX));
-    if (ranking->capacity < 2 * ranking->wanted + slack)
+    uint64_t fits =
+        MAX(budget_spare(context, MERGER_BYTES) / (8 * sizeof(candidate)), 3 * (uint64_t)PIECE);
+    ranking->capacity = MIN(2 * ranking->wanted + PIECE, MIN(fits, UINT32_MAX));
+    if (ranking->capacity < 2 * ranking->wanted + PIECE)
         TRY(merger_create(context, NULL, 2, &ranking->merger, error));
-    ranking->candidates = arena_take(&ranking->arena, ranking->capacity, CANDIDATE_BYTES);
-    ranking->spare = arena_take(&ranking->arena, ranking->capacity, CANDIDATE_BYTES);
+    ranking->candidates = arena_take(&ranking->arena, ranking->capacity, sizeof(candidate));
+    ranking->spare = arena_take(&ranking->arena, ranking->capacity, sizeof(candidate));
     return arena_check(&ranking->arena, error);
 }
 
@@ -165,14 +198,14 @@ static weir_status fill_rows(void *data, uint32_t first, uint32_t end, weir_erro
     uint8_t *details = ranking->details->bytes;
     size_t width = ranking->details->entry_bits / 8;
     while (first < end) {
-        const uint64_t *candidate = ranking->candidates + (ranking->merger ? 0 : 2 * (size_t)first);
+        const uint64_t *words = ranking->candidates + (ranking->merger ? 0 : 2 * (size_t)first);
         size_t count = end - first;
         if (ranking->merger)
             TRY(merger_read(ranking->merger, ranking->candidates, MIN(count, ranking->capacity),
                             &count, error));
-        for (; count > 0; count--, first++, candidate += 2) {
-            positions[first] = (uint32_t)(candidate[1] >> 32);
-            memcpy(details + first * width, &candidate[1], sizeof(uint32_t));
+        for (; count > 0; count--, first++, words += 2) {
+            positions[first] = (uint32_t)(words[1] >> 32);
+            memcpy(details + first * width, &words[1], sizeof(uint32_t));
         }
     }
     return WEIR_OK;
@@ -180,15 +213,20 @@ static weir_status fill_rows(void *data, uint32_t first, uint32_t end, weir_erro
 
 static weir_status rank(weir_result *result, ranking *ranking, weir_error *error) {
     bool groups = result->info.kind == WEIR_GROUPS;
-    TRY(result_settle(result, error));
-    TRY(groups ? count_members(result, ranking, error)
-               : column_arrange(&result->values, result->graph, error));
+    if (groups)
+        TRY(count_members(ranking, error));
+    else if (!ids_have_positions(result->graph))
+        TRY(ids_load_positions(result->graph, &ranking->positions, error));
     array_shuffle_free(ranking->shuffle);
     ranking->shuffle = NULL;
     TRY(take_buffers(ranking, error));
-    TRY(rank_all(result, ranking, error));
+    TRY(team_run(ranking->arena.context,
+                 array_workers(ranking->arena.context, result->info.rows / PIECE), rank_task,
+                 ranking, error));
+    TRY(keep_best(ranking, error));
     array_free(ranking->sizes);
-    ranking->sizes = NULL;
+    array_free(ranking->positions);
+    ranking->sizes = ranking->positions = NULL;
     arena_drop(&ranking->arena, ranking->spare);
 
     weir_result_info info = {groups ? WEIR_COUNTS : result->info.kind,
@@ -206,10 +244,14 @@ weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **t
     weir_context *context = result->arena.context;
     *top = NULL;
     TRY(result_enter(result, error));
-    ranking ranking = {.arena.context = context, .wanted = MIN(count, result->info.rows)};
+    ranking ranking = {{.context = context},
+                       result,
+                       .wanted = MIN(count, result->info.rows),
+                       .bar = {UINT64_MAX, .position = WEIR_NONE}};
     weir_status status = rank(result, &ranking, error);
     array_shuffle_free(ranking.shuffle);
     array_free(ranking.sizes);
+    array_free(ranking.positions);
     merger_free(ranking.merger);
     arena_release(&ranking.arena);
     *top = ranking.top;

@@ -1,28 +1,57 @@
-/* Finding the positions of the ids that a text lists. If the graph's ids do not fit in memory, the
- * text is visited twice, a batch of chunks at a time. The first visit only collects what is asked,
- * so that one pass over the store answers it all. */
+/* Finding the positions of the ids that a text lists, in time linear in the text and the names.
+ *
+ * A few ids are sought in the store, and many in a table of all the names. If that does not fit,
+ * the text is kept on disk and visited twice. The first visit only collects what each line asks,
+ * and one pass over the names then answers it all. */
 #ifndef WEIR_LOOKUPS_H
 #define WEIR_LOOKUPS_H
 
 #include "text.h"
 
+#define LOOKUPS_WORKERS 32 /* at most */
+
 typedef struct lookups lookups;
 
-/* Takes `bytes`, and NAME_FINDER_BYTES, at most. The caller frees it even after a failure. */
-weir_status lookups_create(const weir_graph *graph, uint64_t bytes, lookups **created,
-                           weir_error *error);
+/* One worker's side. */
+typedef struct asker {
+    lookups *lookups;
+    unsigned worker;
+    bool collecting; /* nothing is found, and nothing may be made of that */
+    uint64_t order;  /* of the line at hand, among those of all the files */
+    char *buffers;   /* for the visitor */
+    const void *setting;
+} asker;
+
+typedef struct lookups_job {
+    weir_graph *graph;
+    bool parallel; /* otherwise chunks are visited in order, on the caller's thread */
+    size_t buffer_bytes, setting_bytes;
+    weir_status (*visit)(void *data, asker *asker, text_chunk chunk, weir_error *error);
+    void *data;
+} lookups_job;
+
+/* The caller frees it even after a failure. */
+weir_status lookups_create(const lookups_job *job, lookups **created, weir_error *error);
 void lookups_free(lookups *lookups);
 
-/* The position, or WEIR_NONE, as it always is while collecting. */
-uint32_t lookups_find(lookups *lookups, text_span text);
+/* For use between visits, where it seeks in the store. */
+asker *lookups_asker(lookups *lookups);
 
-/* Reports the first failure of any call. */
-weir_status lookups_check(const lookups *lookups, weir_error *error);
+/* Each line must begin with this, and then ask the same texts in any visit, until one is found. */
+weir_status asker_start_line(asker *asker, uint64_t line, weir_error *error);
 
-/* Visits the rest of the file, in order. */
-typedef weir_status lookups_visitor(void *data, text_chunk chunk, bool collecting,
-                                    weir_error *error);
-weir_status lookups_visit(lookups *lookups, text_file *text, lookups_visitor *visitor, void *data,
+/* The position, or WEIR_NONE. A failure waits for asker_check. */
+uint32_t asker_find(asker *asker, text_span text);
+weir_status asker_check(const asker *asker, weir_error *error);
+
+/* Visits the rest of a file, now or later. Askers get a copy of `setting`. */
+weir_status lookups_visit(lookups *lookups, text_file *text, const void *setting,
                           weir_error *error);
+
+/* Visits what has waited. Of several faults in the lines, it gives the first. */
+weir_status lookups_finish(lookups *lookups, weir_error *error);
+
+/* More than the order of any line so far. */
+uint64_t lookups_lines(const lookups *lookups);
 
 #endif

@@ -1,4 +1,4 @@
-/* Reads lists that attach a value or a label to a graph's vertices, on one worker, in order.
+/* Reads lists that attach a value or a label to a graph's vertices.
  *
  * Below a header the rows are those of a table. Otherwise the graph itself settles where an id
  * ends, since a name may hold spaces and commas: at a tab, else at the end of the line, else at any
@@ -6,15 +6,14 @@
 #include "allowance.h"
 #include "context.h"
 #include "fail.h"
+#include "labels.h"
 #include "lookups.h"
 #include "numbers.h"
 #include "parts.h"
 #include "row.h"
-#include "shuffle.h"
 
 #include <inttypes.h>
-
-#define READING_BYTES (2 * MIB) /* for the text itself */
+#include <stdio.h>
 
 typedef struct list_entry {
     text_line line;
@@ -24,26 +23,32 @@ typedef struct list_entry {
     char separator;
 } list_entry;
 
+/* What is known of a file. Its lines may be read after it is closed. */
+typedef struct list_part {
+    dialect dialect;
+    bool by_columns; /* the dialect's; if not, the graph settles where an id ends */
+    char name[sizeof((weir_error *)NULL)->message];
+} list_part;
+
 typedef struct list_reader list_reader;
 typedef weir_status entry_taker(list_reader *reader, const list_entry *entry, weir_error *error);
 
+/* Each worker has a copy, with the last three its own. */
 struct list_reader {
-    arena arena;
+    weir_graph *graph;
     lookups *lookups;
     table_kind kind;
     entry_taker *take;
     void *data; /* the taker's */
 
-    const text_file *text; /* the part being read */
-    dialect dialect;
-    bool by_columns; /* the dialect's; if not, the graph settles where an id ends */
-    bool numeric;    /* the graph's ids are */
-    char *buffers;   /* for an id, and for a value */
+    asker *asker;          /* whose buffers are for an id, and for a value */
+    const list_part *part; /* being read */
+    const text_file *text; /* for its name and its locale */
 };
 
 static bool try_id(const list_reader *reader, text_span id, list_entry *entry) {
     entry->id = id;
-    entry->position = field_length(id) > 0 ? lookups_find(reader->lookups, id) : WEIR_NONE;
+    entry->position = asker_find(reader->asker, id);
     return entry->position != WEIR_NONE;
 }
 
@@ -54,14 +59,14 @@ static bool try_cell(const list_reader *reader, cell id, list_entry *entry) {
                             .quotes_numbers = true,
                             .locale = reader->text->locale};
     text_span text;
-    return try_id(reader, cell_decode(id, reader->buffers, WEIR_MAX_NAME + 1), entry) ||
-           (reader->numeric &&
-            cell_id(&rules, id, reader->buffers, &text, &(uint64_t){0}) == ID_RESPELLED &&
+    return try_id(reader, cell_decode(id, reader->asker->buffers, WEIR_MAX_NAME + 1), entry) ||
+           (!reader->graph->info.named &&
+            cell_id(&rules, id, reader->asker->buffers, &text, &(uint64_t){0}) == ID_RESPELLED &&
             try_id(reader, text, entry));
 }
 
 static text_span decode_value(const list_reader *reader, cell value) {
-    return cell_decode(value, reader->buffers + ID_BUFFER, WEIR_MAX_NAME + 1);
+    return cell_decode(value, reader->asker->buffers + ID_BUFFER, WEIR_MAX_NAME + 1);
 }
 
 /* Takes the text before `end` for the id, and the rest of the line for its value. */
@@ -110,7 +115,7 @@ static void find_entry(list_reader *reader, text_chunk at, list_entry *entry) {
 
 static weir_status read_columns(list_reader *reader, text_chunk at, text_chunk *after,
                                 list_entry *entry, weir_error *error) {
-    const dialect *dialect = &reader->dialect;
+    const dialect *dialect = &reader->part->dialect;
     table_row row;
     row_split(dialect, &at, &row);
     entry->separator = dialect->separator;
@@ -142,18 +147,23 @@ static weir_status check_encoding(const list_reader *reader, const list_entry *e
     return WEIR_OK;
 }
 
-static weir_status take_entries(void *data, text_chunk chunk, bool collecting, weir_error *error) {
-    list_reader *reader = data;
+static weir_status take_entries(void *data, asker *asker, text_chunk chunk, weir_error *error) {
+    list_reader own = *(const list_reader *)data, *reader = &own;
+    own.asker = asker;
+    own.part = asker->setting;
+    own.text = &(text_file){.name = own.part->name, .locale = own.graph->context->c_locale};
     while (chunk.next < chunk.end) {
         text_chunk at = chunk;
         list_entry entry = {0};
         text_next_line(&chunk, &entry.line);
-        if (reader->by_columns)
+        TRY(asker_start_line(asker, at.line, error));
+        if (reader->part->by_columns)
             TRY(read_columns(reader, at, &chunk, &entry, error));
         else
             find_entry(reader, at, &entry);
-        TRY(lookups_check(reader->lookups, error));
-        if (collecting || (entry.position == WEIR_NONE && line_look_of(at.next) != LINE_ORDINARY))
+        TRY(asker_check(asker, error));
+        if (asker->collecting ||
+            (entry.position == WEIR_NONE && line_look_of(at.next) != LINE_ORDINARY))
             continue;
         TRY(check_encoding(reader, &entry, error));
         TRY(reader->take(reader, &entry, error));
@@ -162,8 +172,8 @@ static weir_status take_entries(void *data, text_chunk chunk, bool collecting, w
 }
 
 /* Moves `text` past a header, unless that line is about a vertex after all. */
-static void follow_header(list_reader *reader, text_file *text) {
-    const dialect *dialect = &reader->dialect;
+static void follow_header(list_reader *reader, text_file *text, list_part *part) {
+    const dialect *dialect = &part->dialect;
     tokenizer tokens =
         tokenizer_start(dialect->header, (char)(dialect->empty ? '\t' : dialect->separator), false);
     cell id, value;
@@ -173,10 +183,10 @@ static void follow_header(list_reader *reader, text_file *text) {
         return;
     /* An id and the rest of the line need no columns, unless that rest may be quoted. */
     bool blank = dialect->separator == '\t' || dialect->separator == BLANKS;
-    reader->by_columns =
+    part->by_columns =
         !dialect->empty && (dialect->columns[ROLE_SOURCE] > 0 || dialect->width > (blank ? 2 : 1));
     text->separator = dialect->separator;
-    text->end_of_rows = reader->by_columns ? tokenizer_end_of_rows : NULL;
+    text->end_of_rows = part->by_columns ? tokenizer_end_of_rows : NULL;
     text_skip_to(text, dialect->body);
 }
 
@@ -185,39 +195,48 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
     list_reader *reader = data;
     reader_job job = {text, &(weir_import_options){.build.direction = WEIR_DIRECTED},
                       .spool = NULL};
-    TRY(sniff(&job, reader->kind, NULL, &reader->dialect, error));
+    list_part part = {0};
+    TRY(sniff(&job, reader->kind, NULL, &part.dialect, error));
+    (void)snprintf(part.name, sizeof part.name, "%s", text->name);
+    part.dialect.numeric = false;
     reader->text = text;
-    reader->by_columns = reader->dialect.numeric = false;
-    if (reader->dialect.header_length)
-        follow_header(reader, text);
-    TRY(lookups_check(reader->lookups, error));
-    return lookups_visit(reader->lookups, text, take_entries, reader, error);
+    if (part.dialect.header_length)
+        follow_header(reader, text, &part);
+    TRY(asker_check(reader->asker, error));
+    return lookups_visit(reader->lookups, text, &part, error);
 }
 
-/* The caller has the context's turn. */
-static weir_status read_list(weir_graph *graph, weir_paths files, table_kind kind,
-                             entry_taker *take, void *data, weir_error *error) {
-    list_reader reader = {
-        {.context = graph->context}, .kind = kind, take, data, .numeric = !graph->info.named};
-    reader.buffers = arena_take(&reader.arena, 2, ID_BUFFER);
-    uint64_t bytes = budget_spare(graph->context, READING_BYTES + NAME_FINDER_BYTES) / 4 * 3;
-    weir_status status = arena_check(&reader.arena, error);
+static weir_status read_parts(list_reader *reader, weir_paths files, weir_error *error) {
+    weir_error failure;
+    reader->asker = lookups_asker(reader->lookups);
+    weir_status status = parts_visit(reader->graph->context, files,
+                                     &(parts_request){read_part, reader, .list = true}, &failure);
+    if (status == WEIR_OK || status == WEIR_BAD_INPUT) /* a fault in the lines before comes first */
+        TRY(lookups_finish(reader->lookups, error));
+    return status == WEIR_OK ? WEIR_OK : fail_with(error, &failure);
+}
+
+/* The caller has the context's turn. Unless `lines` is NULL, the taker is called on all threads,
+ * and that gets a number past the order of any line. */
+static weir_status read_list(list_reader reader, weir_paths files, uint64_t *lines,
+                             weir_error *error) {
+    lookups_job job = {reader.graph,      lines != NULL, 2 * (size_t)ID_BUFFER,
+                       sizeof(list_part), take_entries,  &reader};
+    weir_status status = lookups_create(&job, &reader.lookups, error);
     if (status == WEIR_OK)
-        status = lookups_create(graph, bytes, &reader.lookups, error);
-    if (status == WEIR_OK)
-        status = parts_visit(graph->context, files,
-                             &(parts_request){read_part, &reader, .list = true}, error);
+        status = read_parts(&reader, files, error);
+    if (lines && reader.lookups)
+        *lines = lookups_lines(reader.lookups);
     lookups_free(reader.lookups);
-    arena_release(&reader.arena);
     return status;
 }
 
 /* ---- Inputs ---- */
 
 typedef struct input_list {
+    arena arena;
     weir_graph *graph;
-    shuffle shuffle;
-    spill_buffer inputs;
+    dealers inputs; /* one, with one bin */
 } input_list;
 
 static weir_status take_input(list_reader *reader, const list_entry *entry, weir_error *error) {
@@ -242,7 +261,7 @@ static weir_status take_input(list_reader *reader, const list_entry *entry, weir
                          "value %s %s (write `id` or `id<TAB>value`)",
                          field_quote(entry->value).text, fault);
     void *room = NULL;
-    TRY(shuffle_add(&list->shuffle, &list->inputs, sizeof input, &room, error));
+    TRY(dealer_add(list->inputs.each, 0, sizeof input, &room, error));
     memcpy(room, &input, sizeof input);
     return WEIR_OK;
 }
@@ -257,8 +276,10 @@ static weir_status copy_inputs(void *inputs, const uint8_t *records, uint64_t of
 static weir_status read_inputs(input_list *list, const char *path, void **inputs,
                                weir_error *error) {
     weir_graph *graph = list->graph;
-    TRY(read_list(graph, (weir_paths){&path, 1}, TABLE_INPUTS, take_input, list, error));
-    uint64_t bytes = list->inputs.filed + list->inputs.used;
+    TRY(dealers_open(&list->inputs, &list->arena, 2 * DEALER_GOOD_BYTES, error));
+    TRY(read_list((list_reader){graph, .kind = TABLE_INPUTS, take_input, list},
+                  (weir_paths){&path, 1}, NULL, error));
+    uint64_t bytes = dealers_bytes(&list->inputs, 0);
     if (bytes == 0)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: the file lists no ids (write lines of `id` or `id<TAB>value`)", path);
@@ -269,7 +290,7 @@ static weir_status read_inputs(input_list *list, const char *path, void **inputs
         return budget_require(graph->context, bytes + for_run, "a run with this list of vertices",
                               error);
     TRY(weir_allocate(graph->context, bytes, inputs, error));
-    return shuffle_visit(&list->shuffle, &list->inputs, copy_inputs, *inputs, error);
+    return dealers_drain(&list->inputs, 0, false, true, copy_inputs, *inputs, error);
 }
 
 weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **inputs,
@@ -277,54 +298,93 @@ weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **i
     *inputs = NULL;
     *count = 0;
     TRY(context_enter(graph->context, error));
-    input_list list = {.graph = graph, .shuffle.context = graph->context};
+    input_list list = {
+        {.context = graph->context}, graph, {{.context = graph->context}, .bins = 1}};
     void *memory = NULL;
     weir_status status = read_inputs(&list, path, &memory, error);
     if (status == WEIR_OK) {
         *inputs = memory;
-        *count = (list.inputs.filed + list.inputs.used) / sizeof **inputs;
+        *count = dealers_bytes(&list.inputs, 0) / sizeof **inputs;
     } else {
         weir_free(graph->context, memory);
     }
-    file_close(&list.shuffle.file);
+    file_close(&list.inputs.shuffle.file);
+    arena_release(&list.arena);
     return context_leave(graph->context, status);
 }
 
 /* ---- Labels ---- */
 
+typedef struct label_tally {
+    uint64_t taken, skipped;
+    uint64_t order;           /* of the first that was skipped, */
+    weir_error first_skipped; /* and where it is */
+} label_tally;
+
+/* The labels go to the result, or else to the visitor. */
 typedef struct label_list {
+    weir_result *result;
     weir_label_visitor *visitor;
     void *data;
-    uint64_t taken, skipped;
-    weir_error first_skipped; /* which says where it is */
+    label_tally tallies[LOOKUPS_WORKERS];
 } label_list;
 
 static weir_status take_label(list_reader *reader, const list_entry *entry, weir_error *error) {
     label_list *list = reader->data;
+    const asker *asker = reader->asker;
+    label_tally *tally = &list->tallies[asker->worker];
     if (entry->position == WEIR_NONE) {
-        if (list->skipped++ == 0)
-            text_fail(reader->text, entry->line.number, &list->first_skipped, "%s",
+        if (tally->skipped++ == 0 || asker->order < tally->order) {
+            tally->order = asker->order;
+            text_fail(reader->text, entry->line.number, &tally->first_skipped, "%s",
                       field_quote(entry->id).text);
+        }
         return WEIR_OK;
     }
     if (!entry->value.start)
         return text_fail(reader->text, entry->line.number, error,
                          "%s has no label (write `id<TAB>label`)",
                          field_quote(entry->line.span).text);
-    list->taken++;
-    return list->visitor(list->data, entry->position, entry->value.start,
-                         field_length(entry->value), error);
+    tally->taken++;
+    return list->result ? labels_add(list->result, asker->worker, entry->position, asker->order,
+                                     entry->value, error)
+                        : list->visitor(list->data, entry->position, entry->value.start,
+                                        field_length(entry->value), error);
+}
+
+static weir_status read_labels(weir_graph *graph, weir_paths files, label_list *list,
+                               weir_error *error) {
+    uint64_t lines = 0;
+    TRY(list->result ? labels_open(list->result, error) : WEIR_OK);
+    weir_status status = read_list((list_reader){graph, .kind = TABLE_LABELS, take_label, list},
+                                   files, list->result ? &lines : NULL, error);
+    if (list->result)
+        list->result->labels_came += lines;
+    const label_tally *first = NULL;
+    uint64_t taken = 0, skipped = 0;
+    for (const label_tally *tally = list->tallies; tally < list->tallies + LOOKUPS_WORKERS;
+         tally++) {
+        taken += tally->taken;
+        skipped += tally->skipped;
+        first = tally->skipped > 0 && (!first || tally->order < first->order) ? tally : first;
+    }
+    if (status == WEIR_OK && first)
+        weir_tell(graph->context, taken > 0 ? WEIR_SUMMARY : WEIR_WARNING,
+                  "skipped %" PRIu64 " label%s whose id is not in the graph; the first is at %s",
+                  skipped, plural(skipped), first->first_skipped.message);
+    return status;
 }
 
 weir_status weir_read_labels(weir_graph *graph, weir_paths files, weir_label_visitor *visitor,
                              void *data, weir_error *error) {
-    weir_context *context = weir_graph_context(graph);
-    TRY(context_enter(context, error));
-    label_list list = {.visitor = visitor, .data = data};
-    weir_status status = read_list(graph, files, TABLE_LABELS, take_label, &list, error);
-    if (status == WEIR_OK && list.skipped > 0)
-        weir_tell(context, list.taken > 0 ? WEIR_SUMMARY : WEIR_WARNING,
-                  "skipped %" PRIu64 " label%s whose id is not in the graph; the first is at %s",
-                  list.skipped, plural(list.skipped), list.first_skipped.message);
-    return context_leave(context, status);
+    TRY(context_enter(graph->context, error));
+    return context_leave(graph->context,
+                         read_labels(graph, files, &(label_list){.visitor = visitor, data}, error));
+}
+
+weir_status weir_result_read_labels(weir_result *result, weir_paths files, weir_error *error) {
+    weir_graph *graph = result->graph;
+    TRY(context_enter(graph->context, error));
+    return context_leave(graph->context,
+                         read_labels(graph, files, &(label_list){.result = result}, error));
 }

@@ -1,15 +1,18 @@
 /* Where text goes: a file that appears when it is complete, a stream or a terminal. */
 #include "output.h"
 
+#include "destination.h"
 #include "fail.h"
 #include "file_names.h"
 #include "names.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define EDGE_BYTES (3 * (size_t)(DECIMAL_BYTES + 1))
+#define SENT_BYTES (8 * MIB)
 #define QUOTED_BYTES 200 /* of a name in a message */
 
 _Static_assert(PEN_BYTES >= SPELLED_BYTES(WEIR_MAX_NAME), "a pen must hold any one field");
@@ -49,7 +52,8 @@ static weir_status wrap(file *file, weir_output **output, weir_error *error) {
         file_close(file);
         return fail_allocation(error);
     }
-    **output = (weir_output){.file = *file, .terminal = isatty(file->descriptor)};
+    **output = (weir_output){
+        .file = *file, .terminal = isatty(file->descriptor), .syncs = !file->destination->in_place};
     return WEIR_OK;
 }
 
@@ -105,7 +109,12 @@ weir_status weir_output_text(weir_output *output, const char *text, size_t lengt
     TRY(output_check(output, error));
     if (file_write_next(&output->file, text, length, &output->failure) != WEIR_OK)
         return fail_with(error, &output->failure);
+    output->bytes += length;
     return WEIR_OK;
+}
+
+uint64_t weir_output_bytes(const weir_output *output) {
+    return output->bytes;
 }
 
 weir_status weir_output_edges(weir_output *output, const uint64_t *sources, const uint64_t *targets,
@@ -129,7 +138,8 @@ weir_status weir_output_edges(weir_output *output, const uint64_t *sources, cons
     return WEIR_OK;
 }
 
-void pen_start(pen *pen, weir_output *output, speller *spell, weir_error *error) {
+void pen_start(pen *pen, weir_output *output, speller *spell, team *team, weir_error *error) {
+    pen->team = team;
     pen->output = output;
     pen->spell = spell;
     pen->error = error;
@@ -144,20 +154,49 @@ weir_status pen_flush(pen *pen) {
     return pen->status;
 }
 
+weir_status pen_end_turn(pen *pen) {
+    TRY(pen_flush(pen));
+    weir_output *output = pen->output;
+    uint64_t sent = output->sent, more = (output->bytes - sent) / SENT_BYTES * SENT_BYTES;
+    output->sent += more;
+    team_pass_turn(pen->team);
+    /* The disk works meanwhile, and leaves little for the sync at the commit. */
+    if (more > 0 && output->syncs)
+        (void)sync_file_range(output->file.descriptor, (off_t)sent, (off_t)more,
+                              SYNC_FILE_RANGE_WRITE);
+    return WEIR_OK;
+}
+
 void pen_words(pen *pen, const char *words) {
     while (*words)
         pen_byte(pen, *words++);
 }
 
+/* Names are in byte order, so those that begin like a formula lie in a few places. */
 weir_status weir_graph_find_formula(weir_graph *graph, uint32_t *position, weir_error *error) {
-    return names_find_first(graph, spelling_is_formula, position, error);
+    name_cursor cursor;
+    uint32_t vertices = graph->header.vertices;
+    name_cursor_start(&cursor, graph);
+    for (const char *sign = FORMULA_SIGNS; *sign && graph->header.named; sign++) {
+        text_span name = {sign, sign + 1};
+        TRY(names_search(&cursor, name, position, &(bool){false}, error));
+        for (uint32_t first = *position; *position < vertices && *name.start == *sign;
+             ++*position) {
+            TRY(names_read(&cursor, *position, *position > first ? vertices : first + 1, &name,
+                           error));
+            if (spelling_is_formula(name))
+                return WEIR_OK;
+        }
+    }
+    *position = WEIR_NONE;
+    return WEIR_OK;
 }
 
-void pen_warn_of_apostrophes(const pen *pen, const char *option) {
-    weir_tell(pen->output->file.context, WEIR_WARNING,
+void output_warn_of_apostrophes(const weir_output *output, const char *option) {
+    weir_tell(output->file.context, WEIR_WARNING,
               "%s: text that a spreadsheet would run as a formula now has a leading apostrophe "
               "(%s csv-exact changes nothing)",
-              pen->output->file.name, option);
+              output->file.name, option);
 }
 
 void pen_text(pen *pen, text_span field) {

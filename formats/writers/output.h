@@ -11,7 +11,10 @@
 struct weir_output {
     file file;
     bool terminal;
+    bool syncs; /* when it is committed */
     bool committed;
+    uint64_t bytes;
+    uint64_t sent;      /* of those, which the system has been told to put on disk */
     weir_error failure; /* the first */
 };
 
@@ -20,6 +23,10 @@ weir_status output_check(weir_output *output, weir_error *error);
 
 /* Returns `status`. If that is a failure, later calls give `error` again, so it is never NULL. */
 weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error);
+
+/* For an output with an apostrophe before each formula, which has one. `option` is the command's
+ * for choosing a format. */
+void output_warn_of_apostrophes(const weir_output *output, const char *option);
 
 /* Holds the longest name however it is spelled, or thousands of lines of numbers. */
 #define PEN_BYTES (400 * KIB)
@@ -37,10 +44,13 @@ typedef struct pen {
 } pen;
 
 /* For a pen that is zeroed, or was flushed without a failure. */
-void pen_start(pen *pen, weir_output *output, speller *spell, weir_error *error);
+void pen_start(pen *pen, weir_output *output, speller *spell, team *team, weir_error *error);
 
 /* Writes out what the pen holds, and returns its status. */
 weir_status pen_flush(pen *pen);
+
+/* Likewise, and then lets the next ticket of its team write. */
+weir_status pen_end_turn(pen *pen);
 
 /* Where the next `bytes` go. */
 static inline char *pen_room(pen *pen, size_t bytes) {
@@ -66,17 +76,13 @@ static inline void pen_real(pen *pen, double value) {
 /* The format's own words, as they are. */
 void pen_words(pen *pen, const char *words);
 
-/* For a pen that put an apostrophe before each formula, and has met one. `option` is the command's
- * for choosing a format. */
-void pen_warn_of_apostrophes(const pen *pen, const char *option);
-
 /* A name or a label, of at most WEIR_MAX_NAME bytes. */
 void pen_text(pen *pen, text_span field);
 
-/* An id. In a named graph, which has `names`, it is a position, and `slot` is as for texts_get. */
-static inline void pen_id(pen *pen, const text_table *names, uint64_t slot, uint64_t id) {
-    if (names->places)
-        pen_text(pen, texts_get(names, slot, (uint32_t)id));
+/* An id, or its name if that has a start. */
+static inline void pen_id(pen *pen, text_span name, uint64_t id) {
+    if (name.start)
+        pen_text(pen, name);
     else
         pen_integer(pen, id);
 }

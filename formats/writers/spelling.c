@@ -8,22 +8,36 @@ static size_t length_of(text_span field) {
     return (size_t)(field.end - field.start);
 }
 
-static bool is_one_of(char byte, const char *set) {
-    for (; *set; set++)
-        if (*set == byte)
-            return true;
-    return false;
+/* These three are for constant sets of up to 16 bytes, and so become a few comparisons. */
+TEMPLATE bool is_one_of(char byte, const char *set) {
+    bool found = false;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(set); i++)
+        found |= set[i] == byte;
+    return found;
 }
 
-/* Every byte in `set` is a space, a control character or a mark: most text is passed at once. */
-static bool has_any(text_span field, const char *set) {
-    for (const char *at = field.start; at < field.end; at++)
-        if ((*at < 'A' || *at > 'z') && (*at < '0' || *at > '9') && is_one_of(*at, set))
-            return true;
-    return false;
+TEMPLATE bool has_any(text_span field, const char *set) {
+    typedef signed char vector __attribute__((vector_size(16)));
+    vector bytes = {0}, found = {0};
+    if (length_of(field) < sizeof bytes) {
+        for (const char *at = field.start; at < field.end; at++)
+            if (is_one_of(*at, set))
+                return true;
+        return false;
+    }
+    for (size_t at = 0; at < length_of(field); at += sizeof bytes) {
+        memcpy(&bytes, field.start + MIN(at, length_of(field) - sizeof bytes), sizeof bytes);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < strlen(set); i++)
+            found |= bytes == (signed char)set[i];
+    }
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
 }
 
-static bool begins_with_any(text_span field, const char *set) {
+TEMPLATE bool begins_with_any(text_span field, const char *set) {
     return field.start < field.end && is_one_of(*field.start, set);
 }
 
@@ -36,6 +50,8 @@ char *spell_quoted(char *text, text_span field) {
 }
 
 char *spell_for_tsv(char *text, text_span field) {
+    if (!has_any(field, "\t\n\r\\"))
+        return copy(text, field);
     for (const char *at = field.start; at < field.end; at++) {
         char byte = *at;
         if (byte == '\t' || byte == '\n' || byte == '\r') {
@@ -50,7 +66,7 @@ char *spell_for_tsv(char *text, text_span field) {
 }
 
 /* Moves past up to `most` bytes from `set`, and says whether there were any. */
-static bool skip(text_span *rest, const char *set, size_t most) {
+TEMPLATE bool skip(text_span *rest, const char *set, size_t most) {
     size_t skipped = 0;
     for (; skipped < most && begins_with_any(*rest, set); skipped++)
         rest->start++;
@@ -74,7 +90,7 @@ static bool is_number(text_span rest) {
 }
 
 bool spelling_is_formula(text_span field) {
-    return begins_with_any(field, "=+-@\t\n\r") && !is_number(field);
+    return begins_with_any(field, FORMULA_SIGNS) && !is_number(field);
 }
 
 char *spell_quoted_safely(char *text, text_span field) {

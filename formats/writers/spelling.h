@@ -2,7 +2,7 @@
 #ifndef WEIR_SPELLING_H
 #define WEIR_SPELLING_H
 
-#include "texts.h"
+#include "names.h"
 
 /* The room that `length` bytes need, spelled in any way and then made harmless. */
 #define SPELLED_BYTES(length) (4 * (size_t)(length) + 3)
@@ -22,6 +22,9 @@ speller spell_for_graphalytics;
 
 /* Whether import might take the bare text for something else. */
 bool spelling_is_ambiguous(text_span field);
+
+/* What a formula may begin with, in byte order. */
+#define FORMULA_SIGNS "\t\n\r+-=@"
 
 /* Whether a spreadsheet would run the field. */
 bool spelling_is_formula(text_span field);

@@ -108,7 +108,10 @@ typedef weir_status range_visitor(void *data, uint32_t first, uint32_t end, weir
 weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *visitor, void *data,
                        weir_error *error);
 
-/* Likewise on the team, in no order. The visitor may not use the team itself. */
+/* How many workers may share `pieces` of work, each with a good part of its stack in use. */
+unsigned array_workers(weir_context *context, uint64_t pieces);
+
+/* As array_walk on the team, in no order. The visitor may not use the team itself. */
 weir_status array_walk_parallel(const array_use *uses, size_t use_count, range_visitor *visitor,
                                 void *data, weir_error *error);
 
@@ -120,10 +123,6 @@ weir_status array_gather(entry_array *output, entry_array *keys, entry_array *va
 /* As array_read, by bytes. */
 weir_status array_read_bytes(const entry_array *array, uint64_t offset, uint64_t bytes, void *copy,
                              weir_error *error);
-
-/* As array_gather, with keys and whole entries in plain memory. */
-weir_status array_fetch(entry_array *values, const uint32_t *keys, uint32_t count, void *entries,
-                        weir_error *error);
 
 /* Makes every 8 bytes `word`. No pager may have the array's pages: see pager_discard. */
 weir_status array_fill(entry_array *array, uint64_t word, weir_error *error);

@@ -34,17 +34,19 @@ dealer *dealers_lock(dealers *dealers) {
     return &dealers->each[first];
 }
 
-weir_status dealer_spill(dealer *dealer, uint64_t bin, weir_error *error) {
-    size_t bytes = dealer->bins[bin].used;
-    dealer->bins[bin].used = 0;
-    return shuffle_write(dealer->shuffle, &dealer->bins[bin].last,
-                         dealer->blocks + bin * dealer->block_bytes, bytes, error);
+weir_status dealer_write(dealer *dealer, uint64_t bin, void *block, size_t bytes,
+                         weir_error *error) {
+    shuffle_link last = dealer->bins[bin].last;
+    TRY(shuffle_write(dealer->shuffle, &last, block, bytes, error));
+    dealer->bins[bin].last = last;
+    dealer->bins[bin].filed += bytes;
+    return WEIR_OK;
 }
 
 uint64_t dealers_bytes(const dealers *dealers, uint64_t bin) {
     uint64_t bytes = 0;
     for (unsigned i = 0; i < dealers->count; i++)
-        bytes += dealers->each[i].bins[bin].bytes;
+        bytes += dealers->each[i].bins[bin].used + dealers->each[i].bins[bin].filed;
     return bytes;
 }
 
@@ -65,13 +67,15 @@ static weir_status drain_chains(team *team, unsigned worker, void *data, weir_er
         dealer *dealer = &job->dealers->each[number];
         pthread_mutex_lock(&dealer->lock);
         open_bin bin = dealer->bins[job->bin];
-        dealer->bins[job->bin] = (open_bin){0};
+        dealer->bins[job->bin] = job->keeps ? bin : (open_bin){0};
         memcpy(block, dealer->blocks + job->bin * dealer->block_bytes, LINK_BYTES + bin.used);
         pthread_mutex_unlock(&dealer->lock);
-        TRY(bin.used ? job->visitor(job->data, block + LINK_BYTES, 0, bin.used, error) : WEIR_OK);
+        TRY(bin.used ? job->visitor(job->data, block + LINK_BYTES, bin.filed, bin.used, error)
+                     : WEIR_OK);
         for (shuffle_link link = bin.last; link.bytes > 0; memcpy(&link, block, sizeof link)) {
             TRY(shuffle_read(dealer->shuffle, link, job->keeps, block, error));
-            TRY(job->visitor(job->data, block + LINK_BYTES, 0, link.bytes, error));
+            TRY(job->visitor(job->data, block + LINK_BYTES, bin.filed -= link.bytes, link.bytes,
+                             error));
         }
     }
     return WEIR_OK;

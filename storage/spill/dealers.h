@@ -10,9 +10,12 @@
 
 #include <stdatomic.h>
 
+/* Dealers' blocks are smaller. This holds any text, and a few words about it. */
+#define SHUFFLE_LARGEST_BLOCK (LINK_BYTES + 32 + WEIR_MAX_NAME + 1)
+
 typedef struct open_bin {
     shuffle_link last;
-    uint64_t used, bytes; /* of records: in the open block, and in all */
+    uint64_t used, filed; /* bytes of records: in the open block, and in the chain */
 } open_bin;
 
 typedef struct dealer {
@@ -42,26 +45,33 @@ weir_status dealers_open(dealers *dealers, arena *arena, uint64_t bytes, weir_er
 /* Waits for a dealer, which is the caller's until it unlocks it. */
 dealer *dealers_lock(dealers *dealers);
 
-/* Writes a bin's open block out, and empties it. */
-weir_status dealer_spill(dealer *dealer, uint64_t bin, weir_error *error);
+/* Adds a full block, as for shuffle_write, to a bin's chain. A failure changes nothing. */
+weir_status dealer_write(dealer *dealer, uint64_t bin, void *block, size_t bytes,
+                         weir_error *error);
 
 /* Adds a record, for the caller to fill at `*record`. It must fit a block after the link. */
 static inline weir_status dealer_add(dealer *dealer, uint64_t bin, size_t bytes, void **record,
                                      weir_error *error) {
     open_bin *open = &dealer->bins[bin];
-    if (LINK_BYTES + open->used + bytes > dealer->block_bytes)
-        TRY(dealer_spill(dealer, bin, error));
-    *record = dealer->blocks + bin * dealer->block_bytes + LINK_BYTES + open->used;
+    uint8_t *block = dealer->blocks + bin * dealer->block_bytes;
+    if (LINK_BYTES + open->used + bytes > dealer->block_bytes) {
+        TRY(dealer_write(dealer, bin, block, open->used, error));
+        open->used = 0;
+    }
+    *record = block + LINK_BYTES + open->used;
     open->used += bytes;
-    open->bytes += bytes;
     return WEIR_OK;
 }
 
 /* The bytes of records in a bin, while no thread deals. */
 uint64_t dealers_bytes(const dealers *dealers, uint64_t bin);
 
-/* Empties a bin, a block at a time, on the team if `parallel`. The visitor may deal, and is given
- * no offsets. Unless it `keeps` the disk, that is given back as it goes. */
+/* `offset` counts the bytes that the same dealer took for the bin before these. */
+typedef weir_status block_visitor(void *data, const uint8_t *records, uint64_t offset, size_t bytes,
+                                  weir_error *error);
+
+/* Shows a bin a block at a time, on the team if `parallel`. Unless it `keeps` them, the records and
+ * their disk are then gone, and the visitor may deal more. */
 weir_status dealers_drain(dealers *dealers, uint64_t bin, bool parallel, bool keeps,
                           block_visitor *visitor, void *data, weir_error *error);
 

@@ -35,29 +35,3 @@ weir_status shuffle_read(const shuffle *shuffle, shuffle_link link, bool keeps, 
         file_punch(&shuffle->file, link.offset, round_up(LINK_BYTES + link.bytes, DISK_BLOCK));
     return WEIR_OK;
 }
-
-weir_status shuffle_add(shuffle *shuffle, spill_buffer *bin, size_t bytes, void **record,
-                        weir_error *error) {
-    if (LINK_BYTES + bin->used + bytes > sizeof bin->block) {
-        shuffle_link last = bin->last; /* so that a failure changes nothing */
-        TRY(shuffle_write(shuffle, &last, bin->block, bin->used, error));
-        bin->last = last;
-        bin->filed += bin->used;
-        bin->used = 0;
-    }
-    *record = bin->block + LINK_BYTES + bin->used;
-    bin->used += bytes;
-    return WEIR_OK;
-}
-
-weir_status shuffle_visit(const shuffle *shuffle, const spill_buffer *bin, block_visitor *visitor,
-                          void *data, weir_error *error) {
-    uint8_t block[sizeof bin->block];
-    uint64_t offset = bin->filed;
-    TRY(visitor(data, bin->block + LINK_BYTES, offset, bin->used, error));
-    for (shuffle_link link = bin->last; link.bytes > 0; memcpy(&link, block, sizeof link)) {
-        TRY(shuffle_read(shuffle, link, true, block, error));
-        TRY(visitor(data, block + LINK_BYTES, offset -= link.bytes, link.bytes, error));
-    }
-    return WEIR_OK;
-}

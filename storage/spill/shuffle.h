@@ -35,25 +35,4 @@ weir_status shuffle_write(shuffle *shuffle, shuffle_link *bin, void *block, size
 weir_status shuffle_read(const shuffle *shuffle, shuffle_link link, bool keeps, void *block,
                          weir_error *error);
 
-/* A block of this size holds any text, and a few words about it. */
-#define SHUFFLE_LARGEST_BLOCK (LINK_BYTES + 32 + WEIR_MAX_NAME + 1)
-
-/* For a single thread: a bin, with its open block. */
-typedef struct spill_buffer {
-    shuffle_link last;
-    uint64_t used, filed; /* bytes of records: in the block, and before it */
-    uint8_t block[SHUFFLE_LARGEST_BLOCK];
-} spill_buffer;
-
-/* Adds a record, for the caller to fill at `*record`. */
-weir_status shuffle_add(shuffle *shuffle, spill_buffer *bin, size_t bytes, void **record,
-                        weir_error *error);
-
-/* Shows a bin's records, newest block first. `offset` counts the bytes that were added before them.
- */
-typedef weir_status block_visitor(void *data, const uint8_t *records, uint64_t offset, size_t bytes,
-                                  weir_error *error);
-weir_status shuffle_visit(const shuffle *shuffle, const spill_buffer *bin, block_visitor *visitor,
-                          void *data, weir_error *error);
-
 #endif

@@ -18,6 +18,10 @@ weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *v
     return pager_close(pager, pager_walk(pager, uses, use_count, visitor, data, error), error);
 }
 
+unsigned array_workers(weir_context *context, uint64_t pieces) {
+    return team_size(context, budget_spare(context, 0) + BUDGET_FLOOR, WEIR_MIN_STACK / 2, pieces);
+}
+
 typedef struct sharing {
     weir_context *context;
     range_visitor *visitor;
@@ -39,7 +43,7 @@ static weir_status visit_pieces(team *team, unsigned worker, void *data, weir_er
 static weir_status share_range(void *data, uint32_t first, uint32_t end, weir_error *error) {
     sharing *job = data;
     uint64_t pieces = divide_up(end - first, PIECE_ENTRIES);
-    unsigned workers = team_size(job->context, 0, 0, pieces);
+    unsigned workers = array_workers(job->context, pieces);
     job->first = first;
     job->end = end;
     job->piece = PIECE_ENTRIES * clamp(pieces / workers / 8, 1, 8);
@@ -82,7 +86,6 @@ typedef struct gathering {
     size_t size, stride; /* of an output and of a value */
     size_t answer_words;
     array_shuffle *questions, *answers;
-    bool parallel;
 } gathering;
 
 TEMPLATE void copy_values(const gathering *gathering, uint32_t first, uint32_t end, size_t size) {
@@ -157,50 +160,31 @@ static weir_status keep(void *data, const shuffle_delivery *delivery, weir_error
 
 static weir_status gather(gathering *gathering, weir_error *error) {
     const array_use uses[] = {{gathering->keys, false}, {gathering->output, true}};
-    __typeof__(array_walk) *walk = gathering->parallel ? array_walk_parallel : array_walk;
     if (!gathering->values->pages)
-        return walk(uses, 2, copy_range, gathering, error);
+        return array_walk_parallel(uses, 2, copy_range, gathering, error);
     shuffle_options questions = {
-        8, {{gathering->values, false}}, answer, gathering, .parallel = gathering->parallel};
+        8, {{gathering->values, false}}, answer, gathering, .parallel = true};
     shuffle_options answers = {
-        4 * gathering->answer_words, {uses[1]}, keep, gathering, .parallel = gathering->parallel};
+        4 * gathering->answer_words, {uses[1]}, keep, gathering, .parallel = true};
     TRY(array_shuffle_create(&questions, &gathering->questions, error));
     TRY(array_shuffle_create(&answers, &gathering->answers, error));
-    TRY(walk(uses, 1, ask, gathering, error));
+    TRY(array_walk_parallel(uses, 1, ask, gathering, error));
     TRY(array_shuffle_flush(gathering->questions, error));
     return array_shuffle_flush(gathering->answers, error);
 }
 
-static weir_status gather_on(entry_array *output, entry_array *keys, entry_array *values,
-                             bool parallel, weir_error *error) {
+weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
+                         weir_error *error) {
     gathering gathering = {output,
                            keys,
                            values,
                            output->entry_bits / 8,
                            values->entry_bits / 8,
-                           .answer_words = 1 + divide_up(output->entry_bits, 32),
-                           .parallel = parallel};
+                           .answer_words = 1 + divide_up(output->entry_bits, 32)};
     weir_status status = gather(&gathering, error);
     array_shuffle_free(gathering.questions);
     array_shuffle_free(gathering.answers);
     return status;
-}
-
-weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
-                         weir_error *error) {
-    return gather_on(output, keys, values, true, error);
-}
-
-weir_status array_fetch(entry_array *values, const uint32_t *keys, uint32_t count, void *entries,
-                        weir_error *error) {
-    entry_array output = {.arena.context = values->arena.context,
-                          .bytes = entries,
-                          .count = count,
-                          .entry_bits = values->entry_bits};
-    entry_array asked = output;
-    asked.bytes = (uint8_t *)keys;
-    asked.entry_bits = 32;
-    return gather_on(&output, &asked, values, false, error);
 }
 
 typedef struct scattering {

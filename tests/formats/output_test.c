@@ -162,16 +162,21 @@ START_TEST(long_names_and_labels_stay_in_order_on_many_threads) {
 }
 END_TEST
 
-static bool is_sought(text_span name) {
-    return name.end - name.start == WEIR_MAX_NAME && memcmp(name.start, "009004x", 7) == 0;
-}
-
-START_TEST(a_search_of_the_names_sees_each_whole) {
-    build_chain(9100, 100);
+START_TEST(a_cursor_and_a_search_see_each_name_whole) {
+    const char **names = build_chain(9100, 100);
     fixture chain = open_chain(1);
+    name_cursor *cursor = name_cursor_start(test_allocate(1, sizeof *cursor), chain.graph);
+    for (uint32_t position = 0, sought = 0; position < 9100; position++) {
+        text_span name, expected = {names[position], strchr(names[position], 0)};
+        bool found = false;
+        ASSERT_OK(names_read(cursor, position, 9100, &name, &error));
+        REQUIRE(names_compare(name, expected) == 0, "name %u is wrong", position);
+        if (position % 1000 != 4)
+            continue;
+        ASSERT_OK(names_search(cursor, expected, &sought, &found, &error));
+        ck_assert(found && sought == position);
+    }
     uint32_t position = 0;
-    ASSERT_OK(names_find_first(chain.graph, is_sought, &position, &error));
-    ck_assert_uint_eq(position, 9004);
     ASSERT_OK(weir_graph_find_formula(chain.graph, &position, &error));
     ck_assert_uint_eq(position, WEIR_NONE);
     fixture_close(&chain);
@@ -269,7 +274,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("output");
     tcase_add_loop_test(tests, text_is_spelled_for_its_reader, 0, LENGTH(spellings));
     tcase_add_test(tests, names_that_import_might_misread_are_known);
-    tcase_add_test(tests, a_search_of_the_names_sees_each_whole);
+    tcase_add_test(tests, a_cursor_and_a_search_see_each_name_whole);
     tcase_add_test(tests, every_short_text_reads_back_from_tsv);
     tcase_add_test(tests, the_worst_text_fits_its_room_when_made_harmless);
     tcase_add_test(tests, long_names_and_labels_stay_in_order_on_many_threads);
