@@ -718,9 +718,6 @@ typedef enum weir_export_format {
 weir_status weir_export(weir_graph *graph, weir_export_format format, weir_output *output,
                         weir_output *vertices, weir_error *error);
 
-/* How many bytes have been written to it. */
-uint64_t weir_output_bytes(const weir_output *output);
-
 /* Fails if any call on the output has. Nothing can be written afterwards. */
 weir_status weir_output_commit(weir_output *output, weir_error *error);
 

@@ -113,10 +113,6 @@ weir_status weir_output_text(weir_output *output, const char *text, size_t lengt
     return WEIR_OK;
 }
 
-uint64_t weir_output_bytes(const weir_output *output) {
-    return output->bytes;
-}
-
 weir_status weir_output_edges(weir_output *output, const uint64_t *sources, const uint64_t *targets,
                               const double *weights, size_t count, weir_error *error) {
     TRY(output_check(output, error));

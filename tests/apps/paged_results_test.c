@@ -97,6 +97,9 @@ START_TEST(parents_paths_and_the_nearest_match_the_textbook) {
                     (rows[i - 1].real == rows[i].real && rows[i - 1].id < rows[i].id),
                 "place %zu is out of order", i);
     }
+    weir_result *path = NULL; /* after a read, which gives the parents other numbers */
+    ASSERT_OK(weir_result_read(result, 0, 1, &found, &error));
+    ASSERT_OK(weir_result_path(result, plain->ids[farthest], true, &path, &error));
     rows = take_rows(result, plain->vertices);
     for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
         check_row(answer, rows[vertex], vertex);
@@ -107,8 +110,11 @@ START_TEST(parents_paths_and_the_nearest_match_the_textbook) {
     for (uint32_t vertex = farthest; vertex != source; vertex = answer.parents[vertex])
         steps++;
     rows = take_rows(list, steps);
-    for (uint32_t vertex = farthest; steps-- > 0; vertex = answer.parents[vertex])
+    const weir_row *traced = take_rows(path, steps);
+    for (uint32_t vertex = farthest; steps-- > 0; vertex = answer.parents[vertex]) {
         check_row(answer, rows[steps], vertex);
+        check_row(answer, traced[steps], vertex);
+    }
     fixture_close(&fixture);
 }
 END_TEST
