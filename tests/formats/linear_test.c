@@ -161,14 +161,17 @@ START_TEST(lists_and_labels_come_right_from_disk_and_so_does_the_first_fault) {
 END_TEST
 
 START_TEST(numbers_that_do_not_fit_are_found_in_their_own_order) {
-    ck_assert_str_eq(shell_output("awk 'BEGIN { for (i = 0; i < 150000; i++) printf \"%.0f "
-                                  "%.0f\\n\", 7 * i * i, 7 * i * i + 1 }' >g && "
-                                  "weir import g -o s && awk '{ print $2 \" after \" $1; print $2 "
-                                  "+ 1 \" none\" }' g >labels && "
-                                  "weir wcc s --memory 8M --threads 4 --labels labels | "
-                                  "awk -F '\\t' '$3 == ($1 == $2 ? \"\" : \"after \" $2) { right++ "
-                                  "} END { print right }'"),
-                     "300000\n");
+    FILE *edges = fopen(test_path("g"), "w"), *labels = fopen(test_path("labels"), "w"),
+         *expected = fopen(test_path("expected"), "w");
+    ck_assert(edges && labels && expected);
+    for (uintmax_t i = 0, id = 0; i < 150000; id += 3 + 7 * i++) {
+        (void)fprintf(edges, "%ju %ju\n", id, id + 1);
+        (void)fprintf(labels, "%ju after %ju\n%ju none\n", id + 1, id, id + 2);
+        (void)fprintf(expected, "%ju\t%ju\t\n%ju\t%ju\tafter %ju\n", id, id, id + 1, id, id);
+    }
+    ck_assert(fclose(edges) == 0 && fclose(labels) == 0 && fclose(expected) == 0);
+    shell_output("weir import g -o s && "
+                 "weir wcc s --memory 8M --threads 4 --labels labels | cmp - expected");
 }
 END_TEST
 
@@ -176,7 +179,7 @@ enum { KEYS = 100000, CROWDED = 777 };
 
 /* Nearly all the bytes are in a few keys. */
 static uint16_t length_at(uint32_t key) {
-    return key / 200 == CROWDED / 200 ? WEIR_MAX_NAME : key % 9;
+    return key / 200 == CROWDED / 200 ? WEIR_MAX_NAME : (uint16_t)(key % 9);
 }
 
 static weir_status check_window(void *next, const text_window *window, weir_error *error) {
@@ -200,7 +203,8 @@ START_TEST(a_shuffle_of_texts_bears_any_skew) {
     ASSERT_OK(text_shuffle_open(&shuffle, 0, &error));
     for (uint32_t i = 0; i < KEYS + 200; i++) {
         uint32_t key = i < KEYS ? (uint32_t)(i * UINT64_C(48271) % KEYS) : CROWDED;
-        text_record record = {key, key % 2, length_at(key), i < KEYS ? 0 : 1 + i * 7 % 200};
+        text_record record = {key, (uint16_t)(key % 2), length_at(key),
+                              i < KEYS ? 0 : 1 + i * 7 % 200};
         dealer *dealer = &shuffle.dealers.each[i % shuffle.dealers.count];
         memset(text, (char)(key + record.tag), record.length);
         ASSERT_OK(text_shuffle_put(&shuffle, dealer, record, text, &error));
