@@ -298,3 +298,12 @@ weir_status bench_run(bench *bench, weir_graph *graph, const char *store, json_t
     *results = results_gather(bench);
     return *results ? WEIR_OK : NO_MEMORY(error);
 }
+
+weir_status bench_verdict(const bench *bench, weir_error *error) {
+    for (const row *each = bench->rows; each < bench->rows + bench->row_count; each++)
+        if (each->verdict.outcome == WRONG)
+            return weir_fail(error, WEIR_BAD_INPUT, "%s: %s gave a wrong answer for %s: %s",
+                             bench->options->name, each->platform->name,
+                             algorithm_at(each->algorithm).name, each->verdict.reason);
+    return WEIR_OK;
+}

@@ -64,6 +64,9 @@ const char *bench_scratch_store(const bench *bench);
 weir_status bench_run(bench *bench, weir_graph *graph, const char *store, json_t **results,
                       weir_error *error);
 
+/* Afterwards: fails if any answer was wrong, even that of a program which was not a peer's best. */
+weir_status bench_verdict(const bench *bench, weir_error *error);
+
 /* Lays out those results for people. The caller frees `*text`. */
 weir_status bench_write(report_medium medium, const json_t *results, char **text,
                         weir_error *error);

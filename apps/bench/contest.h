@@ -20,7 +20,8 @@ typedef struct preparation {
     bool from_file; /* its input is the user's own file */
     path input, folder;
     verdict verdict;
-    series seconds;
+    series seconds, joules;
+    weir_energy_source energy_source;
 } preparation;
 
 /* weir with one setting, or a peer with one budget if it takes one. */
@@ -36,7 +37,8 @@ typedef enum measure {
     MEASURE_LOAD_SECONDS,
     MEASURE_PEAK_MEMORY,
     MEASURE_BYTES_READ,
-    MEASURE_JOULES,
+    MEASURE_JOULES, /* of computing alone */
+    MEASURE_PROCESS_JOULES,
     MEASURES
 } measure;
 
@@ -111,6 +113,7 @@ bool takes_budget(const json_t *words);
 
 /* ---- trial.c: single processes ---- */
 
+/* It makes the folder anew, and repeats for the meter's window at least. */
 weir_status trial_prepare(bench *bench, preparation *preparation, weir_error *error);
 
 /* Runs a row untimed and checks its answer: for weir, against the file `expected`. */

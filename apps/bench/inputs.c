@@ -109,8 +109,6 @@ static weir_status prepare(bench *bench, preparation *preparation, weir_error *e
     bench_note(bench, "preparing the %sgraph for %s%s", preparation->weighted ? "weighted " : "",
                preparation->platform->name,
                preparation->order == ORDER_DEGREE ? " in degree order" : "");
-    remove_tree(folder);
-    TRY(weir_make_folder(weir_graph_context(bench->census.graph), folder, error));
     weir_status status = trial_prepare(bench, preparation, error);
     if (status != WEIR_OK || preparation->verdict.outcome != DONE || preparation->platform->own) {
         remove_tree(folder);

@@ -16,7 +16,8 @@ typedef struct chart {
 static const chart charts[] = {
     {"Throughput: edges a second, more is better", {"edges_per_second", "edges/s", UNIT_RATE}},
     {"Peak memory: less is better", {"peak_memory_bytes", "memory", UNIT_BYTES}},
-    {"Energy: edges a joule, more is better", {"edges_per_joule", "edges/J", UNIT_RATE}}};
+    {"Energy of computing: edges a joule, more is better",
+     {"edges_per_joule", "edges/J", UNIT_RATE}}};
 
 static const report_field time_columns[] = {
     {"platform", "platform", UNIT_PLAIN},         {"answer", "answer", UNIT_PLAIN},
@@ -27,8 +28,8 @@ static const report_field time_columns[] = {
 static const report_field cost_columns[] = {
     {"platform", "platform", UNIT_PLAIN},   {"peak_memory_bytes", "memory", UNIT_BYTES},
     {"bytes_read", "read", UNIT_BYTES},     {"disk_share", "disk", UNIT_SHARE},
-    {"joules", "energy", UNIT_JOULES},      {"edges_per_joule", "edges/J", UNIT_RATE},
-    {"energy_source", "source", UNIT_PLAIN}};
+    {"joules", "compute", UNIT_JOULES},     {"edges_per_joule", "edges/J", UNIT_RATE},
+    {"total_joules", "total", UNIT_JOULES}, {"energy_source", "source", UNIT_PLAIN}};
 
 static const report_field setting_columns[] = {{"platform", "platform", UNIT_PLAIN},
                                                {"budget_bytes", "budget", UNIT_BYTES},
@@ -74,18 +75,25 @@ static bool is_simulated(const json_t *row) {
     return is_at(row, "energy_source", "simulated");
 }
 
+static const char *answer_of(const json_t *row) {
+    if (!is_at(row, "status", "ok"))
+        return text_at(row, "status");
+    if (json_is_true(json_object_get(row, "correct")))
+        return "right";
+    return *text_at(row, "device") ? "unconfirmed" : "unchecked";
+}
+
 static json_t *show_row(json_t *row, const json_t *first) {
     json_t *shown = json_copy(row);
     double seconds = figure_at(row, "seconds"), ratio = seconds / figure_at(first, "seconds");
-    const char *answer = !is_at(row, "status", "ok")                     ? text_at(row, "status")
-                         : json_is_true(json_object_get(row, "correct")) ? "right"
-                                                                         : "unchecked";
-    json_object_set_new(shown, "answer", json_string(answer));
+    json_object_set_new(shown, "answer", json_string(answer_of(row)));
     json_object_set_new(shown, "disk_share", json_real(figure_at(row, "disk_seconds") / seconds));
-    if (seconds == 0) /* for its clock */
+    if (seconds == 0) { /* for its clock */
         json_object_set_new(shown, "seconds", json_string("too short"));
-    else if (isfinite(ratio) && is_simulated(row) == is_simulated(first))
+        json_object_del(shown, "joules");
+    } else if (isfinite(ratio) && is_simulated(row) == is_simulated(first)) {
         json_object_set_new(shown, "ratio", json_sprintf(ratio < 0.1 ? "%.2g" : "%.2f", ratio));
+    }
     if (is_at(row, "input", "kept"))
         json_object_set_new(shown, "prepare_seconds", json_string("kept"));
     add_spreads(shown, time_columns, LENGTH(time_columns));
@@ -214,13 +222,15 @@ static void add_bar(report *report, const chart *chart, const json_t *row, doubl
     double value = figure_at(row, chart->field.key);
     bool simulated = is_simulated(row) && chart->field.unit == UNIT_RATE;
     bool names_source = simulated || strcmp(chart->field.key, "edges_per_joule") == 0;
-    char figure[96];
+    char figure[96], doubt[24] = "";
+    if (!json_is_true(json_object_get(row, "correct")))
+        snprintf(doubt, sizeof doubt, " (%s)", answer_of(row));
     snprintf(figure, sizeof figure, "%s %s%s%s", report_spell(value, chart->field.unit).text,
              names_source ? text_at(row, "energy_source") : "",
              is_at(row, "rank_rule", "converged") && chart->field.unit == UNIT_RATE
                  ? " (to convergence)"
                  : "",
-             json_is_true(json_object_get(row, "correct")) ? "" : " (unchecked)");
+             doubt);
     report_bar bar = {text_at(row, "platform"), .figure = figure};
     if (isnan(value))
         bar.figure = is_at(row, "status", "ok") ? "too short to tell" : text_at(row, "status");
@@ -287,9 +297,11 @@ static void add_method(report *report, const json_t *results) {
         report,
         "Figures are medians of %.0f run%s, ± half their range. weir %s reads from disk "
         "while it computes, and \"disk\" is the share of that time which its bytes take "
-        "at the disk's rate. Memory, bytes read from disk and energy are those of a "
-        "whole process, start-up and loading included. weir's answers are checked at every vertex "
-        "against a run of its library on the CPU.",
+        "at the disk's rate. Memory and bytes read from disk are those of a whole process. On "
+        "every platform, the total joules are those of preparing and of that whole process, and "
+        "the joules of computing are that process's mean power for its compute time. weir's "
+        "answers are compared at every vertex with a run of its library on the CPU, and are right "
+        "if a peer agrees.",
         figure_at(results, "runs"), figure_at(results, "runs") == 1 ? "" : "s",
         text_at(machine, "weir"));
     report_paragraph(report, "All are credited with the same edges: the arcs for each pass of "

@@ -13,8 +13,8 @@
 
 static const char *const outcome_names[] = {"ok",    "failed",     "timed out", "out of memory",
                                             "wrong", "unsupported"};
-static const char *const measure_names[MEASURES] = {"seconds", "load_seconds", "peak_memory_bytes",
-                                                    "bytes_read", "joules"};
+static const char *const measure_names[MEASURES] = {
+    "seconds", "load_seconds", "peak_memory_bytes", "bytes_read", "joules", "process_joules"};
 
 /* Bytes that are not UTF-8, or cannot be shown, become question marks. */
 static json_t *text(const char *bytes) {
@@ -130,8 +130,21 @@ static json_t *describe_checks(const row *row) {
     return names;
 }
 
+static bool was_checked(const row *row) {
+    return row->verdict.outcome == DONE && row->checked & ~(1U << FIGURE_EDGES);
+}
+
+/* The expected answers are weir's own, so it takes a peer that agrees with them to make weir right.
+ */
+static bool is_right(const bench *bench, const row *row) {
+    bool witnessed = false;
+    for (const struct row *each = bench->rows; each < bench->rows + bench->row_count; each++)
+        witnessed |= each->algorithm == row->algorithm && !each->platform->own && was_checked(each);
+    return witnessed && was_checked(row);
+}
+
 /* Why a row has no figures or no check, or else what to know about them. */
-static json_t *describe_note(const bench *bench, const row *row, bool checked) {
+static json_t *describe_note(const bench *bench, const row *row) {
     bool loses_loops =
         row->platform->peer->simplifies && weir_graph_describe(bench->census.graph)->loops > 0;
     if (row->verdict.outcome != DONE)
@@ -140,8 +153,10 @@ static json_t *describe_note(const bench *bench, const row *row, bool checked) {
         return text("its seconds and joules are simulated, and cover only the GPU's kernels; its "
                     "memory includes the simulator's");
     const char *own = row->task->note;
-    if (checked)
+    if (is_right(bench, row))
         return own ? text(own) : json_null();
+    if (was_checked(row))
+        return text("checked only against weir itself (a --peer that agrees would confirm it)");
     return json_sprintf("not checked: %s%s%s",
                         loses_loops && is_ranking(row->algorithm)
                             ? "it drops the graph's loops (import with --drop-loops)"
@@ -201,20 +216,25 @@ static json_t *describe_others(const row *rivals, size_t count, const row *best)
 static json_t *describe_row(const bench *bench, const row *rivals, size_t count, double rate) {
     const row *row = best_of(rivals, count);
     const platform *platform = row->platform;
-    bool done = row->verdict.outcome == DONE, checked = row->checked & ~(1U << FIGURE_EDGES);
+    bool done = row->verdict.outcome == DONE;
+    weir_energy_source source = row->energy_source;
+    const preparation *preparation = row->preparation;
+    if (done && source != WEIR_SIMULATED && preparation->joules.count > 0 &&
+        preparation->energy_source != source)
+        source = WEIR_MIXED;
     json_t *object = json_pack(
         "{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:i, s:s?, s:o, s:i, s:s?, s:s?, s:{}}",
         "platform", text(platform->name), "algorithm", algorithm_at(row->algorithm).name, "status",
         outcome_names[row->verdict.outcome], "correct",
         row->verdict.outcome == WRONG ? json_false()
-        : done && checked             ? json_true()
+        : is_right(bench, row)        ? json_true()
                                       : json_null(),
-        "checked", describe_checks(row), "note", describe_note(bench, row, checked), "device",
+        "checked", describe_checks(row), "note", describe_note(bench, row), "device",
         platform->own ? text(platform->setting.device) : json_null(), "budget_bytes",
         platform->setting.memory ? json_integer((json_int_t)platform->setting.memory) : json_null(),
         "threads", platform->setting.threads, "input", origin_of(row->preparation), "others",
         describe_others(rivals, count, row), "processes", row->processes, "energy_source",
-        done ? weir_energy_source_name(row->energy_source) : NULL, "rank_rule",
+        done ? weir_energy_source_name(source) : NULL, "rank_rule",
         is_ranking(row->algorithm) && row->task->run ? rule_names[row->task->rank_rule] : NULL,
         "spread");
     json_object_update_new(object, describe_choice(row));
@@ -223,7 +243,9 @@ static json_t *describe_row(const bench *bench, const row *rivals, size_t count,
     for (uint32_t i = 0; done && i < questions_of(bench, row->algorithm); i++)
         edges += row->answers[i].edges / questions_of(bench, row->algorithm);
     double prepared =
-        add_series(object, "prepare_seconds", row->preparation ? row->preparation->seconds : none);
+        add_series(object, "prepare_seconds", preparation ? preparation->seconds : none);
+    double prepared_joules =
+        add_series(object, "prepare_joules", preparation ? preparation->joules : none);
     for (measure measure = 0; measure < MEASURES; measure++)
         medians[measure] =
             add_series(object, measure_names[measure], done ? row->measures[measure] : none);
@@ -235,6 +257,9 @@ static json_t *describe_row(const bench *bench, const row *rivals, size_t count,
                    fmax(0, medians[MEASURE_LOAD_SECONDS]);
     json_object_set_new(object, "edges", real(edges));
     json_object_set_new(object, "total_seconds", real(real_time ? total : NAN));
+    json_object_set_new(
+        object, "total_joules",
+        real((platform->peer->prepare ? prepared_joules : 0) + medians[MEASURE_PROCESS_JOULES]));
     json_object_set_new(
         object, "disk_seconds",
         real(platform->own && real_time ? medians[MEASURE_BYTES_READ] / rate : NAN));

@@ -114,12 +114,42 @@ static weir_status run(bench *bench, const trial *trial, verdict *verdict, weir_
     return status;
 }
 
+static void add_work(weir_work *work, const process *process) {
+    work->cpu_seconds += process->cpu_seconds;
+    work->bytes_read += process->bytes_read;
+}
+
+/* The joules since the meter started. `*source` becomes mixed if it was `known`, and differs. */
+static double read_joules(bench *bench, const weir_work *work, bool known,
+                          weir_energy_source *source) {
+    weir_energy energy = weir_meter_read(bench->meter, work);
+    *source = !known || *source == energy.source ? energy.source : WEIR_MIXED;
+    bench->energy_note = energy.note ? energy.note : bench->energy_note;
+    return energy.joules;
+}
+
 weir_status trial_prepare(bench *bench, preparation *preparation, weir_error *error) {
-    series *seconds = &preparation->seconds;
-    TRY(run(bench, &(trial){preparation->platform, .preparation = preparation},
-            &preparation->verdict, error));
-    if (preparation->verdict.outcome == DONE)
-        seconds->values[seconds->count++] = bench->process.seconds;
+    const char *folder = preparation->folder.text;
+    weir_work work = {0};
+    double repeats = 0, seconds = 0;
+    remove_tree(folder);
+    double end = clock_seconds() + weir_meter_window(bench->meter);
+    weir_meter_start(bench->meter);
+    do {
+        remove_tree(folder);
+        TRY(weir_make_folder(weir_graph_context(bench->census.graph), folder, error));
+        TRY(run(bench, &(trial){preparation->platform, .preparation = preparation},
+                &preparation->verdict, error));
+        if (preparation->verdict.outcome != DONE)
+            return WEIR_OK;
+        repeats++;
+        seconds += bench->process.seconds;
+        add_work(&work, &bench->process);
+    } while (clock_seconds() < end);
+    double joules =
+        read_joules(bench, &work, preparation->joules.count > 0, &preparation->energy_source);
+    preparation->seconds.values[preparation->seconds.count++] = seconds / repeats;
+    preparation->joules.values[preparation->joules.count++] = joules / repeats;
     return WEIR_OK;
 }
 
@@ -207,7 +237,7 @@ weir_status trial_time(bench *bench, row *row, uint32_t question, double figures
     const process *process = &bench->process;
     trial trial = {row->platform, row->preparation, row, question, false};
     weir_work work = {0};
-    double repeats = 0, end = clock_seconds() + weir_meter_window(bench->meter);
+    double repeats = 0, seconds = 0, end = clock_seconds() + weir_meter_window(bench->meter);
     memset(figures, 0, MEASURES * sizeof *figures);
     weir_meter_start(bench->meter);
     do {
@@ -215,8 +245,8 @@ weir_status trial_time(bench *bench, row *row, uint32_t question, double figures
         if (row->verdict.outcome != DONE)
             return WEIR_OK;
         repeats++;
-        work.cpu_seconds += process->cpu_seconds;
-        work.bytes_read += process->bytes_read;
+        seconds += process->seconds;
+        add_work(&work, process);
         figures[MEASURE_PEAK_MEMORY] =
             fmax(figures[MEASURE_PEAK_MEMORY], (double)process->peak_memory);
         if (row->platform->own)
@@ -228,12 +258,13 @@ weir_status trial_time(bench *bench, row *row, uint32_t question, double figures
     } while (clock_seconds() < end && row->verdict.outcome == DONE &&
              row->energy_source != WEIR_SIMULATED);
 
-    weir_energy energy = weir_meter_read(bench->meter, &work);
+    /* A peer tells how long it computed, but not when. So every platform is charged its process's
+     * mean power for that long. */
+    figures[MEASURE_PROCESS_JOULES] = NAN;
     if (row->energy_source != WEIR_SIMULATED) {
-        bool same = row->processes == 0 || row->energy_source == energy.source;
-        row->energy_source = same ? energy.source : WEIR_MIXED;
-        figures[MEASURE_JOULES] = energy.joules;
-        bench->energy_note = energy.note ? energy.note : bench->energy_note;
+        double joules = read_joules(bench, &work, row->processes > 0, &row->energy_source);
+        figures[MEASURE_PROCESS_JOULES] = joules;
+        figures[MEASURE_JOULES] = joules * fmin(figures[MEASURE_SECONDS] / seconds, 1);
     }
     row->processes += (uint32_t)repeats;
     figures[MEASURE_BYTES_READ] = (double)work.bytes_read;

@@ -143,6 +143,7 @@ static weir_status run_bench(struct job *job, bench *bench, json_t **results, we
     else
         TRY(import_operands(job, store = saved ? saved : bench_scratch_store(bench), false, error));
     TRY(bench_run(bench, job->graph, store, results, error));
+    (void)bench_verdict(bench, &job->verdict);
     return write_reports(job, *results, error);
 }
 

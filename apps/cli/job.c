@@ -142,6 +142,8 @@ static weir_status work(struct job *job, weir_error *error) {
     if (job->stats_output)
         TRY(measure_write(&job->measured, job->stats_output, error));
     TRY(commit_output(job->stats_output, error));
+    if (job->verdict.status != WEIR_OK)
+        return (*error = job->verdict).status;
     /* If the algorithm saves no checkpoint, one in the folder is another run's. */
     const weir_algorithm *algorithm = job->request->subject->algorithm;
     return algorithm && algorithm->checkpoints ? weir_remove_checkpoint(job->context, error)

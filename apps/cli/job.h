@@ -19,6 +19,7 @@ struct job {
     /* These are open before the command starts, and committed if it succeeds. */
     weir_output *output; /* -o or standard output, unless -o is a store */
     weir_output *vertices_output, *stats_output, *report_output, *chart_output;
+    weir_error verdict; /* a failure to end with after that: the command has found a wrong answer */
 
     weir_builder *builder;
     weir_graph *graph;

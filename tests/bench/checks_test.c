@@ -77,7 +77,10 @@ START_TEST(a_peer_that_does_other_work_is_wrong) {
                         "01000"
                         "00001"; /* by algorithm, and then by platform */
     for (size_t row = 0; wrong[row]; row++) {
-        ck_assert_str_eq(row_text(rows, row, "correct"), wrong[row] == '1' ? "false" : "true");
+        /* No peer confirms weir's ranks. */
+        ck_assert_str_eq(row_text(rows, row, "correct"), row == 0            ? "null"
+                                                         : wrong[row] == '1' ? "false"
+                                                                             : "true");
         ck_assert_int_eq(strcmp(row_text(rows, row, "seconds"), "null") == 0, wrong[row] == '1');
     }
 }

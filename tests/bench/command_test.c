@@ -27,7 +27,7 @@ START_TEST(every_setting_gets_a_row_with_the_same_numerator) {
     const json_t *rows = bench_rows("graph.txt --memory 32M --memory 64M --threads 1 --threads 2 "
                                     "--iterations 3 --source 1 --source 3");
     static const double edges[] = {5 * 3, (4 + 2) / 2.0, 5};
-    expect_right(rows, 12);
+    ck_assert_uint_eq(json_array_size(rows), 12);
     ck_assert_str_eq(row_text(rows, 2, "platform"), "weir cpu 64 MiB 1 thread");
     for (size_t row = 0; row < 12; row++) {
         ck_assert_double_eq(row_number(rows, row, "edges"), edges[row / 4]);
@@ -37,6 +37,15 @@ START_TEST(every_setting_gets_a_row_with_the_same_numerator) {
         ck_assert_double_gt(row_number(rows, row, "total_seconds"),
                             row_number(rows, row, "prepare_seconds"));
         ck_assert_str_eq(row_text(rows, row, "energy_source"), "estimated");
+        ck_assert_double_gt(row_number(rows, row, "prepare_joules"), 0);
+        ck_assert_double_lt(row_number(rows, row, "joules"),
+                            row_number(rows, row, "process_joules"));
+        ck_assert_double_eq_tol(row_number(rows, row, "total_joules"),
+                                row_number(rows, row, "prepare_joules") +
+                                    row_number(rows, row, "process_joules"),
+                                1e-9);
+        ck_assert_str_eq(row_text(rows, row, "correct"), "null");
+        ASSERT_CONTAINS(row_text(rows, row, "note"), "only against weir itself");
     }
     ck_assert_uint_eq(count_files(), 1);
 }
@@ -234,18 +243,41 @@ START_TEST(a_kept_input_serves_the_same_graph_and_no_other) {
 }
 END_TEST
 
-/* The peer adds two joules to a mock RAPL counter, which stays still for weir. */
-START_TEST(a_sensor_is_read_round_a_peer_and_unlike_joules_are_flagged) {
+START_TEST(only_a_peer_that_agrees_makes_weir_right_and_a_wrong_one_fails_the_command) {
+    mock("silent", "", "echo took 1", "");
+    mock("good", "", RIGHT, "");
+    mock("bad", "", "echo took 1; echo parts 2", "");
+    const json_t *rows = bench_rows(WCC "--algorithm bfs --source 1 --peer good.json");
+    ck_assert_str_eq(row_text(rows, 0, "correct"), "null");
+    ck_assert_str_eq(row_text(rows, 2, "correct"), "true");
+    shell ran =
+        shell_run(BENCH WCC "--device cpu --peer bad.json --peer silent.json --chart chart.svg");
+    ck_assert_int_eq(ran.status, 1);
+    ASSERT_CONTAINS(ran.messages, "bad gave a wrong answer for wcc");
+    ASSERT_CONTAINS(ran.output, "unconfirmed");
+    ASSERT_CONTAINS(read_file("chart.svg", NULL), "(unconfirmed)");
+}
+END_TEST
+
+/* The peers add to a mock RAPL counter, which stays still for weir: two joules in a run, and three
+ * in preparing. One computes throughout, and one for at most a hundredth of its process. */
+START_TEST(a_sensor_is_read_round_preparing_and_running_and_unlike_joules_are_flagged) {
     shell_output(
         "d=sys/class/powercap/intel-rapl:0; mkdir -p $d; ln -s $d/energy_uj counter; cd $d; "
         "echo package-0 >name; echo 99000000000 >max_energy_range_uj; echo 10000000000 >energy_uj");
-    mock("a", "", "read now <counter; echo $((now + 2000000)) 1<>counter;" RIGHT, "");
-    const json_t *rows = bench_rows(WCC "--peer a.json --report page.html");
-    ck_assert_str_eq(row_text(rows, 1, "energy_source"), "measured");
+    write_file("use.sh", "read now <counter; echo $((now + ${1}000000)) 1<>counter");
+    mock("a", "", "sh use.sh 2; echo took 1000; echo parts 5", "");
+    mock("b", "`prepare`: [`sh`, `use.sh`, `3`],",
+         "sh use.sh 2; sleep 0.1; echo took 0.001; echo parts 5", "");
+    const json_t *rows = bench_rows(WCC "--peer a.json --peer b.json --report page.html");
+    for (size_t row = 1; row <= 2; row++) {
+        ck_assert_str_eq(row_text(rows, row, "energy_source"), "measured");
+        ck_assert_double_eq_tol(row_number(rows, row, "process_joules"), 2, 1e-6);
+        ck_assert_double_eq_tol(row_number(rows, row, "total_joules"), row == 1 ? 2 : 5, 1e-6);
+    }
     ck_assert_double_eq_tol(row_number(rows, 1, "joules"), 2, 1e-6);
     ck_assert_double_eq_tol(row_number(rows, 1, "edges_per_joule"), 2.5, 1e-6);
-    ck_assert_str_eq(read_file("counter", NULL),
-                     test_format("%.0f\n", 1e10 + 2e6 * row_number(rows, 1, "processes")));
+    ck_assert(row_number(rows, 2, "joules") > 0 && row_number(rows, 2, "joules") <= 0.02);
     ASSERT_CONTAINS(read_file("page.html", NULL), "different kinds, estimated and measured");
 }
 END_TEST
@@ -287,7 +319,7 @@ START_TEST(the_built_in_peers_say_what_they_cannot_do) {
     const json_t *rows = bench_rows(
         "- --algorithm sssp --algorithm wcc --peer gap=. --peer gridgraph=. "
         "--peer scipy=./none --peer networkit=./none --peer gbbs=. --peer kuzu=./none <graph.txt");
-    ck_assert_str_eq(row_text(rows, 0, "correct"), "true");
+    ck_assert_str_eq(row_text(rows, 0, "status"), "ok");
     ASSERT_CONTAINS(row_text(rows, 1, "note"), "32-bit integers");
     ASSERT_CONTAINS(row_text(rows, 2, "note"), "no such algorithm");
     ASSERT_CONTAINS(row_text(rows, 3, "note"), "./none ended");
@@ -305,7 +337,9 @@ START_TEST(a_simulated_device_says_so_and_an_absent_one_fails) {
     write_file("graph.txt", EDGES);
     const json_t *rows = bench_rows("graph.txt --algorithm pagerank --iterations 1 --device "
                                     "sim:c2050 --device opencl:15 --device-memory 64M");
-    ck_assert_str_eq(row_text(rows, 1, "correct"), "true");
+    ck_assert_str_eq(row_text(rows, 1, "checked"), "[\"every vertex\"]");
+    ck_assert_str_eq(row_text(rows, 1, "status"), "ok");
+    ck_assert_str_eq(row_text(rows, 1, "total_joules"), "null");
     ck_assert_str_eq(row_text(rows, 1, "energy_source"), "simulated");
     ck_assert_str_eq(row_text(rows, 1, "total_seconds"), "null");
     ck_assert_str_eq(row_text(rows, 2, "status"), "failed");
@@ -330,7 +364,10 @@ Suite *test_suite(void) {
     tcase_add_test(tests, peak_memory_is_the_peers_own);
     tcase_add_test(tests, a_peer_reads_the_users_file_only_if_it_is_plain);
     tcase_add_test(tests, a_kept_input_serves_the_same_graph_and_no_other);
-    tcase_add_test(tests, a_sensor_is_read_round_a_peer_and_unlike_joules_are_flagged);
+    tcase_add_test(tests,
+                   a_sensor_is_read_round_preparing_and_running_and_unlike_joules_are_flagged);
+    tcase_add_test(tests,
+                   only_a_peer_that_agrees_makes_weir_right_and_a_wrong_one_fails_the_command);
     tcase_add_test(tests, a_bad_description_is_refused_with_its_place);
     tcase_add_test(tests, the_built_in_peers_say_what_they_cannot_do);
     tcase_add_test(tests, a_simulated_device_says_so_and_an_absent_one_fails);

@@ -14,9 +14,12 @@ const json_t *bench_rows(const char *arguments) {
     static json_t *results;
     json_decref(results);
     const char *start = strstr(arguments, "--runs") ? BENCH_COMMAND : BENCH;
-    results = json_loads(shell_output(test_format("%s--device cpu --json %s", start, arguments)), 0,
-                         NULL);
-    REQUIRE(json_is_object(json_object_get(results, "machine")), "no machine is described");
+    shell ran = shell_run(test_format("%s--device cpu --json %s", start, arguments));
+    results = json_loads(ran.output, 0, NULL);
+    REQUIRE(json_is_object(json_object_get(results, "machine")), "no results: %s", ran.messages);
+    bool wrong = strstr(ran.output, "\"status\": \"wrong\"");
+    REQUIRE(ran.status == wrong && wrong == !!strstr(ran.messages, "gave a wrong answer"),
+            "it ended with status %d: %s", ran.status, ran.messages);
     return json_object_get(results, "rows");
 }
 

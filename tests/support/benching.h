@@ -15,7 +15,7 @@
 void describe_peer(const char *name, const char *members);
 
 /* The rows for BENCH and these arguments, on the CPU; --runs replaces its own. They last until the
- * next call. */
+ * next call. The exit status must be 1 if an answer is wrong, and otherwise 0. */
 const json_t *bench_rows(const char *arguments);
 
 /* A member of a row, which must be a number. */
