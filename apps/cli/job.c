@@ -139,6 +139,8 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(commit_output(job->vertices_output, error));
     TRY(commit_output(job->report_output, error));
     TRY(commit_output(job->chart_output, error));
+    if (job->result)
+        measure_writing(&job->measured, job->context);
     if (job->stats_output)
         TRY(measure_write(&job->measured, job->stats_output, error));
     TRY(commit_output(job->stats_output, error));

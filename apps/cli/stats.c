@@ -25,14 +25,25 @@ void measure_stop(struct measurement *measured, weir_context *context) {
     measured->seconds = clock_seconds() - measured->start;
     measured->energy = weir_meter_read(measured->meter, NULL);
     measured->after = weir_context_stats(context);
+    weir_meter_start(measured->meter);
+}
+
+/* The meter must have started then too. */
+static struct side_work work_since(double start, const weir_stats *before, weir_meter *meter,
+                                   weir_context *context) {
+    weir_stats now = weir_context_stats(context);
+    return (struct side_work){true, clock_seconds() - start, weir_meter_read(meter, NULL).joules,
+                              now.file_bytes_read - before->file_bytes_read,
+                              now.file_bytes_written - before->file_bytes_written};
 }
 
 void measure_import(struct measurement *measured, weir_context *context) {
-    weir_stats now = weir_context_stats(context);
-    measured->import = (struct side_work){
-        true, clock_seconds() - measured->start, weir_meter_read(measured->meter, NULL).joules,
-        now.file_bytes_read - measured->before.file_bytes_read,
-        now.file_bytes_written - measured->before.file_bytes_written};
+    measured->import = work_since(measured->start, &measured->before, measured->meter, context);
+}
+
+void measure_writing(struct measurement *measured, weir_context *context) {
+    measured->writing =
+        work_since(measured->start + measured->seconds, &measured->after, measured->meter, context);
 }
 
 uint64_t measure_rounds(const struct measurement *measured) {
@@ -148,6 +159,9 @@ weir_status measure_write(const struct measurement *measured, weir_output *outpu
     if (measured->import.done)
         object = members_add(
             object, (const member[]){{"import", side_work_to_json(&measured->import)}, {0}});
+    if (measured->writing.done)
+        object = members_add(
+            object, (const member[]){{"writing", side_work_to_json(&measured->writing)}, {0}});
     if (measured->has_residual)
         object =
             members_add(object, (const member[]){{"converged", json_boolean(measured->converged)},

@@ -16,6 +16,7 @@ struct side_work {
 struct measurement {
     weir_meter *meter;       /* the job owns it */
     struct side_work import; /* which outlasts a new start */
+    struct side_work writing;
     bool running;
     double start, seconds;
     weir_stats before, after;
@@ -31,6 +32,9 @@ void measure_stop(struct measurement *measured, weir_context *context);
 
 /* Takes all since the start for an import, and goes on. */
 void measure_import(struct measurement *measured, weir_context *context);
+
+/* Takes all since the stop for the writing of a result. */
+void measure_writing(struct measurement *measured, weir_context *context);
 
 uint64_t measure_rounds(const struct measurement *measured);
 
