@@ -265,7 +265,9 @@ static weir_status split_keys(split *split, weir_error *error) {
     TRY(wanted > 1 ? choose_bounds(split, wanted, memory, sample, error) : WEIR_OK);
 
     /* A worker takes several blocks, so that even a part with copies of one key shrinks. */
-    bytes = worker_bytes(context, MIN(split->keys->blocks / 4, workers), &workers);
+    bytes = worker_bytes(context,
+                         MIN(MIN(split->keys->blocks / 4, workers), spool_workers(split->keys, 0)),
+                         &workers);
     double share = (double)(bytes - key_table_bytes(BATCH_ROOM, DEALING_BYTES)) /
                    (double)key_table_bytes(all, DEALING_BYTES);
     split->room = (key_room){BATCH_ROOM.keys + (uint64_t)(MIN(share, 1) * (double)all.keys), 0};

@@ -248,7 +248,10 @@ weir_status spool_replay(spool *spool, replay replay, weir_error *error) {
 
 unsigned spool_workers(spool *spool, uint64_t each) {
     weir_context *context = shuffle_of(spool)->context;
-    return team_size(context, budget_spare(context, 0), sizeof(edge_batch) + each, spool->blocks);
+    /* Tiny files leave tiny blocks, over which many workers would only contend. */
+    uint64_t fullness = (spool->ids + spool->bytes / 16) / MAX(spool->blocks, 1) / 1024;
+    return team_size(context, budget_spare(context, 0), sizeof(edge_batch) + each,
+                     spool->shared ? spool->blocks : MIN(spool->blocks, fullness * fullness));
 }
 
 weir_status spool_rewrite(spool *spool, const char *folder, replay replay, weir_error *error) {

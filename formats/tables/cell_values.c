@@ -25,7 +25,7 @@ static bool take_any(text_span *rest, const char *bytes) {
 }
 
 static bool is_integer(text_span text) {
-    (void)take_any(&text, "-+");
+    text.start += text.start < text.end && (*text.start == '-' || *text.start == '+');
     return count_digits(&text) > 0 && text.start == text.end;
 }
 

@@ -108,6 +108,8 @@ static char find_separator(sample *sample, text_chunk at, unsigned marked_width)
     char best = BLANKS;
     double best_share = 0;
     for (const char *separator = USUAL_SEPARATORS; *separator; separator++) {
+        if (*separator != BLANKS && !memchr(at.next, *separator, (size_t)(at.end - at.next)))
+            continue;
         sample->separator = *separator;
         fill(sample, at, TRIAL_ROWS, marked_width);
         unsigned agreeing = measure(sample), parted = 0, with_separator = 0;
@@ -175,11 +177,12 @@ column_facts sample_column(const sample *sample, unsigned column, unsigned first
         facts.present++;
         facts.quoted += cell.quoted;
         facts.zeros += value == 0;
-        facts.bare_blanks |= !cell.quoted && field_has(cell.text, ' ');
+        facts.bare_blanks |= sort != SORT_INTEGER && !cell.quoted && field_has(cell.text, ' ');
         facts.rising &= value >= facts.greatest;
         facts.clock &= (value > 3e8 && value < 2.5e9) || (value > 3e11 && value < 2.5e12);
-        facts.greatest = fmax(facts.greatest, value);
-        if (facts.decimal_mark != ',' && (field_has(cell.text, ',') || field_has(cell.text, '.')))
+        facts.greatest = value > facts.greatest ? value : facts.greatest;
+        if (sort != SORT_INTEGER && facts.decimal_mark != ',' &&
+            (field_has(cell.text, ',') || field_has(cell.text, '.')))
             facts.decimal_mark = field_has(cell.text, ',') ? ',' : '.';
     }
     facts.sort = facts.present ? SORT_WORD : SORT_MISSING;
