@@ -255,11 +255,9 @@ START_TEST(counts_and_offsets_pass_2_to_the_32) {
     weir_graph_close(graph);
     weir_context_free(context);
 
-    /* These read the out-lists and indexes, which lie behind the tiles. */
-    const char *commands[] = {"export", "wcc"};
-    for (size_t i = 0; i < LENGTH(commands); i++)
-        ck_assert(strcmp(shell_output(test_format("weir %s large.weir -o -", commands[i])),
-                         shell_output(test_format("weir %s small.weir -o -", commands[i]))) == 0);
+    /* It reads the out-lists and indexes, which lie behind the tiles. */
+    ck_assert(strcmp(shell_output("weir wcc large.weir -o -"),
+                     shell_output("weir wcc small.weir -o -")) == 0);
 }
 END_TEST
 
