@@ -16,6 +16,7 @@ static const struct {
     {"table", &table_format},         {"edges", &table_format},
     {"csv", &table_format},           {"tsv", &table_format},
     {"snap", &table_format},          {"graphalytics", &table_format},
+    {"webgraph", &webgraph_format},
 };
 
 const char *weir_import_format_name(size_t number) {

@@ -50,7 +50,7 @@ typedef struct input_format {
 } input_format;
 
 extern const input_format matrix_market_format, konect_format, dimacs_format, metis_format,
-    adjacency_format, sif_format, binary32_format, binary64_format, table_format;
+    adjacency_format, sif_format, binary32_format, binary64_format, table_format, webgraph_format;
 
 weir_status format_named(const char *name, const input_format **format, weir_error *error);
 

@@ -104,8 +104,9 @@ static weir_status compare_with_first(importer *importer, const reader_job *job,
         reading->layout);
 }
 
-static weir_status read_edges(importer *importer, reader_job *job, weir_error *error) {
-    const input_format *format = importer->given;
+static weir_status read_edges(importer *importer, reader_job *job, file_kind kind,
+                              weir_error *error) {
+    const input_format *format = kind == FILE_WEBGRAPH ? &webgraph_format : importer->given;
     reading *reading = &job->reading;
     job->text->watch = importer->watch;
     if (!job->text->place || job->text->place->number == 0)
@@ -146,7 +147,7 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
     reader_job job = {text, importer->options, importer->spool, .evidence = &importer->evidence};
     TRY(kind == FILE_PROPERTIES ? read_properties(&job, error)
         : kind == FILE_VERTICES ? read_vertex_table(&job, error)
-                                : read_edges(importer, &job, error));
+                                : read_edges(importer, &job, kind, error));
     if (kind == FILE_VERTICES && !importer->listed)
         weir_tell(importer->context, WEIR_DETAIL, "vertices are also taken from %s", text->name);
     if (job.reading.named_line && !importer->named)
@@ -211,6 +212,7 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
                            options->member,
                            .binary = importer->given && importer->given->binary,
                            .any_text = importer->given != NULL,
+                           .webgraph = importer->given == &webgraph_format,
                            .side_by_side = true,
                            .visit_store = read_store};
     TRY(parts_visit(importer->context, options->vertices, &vertices, error));

@@ -11,7 +11,8 @@ static const command_row own_commands[] = {
      "turn graph files into a store",
      "Builds one store from files, folders of parts, or - for standard input. Edge lists,\n"
      "CSV, Matrix Market, KONECT, DIMACS, PACE, METIS and Graphalytics are recognised, also\n"
-     "in gzip, bzip2, xz, zstd, tar and zip. With --format it reads adjacency, binary32 and\n"
+     "in gzip, bzip2, xz, zstd, tar and zip; so is WebGraph's NAME.graph, by the\n"
+     "NAME.properties beside it. With --format it reads adjacency, binary32 and\n"
      "binary64 too. Edges are directed unless the file or --undirected says otherwise.\n"
      "A store is an input too: alone to upgrade it, or beside files to add their edges.\n",
      "  weir import links.txt -o links.weir\n"

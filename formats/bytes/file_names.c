@@ -1,12 +1,14 @@
 /* The conventions by which collections and warehouses name their files. */
 #include "file_names.h"
 
+#include "fail.h"
 #include "fields.h"
+#include "file.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 
-static const char *const graphalytics_endings[] = {[FILE_EDGES] = ".e", ".v", ".properties"};
+static const char *const kind_endings[] = {[FILE_EDGES] = ".e", ".v", ".properties", ".graph"};
 
 /* Patterns, in any letter case, for the names of files that are never a graph. */
 static const char *const asides[] = {
@@ -41,9 +43,28 @@ bool name_beside(const char *path, file_kind kind, const char **packings, file_n
     if (!**packings)
         return false;
     text_span packing = field_next_word(packings);
-    return snprintf(name->text, PATH_MAX, "%s%s%.*s", name_stem(path).text,
-                    graphalytics_endings[kind], (int)field_length(packing),
-                    packing.start) < PATH_MAX;
+    return snprintf(name->text, PATH_MAX, "%s%s%.*s", name_stem(path).text, kind_endings[kind],
+                    (int)field_length(packing), packing.start) < PATH_MAX;
+}
+
+weir_status name_find_beside(const char *path, file_kind kind, file_name *name, weir_error *error) {
+    mode_t type = 0;
+    for (const char *packings = CONTAINER_ENDINGS;
+         !type && name_beside(path, kind, &packings, name);)
+        TRY(file_look_up(name->text, &type, error));
+    if (!type)
+        *name->text = '\0';
+    return WEIR_OK;
+}
+
+bool name_is_webgraph(const char *path) {
+    return name_ends_with(name_unpacked(path).text, kind_endings[FILE_WEBGRAPH]);
+}
+
+bool name_in_webgraph(const char *path, bool exists, file_name *name) {
+    bool has_ending = name_ends_with(name_unpacked(path).text, ".graph .properties");
+    return (has_ending || !exists) &&
+           snprintf(name->text, PATH_MAX, "%s%s", path, has_ending ? "" : ".properties") < PATH_MAX;
 }
 
 file_name name_stem(const char *path) {
@@ -74,7 +95,7 @@ file_kind name_kind(const char *path, const char *holder) {
         fnmatch("*/.[!.]*/*", path, 0) == 0 || fnmatch(".[!./]*/*", path, 0) == 0)
         return FILE_ASIDE;
     for (file_kind kind = FILE_EDGES; kind <= FILE_PROPERTIES; kind++)
-        if (name_ends_with(own, graphalytics_endings[kind]))
+        if (name_ends_with(own, kind_endings[kind]))
             return kind;
     for (size_t i = 0; i < LENGTH(asides); i++)
         if (fnmatch(asides[i], own, FNM_CASEFOLD) == 0)

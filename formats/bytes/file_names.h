@@ -3,6 +3,8 @@
 #ifndef WEIR_FILE_NAMES_H
 #define WEIR_FILE_NAMES_H
 
+#include "weir.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,12 +12,13 @@
 typedef enum file_kind {
     FILE_ASIDE, /* never a graph: hidden, a README, a checksum, ... */
     FILE_OTHER,
-    FILE_PART,      /* part-00000 */
-    FILE_KONECT,    /* out.NAME */
-    FILE_MATRIX,    /* NAME.mtx, in a folder or an archive called NAME */
-    FILE_EDGES,     /* Graphalytics: NAME.e */
-    FILE_VERTICES,  /* NAME.v */
-    FILE_PROPERTIES /* NAME.properties */
+    FILE_PART,       /* part-00000 */
+    FILE_KONECT,     /* out.NAME */
+    FILE_MATRIX,     /* NAME.mtx, in a folder or an archive called NAME */
+    FILE_EDGES,      /* Graphalytics: NAME.e */
+    FILE_VERTICES,   /* NAME.v */
+    FILE_PROPERTIES, /* NAME.properties */
+    FILE_WEBGRAPH    /* NAME.graph; only its properties can tell, so name_kind never gives this */
 } file_kind;
 
 static inline bool is_companion(file_kind kind) {
@@ -38,9 +41,18 @@ bool name_ends_with(const char *path, const char *endings);
 file_name name_unpacked(const char *path);
 file_name name_stem(const char *path);
 
-/* Gives in turn the names that a Graphalytics file of `kind` may have beside `path`. `*packings`
+/* Gives in turn the names that a file of `kind` may have beside `path`. `*packings`
  * starts as CONTAINER_ENDINGS. */
 bool name_beside(const char *path, file_kind kind, const char **packings, file_name *name);
+
+/* The first of those that exists; or an empty name. */
+weir_status name_find_beside(const char *path, file_kind kind, file_name *name, weir_error *error);
+
+bool name_is_webgraph(const char *path);
+
+/* Whether `path` could stand for a WebGraph: as one of its files, or, if nothing `exists` there, as
+ * their stem. `*name` then has an ending, for name_beside. */
+bool name_in_webgraph(const char *path, bool exists, file_name *name);
 
 /* Whether it is named as a table of edges might be. */
 bool name_is_table(const char *path);

@@ -1,6 +1,6 @@
 /* Tells the guard which files a list of paths brings in, now or on the next run: the files
- * themselves, the parts of a folder, and the companions of a Graphalytics graph. A path that cannot
- * be looked up is left for its reader to report. */
+ * themselves, the parts of a folder, and the companions of a Graphalytics graph or a WebGraph. A
+ * path that cannot be looked up is left for its reader to report. */
 #include "fail.h"
 #include "file_names.h"
 #include "guard.h"
@@ -20,17 +20,28 @@ static bool leads_to(const char *path, const destination *output) {
     return destination_find(&found, path, NULL) == WEIR_OK && destinations_are_same(output, &found);
 }
 
-static weir_status check_companions(const char *edges, const destination *output,
-                                    weir_error *error) {
+/* The files of the kinds from `first` to `last` beside `model`, which `input` stands for. */
+static weir_status check_companions(const char *input, const char *model, file_kind first,
+                                    file_kind last, const destination *output, weir_error *error) {
     file_name path;
-    for (file_kind kind = FILE_VERTICES; kind <= FILE_PROPERTIES; kind++)
-        for (const char *packings = CONTAINER_ENDINGS; name_beside(edges, kind, &packings, &path);)
+    for (file_kind kind = first; kind <= last; kind++)
+        for (const char *packings = CONTAINER_ENDINGS; name_beside(model, kind, &packings, &path);)
             if (leads_to(path.text, output))
                 return weir_fail(error, WEIR_BAD_ARGUMENT,
                                  "%s: writing there would %s %s, which is read along with %s",
                                  output->name, output->old.st_mode ? "replace" : "make", path.text,
-                                 edges);
+                                 input);
     return WEIR_OK;
+}
+
+static weir_status check_webgraph(const char *path, bool exists, const destination *output,
+                                  weir_error *error) {
+    file_name model, properties;
+    if (!name_in_webgraph(path, exists, &model) ||
+        name_find_beside(model.text, FILE_PROPERTIES, &properties, NULL) != WEIR_OK ||
+        !*properties.text)
+        return WEIR_OK;
+    return check_companions(path, model.text, FILE_PROPERTIES, FILE_WEBGRAPH, output, error);
 }
 
 static bool is_part(const char *name) {
@@ -71,14 +82,15 @@ static weir_status check_path(const char *path, const destination *output, weir_
     bool standard = strcmp(path, "-") == 0;
     struct stat status;
     if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
-        return WEIR_OK;
+        return check_webgraph(path, false, output, error);
     if (destination_is_file(output, &status) &&
         !(output->is_store && !standard && weir_is_store(path)))
         return guard_refuse(output, standard ? "standard input" : path, error);
     if (S_ISDIR(status.st_mode))
         return check_folder(path, &status, output, error);
-    return name_kind(name_base(path), "") == FILE_EDGES ? check_companions(path, output, error)
-                                                        : WEIR_OK;
+    return name_kind(name_base(path), "") == FILE_EDGES
+               ? check_companions(path, path, FILE_VERTICES, FILE_PROPERTIES, output, error)
+               : check_webgraph(path, true, output, error);
 }
 
 static weir_status check_paths(const void *data, const destination *output, weir_error *error) {

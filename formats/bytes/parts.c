@@ -9,6 +9,7 @@
 #include "members.h"
 #include "source.h"
 #include "team.h"
+#include "webgraph_files.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -42,6 +43,8 @@ typedef struct place {
 } place;
 
 static weir_status check_content(const walk *walk, source **top, place place, weir_error *error) {
+    if (place.kind == FILE_WEBGRAPH)
+        return WEIR_OK;
     if (signature_container(source_head(*top)) != CONTAINER_NONE)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: this is one archive inside another (unpack the outer one)",
@@ -49,6 +52,8 @@ static weir_status check_content(const walk *walk, source **top, place place, we
     if (walk->request->binary && !is_companion(place.kind))
         return WEIR_OK;
     bool is_file = !(*top)->below && (*top)->size > 0 && strcmp(place.path, "-") != 0;
+    if (walk->graph && !walk->request->any_text)
+        TRY(webgraph_check_stray(source_head(*top), place.path, place.name, error));
     TRY(decode_characters(top, error));
     weir_status status =
         signature_check(source_head(*top), walk->request->any_text, place.name, is_file, error);
@@ -76,7 +81,7 @@ static weir_status visit_stream(const walk *walk, source **top, place place, wei
     weir_error failure = {0};
     weir_status status = text_open(&text, *top, place.name, &failure);
     text.own_name = own.text;
-    text.binary = request->binary && !is_companion(place.kind);
+    text.binary = place.kind == FILE_WEBGRAPH || (request->binary && !is_companion(place.kind));
     text.place = place.in_lineup;
     if (status == WEIR_OK && text.place && (status = text_load(&text, &failure)) == WEIR_OK)
         status = lineup_begin(text.place, &failure);
@@ -132,8 +137,10 @@ static weir_status visit_content(const walk *walk, source **top, place place, me
                                  bool *again, weir_error *error) {
     TRY(source_open(top, walk->context, place.path, place.name, error));
     choice->one_pass = (*top)->size == 0 || strcmp(place.path, "-") == 0;
-    TRY(decode_compression(top, error));
-    container found = signature_container(source_head(*top));
+    /* WebGraph's bits may begin as a container does. */
+    bool bare = place.kind == FILE_WEBGRAPH && name_ends_with(place.path, ".graph");
+    TRY(bare ? WEIR_OK : decode_compression(top, error));
+    container found = bare ? CONTAINER_NONE : signature_container(source_head(*top));
     if (!place.in_lineup && (found == CONTAINER_TAR || found == CONTAINER_ZIP)) {
         TRY(unpacker_push(top, found, error));
         TRY(visit_members(walk, *top, choice, error));
@@ -220,29 +227,30 @@ static weir_status visit_file(walk *walk, const char *path, file_kind kind, weir
     return waits ? WEIR_OK : visit_now(walk, path, kind, NULL, error);
 }
 
-/* The file of `kind` beside `path`; or an empty name. */
-static weir_status find_sibling(const char *path, file_kind kind, file_name *sibling,
-                                weir_error *error) {
-    mode_t type = 0;
-    for (const char *packings = CONTAINER_ENDINGS;
-         !type && name_beside(path, kind, &packings, sibling);)
-        TRY(file_look_up(sibling->text, &type, error));
-    if (!type)
-        *sibling->text = '\0';
-    return WEIR_OK;
+/* As webgraph_find, unless another format was asked for. */
+static weir_status find_webgraph(const walk *walk, const char *path, file_name *lists,
+                                 weir_error *error) {
+    const parts_request *request = walk->request;
+    *lists->text = '\0';
+    return walk->graph && (request->webgraph || !request->any_text)
+               ? webgraph_find(walk->context, path, request->webgraph, lists, error)
+               : WEIR_OK;
 }
 
 static weir_status visit_with_companions(walk *walk, const char *path, weir_error *error) {
     file_kind kind = walk->graph ? name_kind(name_base(path), "") : FILE_OTHER;
-    file_name sibling = {""};
-    TRY(is_companion(kind) ? find_sibling(path, FILE_EDGES, &sibling, error) : WEIR_OK);
+    file_name sibling;
+    TRY(find_webgraph(walk, path, &sibling, error));
+    if (*sibling.text)
+        return visit_file(walk, sibling.text, FILE_WEBGRAPH, error);
+    TRY(is_companion(kind) ? name_find_beside(path, FILE_EDGES, &sibling, error) : WEIR_OK);
     if (*sibling.text)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: this has no edges (give %s, which brings it along)", path,
                          sibling.text);
     TRY(visit_file(walk, path, kind == FILE_EDGES ? kind : FILE_OTHER, error));
     for (file_kind next = FILE_VERTICES; kind == FILE_EDGES && next <= FILE_PROPERTIES; next++) {
-        TRY(find_sibling(path, next, &sibling, error));
+        TRY(name_find_beside(path, next, &sibling, error));
         TRY(*sibling.text ? visit_file(walk, sibling.text, next, error) : WEIR_OK);
     }
     return WEIR_OK;
@@ -296,12 +304,40 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
                : weir_fail(error, WEIR_BAD_INPUT, "%s: the folder holds no files to read", folder);
 }
 
+/* A WebGraph lies among indexes, and often beside its transpose, so nothing else is a part. */
+static weir_status find_sole_webgraph(const walk *walk, const char *folder, struct dirent **entries,
+                                      int count, file_name *lists, weir_error *error) {
+    name_list graphs = {0};
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        file_name path, found = {""};
+        if (name_kind(name, "") == FILE_ASIDE)
+            continue;
+        if (name_is_webgraph(name) && snprintf(path.text, PATH_MAX, "%s%s%s", folder,
+                                               *name_base(folder) ? "/" : "", name) < PATH_MAX)
+            TRY(find_webgraph(walk, path.text, &found, error));
+        if (*found.text)
+            *lists = found;
+        if (name_is_webgraph(name) || name_is_table(name))
+            name_list_add(&graphs, name);
+    }
+    if (*lists->text && graphs.count > 1)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: cannot tell which to read, of %s (name the files to read)", folder,
+                         graphs.text);
+    return WEIR_OK;
+}
+
 static weir_status visit_folder(walk *walk, const char *folder, weir_error *error) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_entry, versionsort);
     if (count < 0)
         return fail_system(error, errno, folder, "list");
-    weir_status status = visit_entries(walk, folder, entries, count, error);
+    file_name lists = {""};
+    weir_status status = find_sole_webgraph(walk, folder, entries, count, &lists, error);
+    if (status == WEIR_OK)
+        status = *lists.text ? visit_file(walk, lists.text, FILE_WEBGRAPH, error)
+                             : visit_entries(walk, folder, entries, count, error);
     for (int i = 0; i < count; i++)
         free(entries[i]);
     free(entries);
@@ -319,6 +355,15 @@ static bool has_edges(weir_paths paths, const char *path, bool *beside) {
     return found;
 }
 
+/* Whether `path` is the properties of a `.graph` file in `paths`, which brings them along. */
+static bool is_brought(weir_paths paths, const char *path) {
+    for (size_t i = 0; i < paths.count; i++)
+        if (name_is_webgraph(paths.paths[i]) &&
+            strcmp(name_stem(paths.paths[i]).text, name_stem(path).text) == 0)
+            return true;
+    return false;
+}
+
 static weir_status visit_store(walk *walk, const char *path, weir_error *error) {
     TRY(visit_waiting(walk, error));
     return walk->request->visit_store(walk->request->data, path, error);
@@ -331,6 +376,8 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
         bool beside = false; /* if so, it is read with its edges */
         mode_t type = 0;
         TRY(strcmp(path, "-") == 0 ? WEIR_OK : file_look_up(path, &type, error));
+        if (walk->graph && kind == FILE_PROPERTIES && type && is_brought(paths, path))
+            continue;
         if (S_ISDIR(type))
             TRY(visit_folder(walk, path, error));
         else if (walk->request->visit_store && S_ISREG(type) && weir_is_store(path))

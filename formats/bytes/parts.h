@@ -14,6 +14,7 @@ typedef struct parts_request {
     bool list;          /* of vertices, and no graph: every part is of the kind FILE_VERTICES */
     bool binary;        /* the parts are not text */
     bool any_text;      /* even text that looks like a format which is not read */
+    bool webgraph;      /* they are said to be WebGraph; without `any_text` they may be */
     bool side_by_side;  /* the visitor can take a part that has a place in a lineup */
     weir_status (*visit_store)(void *data, const char *path, weir_error *error); /* may be NULL */
 } parts_request;

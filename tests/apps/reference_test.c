@@ -216,10 +216,18 @@ END_TEST
 
 /* The Laboratory for Web Algorithmics publishes these counts. The first line is that of the pages.
  */
+START_TEST(a_real_crawl_in_webgraph_makes_the_store_of_its_text_form) {
+    const char *stem = data_path("webgraph/cnr-2000");
+    shell_output(test_format("gzip -dc '%s.graph-txt.gz' | awk 'NR > 1 { print NR - 2, $0 }' | "
+                             "weir import - --format adjacency -o text.weir && "
+                             "weir import '%s' --memory 8M -o bits.weir && cmp text.weir bits.weir",
+                             stem, stem));
+}
+END_TEST
+
 START_TEST(a_real_crawl_has_its_published_strong_components) {
-    shell_output(test_format("gzip -dc '%s' | awk 'NR > 1 { print NR - 2, $0 }' | "
-                             "weir import - --format adjacency -o crawl.weir",
-                             data_path("webgraph/cnr-2000.graph-txt.gz")));
+    shell_output(
+        test_format("weir import '%s' -o crawl.weir", data_path("webgraph/cnr-2000.graph")));
     weir_graph *graph =
         open_alone(test_path("crawl.weir"), (weir_context_options){.memory = (_i ? 8 : 64) * MIB});
     weir_result *components = NULL, *largest = NULL;
@@ -254,6 +262,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, graphalytics_references_are_matched, 0, LENGTH(validations));
     tcase_add_test(tests, other_graphalytics_inputs_have_the_vertices_of_their_outputs);
     tcase_add_loop_test(tests, figures_of_real_files_are_matched, 1, count_rows());
+    tcase_add_test(tests, a_real_crawl_in_webgraph_makes_the_store_of_its_text_form);
     Suite *suite = suite_create("reference");
     suite_add_tcase(suite, tests);
     tcase_add_loop_test(add_exhaustive_case(suite),

@@ -7,6 +7,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -55,6 +57,34 @@ static weir_status check_label(void *data, uint32_t position, const char *label,
     return WEIR_OK;
 }
 
+static char folder[] = "/tmp/weir-fuzz-XXXXXX", pair[2][sizeof folder + sizeof "/g.properties"];
+
+static void remove_pair(void) {
+    unlink(pair[0]);
+    unlink(pair[1]);
+    rmdir(folder);
+}
+
+/* A WebGraph's two files need names, which are links to memory. Returns that of the lists. */
+static const char *put_pair(text_span text) {
+    static int descriptor;
+    const char *cut = text.start + strnlen(text.start, (size_t)(text.end - text.start));
+    const char *rest = cut + (cut < text.end), *lists = put_file(rest, (size_t)(text.end - rest));
+    if (!descriptor) {
+        char properties[64];
+        descriptor = memfd_create("properties", 0);
+        snprintf(properties, sizeof properties, "/proc/self/fd/%d", descriptor);
+        require(mkdtemp(folder) && atexit(remove_pair) == 0, "cannot make a folder");
+        snprintf(pair[0], sizeof pair[0], "%s/g.graph", folder);
+        snprintf(pair[1], sizeof pair[1], "%s/g.properties", folder);
+        require(symlink(lists, pair[0]) == 0 && symlink(properties, pair[1]) == 0, "cannot link");
+    }
+    require(ftruncate(descriptor, 0) == 0 &&
+                pwrite(descriptor, text.start, (size_t)(cut - text.start), 0) == cut - text.start,
+            "cannot write the properties");
+    return pair[0];
+}
+
 static weir_status read_as(const fuzz_variant *variant, const char *path, text_span text,
                            spool *spool) {
     weir_paths file = {&path, 1};
@@ -90,8 +120,10 @@ int fuzz_read(const fuzz_variant *variants, size_t count, const uint8_t *data, s
         set_up();
     if (size == 0)
         return 0;
-    const char *path = put_file(data + 1, size - 1);
+    const fuzz_variant *variant = &variants[(uint8_t)(data[0] - '0') % count];
     text_span text = {(const char *)data + 1, (const char *)data + size};
+    const char *path =
+        variant->use == FUZZ_WEBGRAPH ? put_pair(text) : put_file(data + 1, size - 1);
     bool packed = signature_container(text) != CONTAINER_NONE;
     start_watch(context, PATIENCE_SECONDS);
     uint64_t used = context->used;
@@ -100,7 +132,7 @@ int fuzz_read(const fuzz_variant *variants, size_t count, const uint8_t *data, s
                 WEIR_OK,
             "cannot open the spool");
 
-    weir_status status = read_as(&variants[(uint8_t)(data[0] - '0') % count], path, text, &spool);
+    weir_status status = read_as(variant, path, text, &spool);
     if (status != WEIR_OK) {
         require(last_error.status == status, "the status is not the error's");
         require(status != WEIR_SYSTEM || last_error.system_error == EPERM,

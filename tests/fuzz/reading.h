@@ -7,7 +7,8 @@
 
 typedef enum fuzz_use {
     FUZZ_EDGES,
-    FUZZ_COLUMNS, /* edges, with the first line for --columns too */
+    FUZZ_COLUMNS,  /* edges, with the first line for --columns too */
+    FUZZ_WEBGRAPH, /* edges, after their properties and a NUL */
     FUZZ_VERTICES,
     FUZZ_INPUTS,
     FUZZ_LABELS
