@@ -220,9 +220,11 @@ static weir_status answer_block(void *data, const uint8_t *records, uint64_t off
     return status;
 }
 
+static const char nothing[] = "";
+
 static text_span answer_for(const rows *rows, uint32_t row, unsigned field) {
     const text_record *record = text_window_get(rows->window, row, field);
-    return record ? text_of(record) : (text_span){"", ""};
+    return record ? text_of(record) : (text_span){nothing, nothing};
 }
 
 static void prefetch_names(const rows *rows, const page *page, uint32_t i) {
@@ -286,7 +288,7 @@ static weir_status find_common(rows *rows, weir_error *error) {
             lead += position == leader ? 1 : UINT32_MAX;
         }
     }
-    text_span name = {"", ""};
+    text_span name = {nothing, nothing};
     TRY(lead > 0 ? names_read(page->cursor, leader, leader + 1, &name, error) : WEIR_OK);
     rows->common = lead > 0 ? leader : WEIR_NONE;
     rows->common_name = (text_span){

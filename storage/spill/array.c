@@ -3,6 +3,7 @@
 
 #include "context.h"
 #include "fail.h"
+#include "team.h"
 
 #include <math.h>
 #include <sys/mman.h>
@@ -20,6 +21,10 @@ uint64_t array_bytes(array_shape shape) {
 /* Windows narrow as memory shrinks, so the need grows as the root of the vertices. */
 uint64_t array_least_workspace(uint32_t vertices) {
     return ARRAY_WORKSPACE + (uint64_t)(1200 * sqrt(vertices));
+}
+
+unsigned array_workers(weir_context *context, uint64_t pieces) {
+    return team_size(context, budget_spare(context, 0) + BUDGET_FLOOR, WEIR_MIN_STACK / 2, pieces);
 }
 
 array_shape array_shape_to_fit(weir_context *context, uint32_t count, uint64_t entry_bits) {

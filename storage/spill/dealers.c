@@ -1,6 +1,7 @@
 /* Dealers are handed out in rotation, so their chains are alike even if one thread deals. */
 #include "dealers.h"
 
+#include "array.h"
 #include "team.h"
 
 #define LEAST_BLOCK (DEALER_LEAST_BYTES - sizeof(open_bin))
@@ -18,8 +19,8 @@ weir_status dealers_open(dealers *dealers, arena *arena, uint64_t bytes, weir_er
     uint8_t *blocks = arena_take(arena, count * bins, block_bytes);
     TRY(arena_check(arena, error));
     for (; dealers->count < count; open += bins, blocks += bins * block_bytes)
-        dealers->each[dealers->count++] =
-            (dealer){PTHREAD_MUTEX_INITIALIZER, open, blocks, block_bytes, &dealers->shuffle};
+        dealers->each[dealers->count++] = (dealer){PTHREAD_MUTEX_INITIALIZER, open, blocks,
+                                                   block_bytes, .shuffle = &dealers->shuffle};
     return WEIR_OK;
 }
 
@@ -56,37 +57,57 @@ typedef struct draining {
     bool keeps;
     block_visitor *visitor;
     void *data;
-    atomic_uint taken; /* chains */
 } draining;
 
-static weir_status drain_chains(team *team, unsigned worker, void *data, weir_error *error) {
-    (void)team, (void)worker;
-    draining *job = data;
+/* Takes a dealer's open block and then its chain. `taken` gets the bytes of the records, which are
+ * 0 at the end, and how many came before them. */
+static weir_status take_block(const draining *job, dealer *dealer, uint8_t *block, open_bin *taken,
+                              weir_error *error) {
+    open_bin *rest = &dealer->rest;
+    if (!dealer->draining) {
+        *rest = dealer->bins[job->bin];
+        dealer->bins[job->bin] = job->keeps ? *rest : (open_bin){0};
+        dealer->draining = true;
+        memcpy(block, dealer->blocks + job->bin * dealer->block_bytes, LINK_BYTES + rest->used);
+    }
+    if (rest->used == 0 && rest->last.bytes > 0) {
+        shuffle_link link = rest->last;
+        rest->last.bytes = 0; /* so that a failure ends the chain */
+        TRY(shuffle_read(dealer->shuffle, link, job->keeps, block, error));
+        memcpy(&rest->last, block, LINK_BYTES);
+        rest->filed -= rest->used = link.bytes;
+    }
+    *taken = *rest;
+    rest->used = 0;
+    return WEIR_OK;
+}
+
+static weir_status drain_task(team *team, unsigned worker, void *data, weir_error *error) {
+    (void)team;
+    const draining *job = data;
     _Alignas(16) uint8_t block[SHUFFLE_LARGEST_BLOCK];
-    for (unsigned number; (number = job->taken++) < job->dealers->count;) {
-        dealer *dealer = &job->dealers->each[number];
+    for (unsigned done = 0, count = job->dealers->count; done < count;) {
+        dealer *dealer = &job->dealers->each[(worker + done) % count];
+        open_bin taken = {0};
         pthread_mutex_lock(&dealer->lock);
-        open_bin bin = dealer->bins[job->bin];
-        dealer->bins[job->bin] = job->keeps ? bin : (open_bin){0};
-        memcpy(block, dealer->blocks + job->bin * dealer->block_bytes, LINK_BYTES + bin.used);
+        weir_status status = take_block(job, dealer, block, &taken, error);
         pthread_mutex_unlock(&dealer->lock);
-        TRY(bin.used ? job->visitor(job->data, block + LINK_BYTES, bin.filed, bin.used, error)
-                     : WEIR_OK);
-        for (shuffle_link link = bin.last; link.bytes > 0; memcpy(&link, block, sizeof link)) {
-            TRY(shuffle_read(dealer->shuffle, link, job->keeps, block, error));
-            TRY(job->visitor(job->data, block + LINK_BYTES, bin.filed -= link.bytes, link.bytes,
-                             error));
-        }
+        TRY(status);
+        if (taken.used > 0)
+            TRY(job->visitor(job->data, block + LINK_BYTES, taken.filed, taken.used, error));
+        done += taken.last.bytes == 0;
     }
     return WEIR_OK;
 }
 
 weir_status dealers_drain(dealers *dealers, uint64_t bin, bool parallel, bool keeps,
                           block_visitor *visitor, void *data, weir_error *error) {
-    draining job = {dealers, bin, keeps, visitor, data, 0};
-    uint64_t workers =
-        parallel ? MIN(dealers_bytes(dealers, bin) / LARGEST_BLOCK, dealers->count) : 1;
-    return workers > 1
-               ? team_offer(dealers->shuffle.context, (unsigned)workers, drain_chains, &job, error)
-               : drain_chains(NULL, 0, &job, error);
+    weir_context *context = dealers->shuffle.context;
+    draining job = {dealers, bin, keeps, visitor, data};
+    for (unsigned i = 0; i < dealers->count; i++)
+        dealers->each[i].draining = false;
+    unsigned workers =
+        array_workers(context, parallel ? dealers_bytes(dealers, bin) / LARGEST_BLOCK : 1);
+    return workers > 1 ? team_offer(context, workers, drain_task, &job, error)
+                       : drain_task(NULL, 0, &job, error);
 }

@@ -1,6 +1,6 @@
 /* Dealing to a shuffle's bins from many threads. A *dealer* has an open block and a chain of full
  * ones for every bin, and serves one thread at a time. So threads deal side by side, and read a bin
- * back side by side, a chain each. There are as many dealers as have room. */
+ * back side by side. There are as many dealers as have room. */
 #ifndef WEIR_DEALERS_H
 #define WEIR_DEALERS_H
 
@@ -24,6 +24,8 @@ typedef struct dealer {
     uint8_t *blocks;
     uint64_t block_bytes;
     shuffle *shuffle;
+    bool draining;
+    open_bin rest; /* what is then left of that bin */
 } dealer;
 
 /* Start from its shuffle and its number of bins, and end by closing the shuffle's file. */

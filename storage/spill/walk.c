@@ -18,10 +18,6 @@ weir_status array_walk(const array_use *uses, size_t use_count, range_visitor *v
     return pager_close(pager, pager_walk(pager, uses, use_count, visitor, data, error), error);
 }
 
-unsigned array_workers(weir_context *context, uint64_t pieces) {
-    return team_size(context, budget_spare(context, 0) + BUDGET_FLOOR, WEIR_MIN_STACK / 2, pieces);
-}
-
 typedef struct sharing {
     weir_context *context;
     range_visitor *visitor;

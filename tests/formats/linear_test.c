@@ -6,6 +6,7 @@
 #include "result.h"
 #include "text_shuffle.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -160,6 +161,18 @@ START_TEST(lists_and_labels_come_right_from_disk_and_so_does_the_first_fault) {
 }
 END_TEST
 
+START_TEST(stats_count_the_bytes_of_the_writing) {
+    shell_output("weir wcc $SAMPLE -o out --stats stats");
+    json_t *stats = json_loads(read_file("stats", NULL), 0, NULL);
+    json_int_t bytes = 0;
+    double seconds = 0;
+    ck_assert(json_unpack(stats, "{s:{s:f, s:I}}", "writing", "seconds", &seconds, "bytes_written",
+                          &bytes) == 0);
+    ck_assert(seconds > 0 && (size_t)bytes == strlen(read_file("out", NULL)));
+    json_decref(stats);
+}
+END_TEST
+
 START_TEST(numbers_that_do_not_fit_are_found_in_their_own_order) {
     FILE *edges = fopen(test_path("g"), "w"), *labels = fopen(test_path("labels"), "w"),
          *expected = fopen(test_path("expected"), "w");
@@ -245,6 +258,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("linear");
     TCase *tests = tcase_create("linear");
     tcase_add_test(tests, lists_and_labels_come_right_from_disk_and_so_does_the_first_fault);
+    tcase_add_test(tests, stats_count_the_bytes_of_the_writing);
     tcase_add_test(tests, numbers_that_do_not_fit_are_found_in_their_own_order);
     tcase_add_test(tests, a_shuffle_of_texts_bears_any_skew);
     tcase_add_loop_test(tests, the_top_of_a_small_search_costs_what_it_reached, 0, 2);
