@@ -39,7 +39,7 @@ static const struct {
      "machine.processor:s machine.cpus:i machine.memory_bytes:i machine.weir:s graph.vertices:i "
      "iterations:i runs:i sources:a rows.0.platform:s rows.0.algorithm:s rows.0.status:s "
      "rows.0.seconds:r rows.0.edges_per_second:r rows.0.peak_memory_bytes:i rows.0.joules:r "
-     "rows.0.energy_source:s rows.0.correct:b rows.0.spread:o"},
+     "rows.0.total_joules:r rows.0.energy_source:s rows.0.correct:n rows.0.spread:o"},
 };
 
 START_TEST(every_promised_key_is_there_with_its_type) {
