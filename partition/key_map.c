@@ -140,11 +140,15 @@ static weir_status choose_bounds(split *split, uint64_t wanted, uint64_t *memory
                                  weir_error *error) {
     key_room all = room_for(split->keys);
     key_table_start(&split->sample, room, memory);
-    split->stride =
-        1 + MAX(all.words / room.keys, 2 * all.words / room.words * (all.words / all.keys));
+    /* Two blocks for each part place the bounds well enough, even in sorted input. */
+    uint64_t skips = split->keys->blocks / (2 * wanted + SAMPLES_A_PART);
+    uint64_t words = all.words / (1 + skips);
+    split->stride = 1 + MAX(words / room.keys, 2 * words / room.words * (all.words / all.keys));
     split->keys->last_use = false;
-    TRY(spool_replay(split->keys,
-                     (replay){"sampling the ids", sample_batch, split, .vertices = true}, error));
+    TRY(spool_replay(
+        split->keys,
+        (replay){"sampling the ids", sample_batch, split, .skips = skips, .vertices = true},
+        error));
     TRY(key_table_sort(split->arena.context, &split->sample, error));
     uint64_t sampled = split->sample.used.keys;
     size_t count = split->part_count = clamp(sampled, 1, wanted);

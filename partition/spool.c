@@ -171,13 +171,11 @@ weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error) {
 
 weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir_error *error) {
     const file *file = &shuffle_of(spool)->file;
-    batch->count = 0;
     pthread_mutex_lock(&spool->lock);
     shuffle_link link = *next;
-    weir_status status =
-        link.bytes ? file_read(file, link.offset, next, sizeof *next, error) : WEIR_OK;
+    weir_status status = file_read(file, link.offset, next, sizeof *next, error);
     pthread_mutex_unlock(&spool->lock);
-    if (status != WEIR_OK || link.bytes == 0)
+    if (status != WEIR_OK || !batch)
         return status;
     /* The system does not read ahead backwards. */
     if (!spool->shared && link.offset > READ_AHEAD)
@@ -221,8 +219,9 @@ static weir_status replay_task(team *team, unsigned worker, void *data, weir_err
     edge_batch *batch = &state->batches[worker];
     for (uint64_t block; (block = team_claim(team)) < spool->blocks;) {
         TRY(team_check(team, error));
-        TRY(spool_read(spool, &state->next, batch, error));
-        if (batch->vertices_only && !asked->vertices)
+        bool skipped = block % (1 + asked->skips) != 0;
+        TRY(spool_read(spool, &state->next, skipped ? NULL : batch, error));
+        if (skipped || (batch->vertices_only && !asked->vertices))
             continue;
         if (asked->labels)
             batch_relabel(batch, (const uint32_t *)asked->labels->bytes);

@@ -83,8 +83,8 @@ weir_status spool_put_named(spool *spool, edge_batch *batch, text_span source, t
 /* Writes a batch out and sets its count to 0. Any thread may call it. */
 weir_status spool_add(spool *spool, edge_batch *batch, weir_error *error);
 
-/* Reads the batch at `*next`, which starts at the spool's bin, and moves that on. Threads may share
- * it. Batches come newest first, and then empty. Each has weights if any had. */
+/* Reads the batch at `*next`, or for NULL passes it. That starts at the spool's bin, moves on to
+ * older batches, and may be shared by threads. Each batch has weights if any had. */
 weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir_error *error);
 
 /* The batch is the visitor's to change. */
@@ -97,6 +97,7 @@ typedef struct replay {
     void *data;
     const entry_array *labels; /* in memory; if it is set, each end is replaced by its entry */
     spool *fresh;              /* if it is set, takes each batch after the visitor */
+    uint64_t skips;            /* batches that are passed over after each that is visited */
     unsigned workers;          /* by default, as many as the budget has an edge_batch for */
     bool vertices;             /* batches of vertices are visited too */
 } replay;
