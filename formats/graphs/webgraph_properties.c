@@ -30,7 +30,6 @@ static const char *const keys[KEY_COUNT] = {"graphclass",        "nodes",   "arc
 static const char *const flag_fields[LIST_FIELDS] = {"OUTDEGREES_", "REFERENCES_", "BLOCK_COUNT_",
                                                      "BLOCKS_",     "INTERVALS_",  "RESIDUALS_"};
 
-#define BVGRAPH_CLASSES "it.unimi.dsi.webgraph.BVGraph it.unimi.dsi.big.webgraph.BVGraph"
 #define GAMMA ((number_code){CODE_ZETA, 1})
 
 typedef struct listing {
@@ -127,11 +126,6 @@ static weir_status read_codes(const listing *listed, unsigned zeta_k, number_cod
     return WEIR_OK;
 }
 
-static text_span without_package(text_span class) {
-    const char *dot = memrchr(class.start, '.', field_length(class));
-    return (text_span){dot ? dot + 1 : class.start, class.end};
-}
-
 static weir_status read_text(void *data, text_file *text, weir_error *error) {
     webgraph_properties *properties = data;
     listing listed = {.text = text};
@@ -144,10 +138,11 @@ static weir_status read_text(void *data, text_file *text, weir_error *error) {
         take_line(&listed, line);
 
     text_span class = listed.values[KEY_CLASS].span, order = listed.values[KEY_ENDIANNESS].span;
-    take_prefix(&class, "class "); /* as the earliest versions wrote */
-    if (class.start && !field_is_among(class, BVGRAPH_CLASSES))
-        return refuse(&listed, KEY_CLASS, without_package(class),
-                      "WebGraph's BVGraph: convert it to that", error);
+    take_prefix(&class, "class "); /* which WebGraph passes over too */
+    if (!take_prefix(&class, "it.unimi.dsi.webgraph."))
+        take_prefix(&class, "it.unimi.dsi.big.webgraph.");
+    if (class.start && !field_is_among(class, "BVGraph"))
+        return refuse(&listed, KEY_CLASS, class, "BVGraph: convert the graph with WebGraph", error);
     for (property key = 0; key < KEY_VERSION; key++)
         if (!listed.values[key].number)
             return weir_fail(error, WEIR_BAD_INPUT,

@@ -38,7 +38,7 @@ static void put_gamma(encoder *out, uint64_t number) {
 }
 
 static void put_minimal_binary(encoder *out, uint64_t number, uint64_t bound) {
-    unsigned width = bit_width(bound) - 1;
+    unsigned width = bit_width(bound >> 1);
     uint64_t shorter = (UINT64_C(2) << width) - bound;
     put_bits(out, number < shorter ? number : (number + shorter) / 2, width);
     put_bits(out, number + shorter, number >= shorter);
