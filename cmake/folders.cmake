@@ -64,7 +64,7 @@ else()
   weir_subfolders(engine engine/absent)
 endif()
 
-set(format_folders formats/bytes formats/graphs formats/tables formats/writers)
+set(format_folders formats/arrow formats/bytes formats/graphs formats/tables formats/writers)
 weir_folder(formats formats weir_partition weir_engine needs::archive needs::zlib needs::bz2
             needs::lzma needs::zstd needs::csv)
 weir_subfolders(formats ${format_folders})

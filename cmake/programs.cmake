@@ -1,7 +1,7 @@
 # The command, the simulator's driver, the examples and the experiments.
 if(WEIR_COMMAND)
   # Static, so that it runs from any prefix.
-  add_executable(weir_command)
+  add_executable(weir_command apps/main.c)
   target_link_libraries(weir_command PRIVATE weir_cli weir_studies weir_bench weir_report
                                              weir::static)
   set_target_properties(weir_command PROPERTIES OUTPUT_NAME weir)

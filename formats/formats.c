@@ -4,6 +4,9 @@
 #include "fail.h"
 #include "file_names.h"
 
+const input_format parquet_format = {"Parquet", .binary = true};
+const input_format arrow_format = {"Arrow", .binary = true};
+
 /* By their names for --format. They are tried in this order, and the table takes what is left. */
 static const struct {
     const char *name;
@@ -12,6 +15,7 @@ static const struct {
     {"mtx", &matrix_market_format},   {"konect", &konect_format},
     {"adjacency", &adjacency_format}, {"sif", &sif_format},
     {"dimacs", &dimacs_format},       {"metis", &metis_format},
+    {"parquet", &parquet_format},     {"arrow", &arrow_format},
     {"binary32", &binary32_format},   {"binary64", &binary64_format},
     {"table", &table_format},         {"edges", &table_format},
     {"csv", &table_format},           {"tsv", &table_format},

@@ -52,6 +52,9 @@ typedef struct input_format {
 extern const input_format matrix_market_format, konect_format, dimacs_format, metis_format,
     adjacency_format, sif_format, binary32_format, binary64_format, table_format, webgraph_format;
 
+/* These have no `read`: they come as Arrow streams, and not as bytes. */
+extern const input_format parquet_format, arrow_format;
+
 weir_status format_named(const char *name, const input_format **format, weir_error *error);
 
 /* Reads a part in `*format`, or if that is NULL, in the one that it sets. */

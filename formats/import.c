@@ -2,6 +2,7 @@
  * what was understood. */
 #include "import.h"
 
+#include "arrow_reader.h"
 #include "builder.h"
 #include "context.h"
 #include "evidence.h"
@@ -12,6 +13,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define UNNAMED_STREAM "the Arrow stream"
+
 typedef struct importer {
     weir_context *context;
     const weir_import_options *options;
@@ -20,6 +23,7 @@ typedef struct importer {
     const input_format *given; /* by the options; else NULL */
     import_findings *findings;
     table_evidence evidence;
+    arrow_import arrow;
 
     size_t parts;
     char first[400];            /* the name of the first part with edges, if any has them */
@@ -75,6 +79,11 @@ static weir_status compare_weights(const importer *importer, const reading *read
     return WEIR_OK;
 }
 
+/* Each header or schema of these names its own columns. */
+static bool is_table(const input_format *format) {
+    return format == &table_format || format == &parquet_format || format == &arrow_format;
+}
+
 static weir_status compare_with_first(importer *importer, const reader_job *job,
                                       const input_format *format, weir_error *error) {
     const reading *reading = &job->reading, *first = &importer->reading;
@@ -83,7 +92,8 @@ static weir_status compare_with_first(importer *importer, const reader_job *job,
         snprintf(importer->first, sizeof importer->first, "%s", name);
         importer->format = format;
         importer->reading = *reading;
-        memcpy(importer->containers, job->text->source->titles, sizeof importer->containers);
+        snprintf(importer->containers, sizeof importer->containers, "%s",
+                 job->text->source ? job->text->source->titles : "");
         if (job->text->skipped)
             weir_tell(importer->context, WEIR_DETAIL,
                       "%s: skipped %" PRIu64 " line%s above the data", name, job->text->skipped,
@@ -91,11 +101,10 @@ static weir_status compare_with_first(importer *importer, const reader_job *job,
     }
     if (!reading->has_edges)
         return WEIR_OK;
-    if (format == importer->format)
+    bool tables = is_table(format) && is_table(importer->format);
+    if (tables || format == importer->format)
         TRY(compare_weights(importer, reading, name, error));
-    /* Each header of a table names its own columns. */
-    if (format == importer->format &&
-        (format == &table_format || strcmp(reading->layout, first->layout) == 0))
+    if (tables || (format == importer->format && strcmp(reading->layout, first->layout) == 0))
         return WEIR_OK;
     return weir_fail(
         error, WEIR_BAD_INPUT,
@@ -154,16 +163,63 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
         weir_tell(importer->context, WEIR_DETAIL,
                   "ids are text, since %s:%" PRIu64 " has one that is not a plain number",
                   text->name, job.reading.named_line);
+    if (kind != FILE_PROPERTIES)
+        id_type_add(&importer->arrow.ids, "");
     importer->listed |= kind == FILE_VERTICES;
     importer->named |= job.reading.named_line > 0;
     importer->missing_rows += job.reading.missing_rows;
     return take_direction(importer, job.reading.direction, text->name, error);
 }
 
+/* A stream, or with NULL the file `name`. */
+static weir_status read_arrow(importer *importer, const char *name, struct ArrowArrayStream *stream,
+                              weir_file_format format, bool list, weir_error *error) {
+    weir_context *context = importer->context;
+    text_file text = {{.context = context},
+                      .name = name,
+                      .locale = context->c_locale,
+                      .binary = true,
+                      .watch = importer->watch};
+    const weir_import_options listing = {.build.direction = WEIR_DIRECTED,
+                                         .delimiter = ',',
+                                         .skip_missing = importer->options->skip_missing};
+    reader_job job = {&text, list ? &listing : importer->options, importer->spool,
+                      .evidence = &importer->evidence};
+    disk_watch_start_file(importer->watch);
+    weir_status status = arrow_read(&importer->arrow, &job, list ? TABLE_VERTICES : TABLE_EDGES,
+                                    stream, format, error);
+    arena_release(&text.arena);
+    TRY(status);
+    importer->listed |= list;
+    importer->missing_rows += job.reading.missing_rows;
+    if (list)
+        return WEIR_OK;
+    if (importer->options->bipartite && !job.reading.direction)
+        job.reading.direction = WEIR_UNDIRECTED;
+    TRY(compare_with_first(importer, &job,
+                           format == WEIR_FILE_PARQUET ? &parquet_format : &arrow_format, error));
+    return take_direction(importer, job.reading.direction, name, error);
+}
+
+static weir_status read_table_file(void *importer, const char *path, weir_file_format format,
+                                   bool list, weir_error *error) {
+    return read_arrow(importer, path, NULL, format, list, error);
+}
+
+static weir_status read_streams(importer *importer, weir_error *error) {
+    for (size_t i = 0; i < importer->options->stream_count; i++) {
+        const weir_stream *table = &importer->options->streams[i];
+        TRY(read_arrow(importer, table->name ? table->name : UNNAMED_STREAM, table->stream,
+                       WEIR_FILE_ARROW, table->vertices, error));
+    }
+    return WEIR_OK;
+}
+
 static weir_status read_store(void *data, const char *path, weir_error *error) {
     importer *importer = data;
     heritage *heritage = &importer->findings->heritage;
     TRY(old_store_read(path, importer->options, importer->spool, importer->watch, heritage, error));
+    id_type_add(&importer->arrow.ids, heritage->id_type);
     return take_direction(importer, heritage->direction, path, error);
 }
 
@@ -206,7 +262,7 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
     const weir_import_options *options = importer->options;
     if (options->format)
         TRY(format_named(options->format, &importer->given, error));
-    parts_request vertices = {read_part, importer, .list = true};
+    parts_request vertices = {read_part, importer, .list = true, .visit_table = read_table_file};
     parts_request edges = {read_part,
                            importer,
                            options->member,
@@ -215,12 +271,17 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
                            .webgraph = importer->given == &webgraph_format,
                            .side_by_side = true,
                            .visit_store = read_store};
+    weir_file_format told = importer->given == &arrow_format ? WEIR_FILE_ARROW : WEIR_FILE_PARQUET;
+    edges.table_format = importer->given && !importer->given->read ? &told : NULL;
+    edges.visit_table = !importer->given || edges.table_format ? read_table_file : NULL;
     TRY(parts_visit(importer->context, options->vertices, &vertices, error));
     TRY(parts_visit(importer->context, inputs, &edges, error));
+    TRY(read_streams(importer, error));
     TRY(evidence_conclude(&importer->evidence, error));
     TRY(check_declared_edges(importer, error));
     tell_summary(importer);
     import_findings *findings = importer->findings;
+    memcpy(findings->id_type, importer->arrow.ids.name, ID_TYPE_BYTES);
     TRY(old_store_compare(&findings->heritage, &importer->reading, importer->first,
                           findings->weight_doubt, error));
     if (!findings->weight_doubt[0])
@@ -262,6 +323,9 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     builder->writer.header.loops_dropped = findings.heritage.loops_dropped;
     memcpy(builder->writer.header.weight_doubt, findings.weight_doubt,
            strlen(findings.weight_doubt));
+    memcpy(builder->writer.header.id_type, findings.id_type, ID_TYPE_BYTES);
+    if (options->stream_count > 0)
+        builder->name = options->streams->name ? options->streams->name : UNNAMED_STREAM;
     if (inputs.count > 0)
         builder->name = strcmp(inputs.paths[0], "-") == 0 ? "standard input" : inputs.paths[0];
     TRY(weir_builder_finish(builder, graph, error));
@@ -274,6 +338,20 @@ static weir_status build(weir_builder *builder, weir_context *context, weir_path
     return WEIR_OK;
 }
 
+static weir_status import(weir_context *context, weir_paths inputs, const char *path,
+                          const weir_import_options *options, weir_graph **graph,
+                          weir_error *error) {
+    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_import_options",
+                            error));
+    TRY(context_enter(context, error));
+    weir_builder *builder = NULL;
+    weir_status status = weir_builder_create(context, path, &options->build, &builder, error);
+    if (status == WEIR_OK)
+        status = build(builder, context, inputs, options, graph, error);
+    weir_builder_free(builder);
+    return context_leave(context, status);
+}
+
 weir_status weir_import(weir_context *context, const char *const *inputs, size_t input_count,
                         const char *path, const weir_import_options *options, weir_graph **graph,
                         weir_error *error) {
@@ -281,13 +359,12 @@ weir_status weir_import(weir_context *context, const char *const *inputs, size_t
     options = options ? options : &defaults;
     if (graph)
         *graph = NULL;
-    TRY(weir_check_reserved(options->reserved, sizeof options->reserved, "weir_import_options",
-                            error));
-    TRY(context_enter(context, error));
-    weir_builder *builder = NULL;
-    weir_status status = weir_builder_create(context, path, &options->build, &builder, error);
-    if (status == WEIR_OK)
-        status = build(builder, context, (weir_paths){inputs, input_count}, options, graph, error);
-    weir_builder_free(builder);
-    return context_leave(context, status);
+    weir_status status =
+        import(context, (weir_paths){inputs, input_count}, path, options, graph, error);
+    for (size_t i = 0; i < options->stream_count; i++) {
+        struct ArrowArrayStream *unread = options->streams[i].stream;
+        if (unread->release)
+            unread->release(unread);
+    }
+    return status;
 }

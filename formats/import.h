@@ -9,6 +9,7 @@ typedef struct import_findings {
     uint64_t declared_vertices;        /* by a comment that speaks for all the input; or 0 */
     char weight_doubt[WEIR_MAX_DOUBT]; /* as in weir_graph_info; or empty */
     heritage heritage;
+    char id_type[ID_TYPE_BYTES]; /* as in a store's header */
 } import_findings;
 
 /* Says in the context's notes how the files were understood. The caller has the context's turn.

@@ -2,7 +2,8 @@
  *
  * Make a context, get a graph (open a store, import a file or build one from arrays), run an
  * algorithm, and read or write its result. The sections come in that order. This header includes
- * three more: weir_steps.h and weir_programs.h, for algorithms of your own, and weir_energy.h.
+ * four more: weir_steps.h and weir_programs.h, for algorithms of your own, weir_arrow.h, for Arrow
+ * and Parquet, and weir_energy.h.
  *
  * Errors. A call that can fail returns a weir_status and, unless `error` is NULL, describes the
  * failure there; after a success it means nothing. Any may give WEIR_BAD_ARGUMENT, WEIR_SYSTEM,
@@ -72,7 +73,7 @@ typedef enum weir_status {
     WEIR_NOT_CONVERGED, /* PageRank reached max_iterations */
     WEIR_CANCELLED,
     WEIR_DEVICE_FAILED, /* a device asked for by name is absent or unfit, or has failed */
-    WEIR_NOT_BUILT      /* it needs OpenCL, METIS or the simulator, and this build has none */
+    WEIR_NOT_BUILT      /* it needs OpenCL, METIS, the simulator or PyArrow, which is absent */
 } weir_status;
 
 typedef struct weir_error {
@@ -163,7 +164,8 @@ typedef struct weir_context_options {
     /* Of the text files that are read, as iconv names it. By default their bytes are kept, but
      * for UTF-16 with a byte-order mark. An unknown name is WEIR_BAD_ARGUMENT. */
     const char *encoding;
-    uint64_t reserved[5];
+    const struct weir_arrow_files *arrow_files; /* see weir_arrow.h; it must outlast the context */
+    uint64_t reserved[4];
 } weir_context_options;
 
 /* Cheap: threads and devices start when they are first needed. The strings are copied. */
@@ -395,7 +397,9 @@ typedef struct weir_import_options {
     /* What the graph is for, if that is known. The first refuses a table whose weight is in doubt,
      * which otherwise sets `weight_doubt`. The second neither reads weights nor checks them. */
     bool needs_weights, ignores_weights;
-    uint64_t reserved[6];
+    const struct weir_stream *streams; /* Arrow tables, as further inputs: see weir_arrow.h */
+    size_t stream_count;
+    uint64_t reserved[4];
 } weir_import_options;
 
 /* The names that `format` may be, from 0, and then NULL. They are static. */
@@ -671,7 +675,10 @@ typedef enum weir_format {
     /* Spaces, 9223372036854775807 and `Infinity`. It takes no labels, and no name with a blank. */
     WEIR_GRAPHALYTICS,
     /* As WEIR_CSV, with no apostrophes. */
-    WEIR_CSV_EXACT
+    WEIR_CSV_EXACT,
+    /* The columns of weir_result_stream, through the context's `arrow_files`. */
+    WEIR_PARQUET,
+    WEIR_ARROW
 } weir_format;
 
 /* The position of the first name that a spreadsheet would run as a formula, or WEIR_NONE: then safe
@@ -685,7 +692,7 @@ size_t weir_printable_character(const char *text, size_t length);
 /* Starts a file that appears only on commit, at `path` or at the end of its links. It keeps the
  * permissions of a file that it replaces, and the owner and group where that is allowed. A path
  * that cannot be replaced fails now, and so does one named like a binary format, such as *.gz or
- * *.parquet. A device or a pipe is written in place, and /dev/stdout or /dev/fd/N is attached. */
+ * *.xlsx. A device or a pipe is written in place, and /dev/stdout or /dev/fd/N is attached. */
 weir_status weir_output_create(weir_context *context, const char *path, weir_output **output,
                                weir_error *error);
 
@@ -709,7 +716,9 @@ typedef enum weir_export_format {
     WEIR_EXPORT_CSV,           /* Gephi's columns, with apostrophes as in WEIR_CSV */
     WEIR_EXPORT_MATRIX_MARKET, /* these two number the vertices from 1, by position */
     WEIR_EXPORT_METIS, /* only undirected, with no loops or repeats, and positive integer weights */
-    WEIR_EXPORT_CSV_EXACT /* as WEIR_EXPORT_CSV, with no apostrophes */
+    WEIR_EXPORT_CSV_EXACT, /* as WEIR_EXPORT_CSV, with no apostrophes */
+    WEIR_EXPORT_PARQUET,   /* these two as weir_edges_stream, through the context's `arrow_files` */
+    WEIR_EXPORT_ARROW
 } weir_export_format;
 
 /* Writes a file that imports as the same graph; a warning tells of any difference. Unless NULL,
@@ -874,6 +883,7 @@ size_t weir_generate(const weir_generator *generator, uint64_t first, size_t cou
 }
 #endif
 
+#include "weir_arrow.h"
 #include "weir_energy.h"
 #include "weir_steps.h"
 

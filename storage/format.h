@@ -17,6 +17,7 @@
 #define PAGE_PAYLOAD (PAGE_BYTES - 8)
 
 #define SHARD_ROWS 65536
+#define ID_TYPE_BYTES 16
 
 /* In file order, but since version 2 any names come first. */
 typedef enum section {
@@ -68,6 +69,7 @@ typedef struct store_header {
     uint64_t largest_shard_arcs;
     double heaviest; /* the greatest weight; INFINITY in a weighted store of version 1 */
     char weight_doubt[WEIR_MAX_DOUBT];
+    char id_type[ID_TYPE_BYTES]; /* as Arrow names it, if the ids came from there */
 } store_header;
 
 /* A shard with the same `first_row` as the one before continues that one's single row. */
@@ -90,7 +92,7 @@ typedef struct tile_entry {
     uint16_t weight_type;
 } tile_entry;
 
-_Static_assert(sizeof(store_header) == 152 + 16 * SECTIONS + WEIR_MAX_DOUBT,
+_Static_assert(sizeof(store_header) == 152 + 16 * SECTIONS + WEIR_MAX_DOUBT + ID_TYPE_BYTES,
                "the header has padding");
 _Static_assert(sizeof(tile_entry) == 56, "a tile entry has padding");
 

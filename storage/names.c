@@ -68,8 +68,11 @@ weir_status names_search(name_cursor *cursor, text_span text, uint32_t *position
     return WEIR_OK;
 }
 
-static bool is_utf_8(text_span text) {
-    for (size_t bytes = 0; text.start < text.end; text.start += bytes) {
+bool names_is_utf_8(text_span text) {
+    char any = 0;
+    for (const char *next = text.start; next < text.end; next++)
+        any |= *next;
+    for (size_t bytes = 0; any & 0x80 && text.start < text.end; text.start += bytes) {
         const unsigned char *next = (const unsigned char *)text.start;
         size_t left = (size_t)(text.end - text.start);
         bool control = *next == 0xc2 && left > 1 && next[1] >> 5 == 4;
@@ -84,6 +87,14 @@ weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *i
                                 weir_error *error) {
     name_cursor cursor;
     text_span name = {text, text + strlen(text)};
+    const char *type = graph->header.id_type;
+    char uuid[37];
+    if ((strcmp(type, "arrow.uuid") == 0 || strcmp(type, "w:16") == 0) &&
+        strlen(text) == sizeof uuid - 1) {
+        for (size_t i = 0; i < sizeof uuid; i++)
+            uuid[i] = (char)(text[i] >= 'A' && text[i] <= 'F' ? text[i] - 'A' + 'a' : text[i]);
+        name = (text_span){uuid, uuid + sizeof uuid - 1};
+    }
     uint32_t position = 0;
     bool found = false, foreign = false;
     TRY(names_search(name_cursor_start(&cursor, graph), name, &position, &found, error));
@@ -94,7 +105,7 @@ weir_status weir_graph_parse_id(weir_graph *graph, const char *text, uint64_t *i
     uint32_t end = MIN(position + 1, graph->header.vertices);
     for (uint32_t near = position - (position > 0); near < end; near++) {
         TRY(names_read(&cursor, near, end, &name, error));
-        foreign |= !is_utf_8(name);
+        foreign |= !names_is_utf_8(name);
     }
     return weir_fail(error, WEIR_NOT_FOUND, "%s: vertex \"%.200s\" is not in the graph%s",
                      graph->info.name, text,

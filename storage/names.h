@@ -14,6 +14,8 @@ int names_compare(text_span a, text_span b);
 /* The order of a graph's positions: that, or for numbers the shorter first. */
 int names_order(const weir_graph *graph, text_span a, text_span b);
 
+bool names_is_utf_8(text_span text);
+
 #define CURSOR_NAMES 4096
 
 /* Holds some consecutive names. Start with name_cursor_start, which touches few of its bytes. */

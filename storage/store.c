@@ -190,12 +190,12 @@ bool weir_is_store(const char *path) {
 static bool is_defined(const store_header *header) {
     uint8_t marks = header->directed | header->weighted | header->integer_weights | header->named;
     return header->version > 0 && !header->weight_doubt[WEIR_MAX_DOUBT - 1] &&
-           header->vertices <= WEIR_MAX_VERTICES && marks <= 1 && header->range_shift >= 16 &&
-           header->range_shift < 32 && header->duplicates <= WEIR_DUPLICATES_MAX &&
-           header->order != WEIR_ORDER_DEFAULT && header->order != WEIR_ORDER_AUTO &&
-           header->order <= WEIR_ORDER_BLOCKED && header->typical_weight > 0 &&
-           isfinite(header->typical_weight) && isfinite(header->lightest.weight) &&
-           header->lightest.weight <= header->heaviest &&
+           !header->id_type[ID_TYPE_BYTES - 1] && header->vertices <= WEIR_MAX_VERTICES &&
+           marks <= 1 && header->range_shift >= 16 && header->range_shift < 32 &&
+           header->duplicates <= WEIR_DUPLICATES_MAX && header->order != WEIR_ORDER_DEFAULT &&
+           header->order != WEIR_ORDER_AUTO && header->order <= WEIR_ORDER_BLOCKED &&
+           header->typical_weight > 0 && isfinite(header->typical_weight) &&
+           isfinite(header->lightest.weight) && header->lightest.weight <= header->heaviest &&
            (header->version == 1 || isfinite(header->heaviest)) &&
            (header->weighted ||
             (header->lightest.weight == 1 && header->heaviest == 1 && header->integer_weights)) &&

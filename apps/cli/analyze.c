@@ -53,8 +53,7 @@ static weir_status write_result(struct job *job, weir_error *error) {
     job_start_writing(job);
     if (summarize)
         TRY(print_summary(job, among, error));
-    int format = request_format(job->request, OPTION_OUTPUT_FORMAT, format_choices);
-    return weir_output_result(job->output, shown, (weir_format)format, error);
+    return weir_output_result(job->output, shown, request_result_format(job->request), error);
 }
 
 /* Adds a file's vertices to those of the files before it. */

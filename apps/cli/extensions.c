@@ -6,14 +6,17 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-typedef enum content { ROWS, JSON, PAGE, PICTURE, EXPORT, NEVER_WRITTEN } content;
+typedef enum content { ROWS, JSON, PAGE, PICTURE, EXPORT, PARQUET, ARROW, NEVER_WRITTEN } content;
 
 static const char *const content_names[] = {[ROWS] = "plain lines",
                                             [JSON] = "JSON",
                                             [PAGE] = "HTML",
                                             [PICTURE] = "SVG",
-                                            [EXPORT] = "an edge list, CSV, Matrix Market or METIS"};
+                                            [EXPORT] = "an edge list, CSV, Matrix Market or METIS",
+                                            [PARQUET] = "Parquet",
+                                            [ARROW] = "Arrow"};
 
 static const struct {
     content content;
@@ -23,10 +26,30 @@ static const struct {
     {PAGE, "a web page", " html htm "},
     {PICTURE, "a picture", " svg "},
     {EXPORT, "a format that only weir export writes", " mtx graph metis mgraph "},
+    {PARQUET, "Parquet", " parquet parq pq "},
+    {ARROW, "Arrow", " arrow feather ipc "},
     {NEVER_WRITTEN, "a graph format that weir does not write",
      " graphml gexf gml gdf net paj dot gv xgmml cx cx2 cyjs sif tlp g6 s6 gr dimacs adjlist "},
     {NEVER_WRITTEN, "a format that weir does not write",
      " xml yaml yml toml geojson jsonld rdf ttl nt sql arff "}};
+
+static content main_content(const struct request *request) {
+    if (request->options[OPTION_JSON].given)
+        return JSON;
+    if (request->command->groups & GROUP_EXPORT) {
+        int format = request_format(request, OPTION_EXPORT_FORMAT, export_extensions);
+        return format == WEIR_EXPORT_PARQUET ? PARQUET
+               : format == WEIR_EXPORT_ARROW ? ARROW
+                                             : EXPORT;
+    }
+    weir_format format =
+        request->command->groups & GROUP_RESULT ? request_result_format(request) : WEIR_TSV;
+    return format == WEIR_PARQUET ? PARQUET : format == WEIR_ARROW ? ARROW : ROWS;
+}
+
+bool extensions_want_arrow(const struct request *request) {
+    return main_content(request) == PARQUET || main_content(request) == ARROW;
+}
 
 static content content_of(const struct request *request, option_id id) {
     switch (id) {
@@ -37,9 +60,7 @@ static content content_of(const struct request *request, option_id id) {
     case OPTION_CHART:
         return PICTURE;
     case OPTION_OUTPUT:
-        if (request->options[OPTION_JSON].given)
-            return JSON;
-        return request->command->groups & GROUP_EXPORT ? EXPORT : ROWS;
+        return main_content(request);
     default:
         return ROWS;
     }
@@ -52,7 +73,10 @@ static weir_status check_name(const struct request *request, option_id id, weir_
     if (snprintf(word, sizeof word, " %s ", path_extension(path)) >= (int)sizeof word)
         return WEIR_OK;
     for (size_t i = 0; i < LENGTH(promises); i++) {
-        if (promises[i].content == written || !strcasestr(promises[i].extensions, word))
+        /* A list of vertices takes these by its name alone. */
+        bool follows = id == OPTION_SAVE_VERTICES &&
+                       (promises[i].content == PARQUET || promises[i].content == ARROW);
+        if (follows || promises[i].content == written || !strcasestr(promises[i].extensions, word))
             continue;
         bool has_json = id == OPTION_OUTPUT && request->command->groups & GROUP_INFO;
         return WRONG_USAGE(error, "--%s writes %s, and %s is named like %s (%s)",
@@ -64,6 +88,11 @@ static weir_status check_name(const struct request *request, option_id id, weir_
 }
 
 weir_status extensions_check(const struct request *request, weir_error *error) {
+    const char *path = request->options[OPTION_OUTPUT].text;
+    if (extensions_want_arrow(request) && (!path || path_is_standard(path)) &&
+        isatty(STDOUT_FILENO))
+        return WRONG_USAGE(error, "%s is not for a terminal (give -o FILE)",
+                           content_names[main_content(request)]);
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         bool store = id == OPTION_SAVE || (id == OPTION_OUTPUT && request->writes_store);
         if (option_table[id].kind == TAKES_OUTPUT && request->options[id].given && !store)

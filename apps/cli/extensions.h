@@ -13,4 +13,7 @@ weir_status extensions_check(const struct request *request, weir_error *error);
 weir_status extensions_check_ids(const struct request *request, weir_graph *graph,
                                  weir_error *error);
 
+/* Whether the main output is to be Parquet or Arrow. */
+bool extensions_want_arrow(const struct request *request);
+
 #endif

@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include "devices.h"
+#include "extensions.h"
 #include "paths.h"
 #include "signals.h"
 #include "simulate.h"
@@ -27,6 +28,7 @@ static weir_status create_context(struct job *job, weir_error *error) {
         .checkpoint = job->options[OPTION_CHECKPOINT].text,
         .checkpoint_seconds = job->options[OPTION_CHECKPOINT_EVERY].real,
         .encoding = job->options[OPTION_ENCODING].text,
+        .arrow_files = job->request->arrow_files,
         .note = console_note,
         .warning = console_warning,
         .brief = !job->options[OPTION_VERBOSE].given,
@@ -119,6 +121,10 @@ static weir_status work(struct job *job, weir_error *error) {
     TRY(simulate_open(job, error));
     if (job->request->command->groups & GROUP_RESULT)
         TRY(weir_context_device(job->context, &(struct _cl_device_id *){NULL}, error));
+    if (extensions_want_arrow(job->request))
+        TRY(weir_check_arrow_files(
+            job->context, job->options[OPTION_OUTPUT].given ? output_path(job) : "standard output",
+            error));
     TRY(guard_inputs(job, error));
     TRY(make_folders(job, error));
     if (!job->request->writes_store)

@@ -124,8 +124,7 @@ static weir_status check_form(const struct request *request, weir_error *error) 
     if ((command->groups & GROUP_RESULT) && options[OPTION_DEVICE_MEMORY].given &&
         options[OPTION_DEVICE].given && options[OPTION_DEVICE].chosen == WEIR_DEVICE_CPU)
         return WRONG_USAGE(error, "--device-memory is not for --device cpu (--memory limits that)");
-    if (options[OPTION_LABELS].given &&
-        request_format(request, OPTION_OUTPUT_FORMAT, format_choices) == WEIR_GRAPHALYTICS)
+    if (options[OPTION_LABELS].given && request_result_format(request) == WEIR_GRAPHALYTICS)
         return WRONG_USAGE(error, "graphalytics output has no column for --labels");
     return WEIR_OK;
 }
@@ -320,6 +319,16 @@ int request_format(const struct request *request, option_id option, const choice
     if (!request->options[option].given && path)
         choice_find(extensions, path_extension(path), &chosen);
     return chosen;
+}
+
+weir_format request_result_format(const struct request *request) {
+    int named = request->options[OPTION_OUTPUT_FORMAT].given
+                    ? WEIR_EXPORT_EDGES
+                    : request_format(request, OPTION_EXPORT_FORMAT, export_extensions);
+    return named == WEIR_EXPORT_PARQUET ? WEIR_PARQUET
+           : named == WEIR_EXPORT_ARROW
+               ? WEIR_ARROW
+               : (weir_format)request_format(request, OPTION_OUTPUT_FORMAT, format_choices);
 }
 
 const char *request_gpu(const struct request *request) {

@@ -12,9 +12,10 @@ struct request {
     size_t operand_count;
     option_value options[OPTION_COUNT];
     weir_shape shape;
-    bool reads_store;         /* the operand is a store */
-    bool writes_store;        /* -o is a store */
-    weir_meter_options meter; /* from --energy and WEIR_SYSFS */
+    bool reads_store;                    /* the operand is a store */
+    bool writes_store;                   /* -o is a store */
+    weir_meter_options meter;            /* from --energy and WEIR_SYSFS */
+    const weir_arrow_files *arrow_files; /* the host's, or NULL; parsing leaves it as it is */
 };
 
 /* `argv` starts at the command's name, and is rearranged. Once --help is met, the rest of the line
@@ -26,6 +27,7 @@ void request_free(struct request *request);
 
 /* What a format option chose, or else what -o's extension stands for, or else 0. */
 int request_format(const struct request *request, option_id option, const choice *extensions);
+weir_format request_result_format(const struct request *request);
 
 /* The simulated GPU that --gpu or --device names, or NULL. */
 const char *request_gpu(const struct request *request);

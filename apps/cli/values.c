@@ -24,14 +24,21 @@ const choice duplicates_choices[] = {{"min", WEIR_DUPLICATES_MIN},
 const choice export_choices[] = {
     {"edges", WEIR_EXPORT_EDGES},         {"csv", WEIR_EXPORT_CSV},
     {"csv-exact", WEIR_EXPORT_CSV_EXACT}, {"mtx", WEIR_EXPORT_MATRIX_MARKET},
-    {"metis", WEIR_EXPORT_METIS},         {0}};
+    {"metis", WEIR_EXPORT_METIS},         {"parquet", WEIR_EXPORT_PARQUET},
+    {"arrow", WEIR_EXPORT_ARROW},         {0}};
 const choice export_extensions[] = {
-    {"csv", WEIR_EXPORT_CSV},     {"mtx", WEIR_EXPORT_MATRIX_MARKET}, {"graph", WEIR_EXPORT_METIS},
-    {"metis", WEIR_EXPORT_METIS}, {"mgraph", WEIR_EXPORT_METIS},      {0}};
+    {"csv", WEIR_EXPORT_CSV},      {"mtx", WEIR_EXPORT_MATRIX_MARKET},
+    {"graph", WEIR_EXPORT_METIS},  {"metis", WEIR_EXPORT_METIS},
+    {"mgraph", WEIR_EXPORT_METIS}, {"parquet", WEIR_EXPORT_PARQUET},
+    {"parq", WEIR_EXPORT_PARQUET}, {"pq", WEIR_EXPORT_PARQUET},
+    {"arrow", WEIR_EXPORT_ARROW},  {"feather", WEIR_EXPORT_ARROW},
+    {"ipc", WEIR_EXPORT_ARROW},    {0}};
 const choice format_choices[] = {{"tsv", WEIR_TSV},
                                  {"csv", WEIR_CSV},
                                  {"csv-exact", WEIR_CSV_EXACT},
                                  {"graphalytics", WEIR_GRAPHALYTICS},
+                                 {"parquet", WEIR_PARQUET},
+                                 {"arrow", WEIR_ARROW},
                                  {0}};
 const choice io_choices[] = {
     {"auto", WEIR_IO_AUTO}, {"uring", WEIR_IO_URING}, {"pread", WEIR_IO_PREAD}, {0}};

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef enum file_kind {
     FILE_ASIDE, /* never a graph: hidden, a README, a checksum, ... */
@@ -56,6 +57,13 @@ bool name_in_webgraph(const char *path, bool exists, file_name *name);
 
 /* Whether it is named as a table of edges might be. */
 bool name_is_table(const char *path);
+
+/* Whether a folder is named KEY=VALUE, as those of a Hive partition are. */
+static inline bool name_is_partition(const char *name) {
+    return strchr(name, '=') != NULL;
+}
+
+#define MOST_PARTITIONS 16 /* of those, one inside another */
 
 /* `holder` is the archive or the folder in which `path` lies, or "". */
 file_kind name_kind(const char *path, const char *holder);

@@ -6,6 +6,7 @@
 #include "guard.h"
 
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -78,6 +79,25 @@ static weir_status check_folder(const char *folder, const struct stat *status,
     return WEIR_OK;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): to a depth of MOST_PARTITIONS
+static weir_status check_partitions(const char *folder, const struct stat *facts, unsigned depth,
+                                    const destination *output, weir_error *error) {
+    TRY(check_folder(folder, facts, output, error));
+    DIR *listing = depth < MOST_PARTITIONS ? opendir(folder) : NULL;
+    if (!listing)
+        return WEIR_OK;
+    weir_status status = WEIR_OK;
+    file_name path;
+    struct stat inner;
+    for (const struct dirent *entry; status == WEIR_OK && (entry = readdir(listing));)
+        if (name_is_partition(entry->d_name) && is_part(entry->d_name) &&
+            snprintf(path.text, PATH_MAX, "%s/%s", folder, entry->d_name) < PATH_MAX &&
+            stat(path.text, &inner) == 0 && S_ISDIR(inner.st_mode))
+            status = check_partitions(path.text, &inner, depth + 1, output, error);
+    closedir(listing);
+    return status;
+}
+
 static weir_status check_path(const char *path, const destination *output, weir_error *error) {
     bool standard = strcmp(path, "-") == 0;
     struct stat status;
@@ -87,7 +107,7 @@ static weir_status check_path(const char *path, const destination *output, weir_
         !(output->is_store && !standard && weir_is_store(path)))
         return guard_refuse(output, standard ? "standard input" : path, error);
     if (S_ISDIR(status.st_mode))
-        return check_folder(path, &status, output, error);
+        return check_partitions(path, &status, 0, output, error);
     return name_kind(name_base(path), "") == FILE_EDGES
                ? check_companions(path, path, FILE_VERTICES, FILE_PROPERTIES, output, error)
                : check_webgraph(path, true, output, error);

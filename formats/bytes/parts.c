@@ -2,6 +2,7 @@
  * workers busy wait, to be read side by side. */
 #include "parts.h"
 
+#include "arrow_files.h"
 #include "context.h"
 #include "fail.h"
 #include "fields.h"
@@ -28,7 +29,8 @@ typedef struct walk {
     weir_context *context;
     const parts_request *request;
     bool graph;
-    name_list skipped; /* in folders, so far */
+    unsigned partitions; /* the folders named KEY=VALUE that it is inside */
+    name_list skipped;   /* in folders, so far */
     char *waiting[MOST_WAITING];
     size_t waiting_count;
     uint64_t window; /* the most that one of those needs */
@@ -218,7 +220,28 @@ static bool should_wait(walk *walk, const char *path) {
     return waits;
 }
 
+static weir_status visit_table(walk *walk, const char *path, weir_file_format format,
+                               weir_error *error) {
+    const parts_request *request = walk->request;
+    TRY(visit_waiting(walk, error));
+    if (strcmp(path, "-") == 0 || request->member)
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "%s cannot come from standard input or an archive (give its own file)",
+                         arrow_format_title(format));
+    return request->visit_table(request->data, path, format, request->list, error);
+}
+
 static weir_status visit_file(walk *walk, const char *path, file_kind kind, weir_error *error) {
+    const weir_file_format *told = walk->request->table_format;
+    weir_file_format format = told ? *told : WEIR_FILE_PARQUET;
+    if (walk->request->visit_table && !is_companion(kind) &&
+        (told || (kind == FILE_OTHER && arrow_format_of_file(walk->context, path, &format))))
+        return visit_table(walk, path, format, error);
+    if (walk->partitions > 0)
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "%s: this lies in a folder within a folder, and is not Parquet or Arrow "
+                         "(name the folders that hold the parts)",
+                         path);
     bool waits = kind == FILE_OTHER && should_wait(walk, path);
     if (waits && !(walk->waiting[walk->waiting_count] = strdup(path)))
         return fail_allocation(error);
@@ -260,6 +283,9 @@ static int is_entry(const struct dirent *entry) {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
+// NOLINTBEGIN(misc-no-recursion): to a depth of MOST_PARTITIONS
+static weir_status visit_folder(walk *walk, const char *folder, weir_error *error);
+
 /* A folder's files are all parts, unless one has a collection's name for the graph itself. */
 static weir_status visit_entries(walk *walk, const char *folder, struct dirent **entries, int count,
                                  weir_error *error) {
@@ -292,12 +318,14 @@ static weir_status visit_entries(walk *walk, const char *folder, struct dirent *
             return fail_system(error, ENAMETOOLONG, folder, "list");
         mode_t type = 0;
         TRY(file_look_up(path.text, &type, error));
-        if (S_ISDIR(type))
+        if (S_ISDIR(type) && (!name_is_partition(name) || walk->partitions == MOST_PARTITIONS))
             return weir_fail(error, WEIR_BAD_INPUT,
                              "%s: this is a folder within a folder (name the folders that hold "
                              "the parts)",
                              path.text);
-        TRY(visit_with_companions(walk, path.text, error));
+        walk->partitions += S_ISDIR(type);
+        TRY((S_ISDIR(type) ? visit_folder : visit_with_companions)(walk, path.text, error));
+        walk->partitions -= S_ISDIR(type);
         any = true;
     }
     return any ? WEIR_OK
@@ -343,6 +371,8 @@ static weir_status visit_folder(walk *walk, const char *folder, weir_error *erro
     free(entries);
     return status;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 /* Whether `paths` has a `.e` file, and whether the companion `path` lies beside one. */
 static bool has_edges(weir_paths paths, const char *path, bool *beside) {

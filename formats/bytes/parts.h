@@ -17,6 +17,10 @@ typedef struct parts_request {
     bool webgraph;      /* they are said to be WebGraph; without `any_text` they may be */
     bool side_by_side;  /* the visitor can take a part that has a place in a lineup */
     weir_status (*visit_store)(void *data, const char *path, weir_error *error); /* may be NULL */
+    /* Unless it is NULL, takes Parquet and Arrow files; with a `table_format`, every file. */
+    weir_status (*visit_table)(void *data, const char *path, weir_file_format format, bool list,
+                               weir_error *error);
+    const weir_file_format *table_format;
 } parts_request;
 
 /* Visits each part in turn, and the files that accompany it. The caller has the context's turn. */

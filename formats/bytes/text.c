@@ -38,6 +38,8 @@ weir_status text_fail(const text_file *text, uint64_t line, weir_error *error, c
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    if (text->binary)
+        return weir_fail(error, WEIR_BAD_INPUT, "%s: %s", text->name, cause);
     return weir_fail(error, WEIR_BAD_INPUT, "%s:%" PRIu64 ": %s", text->name, line, cause);
 }
 

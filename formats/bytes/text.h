@@ -114,7 +114,7 @@ typedef weir_status text_visitor(void *data, unsigned worker, text_chunk chunk, 
 weir_status text_visit(text_file *text, unsigned workers, text_visitor *visitor, void *data,
                        weir_error *error);
 
-/* WEIR_BAD_INPUT, as "FILE:LINE: ...". */
+/* WEIR_BAD_INPUT, as "FILE:LINE: ...", or if it is binary as "FILE: ...". */
 weir_status text_fail(const text_file *text, uint64_t line, weir_error *error, const char *format,
                       ...) __attribute__((format(printf, 4, 5)));
 

@@ -70,6 +70,7 @@ static weir_status read_store(reader *reader, const weir_import_options *options
                               heritage *heritage, weir_error *error) {
     const weir_graph_info *info = &reader->graph->info;
     TRY(inherit(info, options, heritage, error));
+    memcpy(heritage->id_type, reader->graph->header.id_type, ID_TYPE_BYTES);
     disk_watch_expect(watch, info->edges, info->vertices);
     reader->batch = arena_take(&reader->arena, 1, sizeof *reader->batch);
     TRY(arena_check(&reader->arena, error));

@@ -15,6 +15,7 @@ typedef struct heritage {
     bool weighted;
     bool counted; /* the weights may be counts of repeats, to which an edge with none adds 1 */
     char weight_doubt[WEIR_MAX_DOUBT];
+    char id_type[ID_TYPE_BYTES]; /* of the latest */
 } heritage;
 
 /* Adds the store at `path` to the spool, and to the heritage. */

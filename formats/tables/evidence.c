@@ -73,11 +73,14 @@ static void see_number(side *side, uint64_t id) {
         continue;
 }
 
+void evidence_see_ends(table_evidence *evidence, uint64_t source, uint64_t target) {
+    see_number(&evidence->sides[0], source);
+    see_number(&evidence->sides[1], target);
+}
+
 void evidence_see_numbers(table_evidence *evidence, const edge_batch *batch, uint32_t first) {
-    for (uint32_t i = first; evidence->sides && i < batch->count; i++) {
-        see_number(&evidence->sides[0], batch->sources[i]);
-        see_number(&evidence->sides[1], batch->targets[i]);
-    }
+    for (uint32_t i = first; evidence->sides && i < batch->count; i++)
+        evidence_see_ends(evidence, batch->sources[i], batch->targets[i]);
 }
 
 static void tally(row_tally *tally, const table_row *row, text_span text) {

@@ -43,10 +43,12 @@ static inline bool doubts_first_row(const table_doubts *doubts) {
 weir_status evidence_begin(table_evidence *evidence, reader_job *job, const dialect *dialect,
                            weir_error *error);
 
-/* For any thread. A row is seen whole, or as part of a batch of plain numbers from `first`. */
+/* For any thread. A row is seen whole, as part of a batch of plain numbers from `first`, or, while
+ * there are `sides`, as its numbers. */
 weir_status evidence_see_row(table_evidence *evidence, const table_row *row, row_tallies *tallies,
                              weir_error *error);
 void evidence_see_numbers(table_evidence *evidence, const edge_batch *batch, uint32_t first);
+void evidence_see_ends(table_evidence *evidence, uint64_t source, uint64_t target);
 
 /* Whether a row with these ends must be seen whole, once one with a text id has been. */
 static inline bool evidence_awaits(const table_evidence *evidence, text_span source,

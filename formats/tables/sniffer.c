@@ -171,7 +171,6 @@ static weir_status read_declarations(sniffing *state, text_chunk top, weir_error
 static weir_status work_out(sniffing *state, text_file *text, weir_error *error) {
     dialect *dialect = state->dialect;
     const sample *sample = &state->sample;
-    TRY(read_options(state, error));
     TRY(take_sample(state, text, error));
     text_chunk top = dialect->body;
     if (sample->count > 0)
@@ -195,21 +194,43 @@ static weir_status work_out(sniffing *state, text_file *text, weir_error *error)
     return WEIR_OK;
 }
 
-weir_status sniff(reader_job *job, table_kind kind, const dialect *earlier, dialect *found,
-                  weir_error *error) {
+static weir_status start(reader_job *job, table_kind kind, dialect *found, sniffing **started,
+                         weir_error *error) {
     *found = (dialect){.kind = kind};
     for (column_role role = 0; role < ROLES; role++)
         found->columns[role] = NO_COLUMN;
-    arena *arena = &job->text->arena;
-    sniffing *state = arena_take(arena, 1, sizeof *state);
-    TRY(arena_check(arena, error));
+    sniffing *state = *started = arena_take(&job->text->arena, 1, sizeof *state);
+    TRY(arena_check(&job->text->arena, error));
     state->text = job->text;
     state->options = job->options;
     state->reading = &job->reading;
-    state->earlier = earlier;
     state->dialect = found;
     state->sample.locale = job->text->locale;
+    return read_options(state, error);
+}
+
+weir_status sniff(reader_job *job, table_kind kind, const dialect *earlier, dialect *found,
+                  weir_error *error) {
+    sniffing *state = NULL;
+    TRY(start(job, kind, found, &state, error));
+    state->earlier = earlier;
     TRY(work_out(state, job->text, error));
-    arena_drop(arena, state);
+    arena_drop(&job->text->arena, state);
+    return WEIR_OK;
+}
+
+weir_status sniff_columns(reader_job *job, table_kind kind, text_chunk rows, bool whole,
+                          dialect *found, weir_error *error) {
+    sniffing *state = NULL;
+    TRY(start(job, kind, found, &state, error));
+    found->separator = ',';
+    found->header_length = field_length(first_line(rows).span);
+    state->header = sample_split(rows, ',', state->header_cells);
+    sample_take(&state->sample, state->header.after, whole, ',');
+    study_columns(state);
+    TRY(sniff_ends(state, error));
+    TRY(sniff_weights(state, error));
+    describe(state);
+    arena_drop(&job->text->arena, state);
     return WEIR_OK;
 }

@@ -71,4 +71,14 @@ static inline bool is_header_of(const dialect *dialect, text_span line) {
 weir_status sniff(reader_job *job, table_kind kind, const dialect *earlier, dialect *found,
                   weir_error *error);
 
+/* Only chooses the columns, of a table that is no text. `rows` are its header and then one or more
+ * of its first rows, as CSV, and may be the `whole` of it. */
+weir_status sniff_columns(reader_job *job, table_kind kind, text_chunk rows, bool whole,
+                          dialect *found, weir_error *error);
+
+/* The doubt that a fault leaves, where `weights_may_go`. */
+#define WEIGHTS_NOT_ALL_NUMBERS                                                                    \
+    "the only column that might be the weight is not all numbers (--unweighted makes each edge "   \
+    "weigh 1)"
+
 #endif

@@ -201,9 +201,7 @@ static weir_status sum_up(const table_reader *reader, unsigned workers, weir_err
         TRY(spool_add(reader->job->spool, &worker->batch, error));
         tallies_add(&tallies, &worker->tallies);
         if (worker->rows.bad_weight)
-            snprintf(reading->weight_doubt, sizeof reading->weight_doubt,
-                     "the only column that might be the weight is not all numbers "
-                     "(--unweighted makes each edge weigh 1)");
+            snprintf(reading->weight_doubt, sizeof reading->weight_doubt, WEIGHTS_NOT_ALL_NUMBERS);
     }
     return evidence_end(reader->job->evidence, reader->job, &reader->dialect, &tallies, error);
 }

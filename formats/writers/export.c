@@ -1,5 +1,5 @@
-/* Writing a store back out as text. A format is a row of functions, which are shown the edges. */
-#include "edges.h"
+/* Writing a store back out. A format of text is a row of functions, which are shown the edges. */
+#include "arrow_writer.h"
 
 #include <inttypes.h>
 
@@ -15,6 +15,8 @@ typedef struct export_format {
     bool numbers_vertices; /* from 1, instead of writing their ids */
     bool by_position;      /* it lists every arc, in order of the sources' positions */
     bool safe;             /* for a spreadsheet to open */
+    bool binary;           /* it is this, and has no functions */
+    weir_file_format file_format;
     void (*begin)(void *exporter, pen *pen);
     void (*write)(void *exporter, const edge *edge, pen *pen);
     void (*end)(void *exporter, pen *pen);
@@ -146,7 +148,9 @@ static const export_format formats[] = {
                            .by_position = true,
                            .begin = begin_metis,
                            .write = write_neighbour,
-                           .end = end_metis}};
+                           .end = end_metis},
+    [WEIR_EXPORT_PARQUET] = {.binary = true, .file_format = WEIR_FILE_PARQUET},
+    [WEIR_EXPORT_ARROW] = {.binary = true, .file_format = WEIR_FILE_ARROW}};
 
 static void begin_vertices(void *exporter, pen *pen) {
     pen_words(pen, info_of(exporter)->named ? "id\n" : "");
@@ -236,13 +240,18 @@ static weir_status write_graph(exporter *exporter, weir_export_format format, we
                        chosen->write,
                        chosen->end,
                        exporter};
-    TRY(job->needs_ids || vertices ? choose_speller(exporter, error) : WEIR_OK);
-    TRY(edges_write(job, error));
+    TRY(chosen->binary ? WEIR_OK : output_check_text(output, error));
+    TRY((job->needs_ids && !chosen->binary) || vertices ? choose_speller(exporter, error)
+                                                        : WEIR_OK);
+    TRY(chosen->binary ? arrow_write_edges(job, chosen->file_format, error)
+                       : edges_write(job, error));
     job->output = vertices;
     job->serial = false;
     job->begin = begin_vertices;
     job->write = write_vertex;
-    TRY(vertices ? edges_write_vertices(job, error) : WEIR_OK);
+    if (vertices)
+        TRY(vertices->named_binary ? arrow_write_vertices(job, vertices->named_format, error)
+                                   : edges_write_vertices(job, error));
     warn_of_differences(exporter, output, vertices != NULL);
     return WEIR_OK;
 }

@@ -1,5 +1,6 @@
-/* Writing a result as lines of text. */
-#include "rows.h"
+/* Writing a result to an output, as lines of text or through arrow_writer.c. */
+#include "arrow_writer.h"
+#include "result_rows.h"
 
 #include <math.h>
 
@@ -13,32 +14,10 @@ static const struct style {
     [WEIR_CSV_EXACT] = {',', "inf", "inf", spell_for_csv},
     [WEIR_GRAPHALYTICS] = {' ', "9223372036854775807", "Infinity", spell_for_graphalytics}};
 
-typedef struct listing {
-    weir_result *result;
-    const struct style *style;
-    rows *rows;
-} listing;
-
-/* A row names its own vertex, then its group, then its parent. */
-static weir_status read_rows(void *data, uint32_t first, uint32_t count, void *values,
-                             uint32_t *positions, weir_error *error) {
-    const weir_result *result = ((const listing *)data)->result;
-    weir_row *rows = values;
-    TRY(result_read(result, first, count, rows, error));
-    for (const weir_row *row = rows; positions && row < rows + count; row++) {
-        *positions++ = (uint32_t)row->id;
-        if (result->info.kind == WEIR_GROUPS)
-            *positions++ = (uint32_t)row->integer;
-        if (result->info.parents)
-            *positions++ = (uint32_t)row->parent;
-    }
-    return WEIR_OK;
-}
-
 static void write_row(void *data, const row *texts, pen *pen) {
-    const listing *listing = data;
+    const result_rows *listing = data;
     const weir_result *result = listing->result;
-    const struct style *style = listing->style;
+    const struct style *style = listing->writer;
     const weir_row *row = (const weir_row *)texts->values + texts->number;
     const text_span *name = texts->names;
     weir_kind kind = result->info.kind;
@@ -75,28 +54,19 @@ static weir_status write_header(const weir_result *result, pen *pen) {
     return pen_flush(pen);
 }
 
-static weir_status write_result(listing *listing, weir_output *output, weir_format format,
+static weir_status write_result(result_rows *listing, weir_output *output, weir_format format,
                                 weir_error *error) {
     weir_result *result = listing->result;
+    if (format == WEIR_PARQUET || format == WEIR_ARROW)
+        return arrow_write_result(
+            result, output, format == WEIR_ARROW ? WEIR_FILE_ARROW : WEIR_FILE_PARQUET, error);
+    TRY(output_check_text(output, error));
     if (format >= LENGTH(styles))
         return weir_fail(error, WEIR_BAD_ARGUMENT, "unknown output format");
     if (format == WEIR_GRAPHALYTICS && result->labels.count > 0)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "Graphalytics output has no column for labels");
-    listing->style = &styles[format];
-    rows_job job = {result->graph,
-                    output,
-                    listing->style->spell,
-                    .names = 1U + (result->info.kind == WEIR_GROUPS) + result->info.parents,
-                    .by_position = !result->positions.entries,
-                    .labelled = result->labels.count > 0 ? result : NULL,
-                    .value_bytes = COLUMN_ROWS * sizeof(weir_row),
-                    .most_rows = result->info.rows,
-                    .stage = "writing",
-                    read_rows,
-                    write_row,
-                    listing};
-    TRY(result_prepare(result, error));
-    TRY(rows_create(&job, &listing->rows, error));
+    listing->writer = &styles[format];
+    TRY(result_rows_create(listing, output, styles[format].spell, write_row, error));
     if (format == WEIR_CSV || format == WEIR_CSV_EXACT)
         TRY(write_header(result, rows_pen(listing->rows, error)));
     TRY(rows_write(listing->rows, (uint32_t)result->info.rows, error));
@@ -112,7 +82,7 @@ weir_status weir_output_result(weir_output *output, weir_result *result, weir_fo
     error = error ? error : &unasked;
     TRY(output_check(output, error));
     TRY(output_outcome(output, context_enter(context, error), error));
-    listing listing = {.result = result};
+    result_rows listing = {.result = result};
     weir_status status = write_result(&listing, output, format, error);
     rows_free(listing.rows);
     return context_leave(context, output_outcome(output, status, error));

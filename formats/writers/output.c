@@ -1,6 +1,7 @@
 /* Where text goes: a file that appears when it is complete, a stream or a terminal. */
 #include "output.h"
 
+#include "arrow_files.h"
 #include "destination.h"
 #include "fail.h"
 #include "file_names.h"
@@ -24,7 +25,7 @@ static const struct {
     {" weir ", "a store", ".tsv or .csv suits text"},
     {" gz tgz bgz bz2 tbz2 xz txz lzma zst zstd tzst lz4 lz lzo br sz snappy z zip 7z rar tar ",
      "a compressed file", "pipe the output to a compressor"},
-    {" parquet parq pq arrow arrows feather ipc orc avro sqlite sqlite3 db duckdb mdb accdb dbf "
+    {" arrows orc avro sqlite sqlite3 db duckdb mdb accdb dbf "
      "npy npz pkl pickle gpickle joblib pt pth safetensors h5 hdf hdf5 h5ad nc mat rds rda rdata "
      "fst dta sav sas7bdat xpt jld2 msgpack bson cbor pb gt gephi cys graphmlz shp gpkg ",
      "a binary format that weir does not write", "write .tsv or .csv, and convert that"},
@@ -61,9 +62,14 @@ weir_status weir_output_create(weir_context *context, const char *path, weir_out
                                weir_error *error) {
     *output = NULL;
     file file;
-    TRY(check_name(path, error));
+    weir_file_format format;
+    bool binary = arrow_format_of_name(path, &format);
+    TRY(binary ? weir_check_arrow_files(context, path, error) : check_name(path, error));
     TRY(file_output(&file, context, path, error));
-    return wrap(&file, output, error);
+    TRY(wrap(&file, output, error));
+    (*output)->named_binary = binary;
+    (*output)->named_format = format;
+    return WEIR_OK;
 }
 
 weir_status weir_output_attach(weir_context *context, int descriptor, const char *name,
@@ -82,6 +88,14 @@ weir_status output_check(weir_output *output, weir_error *error) {
         weir_check_cancelled(output->file.context, &output->failure) != WEIR_OK)
         return fail_with(error, &output->failure);
     return WEIR_OK;
+}
+
+weir_status output_check_text(weir_output *output, weir_error *error) {
+    if (output->named_binary && output->failure.status == WEIR_OK)
+        weir_fail(&output->failure, WEIR_BAD_ARGUMENT,
+                  "%s is named like %s, but would get text (give it another extension)",
+                  output->file.name, arrow_format_title(output->named_format));
+    return output_check(output, error);
 }
 
 weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error) {
@@ -106,7 +120,7 @@ void weir_output_free(weir_output *output) {
 
 weir_status weir_output_text(weir_output *output, const char *text, size_t length,
                              weir_error *error) {
-    TRY(output_check(output, error));
+    TRY(output_check_text(output, error));
     if (file_write_next(&output->file, text, length, &output->failure) != WEIR_OK)
         return fail_with(error, &output->failure);
     output->bytes += length;

@@ -13,6 +13,8 @@ struct weir_output {
     bool terminal;
     bool syncs; /* when it is committed */
     bool committed;
+    bool named_binary; /* like this format, so that it takes no text */
+    weir_file_format named_format;
     uint64_t bytes;
     uint64_t sent;      /* of those, which the system has been told to put on disk */
     weir_error failure; /* the first */
@@ -20,6 +22,9 @@ struct weir_output {
 
 /* Fails unless more may be written. Cancelling ends an output too. */
 weir_status output_check(weir_output *output, weir_error *error);
+
+/* Likewise, and fails if its name promises something else. */
+weir_status output_check_text(weir_output *output, weir_error *error);
 
 /* Returns `status`. If that is a failure, later calls give `error` again, so it is never NULL. */
 weir_status output_outcome(weir_output *output, weir_status status, const weir_error *error);

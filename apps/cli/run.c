@@ -2,6 +2,8 @@
  *
  * request.c turns the arguments into a request, by the tables in commands.c and options.c. job.c
  * sets up what every command needs, runs the command and cleans up. This file reports the end. */
+#include "run.h"
+
 #include "help.h"
 #include "job.h"
 #include "signals.h"
@@ -64,12 +66,12 @@ static weir_status dispatch(int argc, char **argv, struct request *request, weir
     return flush_help(error);
 }
 
-int main(int argc, char **argv) {
+int weir_command(int argc, char **argv, const weir_arrow_files *arrow_files) {
     plug_closed_streams();
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* whole lines, when commands share a terminal */
     signals_ignore_failed_writes();
 
-    struct request request = {0};
+    struct request request = {.arrow_files = arrow_files};
     weir_error error;
     weir_status status = dispatch(argc, argv, &request, &error);
     request_free(&request);
