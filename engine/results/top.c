@@ -92,7 +92,7 @@ static weir_status rank_piece(ranking *ranking, uint32_t first, candidate bar, c
         near += ranked & (key <= bar.key);
     }
     ranking->seen += seen;
-    first = found->position;
+    first = near > 0 ? found->position : first;
     count = near > 0 && !ranking->sizes ? found[near - 1].position - first + 1 : 0;
     TRY(ranking->positions ? array_read(ranking->positions, first, count, positions, error)
                            : ids_read_positions(result->graph, first, count, positions, error));

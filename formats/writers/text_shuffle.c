@@ -32,8 +32,7 @@ weir_status text_shuffle_open(text_shuffle *shuffle, uint64_t bytes, weir_error 
     uint64_t window = clamp(spare / 2, 1, GOOD_WINDOW);
     uint64_t bins = clamp(divide_up(bytes + index_bytes(shuffle, keys), window), 1,
                           MAX(spare / 10 / DEALER_LEAST_BYTES, 2));
-    shuffle->shift = bit_width(divide_up(keys, bins)) - 1;
-    shuffle->shift += bins == 1;
+    shuffle->shift = bit_width(divide_up(keys, bins) / 2) + (bins == 1);
     shuffle->dealers = (dealers){{.context = context}, .bins = ((keys - 1) >> shuffle->shift) + 1};
     return dealers_open(&shuffle->dealers, &shuffle->arena, spare / 5, error);
 }

@@ -24,7 +24,7 @@ static inline const text_record *text_after(const text_record *record) {
 }
 
 #define EACH_TEXT(record, block, bytes)                                                            \
-    for (const text_record *record = (const text_record *)(block);                                 \
+    for (const text_record *(record) = (const text_record *)(block);                               \
          (const uint8_t *)(record) < (block) + (bytes); (record) = text_after(record))
 
 /* Adds a record to any shuffle's bin. */
