@@ -40,4 +40,6 @@ if(WEIR_EXAMPLES AND WEIR_SIM)
   add_executable(compare-hardware apps/experiments/hardware/compare.c
                                   apps/experiments/hardware/bench.c)
   target_link_libraries(compare-hardware PRIVATE weir_sim weir_base needs::opencl)
+  add_executable(resident-searches apps/experiments/resident_searches.c)
+  target_link_libraries(resident-searches PRIVATE weir::static needs::jansson)
 endif()
