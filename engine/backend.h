@@ -47,7 +47,8 @@ typedef struct backend {
     weir_status (*vertex_step)(site *site, const weir_vertex_work *work, weir_tally *tally,
                                weir_error *error);
     weir_status (*blank)(site *site, unsigned array, unsigned set, weir_error *error);
-    weir_status (*sort_out)(site *site, const weir_buckets *buckets, unsigned from, unsigned to,
+    /* It takes the waiting vertices with those of the set. */
+    weir_status (*sort_out)(site *site, const weir_buckets *buckets, unsigned set,
                             span_outcome *total, weir_error *error);
     weir_status (*carry)(site *site, const flow *flow, unsigned from, unsigned to,
                          weir_error *error);

@@ -7,7 +7,11 @@
  *
  * A wave that is wider than the caches reads its pages again in every round. The buckets then keep
  * to a *stretch* of spans that fits, until nothing is left there, and move on to the next, up and
- * down like a lift. Some work is done twice, which costs far less. */
+ * down like a lift. Some work is done twice, which costs far less.
+ *
+ * On a device a round takes as long as a million arcs do, however few it has. So there the bucket
+ * *slides*: every pass takes in the waiting vertices, and it widens until a round fills the device.
+ */
 #include "backend.h"
 #include "devices.h"
 #include "fail.h"
@@ -22,6 +26,8 @@
 #define LEAST_SHARE 16
 /* and narrows each time that they have come again this many times over. */
 #define MOST_RESENDS 4
+/* One that slides narrows when it fills the device this many times, mostly with such vertices. */
+#define MOST_LOAD 4
 
 #define WATCHED_ROUNDS 32
 #define WASTEFUL_BYTES 128 /* moved for each arc that is followed */
@@ -124,8 +130,8 @@ static weir_status sort_out(weir_task *task, weir_buckets *buckets, unsigned fro
                           SLOT_BIT(set_slot(buckets->waiting)) | SLOT_BIT(set_slot(buckets->sent))};
     if (task_is_away(task, access)) {
         TRY(task_to_site(task, access, error));
-        TRY(task->devices->backend->sort_out(task->placement.site, buckets, from, to, total,
-                                             error));
+        buckets->own.least_waiting = INFINITY;
+        TRY(task->devices->backend->sort_out(task->placement.site, buckets, to, total, error));
     } else {
         TRY(task_pass((pass){task, hold_back, buckets, from, to, .drains = true, .access = access,
                              .first_span = from == to ? 0 : buckets->own.first_span,
@@ -153,6 +159,14 @@ static void narrow_if_wasteful(weir_buckets *buckets, const span_outcome *total)
         buckets->own.width = half;
         buckets->own.end = total->tally.least + half;
     }
+}
+
+static void adapt_to_device(weir_buckets *buckets, const weir_tally *tally) {
+    if (tally->sums[SUM_LOAD] < 1 && tally->sums[SUM_HELD] > 0)
+        buckets->own.width *= 2;
+    else if (tally->sums[SUM_LOAD] > MOST_LOAD &&
+             2 * tally->sums[SUM_RESENT] > (double)tally->count)
+        buckets->own.width = MAX(buckets->own.width / 2, DBL_MIN);
 }
 
 static weir_status next_bucket(weir_task *task, weir_buckets *buckets, unsigned set,
@@ -195,14 +209,22 @@ weir_status weir_bucket_step(weir_task *task, weir_buckets *buckets, unsigned se
     }
     if (buckets->own.spans && task->devices) { /* it was saved by a run that had none */
         buckets->own.spans = buckets->own.first_span = 0;
+        buckets->own.end = -INFINITY;
         buckets->own.least_waiting = buckets->floor;
     } else if (!buckets->own.spans && task->traffic.scattered) {
         buckets->own.spans = stretch_spans(task);
     }
     span_outcome total;
+    bool slides = buckets->first_width > 0 && buckets->floor < INFINITY &&
+        task_is_away(task, (task_access){SLOT_BIT(buckets->priorities), SLOT_BIT(set_slot(set))});
+    if (slides)
+        buckets->own.end = buckets->floor + buckets->own.width;
     TRY(sort_out(task, buckets, set, set, &total, error));
+    if (slides)
+        adapt_to_device(buckets, &total.tally);
     if (buckets->count == 0)
         return next_bucket(task, buckets, set, error);
-    narrow_if_wasteful(buckets, &total);
+    if (!slides)
+        narrow_if_wasteful(buckets, &total);
     return WEIR_OK;
 }

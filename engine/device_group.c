@@ -109,16 +109,16 @@ static void split(device_group *group, interval shards, interval bands) {
     }
 }
 
-static weir_status pull_together(device_group *group, weir_error *error) {
+/* A device whose thread cannot start takes its turn on this one. */
+static void pull_together(device_group *group) {
     member *cpu = group->members + group->devices;
-    for (member *member = group->members; member < cpu; member++)
+    for (member *member = group->members; member <= cpu; member++)
         if (bytes_of(group, member->shards) > 0) {
-            TRY(team_start_thread(&member->thread, drive, member, error));
-            member->started = true;
+            member->started =
+                member < cpu && team_start_thread(&member->thread, drive, member, NULL) == WEIR_OK;
+            if (!member->started)
+                drive(member);
         }
-    if (bytes_of(group, cpu->shards) > 0)
-        drive(cpu);
-    return WEIR_OK;
 }
 
 weir_status group_pull(device_group *group, interval shards, interval bands, weir_error *error) {
@@ -129,9 +129,11 @@ weir_status group_pull(device_group *group, interval shards, interval bands, wei
     const flow *flow = group->tiling->flow;
     bool in_place = alone == group->members && group->paces->holds_state;
     TRY((in_place ? task_to_site : task_to_host)(flow->task, flow_access(flow), error));
-    weir_status status = alone <= cpu ? WEIR_OK : pull_together(group, error);
+    weir_status status = WEIR_OK;
     if (alone <= cpu)
         drive(alone);
+    else
+        pull_together(group);
     cpu->times.streamed.bytes = bytes_of(group, cpu->shards);
     for (unsigned i = 0; i <= group->devices; i++) {
         member *member = &group->members[i];

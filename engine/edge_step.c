@@ -115,11 +115,9 @@ static bool repays_seeking(const flow *flow, list_load load, uint64_t senders, u
 /* A job whose other steps call its arrays back sends them again only for the sake of many arcs. */
 static bool goes_to_site(const flow *flow, uint64_t senders) {
     const weir_task *task = flow->task;
-    const store_header *header = &task->graph->header;
     return flow->pushes && task->placement.pushes &&
            (!task->placement.returned ||
-            task_is_away(task, (task_access){SLOT_BIT(flow->given.inbox), 0}) ||
-            senders > header->vertices / MOVED_FOR_A_SENDER);
+            senders > task->graph->header.vertices / MOVED_FOR_A_SENDER);
 }
 
 static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {

@@ -34,7 +34,7 @@ weir_status task_to_host(weir_task *task, task_access access, weir_error *error)
     struct placement *placement = &task->placement;
     unsigned slots = movable(access.reads | access.writes) & placement->away;
     placement->away &= ~slots;
-    placement->returned |= (placement->copied & movable(access.writes)) != 0;
+    placement->returned |= slots || placement->copied & movable(access.writes);
     placement->copied &= ~movable(access.writes);
     for (; slots; slots &= slots - 1)
         TRY(task->devices->backend->fetch(placement->site, (unsigned)__builtin_ctz(slots), error));
@@ -45,6 +45,7 @@ weir_status task_to_site(weir_task *task, task_access access, weir_error *error)
     struct placement *placement = &task->placement;
     unsigned slots = movable(access.reads | access.writes) & ~placement->copied;
     placement->copied |= slots;
+    placement->returned = false;
     placement->away |= movable(access.writes);
     for (; slots; slots &= slots - 1)
         TRY(task->devices->backend->send(placement->site, (unsigned)__builtin_ctz(slots), error));

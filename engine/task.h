@@ -74,7 +74,8 @@ typedef struct span_outcome {
     double most, least_held; /* for buckets */
 } span_outcome;
 
-enum { SUM_HELD, SUM_RESENT }; /* what buckets count in its sums */
+/* What buckets count in its sums. The last is how many times those given would fill a device. */
+enum { SUM_HELD, SUM_RESENT, SUM_LOAD };
 
 struct weir_task {
     arena arena;
@@ -109,7 +110,7 @@ struct weir_task {
         struct site *site;     /* the one that has room for the arrays and sets, or NULL */
         bool pushes;           /* it has room for the lists too */
         unsigned copied, away; /* the slots that are up to date there; and only there */
-        bool returned;         /* the host has since changed some that it had */
+        bool returned;         /* the host has needed some since the last step there */
         double vertex_seconds; /* that the CPU took for the last step that the site could have */
     } placement;
 

@@ -35,12 +35,18 @@ static weir_status show_time(trial *trial, double *seconds, weir_error *error) {
     json_t *report = NULL;
     TRY(weir_sim_report(trial->sim, &report, error));
     *seconds = json_number_value(json_object_get(report, "seconds")) - trial->seconds;
-    double in_kernels = json_number_value(json_object_get(report, "kernel_seconds")) - trial->kernel_seconds;
-    if (getenv("DUMP")) { json_object_del(report, "per_sm"); json_object_del(report, "timeline"); json_dump_file(report, getenv("DUMP"), 0); }
+    double in_kernels =
+        json_number_value(json_object_get(report, "kernel_seconds")) - trial->kernel_seconds;
+    if (getenv("DUMP")) {
+        json_object_del(report, "per_sm");
+        json_object_del(report, "timeline");
+        json_dump_file(report, getenv("DUMP"), 0);
+    }
     json_decref(report);
     trial->seconds += *seconds;
     trial->kernel_seconds += in_kernels;
-    printf("%.0f simulated microseconds, %.0f of them in kernels\n", 1e6 * *seconds, 1e6 * in_kernels);
+    printf("%.0f simulated microseconds, %.0f of them in kernels\n", 1e6 * *seconds,
+           1e6 * in_kernels);
     return WEIR_OK;
 }
 
@@ -64,7 +70,9 @@ static weir_status do_nothing(weir_task *task, void *state, weir_error *error) {
     return WEIR_OK;
 }
 
-static const weir_job degrees = {"degrees", do_nothing, .arrays[1] = {sizeof(uint32_t), WEIR_OUT_DEGREES}, .result = 1, .kind = WEIR_COUNTS};
+static const weir_job degrees = {"degrees", do_nothing,
+                                 .arrays[1] = {sizeof(uint32_t), WEIR_OUT_DEGREES}, .result = 1,
+                                 .kind = WEIR_COUNTS};
 
 /* A search for one of a vertex's neighbours is short, and leaves the lists on the device. */
 static weir_status load(trial *trial, uint64_t source, weir_error *error) {
@@ -74,7 +82,10 @@ static weir_status load(trial *trial, uint64_t source, weir_error *error) {
     TRY(weir_lookup_neighbours(trial->lookup, source, &neighbours, &count, error));
     if (count == 0)
         return weir_fail(error, WEIR_BAD_INPUT, "the first source has no arcs");
-    TRY(search(trial, GPU, (weir_search_options){.source = source, .has_target = true, .target = neighbours->id}, error));
+    TRY(search(
+        trial, GPU,
+        (weir_search_options){.source = source, .has_target = true, .target = neighbours->id},
+        error));
     printf("loading: ");
     return show_time(trial, &seconds, error);
 }
@@ -90,7 +101,9 @@ static weir_status measure(trial *trial, uint64_t source, double *rate, weir_err
         arcs += isfinite(trial->rows[CPU][row].real) ? trial->rows[DEGREES][row].integer : 0;
     }
     weir_stats after = weir_context_stats(trial->contexts[GPU]);
-    printf("from %" PRIu64 ": %" PRIu64 " arcs reached, %" PRIu64 " followed in %" PRIu64 " rounds: ", source, arcs, after.arcs - before.arcs, after.rounds - before.rounds);
+    printf("from %" PRIu64 ": %" PRIu64 " arcs reached, %" PRIu64 " followed in %" PRIu64
+           " rounds: ",
+           source, arcs, after.arcs - before.arcs, after.rounds - before.rounds);
     double seconds = 0;
     TRY(show_time(trial, &seconds, error));
     *rate = (double)arcs / seconds;
@@ -103,7 +116,8 @@ static weir_status run(trial *trial, char **words, uint32_t sources, weir_error 
         TRY(weir_context_create(&options, &trial->contexts[side], error));
         TRY(weir_graph_open(trial->contexts[side], words[2], &trial->graphs[side], error));
     }
-    TRY(weir_context_simulate(trial->contexts[GPU], &(weir_sim_options){.gpu = words[1]}, &trial->sim, error));
+    TRY(weir_context_simulate(trial->contexts[GPU], &(weir_sim_options){.gpu = words[1]},
+                              &trial->sim, error));
     TRY(weir_lookup_create(trial->graphs[CPU], &trial->lookup, error));
     TRY(weir_job_run(trial->graphs[CPU], &degrees, &trial->result, error));
     TRY(keep_rows(trial, DEGREES, error));

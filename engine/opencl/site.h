@@ -137,6 +137,7 @@ struct site {
     uint32_t tasks_used; /* by launches that may not have run yet */
 
     bool seeks;                   /* it has the lists for that */
+    cl_mem starts;                /* of the lists that it last pushed along, or NULL */
     uint32_t turn, followed;      /* as the counters of push.cl stand */
     uint64_t set_arcs[TASK_SETS]; /* of each set's members, or 0 if that is not known */
     uint64_t sent_arcs[1 + WEIR_MAX_FLOWS];
@@ -197,13 +198,12 @@ bool site_can_run(const site *site, const weir_vertex_work *work);
 weir_status site_vertex_step(site *site, const weir_vertex_work *work, weir_tally *tally,
                              weir_error *error);
 weir_status site_blank(site *site, unsigned array, unsigned set, weir_error *error);
-weir_status site_sort_out(site *site, const weir_buckets *buckets, unsigned from, unsigned to,
+weir_status site_sort_out(site *site, const weir_buckets *buckets, unsigned set,
                           span_outcome *total, weir_error *error);
 
 /* Ends an edge step: a join by flattening, and another by making `to` the vertices that it marked.
- * Their arcs are counted by `starts`, unless that is NULL. */
-weir_status site_end_step(site *site, const flow *flow, unsigned to, cl_mem starts,
-                          weir_error *error);
+ */
+weir_status site_end_step(site *site, const flow *flow, unsigned to, weir_error *error);
 
 static inline uint32_t set_bit(unsigned set) {
     return 1U << set >> 1;

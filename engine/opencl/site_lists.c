@@ -171,8 +171,8 @@ weir_status site_carry(site *site, const flow *flow, unsigned from, unsigned to,
     uint64_t arcs = known ? known : senders * header->arcs / header->vertices;
     uint64_t *sent = &site->sent_arcs[flow - task->flows],
              unsent = header->arcs - MIN(*sent, header->arcs);
-    bool may_seek = site->seeks && flow_may_seek(flow);
-    bool seeks = may_seek && arcs > unsent / SEEK_SHARE + header->vertices / 4;
+    bool seeks =
+        site->seeks && flow_may_seek(flow) && arcs > unsent / SEEK_SHARE + header->vertices / 4;
     uint64_t pieces = flow->given.samples ? 0
                       : known && !seeks   ? senders + arcs / QUEUED_ARCS
                                           : header->arcs;
@@ -183,8 +183,8 @@ weir_status site_carry(site *site, const flow *flow, unsigned from, unsigned to,
         if (site_sides(flow, seeks) >> side & 1)
             TRY(follow_side(site, flow, from, side, seeks, pieces, error));
     list_side pushed = flow_sides(flow) == 1U << IN_LISTS ? IN_LISTS : OUT_LISTS;
-    TRY(site_end_step(site, flow, to, may_seek ? site->shelf->lists[pushed][LIST_STARTS] : NULL,
-                      error));
+    site->starts = site->shelf->lists[pushed][LIST_STARTS];
+    TRY(site_end_step(site, flow, to, error));
     task->arena.context->pull_rounds += seeks;
     context_count_device(task->arena.context, site->device->number,
                          &(weir_device_stats){.seconds = machine_seconds() - start});

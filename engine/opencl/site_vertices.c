@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#define UNIT_ARCS 16384 /* that a compute unit follows in the time that starting a round takes */
 #define ITEM_VERTICES 4 /* at least, since each group has an outcome to read */
 
 _Static_assert(WEIR_MAX_SETS <= 8, "a vertex's byte has a bit for each set");
@@ -264,20 +265,21 @@ static void find_held(const weir_buckets *buckets, uint64_t held[2]) {
     held[1] -= !(value_of(buckets->type, held[0]) > buckets->own.end);
 }
 
-/* With no `from`, it takes the vertices that are marked. */
-static weir_status sort_out(site *site, const weir_buckets *buckets, unsigned from, unsigned to,
-                            cl_mem starts, totals *total, weir_error *error) {
+/* With no buckets to speak of, it takes the vertices that are marked. */
+static weir_status sort_out(site *site, const weir_buckets *buckets, unsigned to, totals *total,
+                            weir_error *error) {
     weir_task *task = site->task;
+    uint32_t from = buckets->waiting ? set_bit(to) | set_bit(buckets->waiting) : 0;
     cl_mem marks = from ? NULL : site->buffers[BUFFER_MARKS];
     uint64_t held[2];
     find_held(buckets, held);
     const kernel_argument arguments[] = {BUFFER_ARGUMENT(site->buffers[BUFFER_SETS]),
                                          BUFFER_ARGUMENT(marks),
-                                         BUFFER_ARGUMENT(starts),
+                                         BUFFER_ARGUMENT(site->starts),
                                          BUFFER_ARGUMENT(*site_copy(site, buckets->priorities)),
                                          BUFFER_ARGUMENT(site->buffers[BUFFER_OUTCOMES]),
                                          NUMBER_ARGUMENT(vertices_of(site)),
-                                         NUMBER_ARGUMENT(set_bit(from)),
+                                         NUMBER_ARGUMENT(from),
                                          NUMBER_ARGUMENT(set_bit(to)),
                                          NUMBER_ARGUMENT(set_bit(buckets->waiting)),
                                          NUMBER_ARGUMENT(set_bit(buckets->sent)),
@@ -293,27 +295,31 @@ static weir_status sort_out(site *site, const weir_buckets *buckets, unsigned fr
     return WEIR_OK;
 }
 
-weir_status site_sort_out(site *site, const weir_buckets *buckets, unsigned from, unsigned to,
+weir_status site_sort_out(site *site, const weir_buckets *buckets, unsigned set,
                           span_outcome *total, weir_error *error) {
     totals found;
-    TRY(sort_out(site, buckets, from, to, NULL, &found, error));
+    TRY(sort_out(site, buckets, set, &found, error));
     uint64_t given = found.counts[COUNT_GIVEN], held = found.counts[COUNT_HELD];
-    *total = (span_outcome){
-        {given,
-         {[SUM_HELD] = (double)held, [SUM_RESENT] = (double)found.counts[COUNT_RESENT]},
-         given + held ? value_of(buckets->type, found.keys[KEY_LEAST]) : INFINITY},
-        given ? value_of(buckets->type, ~found.keys[KEY_NOT_MOST]) : -INFINITY,
-        held ? value_of(buckets->type, found.keys[KEY_LEAST_HELD]) : INFINITY};
+    double arcs = site->starts
+                      ? (double)found.counts[COUNT_ARCS]
+                      : (double)given * (double)site->task->graph->header.arcs / vertices_of(site);
+    *total =
+        (span_outcome){{given,
+                        {[SUM_HELD] = (double)held,
+                         [SUM_RESENT] = (double)found.counts[COUNT_RESENT],
+                         [SUM_LOAD] = arcs / UNIT_ARCS / MAX(site->device->info.compute_units, 1)},
+                        given + held ? value_of(buckets->type, found.keys[KEY_LEAST]) : INFINITY},
+                       given ? value_of(buckets->type, ~found.keys[KEY_NOT_MOST]) : -INFINITY,
+                       held ? value_of(buckets->type, found.keys[KEY_LEAST_HELD]) : INFINITY};
     return WEIR_OK;
 }
 
-weir_status site_end_step(site *site, const flow *flow, unsigned to, cl_mem starts,
-                          weir_error *error) {
+weir_status site_end_step(site *site, const flow *flow, unsigned to, weir_error *error) {
     totals total;
     const kernel_argument arguments[] = {BUFFER_ARGUMENT(*site_copy(site, flow->given.inbox)),
                                          NUMBER_ARGUMENT(vertices_of(site))};
     if (flow->given.reduce == WEIR_JOIN)
         TRY(launch(site, "weir_flatten", arguments, LENGTH(arguments), error));
-    return flow->gives ? sort_out(site, &(weir_buckets){0}, 0, to, starts, &total, error)
+    return flow->gives ? sort_out(site, &(weir_buckets){0}, to, &total, error)
                        : read_outcomes(site, 0, &total, error);
 }
