@@ -27,8 +27,7 @@
 #define HUB_FACTOR 4 /* times the usual list */
 #define SEEK_VERTEX_BYTES 0.5
 
-#define MOVED_FOR_A_SENDER                                                                         \
-    64 /* entries, to a device and back, in the time that the CPU takes for one */
+#define MOVED_FOR_A_BYTE 4 /* entries sent to a device, in the time that a byte of lists takes */
 
 #define USUAL_DENSITY 8 /* members in a word of a set that cannot be counted, since it is paged */
 
@@ -112,12 +111,19 @@ static bool repays_seeking(const flow *flow, list_load load, uint64_t senders, u
                                     SEEK_VERTEX_BYTES * task->graph->header.vertices;
 }
 
-/* A job whose other steps call its arrays back sends them again only for the sake of many arcs. */
-static bool goes_to_site(const flow *flow, uint64_t senders) {
-    const weir_task *task = flow->task;
-    return flow->pushes && task->placement.pushes &&
-           (!task->placement.returned ||
-            senders > task->graph->header.vertices / MOVED_FOR_A_SENDER);
+/* A job that is on the host, since it began there or its other steps have called it back, goes to
+ * the device only for the sake of many arcs. So a wave that crosses a mesh stays where it is. */
+static weir_status goes_to_site(const flow *flow, uint64_t senders, bool *goes, weir_error *error) {
+    weir_task *task = flow->task;
+    const list_index *index = NULL;
+    *goes = flow->pushes && task->placement.pushes;
+    if (!*goes || !task->placement.returned || !flow->from)
+        return WEIR_OK;
+    TRY(task_to_host(task, (task_access){SLOT_BIT(flow->from_slot), 0}, error));
+    TRY(graph_cache_index(task->cache, (list_side)__builtin_ctz(flow_sides(flow)), &index, error));
+    *goes = strips_weigh(task, index, flow->from, senders).bytes >
+            task->graph->header.vertices / MOVED_FOR_A_BYTE;
+    return WEIR_OK;
 }
 
 static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
@@ -171,7 +177,9 @@ weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsi
     flow->gives = to || (flow->given.once && flow->given.sends_index);
     flow->constant = message_of(flow->given.type, constant);
     uint64_t senders = from ? task->counts[from] : task->graph->header.vertices;
-    if (goes_to_site(flow, senders)) {
+    bool goes = false;
+    TRY(goes_to_site(flow, senders, &goes, error));
+    if (goes) {
         TRY(task_to_site(task, flow_access(flow), error));
         return task->devices->backend->carry(task->placement.site, flow, from, to, error);
     }

@@ -110,7 +110,7 @@ struct weir_task {
         struct site *site;     /* the one that has room for the arrays and sets, or NULL */
         bool pushes;           /* it has room for the lists too */
         unsigned copied, away; /* the slots that are up to date there; and only there */
-        bool returned;         /* the host has needed some since the last step there */
+        bool returned; /* the job is on the host, and a sparse edge step is to leave it there */
         double vertex_seconds; /* that the CPU took for the last step that the site could have */
     } placement;
 

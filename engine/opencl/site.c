@@ -217,7 +217,9 @@ static weir_status plan_memory(site *site, uint64_t memory, weir_error *error) {
         site->seeks = way == SEEKING;
         if ((way < PULLING ? want_lists(site) : pulls.in_place) &&
             size_copies(site, pulls, memory)) {
-            task->placement = (struct placement){site, .pushes = way < PULLING};
+            task->placement =
+                (struct placement){site, .pushes = way < PULLING,
+                                   .returned = !context_names_device(task->arena.context)};
             return WEIR_OK;
         }
     }
