@@ -25,7 +25,6 @@ typedef struct trial {
     weir_graph *graphs[2];
     weir_result *result;
     weir_row *rows[3];
-    weir_lookup *lookup;
     weir_sim *sim;
     double seconds, kernel_seconds; /* so far */
 } trial;
@@ -37,11 +36,6 @@ static weir_status show_time(trial *trial, double *seconds, weir_error *error) {
     *seconds = json_number_value(json_object_get(report, "seconds")) - trial->seconds;
     double in_kernels =
         json_number_value(json_object_get(report, "kernel_seconds")) - trial->kernel_seconds;
-    if (getenv("DUMP")) {
-        json_object_del(report, "per_sm");
-        json_object_del(report, "timeline");
-        json_dump_file(report, getenv("DUMP"), 0);
-    }
     json_decref(report);
     trial->seconds += *seconds;
     trial->kernel_seconds += in_kernels;
@@ -74,18 +68,13 @@ static const weir_job degrees = {"degrees", do_nothing,
                                  .arrays[1] = {sizeof(uint32_t), WEIR_OUT_DEGREES}, .result = 1,
                                  .kind = WEIR_COUNTS};
 
-/* A search for one of a vertex's neighbours is short, and leaves the lists on the device. */
-static weir_status load(trial *trial, uint64_t source, weir_error *error) {
-    const weir_neighbour *neighbours = NULL;
-    size_t count = 0;
+/* A search along the lightest arc is short, and leaves the lists on the device. */
+static weir_status load(trial *trial, weir_error *error) {
+    weir_arc arc = weir_graph_describe(trial->graphs[GPU])->lightest;
+    weir_search_options options = {
+        .source = arc.source, .has_target = arc.source != arc.target, .target = arc.target};
     double seconds = 0;
-    TRY(weir_lookup_neighbours(trial->lookup, source, &neighbours, &count, error));
-    if (count == 0)
-        return weir_fail(error, WEIR_BAD_INPUT, "the first source has no arcs");
-    TRY(search(
-        trial, GPU,
-        (weir_search_options){.source = source, .has_target = true, .target = neighbours->id},
-        error));
+    TRY(search(trial, GPU, options, error));
     printf("loading: ");
     return show_time(trial, &seconds, error);
 }
@@ -118,15 +107,14 @@ static weir_status run(trial *trial, char **words, uint32_t sources, weir_error 
     }
     TRY(weir_context_simulate(trial->contexts[GPU], &(weir_sim_options){.gpu = words[1]},
                               &trial->sim, error));
-    TRY(weir_lookup_create(trial->graphs[CPU], &trial->lookup, error));
     TRY(weir_job_run(trial->graphs[CPU], &degrees, &trial->result, error));
     TRY(keep_rows(trial, DEGREES, error));
+    TRY(load(trial, error));
     double slowness = 0;
     for (uint64_t i = 0, source = 0; i < sources; i++) {
         double rate = 0;
         uint64_t position = i * weir_graph_describe(trial->graphs[CPU])->vertices / sources;
         TRY(weir_graph_ids(trial->graphs[CPU], (uint32_t)position, 1, &source, error));
-        TRY(i == 0 ? load(trial, source, error) : WEIR_OK);
         TRY(measure(trial, source, &rate, error));
         slowness += 1 / rate / sources;
     }
@@ -145,7 +133,6 @@ int main(int count, char **words) {
     weir_status status = run(&trial, words, sources, &error);
     if (status != WEIR_OK)
         (void)fprintf(stderr, "resident-searches: %s\n", error.message);
-    weir_lookup_free(trial.lookup);
     free(trial.rows[DEGREES]);
     for (int side = CPU; side <= GPU; side++) {
         free(trial.rows[side]);
