@@ -215,7 +215,8 @@ weir_status weir_bucket_step(weir_task *task, weir_buckets *buckets, unsigned se
         buckets->own.spans = stretch_spans(task);
     }
     span_outcome total;
-    bool slides = buckets->first_width > 0 && buckets->floor < INFINITY &&
+    bool slides =
+        buckets->first_width > 0 && buckets->floor < INFINITY &&
         task_is_away(task, (task_access){SLOT_BIT(buckets->priorities), SLOT_BIT(set_slot(set))});
     if (slides)
         buckets->own.end = buckets->floor + buckets->own.width;

@@ -2,6 +2,7 @@
  * would take, so on a machine with a GPU these tests run there. */
 #include "examples.h"
 #include "hashing.h"
+#include "weir_sim.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,6 +62,9 @@ START_TEST(every_program_agrees_on_every_backend) {
     for (const weir_context_options *backend = backends; backend < backends + LENGTH(backends);
          backend++) {
         weir_graph *graph = open_alone(path, *backend);
+        weir_sim_options small = {.settings = (const char *[]){"sms=1"}, .setting_count = 1};
+        if (backend->device == WEIR_DEVICE_SIM)
+            ASSERT_OK(weir_context_simulate(weir_graph_context(graph), &small, NULL, &error));
         for (int program = 0; program < PROGRAMS; program++) {
             weir_device_stats before = on_devices(graph);
             uint64_t arcs_before = weir_context_stats(weir_graph_context(graph)).arcs;
@@ -201,6 +205,67 @@ START_TEST(every_algorithm_gives_the_bytes_of_the_cpu_on_a_device) {
 }
 END_TEST
 
+typedef struct bucketed {
+    weir_buckets buckets;
+    uint32_t source, rounds;
+} bucketed;
+
+/* Shortest paths from a source that starts at -40 if the type has a sign. The floor must not lie.
+ */
+static weir_status relax_by_buckets(weir_task *task, void *data, weir_error *error) {
+    bucketed *state = data;
+    WEIR_TRY(weir_put(task, 1, state->source,
+                      state->buckets.type == WEIR_F32 ? (void *)&(float){-40} : &(uint64_t){0},
+                      error));
+    WEIR_TRY(weir_add(task, 1, state->source, error));
+    for (double floor = -INFINITY;; state->rounds++) {
+        WEIR_TRY(weir_bucket_step(task, &state->buckets, 1, error));
+        if (state->buckets.count == 0)
+            return WEIR_OK;
+        ck_assert(floor <= state->buckets.floor && state->buckets.floor <= state->buckets.ceiling);
+        ck_assert(state->buckets.first_width > 0 || state->buckets.floor == state->buckets.ceiling);
+        floor = state->buckets.floor;
+        WEIR_TRY(weir_edge_step(task, 1, 1, 1, 0, error));
+    }
+}
+
+START_TEST(buckets_slide_on_a_device_unless_they_hold_one_priority) {
+    sample sample = sample_make(skewed);
+    const char *path = store_sample(&sample);
+    weir_type type = _i % 2 ? WEIR_F32 : WEIR_U64;
+    size_t size = _i % 2 ? sizeof(float) : sizeof(uint64_t);
+    bucketed states[2];
+    void *entries[2];
+    uint32_t vertices = 0;
+    for (size_t side = 0; side < LENGTH(states); side++) {
+        weir_graph *graph = open_alone(path, backends[side]);
+        weir_result *result = NULL;
+        vertices = weir_graph_describe(graph)->vertices;
+        states[side] = (bucketed){.buckets = {1, type, 2, 3, .first_width = _i < 2}};
+        weir_job job = {.run = relax_by_buckets,
+                        .state = &states[side],
+                        .state_size = sizeof *states,
+                        .arrays[1].size = size,
+                        .sets = 3,
+                        .flows[1] = {.type = type,
+                                     .messages = 1,
+                                     .combine = WEIR_WEIGHT_ADD,
+                                     .reduce = WEIR_MIN,
+                                     .inbox = 1},
+                        .result = 1,
+                        .kind = WEIR_DISTANCES};
+        ASSERT_OK(weir_job_run(graph, &job, &result, &error));
+        ASSERT_OK(weir_result_read_states(result, 0, vertices,
+                                          entries[side] = test_allocate(vertices, size), &error));
+        weir_result_free(result);
+        close_alone(graph);
+    }
+    ck_assert(memcmp(entries[0], entries[1], vertices * size) == 0);
+    REQUIRE(_i < 2 ? 2 * states[1].rounds < states[0].rounds : states[1].rounds == states[0].rounds,
+            "%u rounds on the CPU, and %u on the device", states[0].rounds, states[1].rounds);
+}
+END_TEST
+
 static bool start_flag(weir_vertex *vertex, uint32_t *state) {
     *state = vertex->index;
     return true;
@@ -275,8 +340,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, every_program_agrees_on_every_backend);
     tcase_add_loop_test(tests, the_examples_agree_with_textbook_algorithms, 0, SHAPE_COUNT);
     tcase_add_loop_test(tests, a_device_takes_graphs_and_messages_larger_than_itself, 1, 2);
-    tcase_add_loop_test(tests, every_algorithm_gives_the_bytes_of_the_cpu_on_a_device, 0,
-                        SHAPE_COUNT);
+    tcase_add_loop_test(tests, every_algorithm_gives_the_bytes_of_the_cpu_on_a_device, SHAPE_SKEWED,
+                        SHAPE_ISLANDS);
+    tcase_add_loop_test(tests, buckets_slide_on_a_device_unless_they_hold_one_priority, 1, 3);
     tcase_add_test(tests, a_graph_that_fits_crosses_the_link_once);
     tcase_add_test(tests, a_program_that_does_not_build_gets_the_compilers_log);
     tcase_add_test(tests, states_too_large_for_a_work_item_stay_on_the_host);
@@ -284,5 +350,7 @@ Suite *test_suite(void) {
     suite_add_tcase(suite, tests);
     TCase *exhaustive = add_exhaustive_case(suite);
     tcase_add_loop_test(exhaustive, a_device_takes_graphs_and_messages_larger_than_itself, 0, 1);
+    tcase_add_loop_test(exhaustive, every_algorithm_gives_the_bytes_of_the_cpu_on_a_device, 0,
+                        SHAPE_COUNT);
     return suite;
 }

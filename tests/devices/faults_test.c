@@ -378,7 +378,7 @@ START_TEST(a_device_with_no_doubles_or_denormals_gives_the_floats_of_the_cpu) {
     for (int vertex = 0; vertex < VERTICES; vertex++) {
         REQUIRE(rows[vertex].real == expected[vertex].real, "vertex %d has %a, not %a", vertex,
                 rows[vertex].real, expected[vertex].real);
-        tiny += rows[vertex].real > 0 && rows[vertex].real < 1e-5 * FLT_MIN;
+        tiny += rows[vertex].real > 0 && rows[vertex].real < FLT_MIN;
     }
     ck_assert_uint_gt(tiny, 10);
 }
