@@ -216,7 +216,8 @@ weir_status job_read_bin(const job *job, const bin_group *group, bin *bin, uint6
     for (size_t more;
          (more = bin->link.bytes / packed_arc_bytes(job)) && *count + more <= job->shard_arcs;
          *count += more) {
-        TRY(shuffle_read(&group->shuffle, bin->link, false, spare, error));
+        TRY(shuffle_read(&group->shuffle, bin->link, spare, error));
+        shuffle_give_back(&group->shuffle, bin->link);
         memcpy(&bin->link, spare, LINK_BYTES);
         unpack(job, bin->first_row, arcs, more, records + *count * job->width);
     }

@@ -174,14 +174,22 @@ weir_status spool_read(spool *spool, shuffle_link *next, edge_batch *batch, weir
     pthread_mutex_lock(&spool->lock);
     shuffle_link link = *next;
     weir_status status = file_read(file, link.offset, next, sizeof *next, error);
+    pthread_rwlock_rdlock(&spool->reading);
     pthread_mutex_unlock(&spool->lock);
+    /* The system does not read ahead backwards. */
+    if (batch && !spool->shared && link.offset > READ_AHEAD)
+        (void)posix_fadvise(file->descriptor, (off_t)(link.offset - READ_AHEAD),
+                            (off_t)(2 * (link.bytes + 4 * KIB)), POSIX_FADV_WILLNEED);
+    if (status == WEIR_OK && batch)
+        status = shuffle_read(shuffle_of(spool), link, batch->packed, error);
+    pthread_rwlock_unlock(&spool->reading);
     if (status != WEIR_OK || !batch)
         return status;
-    /* The system does not read ahead backwards. */
-    if (!spool->shared && link.offset > READ_AHEAD)
-        (void)posix_fadvise(file->descriptor, (off_t)(link.offset - READ_AHEAD),
-                            (off_t)(link.bytes + 4 * KIB), POSIX_FADV_WILLNEED);
-    TRY(shuffle_read(shuffle_of(spool), link, !spool->last_use, batch->packed, error));
+    if (spool->last_use && shuffle_starts_extent(link)) {
+        pthread_rwlock_wrlock(&spool->reading); /* for those who are reading the rest of it */
+        pthread_rwlock_unlock(&spool->reading);
+        shuffle_give_back(shuffle_of(spool), link);
+    }
 
     block_header header;
     memcpy(&header, batch->packed, sizeof header);

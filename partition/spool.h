@@ -45,6 +45,7 @@ typedef struct spool {
     uint64_t origin; /* taken from every numeric id in a replay */
     bool last_use;   /* the next replay gives the disk back as it goes */
 
+    pthread_rwlock_t reading;
     pthread_mutex_t lock; /* guards the rest */
     uint64_t bytes, blocks, edges, ids;
     uint64_t least_id, greatest_id;

@@ -73,7 +73,9 @@ static weir_status take_block(const draining *job, dealer *dealer, uint8_t *bloc
     if (rest->used == 0 && rest->last.bytes > 0) {
         shuffle_link link = rest->last;
         rest->last.bytes = 0; /* so that a failure ends the chain */
-        TRY(shuffle_read(dealer->shuffle, link, job->keeps, block, error));
+        TRY(shuffle_read(dealer->shuffle, link, block, error));
+        if (!job->keeps)
+            shuffle_give_back(dealer->shuffle, link);
         memcpy(&rest->last, block, LINK_BYTES);
         rest->filed -= rest->used = link.bytes;
     }
