@@ -281,7 +281,9 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
     TRY(check_declared_edges(importer, error));
     tell_summary(importer);
     import_findings *findings = importer->findings;
-    memcpy(findings->id_type, importer->arrow.ids.name, ID_TYPE_BYTES);
+    const arrow_import *arrow = &importer->arrow;
+    memcpy(findings->id_type, (arrow->ids.any ? &arrow->ids : &arrow->empty_ids)->name,
+           ID_TYPE_BYTES);
     TRY(old_store_compare(&findings->heritage, &importer->reading, importer->first,
                           findings->weight_doubt, error));
     if (!findings->weight_doubt[0])

@@ -319,7 +319,7 @@ static weir_status start_workers(arrow_reader *reader, weir_error *error) {
     return WEIR_OK;
 }
 
-static weir_status sum_up(const arrow_reader *reader, id_type *ids, weir_error *error) {
+static weir_status sum_up(const arrow_reader *reader, weir_error *error) {
     reader_job *job = reader->job;
     row_tallies tallies = {0};
     for (arrow_worker *worker = reader->workers; worker < reader->workers + reader->worker_count;
@@ -330,8 +330,6 @@ static weir_status sum_up(const arrow_reader *reader, id_type *ids, weir_error *
             snprintf(job->reading.weight_doubt, WEIR_MAX_DOUBT, WEIGHTS_NOT_ALL_NUMBERS);
     }
     tallies.rows = reader->table.rows - tallies.missing;
-    for (column_role end = 0; end < reader->ends; end++)
-        id_type_add(ids, job->options->bipartite ? "u" : reader->columns[end].type.name);
     return evidence_end(job->evidence, job, reader->dialect, &tallies, error);
 }
 
@@ -340,6 +338,9 @@ static weir_status read_table(arrow_reader *reader, arrow_import *import, table_
     arrow_roles *roles = kind == TABLE_EDGES ? &import->edges : &reader->list;
     arrow_table *table = &reader->table;
     TRY(arrow_roles_assign(roles, reader->job, table, kind, reader->columns, error));
+    for (column_role end = 0; end <= ROLE_TARGET && reader->columns[end].child >= 0; end++)
+        id_type_add(table->rows > 0 ? &import->ids : &import->empty_ids,
+                    reader->job->options->bipartite ? "u" : reader->columns[end].type.name);
     if (table->rows == 0)
         return WEIR_OK;
     reader->dialect = &roles->dialect;
@@ -353,7 +354,7 @@ static weir_status read_table(arrow_reader *reader, arrow_import *import, table_
         TRY(take_group(reader, error));
         batch_group_release(reader->taken);
     }
-    return sum_up(reader, &import->ids, error);
+    return sum_up(reader, error);
 }
 
 weir_status arrow_read(arrow_import *import, reader_job *job, table_kind kind,

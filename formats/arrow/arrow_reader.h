@@ -8,6 +8,7 @@
 typedef struct arrow_import {
     arrow_roles edges;
     id_type ids;
+    id_type empty_ids; /* of the tables with no rows, for a graph that has no others */
 } arrow_import;
 
 /* Takes over `stream`, or if that is NULL reads the file that the job's text names. That text has

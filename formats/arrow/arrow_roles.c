@@ -44,7 +44,7 @@ static char *spell_cell(char *next, const opening *opening, unsigned column,
     char buffer[SPELLING_BYTES];
     if (type->kind == ARROW_TRUTH || type->kind == ARROW_MOMENT)
         return stpcpy(next, type->kind == ARROW_TRUTH ? "true" : "2000-01-01");
-    if (opening->sampled[column].child < 0 ||
+    if (!batch || opening->sampled[column].child < 0 ||
         arrow_locate(&opening->sampled[column], batch, row, &cell) != CELL_PRESENT)
         return stpcpy(next, "NA");
     if (!arrow_holds_ids(type))
@@ -301,6 +301,8 @@ weir_status arrow_roles_assign(arrow_roles *roles, reader_job *job, arrow_table 
         TRY(arrow_table_fetch(table, table->groups, 1, error));
     } else if (status != WEIR_BAD_INPUT || !is_empty(table)) {
         return status;
+    } else {
+        columns[ROLE_SOURCE].child = -1;
     }
     job->reading = table->rows > 0 ? roles->reading : (reading){0};
     job->reading.direction = direction ? direction : job->reading.direction;

@@ -19,7 +19,8 @@ typedef struct arrow_roles {
 } arrow_roles;
 
 /* Opens a table with the columns that have roles, which it gives, and fills the job's reading. The
- * table's first group may hold batches afterwards. If the table has no rows, they mean nothing. */
+ * table's first group may hold batches afterwards. If the table has no rows, it may get no source.
+ */
 weir_status arrow_roles_assign(arrow_roles *roles, reader_job *job, arrow_table *table,
                                table_kind kind, arrow_column columns[ROLES], weir_error *error);
 

@@ -50,7 +50,7 @@ static const struct {
     {"wcc g --order=d", "words --order=degree"},
     {"wcc g --quiet=", "words"},
     {"wcc g --format b", "words binary32 binary64"},
-    {"export g --format ''", "words edges csv csv-exact mtx metis"},
+    {"export g --format ''", "words edges csv csv-exact mtx metis parquet arrow"},
     {"wcc g --device ''", "words auto cpu opencl hybrid sim"},
     {"wcc g --device sim:", "words sim:c2050 sim:v100 sim:a100 sim:h100"},
     {"wcc g --member --or", "words"},

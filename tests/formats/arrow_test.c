@@ -306,6 +306,18 @@ START_TEST(results_have_their_columns_and_nulls) {
 }
 END_TEST
 
+START_TEST(a_table_with_no_rows_is_a_graph_with_no_vertices) {
+    const char *format = id_types[_i].format;
+    ASSERT_OK(load(TABLE(0, COLUMN("a", format, NULL), COLUMN("b", format, NULL)), PLAIN, &error));
+    ck_assert_str_eq(edges(), test_format("source:%s,target:%s directed", format, format));
+    ASSERT_OK(load(TABLE(1, COLUMN("a", format, NULL), COLUMN("b", format, NULL)),
+                   (weir_import_options){.skip_missing = true}, &error));
+    weir_result *result = NULL;
+    ASSERT_OK(weir_wcc(graph, &result, &error));
+    ck_assert_str_eq(rows_of(result), test_format("id:%s,component:%s", format, format));
+}
+END_TEST
+
 /* ---- Faults ---- */
 
 START_TEST(a_wrong_table_is_refused_by_name_and_leaves_nothing) {
@@ -443,6 +455,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_store_keeps_the_type_and_the_command_reads_and_prints_its_ids);
     tcase_add_test(tests, ids_from_text_come_back_as_what_they_look_like);
     tcase_add_test(tests, results_have_their_columns_and_nulls);
+    tcase_add_loop_test(tests, a_table_with_no_rows_is_a_graph_with_no_vertices, 7, 14);
     tcase_add_test(tests, a_wrong_table_is_refused_by_name_and_leaves_nothing);
     tcase_add_test(tests, a_guessed_weight_with_a_null_is_dropped_with_a_doubt);
     tcase_add_test(tests, partitions_are_walked_and_only_the_needed_columns_are_read);
