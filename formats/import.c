@@ -292,6 +292,18 @@ static weir_status read_all(importer *importer, weir_paths inputs, weir_error *e
         return weir_fail(error, WEIR_BAD_INPUT, "%s: --min-weight needs weights: %s",
                          importer->parts ? importer->first : findings->heritage.name,
                          findings->weight_doubt);
+    if (options->build.has_min_weight && importer->spool->edges > 0 && !importer->spool->weighted)
+        return weir_fail(error, WEIR_BAD_INPUT, "%s: --min-weight needs weights, and %s",
+                         importer->parts ? importer->first : findings->heritage.name,
+                         options->unweighted
+                             ? "--unweighted ignores them (import twice, with one option each time)"
+                             : "there are none (to count repeats as weights, import with "
+                               "--duplicates sum, and then import that store with --min-weight)");
+    if (options->build.reverse && importer->parts > 0 && findings->heritage.name[0])
+        return weir_fail(error, WEIR_BAD_INPUT,
+                         "--reverse would turn the edges of the store %s round too (import %s with "
+                         "--reverse first, and then the two stores together)",
+                         findings->heritage.name, importer->first);
     if (findings->weight_doubt[0] && !findings->heritage.weighted)
         spool_drop_weights(importer->spool);
     if (importer->parts == 1 && !importer->listed && !findings->heritage.name[0])

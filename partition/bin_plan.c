@@ -3,12 +3,6 @@
 
 #include "fail.h"
 
-uint64_t job_bin_bound(const job *job) {
-    /* A bin ends at the row limit, or else it and the next hold more than a shard's arcs. */
-    uint64_t bound = 2 * (job->most_arcs / job->shard_arcs) + job->vertices / SHARD_ROWS + 2;
-    return MIN(bound, job->vertices);
-}
-
 typedef struct planner {
     job *job;
     bin_group *group;

@@ -46,6 +46,11 @@ static weir_status sum_up(job *job, weir_error *error) {
     return index_to_id(job, &header->lightest.target, error);
 }
 
+static void size_job(job *job, uint32_t vertices) {
+    job_size(job, vertices);
+    job->order_bytes = job_order_bytes(job);
+}
+
 /* Goes by the most vertices there can be, so that a refusal comes before the work. */
 static weir_status require_memory(job *job, weir_error *error) {
     const spool *spool = job->spool;
@@ -53,7 +58,7 @@ static weir_status require_memory(job *job, weir_error *error) {
     if (!spool->named && spool->greatest_id - spool->least_id < most)
         most = spool->greatest_id - spool->least_id + 1;
     /* No smaller graph has more source ranges than one of just under a power of two. */
-    job_size(job, (uint32_t)MIN((UINT64_C(1) << bit_width(most)) - 1, WEIR_MAX_VERTICES));
+    size_job(job, (uint32_t)MIN((UINT64_C(1) << bit_width(most)) - 1, WEIR_MAX_VERTICES));
     weir_context *context = job->arena.context;
     uint64_t least = MAX(job_least_bytes(job), ID_MAP_BYTES);
     weir_status status = budget_require(context, least, "importing this graph", error);
@@ -87,7 +92,7 @@ static weir_status run(job *job, weir_error *error) {
                           (replay){"leaving out light edges", keep_heavy,
                                    .data = &(double){job->options->min_weight}},
                           error));
-    job_size(job, header->vertices);
+    size_job(job, header->vertices);
     if (job->options->only_components) {
         job->writer->header.order = WEIR_ORDER_INPUT;
         TRY(job_create_array(job, sizeof(uint32_t), &job->out_degrees, error));

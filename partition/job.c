@@ -38,6 +38,12 @@ void job_size(job *job, uint32_t vertices) {
     job->shard_arcs = clamp(size / arc_bytes, 1, MAX(job->most_arcs, 1));
 }
 
+uint64_t job_bin_bound(const job *job) {
+    /* A bin ends at the row limit, or else it and the next hold more than a shard's arcs. */
+    uint64_t bound = 2 * (job->most_arcs / job->shard_arcs) + job->vertices / SHARD_ROWS + 2;
+    return MIN(bound, job->vertices);
+}
+
 static uint64_t bin_table_bytes(const job *job) {
     return (job->writer->header.directed ? 2 : 1) * job_bin_bound(job) * sizeof(bin);
 }
@@ -51,7 +57,7 @@ static uint64_t working_bytes(const job *job) {
            spare / 2)
         spare += MIB;
     uint64_t each = array_bytes((array_shape){job->vertices, 32, true}) + ARRAY_PAGE;
-    return MAX(spare, job_order_bytes(job) + PAGER_LEAST_BYTES) + MOST_ARRAYS * each;
+    return MAX(spare, job->order_bytes + PAGER_LEAST_BYTES) + MOST_ARRAYS * each;
 }
 
 uint64_t job_least_bytes(const job *job) {

@@ -24,10 +24,11 @@ typedef struct job {
     bool spool_has_indexes;
 
     uint32_t vertices;
-    uint64_t most_arcs;  /* before repeats are merged */
-    uint64_t shard_arcs; /* the most in a shard */
-    unsigned width;      /* of an arc's record, as in arcs.h */
-    size_t weight_bytes; /* the most that a weight takes in the store */
+    uint64_t most_arcs;   /* before repeats are merged */
+    uint64_t shard_arcs;  /* the most in a shard */
+    uint64_t order_bytes; /* as job_order_bytes gives them, for so many vertices */
+    unsigned width;       /* of an arc's record, as in arcs.h */
+    size_t weight_bytes;  /* the most that a weight takes in the store */
 
     /* A uint32_t for each position; any of them may be paged. Degrees count repeats, and in an
      * undirected graph the two are one array. */

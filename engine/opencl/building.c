@@ -14,18 +14,7 @@
 #include <sys/stat.h>
 
 #define BUILD_OPTIONS "-cl-std=CL1.2 -w"
-#define MOST_KERNELS 4 /* in a program */
 #define LARGEST_BINARY (16 * MIB)
-
-typedef struct built_program {
-    struct built_program *next;
-    uint64_t key;
-    cl_program program;
-    struct {
-        const char *name;
-        cl_kernel kernel;
-    } kernels[MOST_KERNELS];
-} built_program;
 
 /* A cached file is this, and then the binary. */
 typedef struct binary_header {
@@ -147,15 +136,4 @@ weir_status device_kernel(device *device, const char **sources, size_t count, co
             clCreateKernel(built->program, built->kernels[i].name = name, &code);
     *kernel = built->kernels[i].kernel;
     return device_check(device, code, "clCreateKernel", error);
-}
-
-void device_free_programs(device *device) {
-    for (built_program *built; (built = device->programs);) {
-        device->programs = built->next;
-        for (size_t i = 0; i < MOST_KERNELS && built->kernels[i].kernel; i++)
-            clReleaseKernel(built->kernels[i].kernel);
-        if (built->program)
-            clReleaseProgram(built->program);
-        free(built);
-    }
 }

@@ -60,9 +60,20 @@ weir_status device_open(device *device, weir_error *error) {
     return create_queue(device, &device->copy, error);
 }
 
+static void free_programs(device *device) {
+    for (built_program *built; (built = device->programs);) {
+        device->programs = built->next;
+        for (size_t i = 0; i < MOST_KERNELS && built->kernels[i].kernel; i++)
+            clReleaseKernel(built->kernels[i].kernel);
+        if (built->program)
+            clReleaseProgram(built->program);
+        free(built);
+    }
+}
+
 void device_close(device *device) {
     budget_forget(device->context, device->shelf_owner, 1);
-    device_free_programs(device);
+    free_programs(device);
     if (device->compute)
         clReleaseCommandQueue(device->compute);
     if (device->copy)

@@ -12,6 +12,18 @@
  */
 typedef enum device_state { DEVICE_FIT, DEVICE_FAILED, DEVICE_DROPPED } device_state;
 
+#define MOST_KERNELS 4 /* in a program */
+
+typedef struct built_program {
+    struct built_program *next;
+    uint64_t key;
+    cl_program program;
+    struct {
+        const char *name;
+        cl_kernel kernel;
+    } kernels[MOST_KERNELS];
+} built_program;
+
 typedef struct device {
     weir_context *context;
     unsigned number; /* in weir_list_devices */
@@ -116,6 +128,5 @@ weir_status device_launch(device *device, cl_kernel kernel, const kernel_argumen
  * device owns it, and keeps `name`. */
 weir_status device_kernel(device *device, const char **sources, size_t count, const char *name,
                           cl_kernel *kernel, weir_error *error);
-void device_free_programs(device *device);
 
 #endif

@@ -74,6 +74,20 @@ START_TEST(a_store_whose_tables_are_paged_is_copied_exactly) {
 }
 END_TEST
 
+START_TEST(options_that_would_quietly_give_another_graph_are_refused) {
+    write_file("plain", "1 2\n1 2\n2 3\n");
+    write_file("weighted", "1 2 0.2\n2 3 5\n");
+    shell_expect("weir import plain -o g.weir && weir import g.weir plain --reverse -o g.weir", 1,
+                 "store g.weir round too");
+    shell_expect("weir import weighted --min-weight 1 --unweighted -o h.weir", 1, "ignores them");
+    shell_expect("weir import plain --min-weight 2 --duplicates sum -o h.weir", 1,
+                 "there are none");
+    ck_assert_str_eq(shell_output("weir import plain --duplicates sum -o h.weir && "
+                                  "weir import h.weir --min-weight 2 -o h.weir && weir wcc h.weir"),
+                     "1\t1\n2\t1\n3\t3\n");
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("old store");
     tcase_add_loop_test(tests, a_store_and_new_edges_make_the_store_of_them_all, 0,
@@ -81,6 +95,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_doubt_about_weights_is_handed_on_until_it_is_settled, 0, 2);
     tcase_add_test(tests, inputs_that_disagree_with_a_store_are_refused);
     tcase_add_test(tests, an_undirected_store_taken_as_directed_keeps_both_arcs);
+    tcase_add_test(tests, options_that_would_quietly_give_another_graph_are_refused);
     Suite *suite = suite_create("old store");
     suite_add_tcase(suite, tests);
     tcase_add_loop_test(add_exhaustive_case(suite),
