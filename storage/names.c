@@ -69,9 +69,9 @@ weir_status names_search(name_cursor *cursor, text_span text, uint32_t *position
 }
 
 bool names_is_utf_8(text_span text) {
-    char any = 0;
+    unsigned any = 0;
     for (const char *next = text.start; next < text.end; next++)
-        any |= *next;
+        any |= (unsigned char)*next;
     for (size_t bytes = 0; any & 0x80 && text.start < text.end; text.start += bytes) {
         const unsigned char *next = (const unsigned char *)text.start;
         size_t left = (size_t)(text.end - text.start);

@@ -30,7 +30,7 @@ bool arrow_column_is_sound(const arrow_column *column, const struct ArrowArray *
 }
 
 static double from_half(unsigned bits) {
-    int exponent = bits >> 10 & 31;
+    int exponent = (int)(bits >> 10 & 31);
     double size = exponent == 31 ? NAN
                   : exponent     ? ldexp(1024 + (bits & 1023), exponent - 25)
                                  : ldexp(bits & 1023, -24);

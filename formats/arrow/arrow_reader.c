@@ -207,7 +207,7 @@ static weir_status put_edge(const arrow_reader *reader, arrow_worker *worker, ro
 static weir_status take_row(const arrow_reader *reader, arrow_worker *worker, arrow_row row,
                             weir_error *error) {
     row_id ids[2];
-    ids[1].name = (text_span){0};
+    ids[0].name = ids[1].name = (text_span){0};
     ids[0].number = ids[1].number = 0;
     bool missing = false;
     for (column_role end = 0; end < reader->ends; end++)
