@@ -5,6 +5,7 @@
 #include "signals.h"
 #include "stores.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,6 +148,12 @@ static weir_status run_bench(struct job *job, bench *bench, json_t **results, we
     return write_reports(job, *results, error);
 }
 
+/* The name comes first, since under Python the executable is the interpreter. */
+static const char *own_program(char path[PATH_MAX]) {
+    bool named = strchr(program_invocation_name, '/') && realpath(program_invocation_name, path);
+    return named || realpath("/proc/self/exe", path) ? path : "weir";
+}
+
 weir_status command_bench(struct job *job, weir_error *error) {
     const struct request *request = job->request;
     const option_value *given = job->options;
@@ -164,7 +171,7 @@ weir_status command_bench(struct job *job, weir_error *error) {
                              .keep = given[OPTION_KEEP].text,
                              .scratch = given[OPTION_SCRATCH].text,
                              .name = request->operands[0],
-                             .program = realpath("/proc/self/exe", program) ? program : "weir",
+                             .program = own_program(program),
                              .meter = request->meter,
                              .note = console_note,
                              .data = &job->console,

@@ -1,0 +1,145 @@
+"""Keywords, results and messages."""
+
+import inspect
+import math
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import pytest
+from support import command, random_edges, write_edges
+
+import weir
+from weir._messages import with_keywords
+
+EDGES = [(*edge, 1 + sum(edge) % 7) for edge in random_edges()]
+ROADS = [("a", "b", 1.5), ("b", "c", 2), ("a", "c", 9), ("d", "a", 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "flags"),
+    [
+        ("pagerank", {"damping": 0, "iterations": 2}, "--damping 0 --iterations 2"),
+        ("pagerank", {"weighted": True, "precision": "f32"}, "--weighted --precision f32"),
+        ("pagerank", {"personalize": {3: 1, 5: 2}, "top": 4}, "--personalize seeds.txt --top 4"),
+        ("pagerank", {"personalize": "seeds.txt"}, "--personalize seeds.txt"),
+        (
+            "bfs",
+            {"source": 3, "direction": "in", "parents": True},
+            "--source 3 --direction in --parents",
+        ),
+        (
+            "sssp",
+            {"source": 3, "target": 9, "min_weight": 2},
+            "--source 3 --target 9 --min-weight 2",
+        ),
+        ("wcc", {"labels": "seeds.txt", "memory": "32M"}, "--labels seeds.txt"),
+        ("scc", {"reverse": True, "columns": (1, 2)}, "--reverse"),
+        ("kcore", {"directed": False, "order": "input", "threads": 1}, "--undirected"),
+    ],
+)
+def test_keywords_do_what_the_commands_options_do(name: str, options: Any, flags: str) -> None:
+    write_edges("edges.txt", [*EDGES, EDGES[0]])
+    write_edges("seeds.txt", [(3, 1), (5, 2)])
+    getattr(weir, name)("edges.txt", **options).write("out.tsv")
+    assert Path("out.tsv").read_text() == command(name, "edges.txt", *flags.split())
+
+
+@pytest.mark.parametrize("name", weir.algorithms)
+def test_every_option_of_the_command_is_a_keyword(name: str) -> None:
+    flags = set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", command(name, "--help"), re.MULTILINE))
+    keywords = {
+        word.replace("_", "-") for word in inspect.signature(getattr(weir, name)).parameters
+    }
+    assert flags ^ keywords == {"graph", "help", "stats", "energy"}
+    assert "--" not in getattr(weir.Graph, name).__doc__
+
+
+def test_a_result_is_taken_in_every_form() -> None:
+    with weir.load(ROADS) as graph:
+        hops, path = graph.bfs(source="a"), graph.sssp(source="d", target="c")
+    assert (len(hops), hops.column) == (4, "hops")
+    assert hops.to_dict() == {"a": 0, "b": 1, "c": 1, "d": None}
+    assert hops.to_numpy().tolist() == [0, 1, 1, math.inf]
+    assert hops.top(2).to_arrow().to_pydict() == {"id": ["a", "b"], "hops": [0, 1]}
+    assert list(path.to_dict().items()) == [("d", 0), ("a", 1), ("b", 2.5), ("c", 4.5)]
+
+
+def test_graphs_and_results_are_shown_readably() -> None:
+    graph = weir.load([("<a>", "b\x1b", 2), ("c", "b\x1b", 1)])
+    assert repr(graph).endswith(": 3 vertices, 2 edges, directed, weighted>")
+    distances = graph.sssp(source="<a>")
+    assert repr(distances).splitlines() == [
+        "SSSP of 3 vertices, 2 reached. The nearest:",
+        "id       distance",
+        "<a>      0",
+        r"'b\x1b'  2",
+    ]
+    assert "<td>&lt;a&gt;</td>" in distances._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "words"),
+    [
+        ({"dampin": 0.5}, TypeError, "did you mean 'damping'"),
+        ({"source": "a"}, TypeError, "unexpected keyword argument 'source'"),
+        ({"damping": -1}, ValueError, "damping="),
+        ({"damping": 2}, ValueError, "damping"),
+        ({"tolerance": 0}, ValueError, "above 0"),
+        ({"threads": 2**40}, ValueError, "too large"),
+        ({"weighted": "no"}, TypeError, "True or False"),
+        ({"memory": "lots"}, ValueError, "512M"),
+        ({"duplicates": "mean"}, ValueError, "'sum'"),
+        ({"iterations": 3, "tolerance": 0.1}, ValueError, "together"),
+        ({"personalize": ["z"]}, KeyError, "'z' is not in the graph"),
+        ({"memory": "1M"}, MemoryError, "raise memory="),
+        ({"max_iterations": 1}, weir.ConvergenceError, "raise max_iterations= or tolerance="),
+        ({"output": "ranks.json"}, ValueError, "named like"),
+    ],
+)
+def test_failures_are_ordinary_exceptions(options: Any, kind: type[Exception], words: str) -> None:
+    with pytest.raises(kind, match=words):
+        weir.pagerank(ROADS, **options)
+
+
+def test_messages_name_keywords() -> None:
+    for flags, keywords in {
+        "(give --directed or --undirected)": "(give directed=True or directed=False)",
+        "(--columns 1,3 reads them so)": "(columns=(1, 3) reads them so)",
+        "give --format adjacency, or --skip-lines 1.": 'give format="adjacency", or skip_lines=1.',
+        "(--member chooses another)": "(member= chooses another)",
+        "a--top.csv (iconv --list names them)": "a--top.csv (iconv --list names them)",
+    }.items():
+        assert with_keywords(flags) == keywords
+
+
+def test_a_warning_points_at_the_callers_line() -> None:
+    graph = weir.load([(1, 2)], vertices=[3])
+    with pytest.warns(weir.WeirWarning, match="save_vertices=") as caught:
+        graph.export("edges.txt")
+    assert caught[0].filename == __file__
+    graph.export("edges.txt", save_vertices="ids.txt")
+    assert weir.load("edges.txt", vertices="ids.txt").vertices == 3
+
+
+def test_weighted_pagerank_refuses_repeats_that_were_merged_unasked() -> None:
+    with pytest.raises(ValueError, match='duplicates="sum"'):
+        weir.load([*ROADS, ("a", "b", 7)]).pagerank(weighted=True)
+
+
+def test_csv_by_name_alone_never_changes_an_id() -> None:
+    components = weir.wcc([("=1", "b")])
+    with pytest.raises(ValueError, match="csv-exact"):
+        components.write("out.csv")
+    assert os.listdir() == []
+    components.write("out.csv", output_format="csv-exact")
+    assert Path("out.csv").read_text().splitlines() == ["id,component", "=1,=1", "b,=1"]
+
+
+def test_a_finished_run_removes_its_checkpoint() -> None:
+    with pytest.raises(weir.ConvergenceError):
+        weir.pagerank(EDGES, checkpoint="saved", checkpoint_every=1e-9, max_iterations=3)
+    assert os.listdir("saved") == ["checkpoint"]
+    assert weir.pagerank(EDGES, checkpoint="saved").to_dict() == weir.pagerank(EDGES).to_dict()
+    assert os.listdir("saved") == []

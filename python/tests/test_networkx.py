@@ -1,0 +1,85 @@
+"""The backend against NetworkX itself, on seeded graphs of each class."""
+
+import copy
+import pickle
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+nx = pytest.importorskip("networkx")
+pytest.importorskip("scipy")
+if "weir" not in nx.config.backends:
+    pytest.skip("weir is not installed, so NetworkX cannot find it", allow_module_level=True)
+pytestmark = pytest.mark.filterwarnings("ignore:Note. conversions to backend graphs")
+
+
+def random_graph(seed: int) -> Any:
+    """With loops, lone nodes, weights of 0 and none, and nodes of mixed types."""
+    chance = random.Random(seed)
+    graph = (nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph)[seed % 4]()
+    nodes = [chance.choice((n, -n, str(n), (n, n))) for n in range(1, 25)]
+    graph.add_nodes_from(nodes)
+    for _ in range(chance.randrange(15, 60)):
+        weight = chance.randrange(5) * (1 if seed % 8 < 4 else 0.37)
+        graph.add_edge(*chance.choices(nodes, k=2), **({"weight": weight} if weight != 4 else {}))
+    return graph
+
+
+def outcome(name: str, *arguments: object, **options: object) -> Any:
+    try:
+        answer = getattr(nx, name)(*arguments, **options)
+        return list(answer) if isinstance(answer, Iterator) else answer
+    except (nx.NetworkXException, KeyError, ZeroDivisionError) as failure:
+        return type(failure)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_answers_and_exceptions_are_networkxs(seed: int) -> None:
+    graph = random_graph(seed)
+    first, second = list(graph)[:2]
+    calls: list[tuple[Any, ...]] = [
+        ("connected_components",),
+        ("weakly_connected_components",),
+        ("number_strongly_connected_components",),
+        ("strongly_connected_components",),
+        ("is_connected",),
+        ("single_source_shortest_path_length", first, 1.5),
+        ("single_source_dijkstra_path_length", first, 3),
+        ("shortest_path_length", None, first, "weight"),
+    ]
+    for end in (first, second, "absent"):
+        calls += [(name, end) for name in ("descendants", "ancestors", "node_connected_component")]
+        for name in ("has_path", "dijkstra_path_length", "shortest_path_length"):
+            calls += [(name, first, end), (name, end, second)]
+    for name, *arguments in calls:
+        ours = outcome(name, graph, *arguments, backend="weir")
+        assert ours == outcome(name, graph, *arguments), (name, arguments)
+
+    for options in (
+        {},
+        {"weight": None, "tol": 1e-3},
+        {"personalization": {first: 2, "absent": 1}},
+    ):
+        ranks = nx.pagerank(graph, backend="weir", **options)
+        assert ranks == pytest.approx(nx.pagerank(graph, **options), abs=1e-14)
+    simple = nx.Graph(graph)
+    simple.remove_edges_from(list(nx.selfloop_edges(simple)))
+    assert nx.core_number(simple, backend="weir") == nx.core_number(simple)
+
+
+@pytest.mark.parametrize("weight", [-1, None, float("nan"), float("inf"), 2**60, 10**400, 1j])
+def test_weights_that_would_give_another_answer_are_declined(weight: object) -> None:
+    graph = nx.DiGraph([(0, 1, {"weight": weight})])
+    with pytest.raises(NotImplementedError):
+        nx.single_source_dijkstra_path_length(graph, 0, backend="weir")
+
+
+def test_a_graph_can_still_be_changed_copied_and_pickled() -> None:
+    graph = nx.path_graph(3)
+    assert nx.is_connected(graph, backend="weir")
+    for twin in (pickle.loads(pickle.dumps(graph)), copy.deepcopy(graph)):
+        assert nx.is_connected(twin, backend="weir")
+        twin.add_node(9)
+        assert not nx.is_connected(twin, backend="weir")

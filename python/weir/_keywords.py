@@ -1,0 +1,117 @@
+"""The keywords, which are the command's options, and the values that each takes."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from ._library import ffi
+
+Path = str | os.PathLike[str]
+OutputFormat = Literal["tsv", "csv", "csv-exact", "graphalytics", "parquet", "arrow"]
+ExportFormat = Literal["edges", "csv", "csv-exact", "mtx", "metis", "parquet", "arrow"]
+
+
+class Settings(TypedDict, total=False):
+    """Where and how the work is done."""
+
+    memory: int | str | None
+    threads: int | None
+    scratch: Path | None
+    device: str | None
+    device_memory: int | str | None
+    io: Literal["auto", "uring", "pread"] | None
+    simd: Literal["auto", "scalar", "avx2", "avx512"] | None
+    checkpoint: Path | None
+    checkpoint_every: float | None
+    encoding: str | None
+    quiet: bool | None
+    verbose: bool | None
+
+
+class Reading(TypedDict, total=False):
+    """How a source becomes a graph."""
+
+    columns: str | Sequence[str | int] | None
+    directed: bool | None
+    undirected: bool | None
+    vertices: Any
+    save: Path | None
+    reverse: bool | None
+    unweighted: bool | None
+    min_weight: float | None
+    duplicates: Literal["min", "max", "sum", "keep"] | None
+    drop_loops: bool | None
+    bipartite: bool | None
+    skip_missing: bool | None
+    format: str | None
+    member: str | None
+    header: bool | None
+    no_header: bool | None
+    delimiter: str | None
+    skip_lines: int | None
+    text_ids: bool | None
+    allow_partial: bool | None
+    order: Literal["auto", "degree", "blocked", "metis", "input"] | None
+    shard_size: int | str | None
+
+
+class Finishing(TypedDict, total=False):
+    """What becomes of any algorithm's result."""
+
+    top: int | None
+    labels: Path | Sequence[Path] | None
+    output: Path | None
+    output_format: OutputFormat | None
+
+
+class Running(Finishing, total=False):
+    """For type checkers alone: each algorithm takes those that the library's table gives it."""
+
+    damping: float | None
+    tolerance: float | None
+    max_iterations: int | None
+    iterations: int | None
+    weighted: bool | None
+    precision: Literal["f64", "f32"] | None
+    personalize: Path | Mapping[Any, float] | Iterable[Any] | None
+    source: Any
+    target: Any
+    parents: bool | None
+    direction: Literal["out", "in", "both"] | None
+
+
+class Loading(Settings, Reading, total=False):
+    """Those of `load`."""
+
+
+class Everything(Loading, Running, total=False):
+    """Those of an algorithm that is given a source."""
+
+
+def _named_by(enumeration: str, prefix: str) -> dict[str, int]:
+    elements = ffi.typeof(enumeration).relements.items()
+    return {
+        name.removeprefix(prefix).lower().replace("_", "-"): value
+        for name, value in sorted(elements, key=lambda element: element[1])
+        if not name.endswith(("_DEFAULT", "_NUMBERED"))
+    }
+
+
+def _export_formats() -> dict[str, int]:
+    formats = _named_by("weir_export_format", "WEIR_EXPORT_")
+    return {name.replace("matrix-market", "mtx"): value for name, value in formats.items()}
+
+
+CHOICES: dict[str, dict[str, int]] = {
+    "io": _named_by("weir_io", "WEIR_IO_"),
+    "simd": _named_by("weir_simd", "WEIR_SIMD_"),
+    "device": _named_by("weir_device_choice", "WEIR_DEVICE_"),
+    "duplicates": _named_by("weir_duplicates", "WEIR_DUPLICATES_"),
+    "order": _named_by("weir_order", "WEIR_ORDER_"),
+    "output_format": _named_by("weir_format", "WEIR_"),
+    "format": _export_formats(),
+    "direction": {
+        name.partition("-")[0]: value for name, value in _named_by("weir_along", "WEIR_").items()
+    },
+    "precision": {"f64": False, "f32": True},
+}
