@@ -65,8 +65,8 @@ static weir_status do_nothing(weir_task *task, void *state, weir_error *error) {
 }
 
 static const weir_job degrees = {"degrees", do_nothing,
-                                 .arrays[1] = {sizeof(uint32_t), WEIR_OUT_DEGREES}, .result = 1,
-                                 .kind = WEIR_COUNTS};
+                                 .arrays[1] = {sizeof(uint32_t), .start = WEIR_OUT_DEGREES},
+                                 .result = 1, .kind = WEIR_COUNTS};
 
 /* A search along the lightest arc is short, and leaves the lists on the device. */
 static weir_status load(trial *trial, weir_error *error) {
