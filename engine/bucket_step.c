@@ -98,6 +98,7 @@ static uint32_t hold_back(const pass *pass, uint32_t span, uint32_t *vertices, u
                      sent = pass->task->sets[buckets.sent];
     const void *entries = pass->task->arrays[buckets.priorities]->bytes;
     uint32_t kept = 0, held = 0, resent = 0, *later = vertices + SPAN_VERTICES;
+    double limit = buckets.own.spans && buckets.limit ? buckets.limit : INFINITY;
     const double bars[] = {INFINITY, 0}; /* added, so that no branch depends on who waits */
     double least = INFINITY, least_held = INFINITY, most = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
@@ -105,8 +106,8 @@ static uint32_t hold_back(const pass *pass, uint32_t span, uint32_t *vertices, u
         double value = priority(buckets.type, entries, vertex);
         bool waits = value > buckets.own.end;
         later[held] = vertices[kept] = vertex;
-        held += waits;
-        kept += !waits;
+        held += waits & (value <= limit);
+        kept += !waits & (value <= limit);
         double if_held = value + bars[waits], if_kept = value - bars[!waits];
         least = value < least ? value : least;
         least_held = if_held < least_held ? if_held : least_held;

@@ -286,6 +286,7 @@ typedef struct weir_buckets {
     double floor;   /* after a step: no priority in the set, or waiting, is below this */
     double ceiling; /* and none in the set is above this */
     uint64_t count; /* of the set */
+    double limit;   /* the job may set this: unless it is 0, greater priorities may be dropped */
     struct {
         double width, end, least_waiting;
         uint64_t waiting, work, resent, resent_seen;

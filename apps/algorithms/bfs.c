@@ -20,7 +20,10 @@ static weir_status revise(weir_task *task, search *search, weir_error *error) {
         search->buckets = (weir_buckets){DISTANCES, WEIR_U32, WAITING, .sent = REACHED};
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
     }
-    while (search->buckets.count > 0) {
+    for (uint32_t hops = WEIR_NONE; search->buckets.count > 0;) {
+        if (search->target != WEIR_NONE)
+            TRY(weir_get(task, DISTANCES, search->target, &hops, error));
+        search->buckets.limit = hops;
         TRY(weir_edge_step(task, REVISE, FRONTIER, FRONTIER, search->buckets.ceiling + 1, error));
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
         TRY(weir_end_round(task, -1, error));

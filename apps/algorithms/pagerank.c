@@ -106,7 +106,7 @@ static weir_status finish(weir_task *task, pagerank *run, weir_error *error) {
 static weir_status iterate(weir_task *task, void *state, weir_error *error) {
     pagerank *run = state;
     TRY(run->started ? WEIR_OK : start(task, run, error));
-    while (!run->done && run->pace.steps < run->most_steps) {
+    while (!run->done && !pace_is_stuck(&run->pace) && run->pace.steps < run->most_steps) {
         /* A message gives its rank back but for the last bit, which could part equal ranks. So a
          * step that is likely to be the last leaves them whole. */
         bool likely =
@@ -121,6 +121,7 @@ static weir_status iterate(weir_task *task, void *state, weir_error *error) {
         if (run->whole && !run->done) {
             weir_vertex_work work = work_for(run, SPLITS, 0, messages_of(run));
             TRY(weir_vertex_step(task, &work, NULL, error));
+            run->whole = false;
         }
         TRY(weir_end_round(
             task, run->done ? 1 : run->pace.steps / pace_steps(&run->pace, run->most_steps),
@@ -181,6 +182,12 @@ static weir_status judge(const weir_graph_info *info, const pagerank *run, weir_
         return weir_fail(error, WEIR_BAD_INPUT,
                          "%s: the weights are too extreme for PageRank at this precision",
                          info->name);
+    if (!run->done && pace_is_stuck(&run->pace))
+        return weir_fail(error, WEIR_NOT_CONVERGED,
+                         "%s: PageRank has not converged: rounding keeps each step's change near "
+                         "%g, and the tolerance is %g (raise --tolerance%s)",
+                         info->name, run->pace.residual, run->pace.tolerance,
+                         run->kind & SINGLE ? ", or use --precision f64" : "");
     if (info->vertices > 0 && !run->done)
         return weir_fail(
             error, WEIR_NOT_CONVERGED,

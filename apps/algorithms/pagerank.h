@@ -22,6 +22,8 @@ typedef struct pace {
 
     uint32_t steps, fast; /* taken so far; whether the next is faster than a plain one */
     uint32_t stalls, marked_step, slow_steps;
+    uint32_t setbacks,
+        unused;             /* plain steps that did not shrink it, which only rounding can cause */
     double residual, ratio; /* the last, and that over the one before */
     double rate;            /* by which momentum should shrink it; 0 before any faster step */
     double least_residual, marked_residual;
@@ -31,6 +33,8 @@ pace pace_start(const weir_graph_info *info, const weir_pagerank_options *option
 
 /* Counts a step, and chooses the kind of the next. */
 void pace_learn(pace *pace, double residual);
+
+bool pace_is_stuck(const pace *pace);
 
 /* About how many steps there will be in all, and at most `most`. */
 double pace_steps(const pace *pace, uint64_t most);

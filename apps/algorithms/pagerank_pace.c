@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MOST_STALLS 8 /* faster steps with no progress, after which the rest are plain */
+#define MOST_SETBACKS 32
 
 pace pace_start(const weir_graph_info *info, const weir_pagerank_options *options) {
     bool hastens = options->tolerance > 0 && options->damping < 1;
@@ -54,7 +55,13 @@ static void steer(pace *pace) {
 void pace_learn(pace *pace, double residual) {
     pace->ratio = pace->steps++ ? residual / pace->residual : pace->damping;
     pace->residual = residual;
+    pace->setbacks += pace->ratio >= 1 && pace->damping < 1 && pace->tolerance > 0 &&
+                      (pace->rate == 0 || pace->stalls > MOST_STALLS);
     steer(pace);
+}
+
+bool pace_is_stuck(const pace *pace) {
+    return pace->setbacks > MOST_SETBACKS;
 }
 
 /* The residual falls by a nearly constant ratio. Before that is known, the damping bounds the

@@ -67,6 +67,7 @@ static weir_status relax(weir_task *task, void *state, weir_error *error) {
     for (double target = INFINITY; search->buckets.count > 0;) {
         if (search->target != WEIR_NONE)
             TRY(distance_of(task, search, search->target, &target, error));
+        search->buckets.limit = target;
         if (target < search->buckets.floor)
             break;
         /* Rounds settle vertices, unless a hidden negative weight leads round a cycle. */

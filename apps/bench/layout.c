@@ -298,7 +298,8 @@ static void add_method(report *report, const json_t *results) {
         "Figures are medians of %.0f run%s, ± half their range. weir %s reads from disk "
         "while it computes, and \"disk\" is the share of that time which its bytes take "
         "at the disk's rate. Memory and bytes read from disk are those of a whole process. On "
-        "every platform, the total joules are those of preparing and of that whole process, and "
+        "every platform, the total joules are those of preparing and of that whole process, whose "
+        "start the total time leaves out, and "
         "the joules of computing are that process's mean power for its compute time. weir's "
         "answers are compared at every vertex with a run of its library on the CPU, and are right "
         "if a peer agrees.",

@@ -38,7 +38,7 @@ FIXED(weir_dense_work, 104, again, 56);
 FIXED(weir_visits, 224, count, 216);
 FIXED(weir_vertex_work, 48, read_only, 44);
 FIXED(weir_tally, 48, least, 40);
-FIXED(weir_buckets, 120, count, 40);
+FIXED(weir_buckets, 128, limit, 48);
 FIXED(weir_device_info, 480, unusable, 408);
 FIXED(weir_device_stats, 240, seconds, 168);
 FIXED(weir_stats, 3984, devices, 80);

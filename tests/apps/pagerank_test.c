@@ -100,11 +100,26 @@ START_TEST(it_stays_in_memory_with_sixteen_bytes_a_vertex) {
 }
 END_TEST
 
+START_TEST(a_run_that_falls_short_says_why) {
+    fixture fixture = fixture_open(sample_make((sample_recipe){
+        SHAPE_OUT_STAR, 1000, .weights = WEIGHTS_8_BITS, .options.direction = WEIR_UNDIRECTED}));
+    weir_result *result = NULL;
+    weir_pagerank_options options = {.max_iterations = 2, .weighted = true};
+    ASSERT_FAILS(weir_pagerank(fixture.graph, &options, &result, NULL, &error), WEIR_NOT_CONVERGED,
+                 "--max-iterations");
+    options = (weir_pagerank_options){.tolerance = 1e-7, .single_precision = true};
+    ASSERT_FAILS(weir_pagerank(fixture.graph, &options, &result, NULL, &error), WEIR_NOT_CONVERGED,
+                 "--precision f64");
+    fixture_close(&fixture);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("pagerank");
     TCase *tests = tcase_create("pagerank");
     tcase_add_loop_test(tests, one_more_plain_step_changes_little_and_plain_steps_are_no_fewer, 0,
                         3 * VARIED_RECIPES);
+    tcase_add_test(tests, a_run_that_falls_short_says_why);
     suite_add_tcase(suite, tests);
     TCase *exhaustive = add_exhaustive_case(suite);
     tcase_add_loop_test(

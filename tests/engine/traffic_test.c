@@ -61,6 +61,22 @@ START_TEST(nor_has_one_of_a_grid_in_rows_and_its_answers_are_the_same) {
     const char *path = store_sample(&grid);
     for (test_job job = JOB_BFS; job <= JOB_SSSP; job++)
         ck_assert_uint_eq(digest_within(path, 8 * MIB, job), digest_within(path, 256 * MIB, job));
+    weir_search_options near = {524800, .has_target = true, .target = 524800 + 330 * 1024};
+    for (int weighted = 0; weighted < 2; weighted++) {
+        weir_row ends[2];
+        for (size_t roomy = 0; roomy < 2; roomy++) {
+            weir_result *way = NULL;
+            weir_graph *graph =
+                open_alone(path, (weir_context_options){.memory = (roomy ? 256 : 8) * MIB});
+            ASSERT_OK((weighted ? weir_sssp : weir_bfs)(graph, &near, &way, &error));
+            ck_assert_uint_lt(weir_context_stats(weir_graph_context(graph)).arcs, 3 * grid.edges);
+            ASSERT_OK(weir_result_read(way, weir_result_describe(way)->rows - 1, 1, &ends[roomy],
+                                       &error));
+            weir_result_free(way);
+            close_alone(graph);
+        }
+        ck_assert(ends[0].id == near.target && ends[0].real == ends[1].real);
+    }
 }
 END_TEST
 
