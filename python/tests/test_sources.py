@@ -93,6 +93,23 @@ def test_a_frame_is_read_by_its_own_labels_and_only_where_asked() -> None:
         weir.load(frame)
 
 
+def test_several_frames_are_each_read_by_their_labels() -> None:
+    pandas = importorskip("pandas")
+    frames = [pandas.DataFrame([[7, 8, n + 1, n]]) for n in (1, 2)]
+    assert weir.bfs(frames, columns=(3, 2), source=1).to_dict() == {1: 0, 2: 1, 3: 2}
+
+
+def test_ids_that_pandas_made_reals_are_integers_and_a_series_is_a_dict() -> None:
+    pandas = importorskip("pandas")
+    graph = weir.load(pandas.DataFrame({"src": [1, 2], "dst": [3, None]}), skip_missing=True)
+    assert graph.pagerank(personalize=pandas.Series({3: 1})).to_dict() == {1: 0, 3: 1}
+
+
+def test_a_name_is_never_taken_for_a_columns_number() -> None:
+    with pytest.raises(ValueError, match="give its number"):
+        weir.load({"0": [1], "1": [2], "2": [3]}, columns=("1", "2"))
+
+
 def test_polars_and_duckdb_read_a_result() -> None:
     components = weir.wcc([("a", "b"), ("c", "d")])
     expected = [("a", "a"), ("b", "a"), ("c", "c"), ("d", "c")]
@@ -140,6 +157,8 @@ def test_a_producer_that_fails_raises_its_own_exception_and_leaves_nothing() -> 
         (([1, 2], [3]), ValueError, "differ in length"),
         ([(1, 2), (2, 3, 4)], ValueError, "some have a weight"),
         (np.zeros((2, 9)), ValueError, r"tuple\(array\)"),
+        (1 - np.eye(3), ValueError, "adjacency matrix"),
+        ({1: [2, 3], 2: [3, 1]}, TypeError, "names as keys"),
         (np.array([[1.5, 2]]), ValueError, "not all integers"),
         (7, TypeError, "cannot read a graph from int"),
         ("absent.txt", FileNotFoundError, "absent.txt"),

@@ -8,7 +8,6 @@ import itertools
 import numbers
 import os
 import uuid
-from collections.abc import Mapping
 from typing import Any
 
 from . import _messages, _options
@@ -56,7 +55,7 @@ def _seeds(graph: Handle, given: Any, memory: Memory) -> Any:
     """An array of weir_input."""
     if isinstance(given, str | os.PathLike):
         return _read_seeds(graph, _options.path("personalize", given), memory)
-    pairs = given.items() if isinstance(given, Mapping) else zip(given, itertools.repeat(1))
+    pairs = given.items() if hasattr(given, "items") else zip(given, itertools.repeat(1))
     numbered = not lib.weir_graph_describe(graph.pointer).named
 
     def number(vertex: Any) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+import os
 import textwrap
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
@@ -172,6 +173,8 @@ def _run(
     memory = Memory()
     arguments = algorithm.prepare(given, memory)
     labels = _options.paths("labels", given.get("labels", []))
+    for path in labels:
+        os.stat(path)
     if "output_format" in given and "output" not in given:
         raise ValueError("output_format= needs output=FILE")
     with contextlib.ExitStack() as stack:

@@ -140,7 +140,11 @@ def context_options(given: Keywords, memory: Memory) -> Any:
 def _columns(value: str | Iterable[object]) -> str:
     if isinstance(value, str):
         return value
-    return ",".join(map(str, value))
+    columns = list(value)
+    for column in columns:
+        if isinstance(column, str) and (column.isdigit() or "," in column):
+            raise ValueError(f"columns= cannot take the name {column!r} (give its number, from 1)")
+    return ",".join(map(str, columns))
 
 
 def _delimiter(value: str) -> bytes:

@@ -97,8 +97,13 @@ def obtain(
         context.work(lib.weir_graph_open, context.pointer, memory.string(paths[0]), graph.place)
         return graph
 
-    reading = dict(reading)
-    tables = [t for part in parts if not _options.is_path(part) for t in _tables_of(part, reading)]
+    tables, implied = [], dict[str, Any]()
+    for part in parts:
+        if not _options.is_path(part):
+            own = dict(reading)
+            tables += _tables_of(part, own)
+            implied |= {name: own[name] for name in own if own[name] is not reading.get(name)}
+    reading = reading | implied
     options = _options.import_options(reading, memory)
     options.build.for_run = True
     if purpose:

@@ -5,7 +5,7 @@ Other packages are never imported here: an object of theirs can exist only if th
 
 import numbers
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ._options import Keywords
@@ -50,25 +50,35 @@ def vertex_list(ids: Any, name: str = "the vertices") -> Table:
     return Table(_table(name, [("id", ids)]), name, True)
 
 
+def _whole_if_exact(column: Any) -> Any:
+    """pandas makes reals of integers as soon as one is missing, and they stay so."""
+    if getattr(column.dtype, "name", "") != "float64" or not column.abs().max() < 2**53:
+        return column
+    return column if (column % 1 > 0).any() else column.astype("Int64")
+
+
 def _frame(frame: Any, reading: Keywords) -> Table:
     """Only the columns that are asked for are converted. A frame's own labels come before numbers
     from 1."""
     name, asked = "the data frame", reading.get("columns", ())
     asked = asked.split(",") if isinstance(asked, str) else list(asked)
-    if asked and all(label in frame.columns for label in asked):
+    if len(asked) in (2, 3) and all(label in frame.columns for label in asked):
         frame = frame[asked]
         if not all(isinstance(label, str) and label.isidentifier() for label in asked):
-            reading["columns"] = range(1, len(asked) + 1)
-    return Table(_table(name, ((str(label), column) for label, column in frame.items())), name)
+            reading["columns"] = _ENDS[: len(asked)]
+            frame = frame.set_axis(reading["columns"], axis="columns")
+    columns = ((str(label), _whole_if_exact(column)) for label, column in frame.items())
+    return Table(_table(name, columns), name)
 
 
 def _array(array: Any) -> Table:
     name = "the array"
     if array.dtype.names:
         return Table(_table(name, ((field, array[field]) for field in array.dtype.names)), name)
-    if array.ndim != 2 or array.shape[1] not in (2, 3):
+    is_adjacency = array.shape == (3, 3) and (array.diagonal() == 0).all()
+    if array.ndim != 2 or array.shape[1] not in (2, 3) or is_adjacency:
         raise ValueError(
-            f"an array of edges has 2 or 3 columns, and this has the shape {array.shape} (give "
+            f"{name}, of shape {array.shape}, does not look like a row for each edge (give "
             "tuple(array) for a row of sources and one of targets, or "
             "scipy.sparse.csr_array(array) for an adjacency matrix)"
         )
@@ -145,7 +155,11 @@ def edge_tables(source: Any, reading: Keywords) -> list[Table]:
         return _networkx(source, reading)
     if hasattr(source, "__arrow_c_stream__"):
         return [Table(source, f"the {type(source).__name__}")]
-    if isinstance(source, Mapping):
+    if isinstance(source, dict):
+        if not all(isinstance(name, str) and is_column(source[name]) for name in source):
+            raise TypeError(
+                "a dict must have columns' names as keys, and lists or arrays as values"
+            )
         named = ((str(name), values) for name, values in source.items())
         return [Table(_table("the columns", named), "the columns")]
     if isinstance(source, tuple):
