@@ -1,5 +1,4 @@
-/* weir's own algorithms as workloads, and the plain answers that check them. Components have no
- * kernel, so they are not here. */
+/* weir's own algorithms as workloads, and the plain answers that check them. */
 #include "workloads.h"
 
 #include <math.h>
@@ -73,7 +72,6 @@ bool run_pagerank(trial *trial) {
     return true;
 }
 
-/* Sparse rounds stay on the CPU. */
 static void note_share(trial *trial, const weir_stats *before) {
     weir_stats after = weir_context_stats(trial->request->context);
     if (trial->sim)
