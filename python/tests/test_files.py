@@ -117,7 +117,7 @@ def test_the_command_loads_pyarrow_only_when_it_is_needed() -> None:
 
 
 def test_the_command_ends_by_ctrl_c_without_a_word() -> None:
-    line = ["weir", "generate", "uniform", "--scale", "30"]
+    line = ["weir", "generate", "uniform", "--scale", "18"]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as running:
         assert running.stdout and running.stdout.read(1)
         running.send_signal(signal.SIGINT)

@@ -20,7 +20,7 @@ import weir
 from weir import _progress
 
 EDGES = random_edges()
-ENDLESS = 2**32 - 1  # iterations
+ENDLESS = 2**26  # iterations, which take minutes
 
 
 class Terminal(io.StringIO):
@@ -55,7 +55,7 @@ def test_progress_shows_and_ctrl_c_stops_a_run(monkeypatch: pytest.MonkeyPatch) 
 def test_ctrl_c_stops_a_stalled_producer_and_leaves_nothing() -> None:
     def stall() -> Any:
         os.kill(os.getpid(), signal.SIGINT)
-        time.sleep(600)
+        time.sleep(120)
 
     schema = pa.schema({"source": pa.int64(), "target": pa.int64()})
     with pytest.raises(KeyboardInterrupt):
