@@ -21,6 +21,10 @@
 
 #define LEAST_GAIN 0.1 /* of a job's time; the rates are no better than that */
 
+/* About what a device needs: for each vertex, and for each arc of a search. */
+#define DEVICE_VERTEX_BYTES 24.0
+#define DEVICE_ARC_BYTES 8
+
 /* Arcs a second on one thread, rounded from docs/performance.md, until a check has measured them.
  */
 static const double usual_rates[WEIR_MEASURES] = {5e8, 5e8, 1.5e9, 6e7, 1e9};
@@ -97,27 +101,32 @@ typedef struct forecast {
     double readying;
 } forecast;
 
-/* Passes are shared, so their rates add up. A search goes to a device whole, if the graph fits. */
+static double room_of(const weir_context *context, const weir_device_info *info) {
+    uint64_t most = context->options.device_memory ? context->options.device_memory : UINT64_MAX;
+    return (double)MIN(most,
+                       info->shares_memory ? context->options.memory / 2 : info->memory / 8 * 7);
+}
+
+/* Passes are shared, so their rates add up. A search goes to a device whole, if its lists fit. The
+ * rates were measured on a graph with hubs, and say nothing of the many small rounds of others. */
 static forecast foresee(const weir_context *context, const candidate *one, const job_outline *job) {
     const weir_graph_info *graph = weir_graph_describe(job->graph);
-    const double *rates = one->report.rates;
-    bool dense = job->measure == WEIR_RESIDENT_PASS;
-    double arcs = (double)graph->arcs;
-    double memory = (double)(one->info.shares_memory ? context->options.memory / 2
-                                                     : one->info.memory - one->info.memory / 8);
-    if (context->options.device_memory)
-        memory = fmin(memory, (double)context->options.device_memory);
-    double bytes = (double)(dense ? graph->tile_bytes : graph->bytes - graph->tile_bytes);
-    double kept = fmax(fmin((memory - 16.0 * graph->vertices) / bytes, 1), 0);
-    double cpu =
-        one->report.cpu_rates[job->measure] * context->options.threads / one->report.threads;
-    double link = rates[WEIR_STREAMED_PASS] > 0 ? rates[WEIR_STREAMED_PASS] : *rates;
-    double helped = dense      ? cpu + 1 / (kept / *rates + (1 - kept) / link)
-                    : kept < 1 ? 0
-                               : rates[job->measure];
-    double sending = kept * arcs / link * bytes / (double)graph->tile_bytes;
-    return (forecast){arcs * job->passes / cpu, arcs * job->passes / helped,
-                      (one->started ? 0 : one->report.start_seconds) +
+    const weir_device_report *report = &one->report;
+    double arcs = (double)graph->arcs, rate = report->rates[job->measure];
+    double cpu = report->cpu_rates[job->measure] * context->options.threads / report->threads;
+    double room = room_of(context, &one->info) - DEVICE_VERTEX_BYTES * graph->vertices;
+    double sending = arcs / report->rates[WEIR_SENDING_LISTS];
+    if (job->measure == WEIR_RESIDENT_PASS) {
+        double kept = fmax(fmin(room / (double)graph->tile_bytes, 1), 0);
+        double link =
+            report->rates[WEIR_STREAMED_PASS] > 0 ? report->rates[WEIR_STREAMED_PASS] : rate;
+        rate = cpu + 1 / (kept / rate + (1 - kept) / link);
+        sending = kept * arcs / link;
+    } else if (graph->order != WEIR_ORDER_DEGREE || arcs * DEVICE_ARC_BYTES > room) {
+        rate = 0;
+    }
+    return (forecast){arcs * job->passes / cpu, arcs * job->passes / rate,
+                      (one->started ? 0 : report->start_seconds) +
                           (one->graph == job->graph ? 0 : sending)};
 }
 
@@ -164,7 +173,7 @@ static weir_status advise(weir_context *context, const job_outline *job,
     double seconds = (double)weir_graph_describe(job->graph)->arcs * job->passes /
                      usual_rates[job->measure] / context->options.threads;
     state->worked += seconds;
-    if (state->worked < WORTH_LOOKING) {
+    if (state->worked < WORTH_LOOKING || seconds == 0) {
         weir_tell(context, WEIR_DETAIL,
                   "auto looks for no device: %s should take the CPU less time than one takes to "
                   "start",

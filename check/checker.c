@@ -80,14 +80,19 @@ weir_status checker_build(checker *checker, const specimen *specimen, weir_graph
 }
 
 /* A scratch store has no other name. */
+weir_status checker_open_in(weir_context *context, const weir_graph *store, weir_graph **graph,
+                            weir_error *error) {
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", store->file.descriptor);
+    return weir_graph_open(context, path, graph, error);
+}
+
 weir_status checker_open(checker *checker, const weir_graph *store, uint64_t device_memory,
                          weir_graph **graph, weir_error *error) {
-    char path[32];
     weir_context *context = NULL;
-    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", store->file.descriptor);
     *graph = NULL;
     TRY(make_context(checker, WEIR_DEVICE_NUMBERED, device_memory, &context, error));
-    weir_status status = weir_graph_open(context, path, graph, error);
+    weir_status status = checker_open_in(context, store, graph, error);
     if (status != WEIR_OK)
         weir_context_free(context);
     return status;

@@ -48,7 +48,11 @@ weir_status checker_build(checker *checker, const specimen *specimen, weir_graph
 weir_status checker_open(checker *checker, const weir_graph *store, uint64_t device_memory,
                          weir_graph **graph, weir_error *error);
 
-/* Frees either, with its context. */
+/* Likewise in a context that is there already, for weir_graph_close. */
+weir_status checker_open_in(weir_context *context, const weir_graph *store, weir_graph **graph,
+                            weir_error *error);
+
+/* Frees one of the first two, with its context. */
 void checker_close(weir_graph *graph);
 
 /* What the graph's context has given the device so far. */

@@ -18,8 +18,11 @@
 #define BATCH 1024
 
 static const char *const names[WEIR_MEASURES] = {"a resident PageRank pass",
-                                                 "a streamed PageRank pass", "a whole BFS",
-                                                 "a whole SSSP", "a whole WCC"};
+                                                 "a streamed PageRank pass",
+                                                 "a whole BFS",
+                                                 "a whole SSSP",
+                                                 "a whole WCC",
+                                                 "sending the lists"};
 
 typedef struct timing {
     double seconds;  /* the least of the tries */
@@ -149,20 +152,34 @@ static weir_status measure_streamed(checker *checker, bench *bench, weir_error *
     return compare(checker, bench, WEIR_STREAMED_PASS, status, streamed, error);
 }
 
+/* The device has the programs by now, and knows nothing of a graph that is opened again. */
+static weir_status measure_sending(checker *checker, bench *bench, weir_error *error) {
+    weir_graph *again = NULL;
+    timing *timed = &bench->device;
+    TRY(checker_open_in(weir_graph_context(bench->graph), bench->store, &again, error));
+    weir_status status =
+        time_measure(checker, &bench->specimen, again, WEIR_WHOLE_BFS, timed, error);
+    weir_graph_close(again);
+    if (status == WEIR_OK)
+        checker->report->rates[WEIR_SENDING_LISTS] =
+            (double)checker->report->arcs / (timed->starting + timed->seconds);
+    return checker_judge(checker, names[WEIR_SENDING_LISTS], status, true, error);
+}
+
 static weir_status measure_all(checker *checker, bench *bench, weir_error *error) {
     TRY(measure_resident(checker, bench, error));
     if (checker->report->outcome.verdict > WEIR_PASSED)
         return WEIR_OK;
     TRY(measure_streamed(checker, bench, error));
     TRY(reopen(checker, bench, 0, error));
-    for (weir_measure measure = WEIR_WHOLE_BFS; measure < WEIR_MEASURES; measure++) {
+    for (weir_measure measure = WEIR_WHOLE_BFS; measure <= WEIR_WHOLE_WCC; measure++) {
         uint64_t before = checker_totals(checker, bench->graph).arcs;
         weir_status status =
             time_measure(checker, &bench->specimen, bench->graph, measure, &bench->device, error);
         TRY(compare(checker, bench, measure, status,
                     checker_totals(checker, bench->graph).arcs > before, error));
     }
-    return WEIR_OK;
+    return measure_sending(checker, bench, error);
 }
 
 weir_status check_rates(checker *checker, weir_error *error) {

@@ -30,7 +30,7 @@ typedef struct backend {
     void (*free)(executor *executor);
 
     /* The rest are for devices. What a site takes from the budget: */
-    uint64_t (*site_bytes)(const weir_task *task);
+    uint64_t (*site_bytes)(const weir_task *task, const struct device *device);
     /* Divides the device's memory, and becomes the task's placement if it is the first and has
      * room. The caller closes `*opened` even after a failure. If the task `succeeded`, the shards
      * and lists stay on the device for the next. */

@@ -24,17 +24,21 @@ typedef struct device_list {
     const struct backend *backend;
     struct device *devices[WEIR_MAX_DEVICES];
     unsigned count;
+    bool takes_lists; /* the first is to push too, if it has room */
+    /* Of the budget, for each device whose memory is the host's, beyond the least that it needs. */
+    uint64_t granted;
 } device_list;
 
 /* Those that the context's options ask for, and that have not failed. */
 weir_status devices_choose(weir_context *context, const job_outline *job, device_list *chosen,
                            weir_error *error);
 
-/* Tells what WEIR_DEVICE_AUTO has come to. */
-void devices_announce(weir_context *context, const device_list *chosen);
+/* Ends the choice. The task could do without `spare` bytes of the budget. */
+void devices_settle(weir_context *context, device_list *chosen, uint64_t spare);
 
-/* Closes those that failed, and says whether any had not been closed for that before. */
-bool devices_drop_failed(weir_context *context);
+/* After an attempt that has failed, closes the devices that are to blame. Says whether to start
+ * again, without them or with less of their memory, and tells the user so. */
+bool devices_recover(weir_context *context, const device_list *used, const weir_error *failure);
 
 /* Gives them another chance. */
 void devices_forgive(weir_context *context);

@@ -99,8 +99,8 @@ static uint64_t worker_bytes(const weir_task *task, const task_plan *plan) {
         reading += flow_is_fused(flow) ? dense_bytes(flow, plan)
                    : flow->graph       ? puller_bytes(flow, plan->workers)
                                        : 0;
-    if (task->devices)
-        reading += task->devices->count * task->devices->backend->site_bytes(task);
+    for (unsigned i = 0; task->devices && i < task->devices->count; i++)
+        reading += task->devices->backend->site_bytes(task, task->devices->devices[i]);
     uint64_t inputs = task->job->input_count;
     return task_take_buffers(&copy, NULL, plan) + reading + 2 * inputs * sizeof(weir_input);
 }

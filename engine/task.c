@@ -10,6 +10,8 @@
 
 /* A sum of reals always pulls, and a complete flow may. Others do only for the sake of devices. */
 static void find_tiles(weir_task *task, weir_graph *reversed) {
+    /* Under `auto`, a search whose lists do not fit is quicker on the CPU alone. */
+    bool for_devices = task->devices && task->arena.context->options.device != WEIR_DEVICE_AUTO;
     size_t staged = 0; /* the size of a message in SLOT_STAGED */
     EACH_FLOW (flow, task)
         staged = !flow->pushes && !flow->given.complete ? flow->kernels.size : staged;
@@ -18,7 +20,7 @@ static void find_tiles(weir_task *task, weir_graph *reversed) {
         bool plain = !given->guard && !given->sends_index && !given->skips_loops &&
                      given->reduce != WEIR_JOIN;
         bool forward = plain && flow_sides(flow) == 1U << OUT_LISTS;
-        bool stages = task->devices && (!staged || staged == flow->kernels.size);
+        bool stages = for_devices && (!staged || staged == flow->kernels.size);
         flow->graph = plain && !flow->pushes                   ? (forward ? task->graph : reversed)
                       : forward && (given->complete || stages) ? task->graph
                                                                : NULL;
@@ -29,7 +31,8 @@ static void find_tiles(weir_task *task, weir_graph *reversed) {
 static job_outline outline(const weir_task *task) {
     const double usual_passes = 20;
     const weir_program *program = task->program;
-    job_outline job = {task->job->name, task->graph, WEIR_WHOLE_WCC, .passes = 1};
+    job_outline job = {task->job->name, task->graph, WEIR_WHOLE_WCC,
+                       .passes = !task->job->ends_early};
     EACH_FLOW (flow, task) {
         const weir_flow *given = &flow->given;
         bool dense = !flow->pushes || (program && program->trigger == WEIR_ON_EVERY_ROUND);
@@ -45,25 +48,33 @@ static job_outline outline(const weir_task *task) {
     return job;
 }
 
+/* A device with no memory of its own gets what the arrays leave, or a little if those are paged. */
+static uint64_t spare_for_devices(const weir_task *task) {
+    weir_memory_needs needs = task_needs(task);
+    weir_context *context = task->arena.context;
+    return MAX(budget_spare(context, needs.streaming),
+               MIN(budget_spare(context, needs.least) / 4, 64 * MIB));
+}
+
 /* Devices that nobody asked for must not make a budget too small. */
 static weir_status choose_devices(weir_task *task, device_list *devices, weir_graph *reversed,
                                   weir_error *error) {
     weir_context *context = task->arena.context;
     job_outline job = outline(task);
-    bool pulls = false;
+    bool usable = false;
+    *devices = (device_list){0};
     task->devices = devices;
     find_tiles(task, reversed);
     EACH_FLOW (flow, task)
-        pulls |= flow->graph || context_names_device(context);
-    devices->count = 0;
-    if (pulls)
+        usable |= flow->graph || context->options.device != WEIR_DEVICE_HYBRID;
+    if (usable)
         TRY(devices_choose(context, &job, devices, error));
     if (devices->count > 0 && context->options.device == WEIR_DEVICE_AUTO &&
         task_needs(task).least > budget_spare(context, 0) / 4 * 3) {
         weir_tell(context, WEIR_DETAIL, "auto finds the budget too small for a device's buffers");
         devices->count = 0;
     }
-    devices_announce(context, devices);
+    devices_settle(context, devices, devices->count > 0 ? spare_for_devices(task) : 0);
     task->devices = devices->count > 0 ? devices : NULL;
     find_tiles(task, reversed);
     return WEIR_OK;
@@ -180,10 +191,11 @@ static weir_status run_to_end(weir_graph *graph, const weir_job *job, const weir
         task.counted = &counted;
         TRY(choose_devices(&task, &devices, reversed, error));
         weir_status status = close_task(&task, work(&task, &failure), kept, &failure);
-        bool dropped = devices_drop_failed(context);
-        if (status != WEIR_DEVICE_FAILED || !dropped || context_names_device(context))
-            return status == WEIR_OK ? WEIR_OK : fail_with(error, &failure);
-        weir_tell(context, WEIR_WARNING, "going on without %s", failure.message);
+        if (status == WEIR_OK)
+            return WEIR_OK;
+        failure.status = status;
+        if (!devices_recover(context, &devices, &failure))
+            return fail_with(error, &failure);
     }
 }
 

@@ -34,6 +34,7 @@ typedef enum weir_measure {
     WEIR_WHOLE_BFS,
     WEIR_WHOLE_SSSP,
     WEIR_WHOLE_WCC,
+    WEIR_SENDING_LISTS, /* with the first BFS of a graph; the CPU has no such rate */
     WEIR_MEASURES
 } weir_measure;
 

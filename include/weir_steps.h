@@ -137,6 +137,7 @@ typedef struct weir_job {
      * first derives such a store, as it does when one lacks the arcs that a flow needs. */
     bool simple;
     bool checkpoints; /* weir_end_round may save the job, and `run` may begin with what was saved */
+    bool ends_early;  /* it may see little of the graph, so WEIR_DEVICE_AUTO sends that nowhere */
     double expected_rounds; /* if each is a whole pass: for progress, and for WEIR_DEVICE_AUTO */
     uint64_t reserved[7];
 } weir_job;

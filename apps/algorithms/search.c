@@ -44,6 +44,7 @@ weir_status run_search(weir_graph *graph, const weir_search_options *options, we
     search->target = WEIR_NONE;
     if (options->has_target)
         TRY(find_end(graph, "target", options->target, &search->target, error));
+    job->ends_early = options->has_target;
     search->parents = options->parents || options->has_target;
     job->parents = search->parents ? PARENTS : 0;
     job->arrays[PARENTS].size = search->parents ? sizeof(uint32_t) : 0;

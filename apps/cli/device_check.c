@@ -2,6 +2,7 @@
 #include "device_check.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/utsname.h>
 
 static const char *const verdicts[] = {[WEIR_SKIPPED] = "skipped",
@@ -15,7 +16,8 @@ static const struct {
                              {"streamed_pass", "PageRank, streamed"},
                              {"bfs", "BFS"},
                              {"sssp", "SSSP"},
-                             {"wcc", "WCC"}};
+                             {"wcc", "WCC"},
+                             {"sending_lists", "sending the lists"}};
 
 weir_status check_print_heading(struct job *job, weir_error *error) {
     struct utsname system = {0};
@@ -24,13 +26,24 @@ weir_status check_print_heading(struct job *job, weir_error *error) {
                      system.release, system.machine);
 }
 
+typedef struct spelt_rate {
+    char text[32];
+} spelt_rate;
+
+static spelt_rate spell_rate(double rate) {
+    spelt_rate spelt = {"-"};
+    if (rate > 0)
+        snprintf(spelt.text, sizeof spelt.text, "%.1f", rate / 1e6);
+    return spelt;
+}
+
 static weir_status print_rates(struct job *job, const weir_device_report *report,
                                weir_error *error) {
     TRY(job_print(job, error, "%10s%-25s%10s%10s\n", "", "million arcs a second", "device", "cpu"));
     for (weir_measure measure = 0; measure < WEIR_MEASURES; measure++)
-        if (report->rates[measure] > 0)
-            TRY(job_print(job, error, "%12s%-23s%10.1f%10.1f\n", "", measures[measure].title,
-                          report->rates[measure] / 1e6, report->cpu_rates[measure] / 1e6));
+        TRY(job_print(job, error, "%12s%-23s%10s%10s\n", "", measures[measure].title,
+                      spell_rate(report->rates[measure]).text,
+                      spell_rate(report->cpu_rates[measure]).text));
     return job_print(job, error, "%10son %" PRIu64 " arcs; the device starts in %.3f s\n", "",
                      report->arcs, report->start_seconds);
 }

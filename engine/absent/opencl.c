@@ -40,9 +40,9 @@ weir_status devices_choose(weir_context *context, const job_outline *job, device
     return weir_context_device(context, &(struct _cl_device_id *){NULL}, error);
 }
 
-void devices_announce(weir_context *context, const device_list *chosen) {}
+void devices_settle(weir_context *context, device_list *chosen, uint64_t spare) {}
 
-bool devices_drop_failed(weir_context *context) {
+bool devices_recover(weir_context *context, const device_list *used, const weir_error *failure) {
     return false;
 }
 

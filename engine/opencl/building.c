@@ -1,25 +1,14 @@
 /* Compiling programs, and keeping them: while the device is open, and as the driver's binaries in
- * the context's cache folder. That folder is a convenience, so its failures are ignored. */
+ * the context's cache folder. */
 #include "device.h"
 
 #include "fail.h"
+#include "kept_file.h"
 #include "store.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define BUILD_OPTIONS "-cl-std=CL1.2 -w"
-#define LARGEST_BINARY (16 * MIB)
-
-/* A cached file is this, and then the binary. */
-typedef struct binary_header {
-    uint64_t bytes, checksum;
-} binary_header;
 
 static uint64_t key_of(const device *device, const char **sources, size_t count) {
     const char *about[] = {device->info.name, device->info.platform, device->info.driver};
@@ -32,48 +21,36 @@ static uint64_t key_of(const device *device, const char **sources, size_t count)
 }
 
 static cl_int build(const device *device, cl_program program) {
-    return clBuildProgram(program, 1, &device->id, BUILD_OPTIONS, NULL, NULL);
+    return clBuildProgram(program, 1, &device->id,
+                          device->exact_division ? BUILD_OPTIONS
+                              " -cl-fp32-correctly-rounded-divide-sqrt"
+                                                 : BUILD_OPTIONS,
+                          NULL, NULL);
 }
 
-static void load_binary(device *device, const char *path, built_program *built) {
-    file file = {0};
-    binary_header header = {0};
-    unsigned char *binary = NULL;
-    if (file_open(&file, device->context, path, O_RDONLY, NULL) == WEIR_OK &&
-        file_read(&file, 0, &header, sizeof header, NULL) == WEIR_OK &&
-        header.bytes <= LARGEST_BINARY && (binary = malloc(header.bytes + 1)) &&
-        file_read(&file, sizeof header, binary, header.bytes, NULL) == WEIR_OK &&
-        store_checksum(binary, header.bytes, built->key) == header.checksum)
-        built->program =
-            clCreateProgramWithBinary(device->opened, 1, &device->id, &(size_t){header.bytes},
-                                      &(const unsigned char *){binary}, NULL, NULL);
+static void load_binary(device *device, built_program *built) {
+    size_t bytes = 0;
+    unsigned char *binary = kept_file_load(device->context, built->key, &bytes);
+    if (binary)
+        built->program = clCreateProgramWithBinary(device->opened, 1, &device->id, &bytes,
+                                                   &(const unsigned char *){binary}, NULL, NULL);
     if (built->program && build(device, built->program) != CL_SUCCESS) {
         clReleaseProgram(built->program);
         built->program = NULL;
     }
     free(binary);
-    file_close(&file);
 }
 
-static void save_binary(const device *device, const char *path, const built_program *built) {
-    file file = {0};
+/* Asking for a binary may be more work than the build was. */
+static void save_binary(const device *device, const built_program *built) {
     size_t bytes = 0;
     unsigned char *binary = NULL;
-    char folder[PATH_MAX];
-    (void)snprintf(folder, sizeof folder, "%s", device->context->options.kernel_cache);
-    (void)mkdir(dirname(folder), 0700); /* a new account has no ~/.cache */
-    (void)mkdir(device->context->options.kernel_cache, 0700);
-    if (file_draft(&file, device->context, path, NULL) == WEIR_OK &&
+    if (kept_folder_is_writable(device->context) &&
         !clGetProgramInfo(built->program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) &&
-        bytes > 0 && bytes <= LARGEST_BINARY && (binary = malloc(bytes)) &&
-        !clGetProgramInfo(built->program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL)) {
-        binary_header header = {bytes, store_checksum(binary, bytes, built->key)};
-        if (file_write(&file, 0, &header, sizeof header, NULL) == WEIR_OK &&
-            file_write(&file, sizeof header, binary, bytes, NULL) == WEIR_OK)
-            (void)file_publish(&file, NULL);
-    }
+        bytes > 0 && bytes <= LARGEST_KEPT_FILE && (binary = malloc(bytes)) &&
+        !clGetProgramInfo(built->program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
+        kept_file_save(device->context, built->key, binary, bytes);
     free(binary);
-    file_close(&file);
 }
 
 /* A message is one line, and the log's first errors are the ones that matter. */
@@ -104,11 +81,8 @@ static weir_status find_program(device *device, const char **sources, size_t cou
     *built = (built_program){device->programs, .key = key};
     device->programs = built;
 
-    char path[PATH_MAX];
-    const char *folder = device->keeps_binaries ? device->context->options.kernel_cache : NULL;
-    bool cached = folder && snprintf(path, sizeof path, "%s/%016" PRIx64, folder, key) < PATH_MAX;
-    if (cached)
-        load_binary(device, path, built);
+    if (device->keeps_binaries)
+        load_binary(device, built);
     if (!built->program) {
         cl_int code = CL_SUCCESS;
         built->program =
@@ -116,8 +90,8 @@ static weir_status find_program(device *device, const char **sources, size_t cou
         TRY(device_check(device, code, "clCreateProgramWithSource", error));
         if ((code = build(device, built->program)) != CL_SUCCESS)
             return fail_build(device, built->program, code, error);
-        if (cached)
-            save_binary(device, path, built);
+        if (device->keeps_binaries)
+            save_binary(device, built);
     }
     return WEIR_OK;
 }

@@ -63,6 +63,13 @@ static weir_status choose_by_advice(weir_context *context, const job_outline *jo
     }
     if (pool)
         choose_many(pool, pool->savings, chosen);
+    chosen->takes_lists = job->measure != WEIR_RESIDENT_PASS;
+    for (; chosen->takes_lists && chosen->count > 1;
+         chosen->count--) { /* one has the whole search */
+        device *last = chosen->devices[chosen->count - 1];
+        if (pool->savings[last->number] > pool->savings[(*chosen->devices)->number])
+            *chosen->devices = last;
+    }
     return WEIR_OK;
 }
 
@@ -81,8 +88,7 @@ static weir_status choose_all(weir_context *context, device_list *chosen, weir_e
 
 weir_status devices_choose(weir_context *context, const job_outline *job, device_list *chosen,
                            weir_error *error) {
-    chosen->backend = &opencl_backend;
-    chosen->count = 0;
+    *chosen = (device_list){&opencl_backend, .takes_lists = context_names_device(context)};
     if (context->options.device == WEIR_DEVICE_AUTO)
         return choose_by_advice(context, job, chosen, error);
     if (context->options.device == WEIR_DEVICE_HYBRID)
@@ -90,7 +96,13 @@ weir_status devices_choose(weir_context *context, const job_outline *job, device
     return context_names_device(context) ? choose_one(context, chosen, error) : WEIR_OK;
 }
 
-void devices_announce(weir_context *context, const device_list *chosen) {
+/* A device that works alone keeps the edges, so the host has little use for its caches. */
+void devices_settle(weir_context *context, device_list *chosen, uint64_t spare) {
+    uint64_t sharers = 0, most = context->options.device_memory;
+    for (unsigned i = 0; i < chosen->count; i++)
+        sharers += chosen->devices[i]->info.shares_memory;
+    chosen->granted =
+        MIN(spare / 4 * (chosen->takes_lists ? 3 : 2) / MAX(sharers, 1), most ? most : UINT64_MAX);
     if (context->options.device != WEIR_DEVICE_AUTO)
         return;
     if (chosen->count == 0)

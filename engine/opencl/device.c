@@ -31,7 +31,9 @@ weir_status device_check(device *device, cl_int code, const char *call, weir_err
                            ? ", out of device memory or resources (try a lower --device-memory)"
                        : code == CL_OUT_OF_HOST_MEMORY ? ", out of host memory"
                                                        : "";
-    return device_fail(device, error, "%s failed with OpenCL error %d%s", call, code, hint);
+    device_fail(device, error, "%s failed with OpenCL error %d%s", call, code, hint);
+    device->state = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ? DEVICE_FULL : DEVICE_FAILED;
+    return WEIR_DEVICE_FAILED;
 }
 
 static weir_status create_queue(device *device, cl_command_queue *queue, weir_error *error) {
@@ -51,11 +53,10 @@ weir_status device_open(device *device, weir_error *error) {
     cl_int code = CL_SUCCESS;
     device->opened = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     TRY(device_check(device, code, "clCreateContext", error));
-    uint64_t unused = device_find_free_memory(device),
-             most = device->context->options.device_memory;
-    device->memory = most ? MIN(most, unused) : unused - unused / 8; /* the driver needs some */
-    if (!most && device->info.shares_memory)
-        device->memory = MIN(device->memory, device->context->options.memory);
+    uint64_t unused = device_find_free_memory(device);
+    device->memory = device->most_memory ? MIN(device->most_memory, unused)
+                                         : unused - unused / 8; /* the driver needs some */
+    device->allocated = 0;
     TRY(create_queue(device, &device->compute, error));
     return create_queue(device, &device->copy, error);
 }
@@ -84,11 +85,18 @@ void device_close(device *device) {
     device->opened = NULL;
 }
 
-weir_status device_allocate(device *device, cl_mem_flags flags, uint64_t bytes, cl_mem *buffer,
-                            weir_error *error) {
+weir_status device_allocate(device *device, arena *payer, cl_mem_flags flags, uint64_t bytes,
+                            cl_mem *buffer, weir_error *error) {
+    if (device->info.shares_memory || (flags & CL_MEM_ALLOC_HOST_PTR))
+        arena_charge(payer, bytes);
+    TRY(arena_check(payer, error));
+    device->allocated += flags & CL_MEM_ALLOC_HOST_PTR ? 0 : bytes;
     cl_int code = CL_SUCCESS;
     *buffer = clCreateBuffer(device->opened, flags, MAX(bytes, 1), NULL, &code);
-    return device_check(device, code, "clCreateBuffer", error);
+    /* Here, and only here, a lack of resources can be nothing else. */
+    return device_check(device,
+                        code == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code,
+                        "clCreateBuffer", error);
 }
 
 weir_status device_write(device *device, cl_command_queue queue, bool waits, device_bytes to,

@@ -8,9 +8,8 @@
 
 #include <CL/cl.h>
 
-/* In the current call of weir_run. A failed device is dropped, and closed, once its run has ended.
- */
-typedef enum device_state { DEVICE_FIT, DEVICE_FAILED, DEVICE_DROPPED } device_state;
+/* In the current run. One that is full or has failed is closed when the attempt has ended. */
+typedef enum device_state { DEVICE_FIT, DEVICE_FULL, DEVICE_FAILED, DEVICE_DROPPED } device_state;
 
 #define MOST_KERNELS 4 /* in a program */
 
@@ -33,7 +32,9 @@ typedef struct device {
     char bus[16]; /* its PCI address, if its driver tells */
     enum { TELLS_NOTHING, TELLS_AS_AMD, TELLS_BY_NVML } free_memory;
     device_state state;
-    uint64_t memory; /* that its buffers may take together, once it is open */
+    uint64_t memory;      /* that its buffers may take together, once it is open */
+    uint64_t most_memory; /* that the options allow, or less once it has been full; 0 for any */
+    uint64_t allocated;   /* in all, since it was opened */
 
     /* Where a simulated device differs from a real one. */
     weir_sim *sim;       /* its own, or NULL */
@@ -45,6 +46,7 @@ typedef struct device {
     cl_context opened; /* NULL while it is closed */
     cl_command_queue compute, copy;
     struct built_program *programs;
+    bool exact_division;     /* and square roots, of floats, if it is asked for */
     bool long_atomics;       /* it has those on 64 bits */
     const void *shelf_owner; /* of the edges that stay there between tasks */
 } device;
@@ -68,6 +70,9 @@ uint64_t device_find_free_memory(const device *device);
 /* No platform, or one with no device, is no failure. */
 weir_status devices_find(device_pool *pool, weir_error *error);
 
+/* Whether OpenCL promises shared code the host's bits. It does not for exp, sin and their like. */
+bool device_rounds_as_host(const device *device, const char *source);
+
 /* ---- pool.c ---- */
 
 /* Gives a context its pool: the machine's devices, or the default simulator if it asks for one.
@@ -87,8 +92,9 @@ weir_status device_fail(device *device, weir_error *error, const char *format, .
 weir_status device_check(device *device, cl_int code, const char *call, weir_error *error);
 #define DEVICE_TRY(device, call, ...) TRY(device_check(device, call(__VA_ARGS__), #call, error))
 
-weir_status device_allocate(device *device, cl_mem_flags flags, uint64_t bytes, cl_mem *buffer,
-                            weir_error *error);
+/* Where the buffer is the host's memory, it is charged to `payer`. */
+weir_status device_allocate(device *device, arena *payer, cl_mem_flags flags, uint64_t bytes,
+                            cl_mem *buffer, weir_error *error);
 
 /* An interval of a buffer. */
 typedef struct device_bytes {

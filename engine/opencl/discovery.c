@@ -5,6 +5,7 @@
 #include "meter.h"
 
 #include <CL/cl_ext.h>
+#include <ctype.h>
 #include <stdio.h>
 
 #define MOST_PLATFORMS 16
@@ -98,8 +99,24 @@ void device_describe(device *device, cl_platform_id platform) {
     (void)snprintf(device->label, sizeof device->label, "opencl:%u (%s)", device->number,
                    info->name);
     device->draws_power = info->accelerator;
+    device->exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     device->long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
     device->keeps_binaries = device->runs_by_clock = true;
+}
+
+bool device_rounds_as_host(const device *device, const char *source) {
+    static const char inexact[] =
+        " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 expm1 hypot "
+        "lgamma log log2 log10 log1p pow sin sinh tan tanh tgamma ";
+    for (size_t length; *source; source += MAX(length, 1)) {
+        char word[16] = " ";
+        for (length = 0; isalnum((unsigned char)source[length]) || source[length] == '_';)
+            length++;
+        memcpy(mempcpy(word + 1, source, MIN(length, 8)), " ", 2);
+        if (strstr(inexact, word) || (!device->exact_division && strcmp(word, " float ") == 0))
+            return false;
+    }
+    return true;
 }
 
 uint64_t device_find_free_memory(const device *device) {

@@ -4,7 +4,8 @@
 #include "fail.h"
 
 static uint64_t executor_bytes(const flow *flow, unsigned workers) {
-    return sizeof(executor) + flow->graph->info.shards * sizeof(shard_request) +
+    return sizeof(executor) +
+           flow->graph->info.shards * (sizeof(shard_request) + sizeof(uint32_t)) +
            shard_stream_bytes(flow->graph, site_keeps_weights(flow), workers);
 }
 

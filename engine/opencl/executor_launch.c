@@ -61,8 +61,8 @@ weir_status executor_prepare(executor *executor, weir_error *error) {
 
 static weir_status send_first_rows(executor *executor, weir_error *error) {
     const shard_table *table = &executor->tiling->table;
-    TRY(device_allocate(executor->site->device, CL_MEM_READ_ONLY, table->count * sizeof(uint32_t),
-                        &executor->first_rows, error));
+    TRY(device_allocate(executor->site->device, &executor->arena, CL_MEM_READ_ONLY,
+                        table->count * sizeof(uint32_t), &executor->first_rows, error));
     for (uint32_t shard = 0; shard < table->count; shard++)
         TRY(site_write(
             executor->site, STAGE_IN_TURN,

@@ -87,7 +87,8 @@ static weir_status find_place(executor *executor, uint32_t shard, uint64_t bytes
         for (uint32_t next = shard; next < tiling->table.count && size < most; next++)
             size += bytes_of(executor, shard_whole(&tiling->table, next));
         size = MIN(size, most);
-        TRY(device_allocate(executor->site->device, CL_MEM_READ_ONLY, size,
+        TRY(device_allocate(executor->site->device, &executor->site->shelf->idle.arena,
+                            CL_MEM_READ_ONLY, size,
                             &executor->tiles->slabs[executor->tiles->slab_count], error));
         executor->tiles->slab_count++;
         executor->tiles->slab_used = 0;

@@ -3,6 +3,7 @@
 
 #include "fail.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static void free_pool(device_pool *pool) {
@@ -21,6 +22,7 @@ static void give_pool(weir_context *context, device_pool *pool) {
     pthread_mutex_lock(&context->device_lock);
     for (unsigned number = 0; number < pool->count; number++) {
         pool->devices[number].context = context;
+        pool->devices[number].most_memory = context->options.device_memory;
         memcpy(context->device_stats[number].name, pool->devices[number].info.name,
                sizeof context->device_stats->name);
         context->device_stats[number].simulated = pool->devices[number].sim != NULL;
@@ -42,6 +44,7 @@ static void describe_simulated(device *device) {
     device_describe(device, platform);
     memcpy(device->label, device->info.name, sizeof device->info.name);
     device->draws_power = device->keeps_binaries = device->runs_by_clock = false;
+    device->exact_division = false; /* only `auto` needs it */
 }
 
 static weir_status simulate(weir_context *context, weir_sim_options options, weir_sim **sim,
@@ -95,16 +98,41 @@ weir_status device_pool_open(weir_context *context, weir_error *error) {
     return WEIR_OK;
 }
 
-bool devices_drop_failed(weir_context *context) {
-    device_pool *pool = context->device_pool;
-    bool any = false;
-    for (unsigned number = 0; pool && number < pool->count; number++)
-        if (pool->devices[number].state == DEVICE_FAILED) {
-            device_close(&pool->devices[number]);
-            pool->devices[number].state = DEVICE_DROPPED;
-            any = true;
-        }
-    return any;
+/* No driver need tell what is free, and most refuse a buffer only when it is first used. */
+static bool lower_memory(device *device) {
+    const uint64_t least = 64 * KIB;
+    uint64_t lower = MIN(device->memory, device->allocated) / 4 * 3;
+    if (device->state != DEVICE_FULL || lower < least)
+        return false;
+    device->most_memory = lower;
+    weir_tell(device->context, WEIR_SUMMARY,
+              "%s is short of memory, so the run starts again with %" PRIu64 "K of it",
+              device->label, lower / KIB);
+    return true;
+}
+
+/* The CPU alone needs less memory and fewer threads, so devices are blamed for a lack of those. */
+bool devices_recover(weir_context *context, const device_list *used, const weir_error *failure) {
+    bool lacks = failure->status == WEIR_OVER_BUDGET ||
+                 (failure->status == WEIR_SYSTEM &&
+                  (failure->system_error == ENOMEM || failure->system_error == EAGAIN));
+    bool optional = !context_names_device(context), lowered = false, dropped = false;
+    for (unsigned i = 0; i < used->count; i++) {
+        device *device = used->devices[i];
+        if (device->state == DEVICE_FIT && !(lacks && optional))
+            continue;
+        if (lacks && optional)
+            weir_tell(context, WEIR_WARNING, "going on without %s: %s", device->label,
+                      failure->message);
+        device->state = lower_memory(device) ? DEVICE_FIT : DEVICE_DROPPED;
+        *(device->state == DEVICE_FIT ? &lowered : &dropped) = true;
+        device_close(device);
+    }
+    if (failure->status != WEIR_DEVICE_FAILED)
+        return lacks && optional && dropped;
+    if (dropped && optional)
+        weir_tell(context, WEIR_WARNING, "going on without %s", failure->message);
+    return dropped ? optional : lowered;
 }
 
 void devices_forgive(weir_context *context) {

@@ -56,12 +56,6 @@ static uint64_t pinned_bytes(const weir_task *task, pulls pulls) {
     return site_half_bytes(task->graph) * 2 * STAGERS + pulls.tiles * sizeof(device_task);
 }
 
-uint64_t site_bytes(const weir_task *task) {
-    shelf_wants wants;
-    pulls pulls = survey_pulls(task, false, &wants);
-    return sizeof(site) + shelf_bytes(task, &wants) + pinned_bytes(task, pulls);
-}
-
 unsigned site_sides(const flow *flow, bool seeks) {
     const weir_graph *graph = flow->task->graph;
     if (flow->given.samples)
@@ -150,6 +144,22 @@ static void size_streams(site *site, pulls pulls, uint64_t spare) {
         round_up(MAX(pulls.shard_arcs, bytes) / LONG_PIECE + 1, LANES) * pulls.size;
 }
 
+/* Of the budget, for the buffers of a device whose memory is the host's. */
+static uint64_t allowance(const weir_task *task, const device *device) {
+    site least = {.device = (struct device *)device, .task = (weir_task *)task};
+    pulls pulls = survey_pulls(task, false, &least.wants);
+    size_streams(&least, pulls, 0);
+    size_windows(&least, pulls, pulls.range, SHARD_ROWS);
+    return device->info.shares_memory ? total_bytes(&least) + task->devices->granted : 0;
+}
+
+uint64_t site_bytes(const weir_task *task, const device *device) {
+    shelf_wants wants;
+    pulls pulls = survey_pulls(task, false, &wants);
+    return sizeof(site) + shelf_bytes(task, &wants) + pinned_bytes(task, pulls) +
+           allowance(task, device);
+}
+
 /* Sizes the copies, and says whether they fit beside the lists that are wanted. */
 static bool size_copies(site *site, pulls pulls, uint64_t memory) {
     const weir_task *task = site->task;
@@ -201,17 +211,12 @@ static weir_status plan_windows(site *site, pulls pulls, uint64_t memory, weir_e
     return WEIR_OK;
 }
 
-/* The lists cost as much to send as a search does on the CPU, so only a device that the user names
- * gets them. A directed graph needs a second side of them for seeking, which it can do without. */
+/* A directed graph needs a second side of the lists for seeking, which it can do without. */
 static weir_status plan_memory(site *site, uint64_t memory, weir_error *error) {
     weir_task *task = site->task;
     bool may_copy =
         site == task->sites[0] && task->plan.pager_bytes == 0 && task->graph->header.vertices > 0;
-    enum {
-        SEEKING,
-        PUSHING,
-        PULLING
-    } way = context_names_device(task->arena.context) ? SEEKING : PULLING;
+    enum { SEEKING, PUSHING, PULLING } way = task->devices->takes_lists ? SEEKING : PULLING;
     for (const struct site blank = *site; may_copy && way <= PULLING; *site = blank, way++) {
         pulls pulls = survey_pulls(task, way < PULLING, &site->wants);
         site->seeks = way == SEEKING;
@@ -237,13 +242,15 @@ weir_status site_open(weir_task *task, device *device, site **opened, weir_error
         if (flow->given.type == WEIR_F64 && !device->info.doubles)
             return device_fail(device, error, "it has no doubles, and %s sends those",
                                task->job->name);
-    TRY(plan_memory(site, device->memory, error));
-    site->room = device->memory - total_bytes(site);
+    uint64_t memory =
+        MIN(device->memory, device->info.shares_memory ? allowance(task, device) : UINT64_MAX);
+    TRY(plan_memory(site, memory, error));
+    site->room = memory - total_bytes(site);
     TRY(shelf_take(device, task, &site->wants, site->room, &site->shelf, error));
     site->room -= site->shelf->bytes + shelf_lacks_lists(site->shelf, &site->wants);
     for (site_buffer buffer = 0; buffer < SITE_BUFFERS; buffer++)
         if (site->bytes[buffer] > 0)
-            TRY(device_allocate(device, CL_MEM_READ_WRITE, site->bytes[buffer],
+            TRY(device_allocate(device, &site->arena, CL_MEM_READ_WRITE, site->bytes[buffer],
                                 &site->buffers[buffer], error));
     const site_buffer zeroed[] = {BUFFER_MARKS, BUFFER_OUTCOMES};
     for (size_t i = 0; i < LENGTH(zeroed) && site->bytes[BUFFER_MARKS]; i++)

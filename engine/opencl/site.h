@@ -143,7 +143,7 @@ struct site {
     uint64_t sent_arcs[1 + WEIR_MAX_FLOWS];
 };
 
-uint64_t site_bytes(const weir_task *task);
+uint64_t site_bytes(const weir_task *task, const device *device);
 weir_status site_open(weir_task *task, device *device, site **opened, weir_error *error);
 void site_close(site *site, bool succeeded);
 

@@ -86,7 +86,8 @@ static weir_status load_lists(site *site, list_side side, weir_error *error) {
     uint64_t before = site->shelf->bytes;
     for (size_t i = 0; i < LIST_BUFFERS; i++) {
         uint64_t bytes = lists[i] ? 0 : site->wants.list_bytes[side][i];
-        TRY(bytes > 0 ? device_allocate(site->device, CL_MEM_READ_ONLY, bytes, &lists[i], error)
+        TRY(bytes > 0 ? device_allocate(site->device, &site->shelf->idle.arena, CL_MEM_READ_ONLY,
+                                        bytes, &lists[i], error)
                       : WEIR_OK);
         site->shelf->bytes += bytes;
     }

@@ -173,7 +173,9 @@ bool site_can_run(const site *site, const weir_vertex_work *work) {
         slots |= SLOT_BIT(*array);
     }
     return source && bytes <= MOST_PRIVATE && again <= 1 && info->doubles &&
-           (info->denormals || !strstr(source, "float"));
+           (info->denormals || !strstr(source, "float")) &&
+           (site->arena.context->options.device != WEIR_DEVICE_AUTO ||
+            device_rounds_as_host(site->device, source));
 }
 
 static weir_status build_vertex_step(const site *site, const weir_vertex_work *work, bool sums,

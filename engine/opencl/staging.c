@@ -19,9 +19,7 @@ weir_status site_open_stagers(site *site, weir_error *error) {
     device *device = site->device;
     site->half_bytes = site_half_bytes(site->task->graph);
     uint64_t staged = site->half_bytes * 2 * STAGERS, bytes = staged + site->bytes[BUFFER_TASKS];
-    arena_charge(&site->arena, bytes);
-    TRY(arena_check(&site->arena, error));
-    TRY(device_allocate(device, CL_MEM_ALLOC_HOST_PTR, bytes, &site->pinned, error));
+    TRY(device_allocate(device, &site->arena, CL_MEM_ALLOC_HOST_PTR, bytes, &site->pinned, error));
     cl_int code = CL_SUCCESS;
     site->mapping = clEnqueueMapBuffer(device->copy, site->pinned, CL_TRUE,
                                        CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);

@@ -59,6 +59,7 @@ START_TEST(every_program_agrees_on_every_backend) {
     sample sample = sample_make(skewed);
     const char *path = store_sample(&sample);
     const weir_row *on_cpu[PROGRAMS] = {0};
+    const abilities real = device_abilities(), all = {true, true, true};
     for (const weir_context_options *backend = backends; backend < backends + LENGTH(backends);
          backend++) {
         weir_graph *graph = open_alone(path, *backend);
@@ -66,6 +67,15 @@ START_TEST(every_program_agrees_on_every_backend) {
         if (backend->device == WEIR_DEVICE_SIM)
             ASSERT_OK(weir_context_simulate(weir_graph_context(graph), &small, NULL, &error));
         for (int program = 0; program < PROGRAMS; program++) {
+            abilities able =
+                backend->device == WEIR_DEVICE_OPENCL || backend->device == WEIR_DEVICE_HYBRID
+                    ? real
+                    : all;
+            bool ranks = program <= JOB_SINGLE_PAGERANK;
+            bool pushes_wide = program == WIDEST_PATH || program == TOTAL_HOPS;
+            if (!able.doubles &&
+                (program < JOB_SINGLE_PAGERANK || program == WIDEST_PATH || program == HITS))
+                continue;
             weir_device_stats before = on_devices(graph);
             uint64_t arcs_before = weir_context_stats(weir_graph_context(graph)).arcs;
             const weir_row *rows = run_program(graph, program, sample.sources);
@@ -75,9 +85,12 @@ START_TEST(every_program_agrees_on_every_backend) {
                  searches = program == JOB_BFS || program == JOB_SSSP;
             bool shares = backend->device == WEIR_DEVICE_HYBRID && program != JOB_WCC;
             REQUIRE((after.arcs > before.arcs) == (alone || shares) &&
-                        (!alone || after.arcs - before.arcs == arcs),
+                        (!alone || (pushes_wide && !able.long_atomics) ||
+                         after.arcs - before.arcs == arcs),
                     "program %d, backend %d", program, backend->device);
-            REQUIRE(!alone || searches || after.vertex_phases > before.vertex_phases,
+            REQUIRE(!alone || searches || !able.doubles || (ranks && !able.denormals) ||
+                        (pushes_wide && !able.long_atomics) ||
+                        after.vertex_phases > before.vertex_phases,
                     "program %d has no vertex step on the device", program);
             if (!on_cpu[program]) /* the first backend is the CPU */
                 on_cpu[program] = rows;
@@ -142,7 +155,7 @@ START_TEST(a_device_takes_graphs_and_messages_larger_than_itself) {
         weir_device_stats done = on_devices(graph);
         ck_assert_uint_gt(done.arcs, 0);
         ck_assert_int_eq(done.shards < stats.shards, settings[i].device == WEIR_DEVICE_HYBRID);
-        ck_assert_int_eq(done.vertex_phases > 0, i == 0);
+        ck_assert_int_eq(done.vertex_phases > 0, i == 0 && device_abilities().doubles);
         ck_assert_int_eq(stats.bytes_written > 0, settings[i].memory != 0);
         close_alone(graph);
     }
@@ -158,7 +171,9 @@ START_TEST(a_graph_that_fits_crosses_the_link_once) {
                                                 .options.shard_size = 64 * KIB});
     weir_graph *graph = open_alone(store_sample(&sample), backends[1]);
     const weir_graph_info *info = weir_graph_describe(graph);
-    const test_job jobs[] = {JOB_PAGERANK, JOB_SSSP, JOB_BFS, JOB_WCC};
+    bool doubles = device_abilities().doubles;
+    const test_job jobs[] = {doubles ? JOB_PAGERANK : JOB_SINGLE_PAGERANK, JOB_SSSP, JOB_BFS,
+                             JOB_WCC};
     uint64_t sent[2] = {0};
     for (size_t run = 0; run < 2 * LENGTH(jobs); run++) {
         uint64_t before = on_devices(graph).bytes_sent;
@@ -176,13 +191,15 @@ START_TEST(every_algorithm_gives_the_bytes_of_the_cpu_on_a_device) {
     sample_recipe recipe = skewed;
     recipe.shape = (sample_shape)_i;
     recipe.size = _i == SHAPE_PATH ? 100 : 1000;
-    recipe.weights = WEIGHTS_EIGHTHS;
+    abilities able = device_abilities();
+    recipe.weights = able.doubles && able.long_atomics ? WEIGHTS_EIGHTHS : WEIGHTS_8_BITS;
     recipe.options = (weir_build_options){.direction = _i % 2 ? WEIR_UNDIRECTED : WEIR_DIRECTED};
     sample sample = sample_make(recipe);
     const char *path = store_sample(&sample);
     weir_graph *graphs[] = {open_alone(path, backends[0]), open_alone(path, backends[1])};
     uint32_t vertices = weir_graph_describe(*graphs)->vertices;
     const weir_algorithm *algorithm = NULL;
+    weir_pagerank_options ranking = {.single_precision = !able.doubles};
     for (int number = 0; (algorithm = weir_algorithm_at((size_t)number)); number++)
         for (weir_along along = 0; along <= (algorithm->takes_search ? WEIR_BOTH_WAYS : 0);
              along++) {
@@ -192,8 +209,8 @@ START_TEST(every_algorithm_gives_the_bytes_of_the_cpu_on_a_device) {
             uint64_t before = on_devices(graphs[1]).arcs;
             for (size_t i = 0; i < LENGTH(graphs); i++) {
                 weir_result *result = NULL;
-                ASSERT_OK(algorithm->run(graphs[i], &(weir_arguments){.search = &search}, &result,
-                                         &error));
+                ASSERT_OK(algorithm->run(graphs[i], &(weir_arguments){&ranking, .search = &search},
+                                         &result, &error));
                 rows[i] = take_rows(result, vertices);
             }
             compare_rows(rows[1], rows[0], vertices, number);
@@ -289,7 +306,9 @@ START_TEST(a_program_that_does_not_build_gets_the_compilers_log) {
     weir_graph *graph = open_alone(store_sample(&sample), backends[1]);
     weir_result *result = NULL;
     weir_program program = {.vertex_phase = &broken, .kind = WEIR_HOPS};
-    ASSERT_FAILS(weir_run(graph, &program, &result, &error), WEIR_DEVICE_FAILED, "undeclared_name");
+    if (device_abilities().doubles) /* or it is given no vertex step */
+        ASSERT_FAILS(weir_run(graph, &program, &result, &error), WEIR_DEVICE_FAILED,
+                     "undeclared_name");
     program.vertex_phase = &unshared;
     ASSERT_OK(weir_run(graph, &program, &result, &error));
     ck_assert(on_devices(graph).arcs > 0 && on_devices(graph).vertex_phases == 0);

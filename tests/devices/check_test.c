@@ -1,6 +1,8 @@
 /* `weir devices --check`, and what `auto` makes of checks. */
 #include "shimmed.h"
 
+#include "device.h"
+
 #include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -139,6 +141,36 @@ START_TEST(short_jobs_add_up_until_they_repay_a_device) {
 }
 END_TEST
 
+START_TEST(whole_searches_go_to_a_device_and_those_with_a_target_do_not) {
+    imitate("discrete");
+    forge_report(0, 10, 0);
+    weir_graph *graph = open_alone(store_skewed(), noting(WEIR_DEVICE_AUTO));
+    rank_as_if_for(graph, 1, false); /* enough work for the drivers to be loaded */
+    for (int run = 0; run < 3; run++) {
+        weir_result *result = NULL;
+        weir_search_options options = {.has_target = run == 1};
+        ASSERT_OK(weir_graph_ids(graph, 0, 1, &options.source, &error));
+        ASSERT_OK(weir_graph_ids(graph, 9, 1, &options.target, &error));
+        uint64_t before = arcs_on(graph, 0);
+        ASSERT_OK((run < 2 ? weir_bfs : weir_sssp)(graph, &options, &result, &error));
+        weir_result_free(result);
+        ck_assert_int_eq(arcs_on(graph, 0) > before, run != 1);
+    }
+    close_alone(graph);
+}
+END_TEST
+
+START_TEST(only_exact_arithmetic_goes_to_a_device_under_auto) {
+    const device exact = {.exact_division = true}, loose = {0};
+    ck_assert(
+        device_rounds_as_host(&exact, "float distance = sqrt(expected) / my_log(logarithm);"));
+    ck_assert(device_rounds_as_host(&loose, "double floating = fabs(a / b);"));
+    ck_assert(!device_rounds_as_host(&loose, "float x = a / b;"));
+    ck_assert(!device_rounds_as_host(&exact, "x=1+exp (y)"));
+    ck_assert(!device_rounds_as_host(&exact, "tgamma"));
+}
+END_TEST
+
 START_TEST(auto_loads_no_driver_without_a_gpus_node) {
     imitate("discrete");
     shell_output("mv dev/dri/renderD129 dev/dri/card0");
@@ -172,6 +204,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, auto_takes_a_device_that_saves_more_than_its_start, 0,
                         LENGTH(forecasts));
     tcase_add_test(tests, short_jobs_add_up_until_they_repay_a_device);
+    tcase_add_test(tests, whole_searches_go_to_a_device_and_those_with_a_target_do_not);
+    tcase_add_test(tests, only_exact_arithmetic_goes_to_a_device_under_auto);
     tcase_add_test(tests, auto_loads_no_driver_without_a_gpus_node);
     tcase_add_loop_test(tests, auto_gives_a_device_with_no_doubles_only_floats, 0, 2);
     Suite *suite = suite_create("check");

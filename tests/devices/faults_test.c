@@ -249,11 +249,14 @@ typedef struct job {
     hashing *hashing;
 } job;
 
-static job make_job(sample_recipe recipe, int kind) {
+static job make_job(sample_recipe recipe, int number) {
+    hashing_kind kind = hashing_kinds[number];
+    if (kind.message == WEIR_F64 && !driver.no_doubles && !device_abilities().doubles)
+        kind.message = WEIR_F32;
     sample sample = sample_make(recipe);
     fixture fixture = fixture_open(sample);
-    job made = {store_sample(&sample), hashing_simulate(hashing_kinds[kind], &fixture.plain,
-                                                        read_positions(fixture.graph))};
+    job made = {store_sample(&sample),
+                hashing_simulate(kind, &fixture.plain, read_positions(fixture.graph))};
     fixture_close(&fixture);
     return made;
 }
@@ -308,12 +311,12 @@ START_TEST(each_call_may_fail) {
 END_TEST
 
 START_TEST(an_unfit_device_is_named_with_the_cause) {
+    driver.no_doubles = _i == 0;
     job job = make_job(small, 0);
     static const char *const causes[] = {"it has no doubles", "may use 1K", "its largest is 512K"};
     const char *note = NULL, *cause = causes[_i];
     weir_context_options options = {.device = WEIR_DEVICE_OPENCL,
                                     .device_memory = _i == 1 ? KIB : 0};
-    driver.no_doubles = _i == 0;
     driver.largest_buffer = _i == 2 ? 512 * KIB : 0;
     ASSERT_FAILS(run(job, options, &note, &error), WEIR_DEVICE_FAILED, cause);
     options.device = WEIR_DEVICE_HYBRID;

@@ -165,7 +165,8 @@ static uint64_t counted_bytes(cl_mem buffer) {
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                       cl_int *code) {
     cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, host, code);
-    uint64_t bytes = shim.bytes += buffer ? counted_bytes(buffer) : 0;
+    shim.bytes += buffer ? counted_bytes(buffer) : 0;
+    uint64_t bytes = shim.bytes;
     if (bytes > shim.peak_bytes)
         shim.peak_bytes = bytes;
     return buffer;

@@ -1,6 +1,7 @@
 /* Everything here goes through the public API. */
 #include "fixture.h"
 
+#include "device.h"
 #include <math.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -71,6 +72,16 @@ void require_device(void) {
     }
     if (wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == 1)
         skip_suite("there is no OpenCL device");
+}
+
+abilities device_abilities(void) {
+    weir_context *context = test_context((weir_context_options){.device = WEIR_DEVICE_OPENCL});
+    device_list chosen;
+    ASSERT_OK(devices_choose(context, &(job_outline){0}, &chosen, &error));
+    const device *one = *chosen.devices;
+    abilities found = {one->info.doubles, one->info.denormals, one->long_atomics};
+    weir_context_free(context);
+    return found;
 }
 
 weir_row *take_rows(weir_result *result, uint64_t count) {

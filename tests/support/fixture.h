@@ -35,6 +35,15 @@ void close_alone(weir_graph *graph);
  * test, so this looks from another process. */
 void require_device(void);
 
+/* What the device of WEIR_DEVICE_OPENCL can do. Work that it cannot stays on the CPU, or is
+ * refused.
+ */
+typedef struct abilities {
+    bool doubles, denormals, long_atomics;
+} abilities;
+
+abilities device_abilities(void);
+
 /* Every row of a result, which must have `count` and is then freed. */
 weir_row *take_rows(weir_result *result, uint64_t count);
 
