@@ -302,7 +302,8 @@ START_TEST(each_call_may_fail) {
         REQUIRE(status == WEIR_OK || refused, "a failure of %s gives \"%s\"", driver.failed,
                 error.message);
         refusals += refused;
-        warnings += strstr(note, "warning: going on without opencl:0 (") != NULL;
+        warnings += strstr(note, "warning: going on without opencl:0 (") ||
+                    (shared && strstr(note, "is short of memory, so the run starts again"));
     } while (driver.failed);
     ck_assert_uint_gt(shared ? warnings : refusals, 50);
     ck_assert_uint_eq(shared ? refusals : warnings, 0);
