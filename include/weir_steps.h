@@ -234,7 +234,8 @@ typedef struct weir_vertex_work {
     const weir_kernel *kernel; /* NULL gives every vertex */
     unsigned arrays[WEIR_STEP_ARRAYS];
     unsigned from, to;
-    bool adds;          /* `to` keeps what it held, too */
+    bool adds;      /* `to` keeps what it held, too */
+    bool any_order; /* the order of adding up its sums may depend on the device, which is faster */
     unsigned read_only; /* so many of the arrays, from the first, are left as they are */
 } weir_vertex_work;
 

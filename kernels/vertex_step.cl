@@ -29,7 +29,10 @@ static inline bool weir_call(weir_visit *weir_given) {
 }
 
 /* Sums must come out as on the CPU, which adds a span's vertices in order. So where there are any,
- * a group takes a span, and one work item for each sum adds up what the others have found. */
+ * a group takes a span, and one work item for each sum adds up what the others have found. With
+ * WEIR_ANY_ORDER each work item keeps sums of its own, and the group adds those at the end. */
+#define WEIR_IN_ORDER (WEIR_HAS_SUMS && !WEIR_ANY_ORDER)
+
 kernel void weir_vertex_step(global uchar *sets, global weir_outcome *outcomes,
                              global const weir_state *shared_state, uint vertices, uint from,
                              uint to, uint replaced WEIR_ARRAYS(WEIR_PARAMETER)) {
@@ -39,18 +42,18 @@ kernel void weir_vertex_step(global uchar *sets, global weir_outcome *outcomes,
     const weir_state state = *shared_state;
     weir_visit visit = {.state = &state, .least = INFINITY};
     uint item = (uint)get_local_id(0), counts[WEIR_COUNTS] = {0};
-    uint first = (uint)get_group_id(0) * (WEIR_HAS_SUMS ? WEIR_SPAN : WEIR_GROUP);
-    uint end = WEIR_HAS_SUMS ? first + min(vertices - first, (uint)WEIR_SPAN) : vertices;
+    uint first = (uint)get_group_id(0) * (WEIR_IN_ORDER ? WEIR_SPAN : WEIR_GROUP);
+    uint end = WEIR_IN_ORDER ? first + min(vertices - first, (uint)WEIR_SPAN) : vertices;
     for (uint sum = item; sum < WEIR_SUMS; sum += WEIR_GROUP)
         totals[sum] = 0;
     if (item == 0)
         latest = WEIR_NONE;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (; first < end;
-         first = add_sat(first, WEIR_HAS_SUMS ? WEIR_GROUP : (uint)get_global_size(0))) {
+         first = add_sat(first, WEIR_IN_ORDER ? WEIR_GROUP : (uint)get_global_size(0))) {
         uint vertex = visit.index = first + item;
         uint before = vertex < end && (from | to) ? sets[vertex] : 0, after = before & ~replaced;
-        WEIR_UNROLLED(sum, WEIR_SUMS) visit.sums[sum] = 0;
+        WEIR_UNROLLED(sum, WEIR_SUMS) visit.sums[sum] = WEIR_IN_ORDER ? 0 : visit.sums[sum];
         if (from ? before & from : vertex < end) {
             WEIR_ARRAYS(WEIR_LOAD)
             bool given = weir_call(&visit);
@@ -61,7 +64,7 @@ kernel void weir_vertex_step(global uchar *sets, global weir_outcome *outcomes,
         counts[WEIR_MEMBERS] += (after & to) != 0;
         if (after != before)
             sets[vertex] = (uchar)after;
-#if WEIR_HAS_SUMS
+#if WEIR_IN_ORDER
         bool adds = false;
         WEIR_UNROLLED(sum, WEIR_SUMS) {
             terms[sum][item] = visit.sums[sum];
@@ -78,6 +81,15 @@ kernel void weir_vertex_step(global uchar *sets, global weir_outcome *outcomes,
         barrier(CLK_LOCAL_MEM_FENCE);
 #endif
     }
+#if WEIR_HAS_SUMS && WEIR_ANY_ORDER
+    WEIR_UNROLLED(sum, WEIR_SUMS) terms[sum][item] = visit.sums[sum];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint sum = item; sum < WEIR_SUMS; sum += WEIR_GROUP) {
+        double total = 0;
+        WEIR_UNROLLED(i, WEIR_GROUP) total += terms[sum][i];
+        totals[sum] = total;
+    }
+#endif
     for (uint sum = item; sum < WEIR_SUMS; sum += WEIR_GROUP)
         outcomes[1 + get_group_id(0)].sums[sum] = as_ulong(totals[sum]);
     ulong keys[WEIR_KEYS] = {visit.least < INFINITY ? weir_key(WEIR_F64, as_ulong(visit.least))

@@ -38,6 +38,7 @@ static weir_vertex_work work_for(pagerank *run, uint32_t how, unsigned own, unsi
                                [OWN] = own,
                                [RECEIVED] = dense ? INBOX : 0,
                                [NEXT] = next},
+                              .any_order = true,
                               .read_only = NEXT};
 }
 

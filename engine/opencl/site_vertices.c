@@ -184,9 +184,9 @@ static weir_status build_vertex_step(const site *site, const weir_vertex_work *w
     int length = snprintf(
         text, sizeof text,
         "#define WEIR_FUNCTION(visit) %.1024s%s\n#define WEIR_HAS_SUMS %d\n#define WEIR_SPAN %d\n"
-        "#define WEIR_STATE_SIZE %u\n#define WEIR_ARRAYS(DO)",
+        "#define WEIR_ANY_ORDER %d\n#define WEIR_STATE_SIZE %u\n#define WEIR_ARRAYS(DO)",
         work->kernel ? work->kernel->function : "true", work->kernel ? "(visit)" : "", sums,
-        SPAN_VERTICES, (unsigned)site->bytes[BUFFER_STATE]);
+        SPAN_VERTICES, work->any_order, (unsigned)site->bytes[BUFFER_STATE]);
     for (unsigned i = 0; i < WEIR_STEP_ARRAYS; i++) {
         size_t size = work->arrays[i] ? site->task->job->arrays[work->arrays[i]].size : 8;
         length +=
@@ -203,7 +203,7 @@ weir_status site_vertex_step(site *site, const weir_vertex_work *work, weir_tall
     weir_task *task = site->task;
     /* Shared code stands alone, so it can add to the sums only by naming them. */
     bool sums = work->kernel && strstr(work->kernel->source, "sums");
-    uint32_t groups = sums ? task->sets->span_count : vertex_groups(site);
+    uint32_t groups = sums && !work->any_order ? task->sets->span_count : vertex_groups(site);
     cl_kernel kernel = NULL;
     TRY(build_vertex_step(site, work, sums, &kernel, error));
     TRY(site_write(site, STAGE_IN_TURN,
