@@ -316,8 +316,9 @@ static unsigned half_bits(number a, int mode) {
         isnan(a) ? UNDEFINED : half_bits(a, mode))
 #define EACH_ROUNDING(function)                                                                    \
     AS_HALVES(function, "", FE_TONEAREST)                                                          \
-    AS_HALVES(function, "_rte", FE_TONEAREST) AS_HALVES(function, "_rtz", FE_TOWARDZERO)           \
-        AS_HALVES(function, "_rtp", FE_UPWARD) AS_HALVES(function, "_rtn", FE_DOWNWARD)
+    AS_HALVES(function, "_rte", FE_TONEAREST)                                                      \
+    AS_HALVES(function, "_rtz", FE_TOWARDZERO) AS_HALVES(function, "_rtp", FE_UPWARD)              \
+        AS_HALVES(function, "_rtn", FE_DOWNWARD)
 
 // clang-format off
 static answer of_halves(size_t row, type of, number a, number b, number c) {
