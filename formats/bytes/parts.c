@@ -356,7 +356,26 @@ static weir_status find_sole_webgraph(const walk *walk, const char *folder, stru
     return WEIR_OK;
 }
 
+/* Such a table keeps the files that it has deleted or replaced, and only its log tells which. */
+static weir_status refuse_logged_table(const char *folder, weir_error *error) {
+    static const struct {
+        const char *log, *format;
+    } tables[] = {{"_delta_log", "Delta Lake"}, {".hoodie", "Hudi"}};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        file_name path;
+        struct stat facts;
+        if (snprintf(path.text, PATH_MAX, "%s/%s", folder, tables[i].log) < PATH_MAX &&
+            stat(path.text, &facts) == 0)
+            return weir_fail(error, WEIR_BAD_INPUT,
+                             "%s: this is a %s table, whose files may hold deleted rows (in "
+                             "Python, give weir.load an Arrow stream from a %s reader)",
+                             folder, tables[i].format, tables[i].format);
+    }
+    return WEIR_OK;
+}
+
 static weir_status visit_folder(walk *walk, const char *folder, weir_error *error) {
+    TRY(refuse_logged_table(folder, error));
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_entry, versionsort);
     if (count < 0)

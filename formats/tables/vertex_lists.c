@@ -4,6 +4,7 @@
  * ends, since a name may hold spaces and commas: at a tab, else at the end of the line, else at any
  * separator that leaves a vertex before it. */
 #include "allowance.h"
+#include "arrow_files.h"
 #include "context.h"
 #include "fail.h"
 #include "labels.h"
@@ -206,11 +207,20 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
     return lookups_visit(reader->lookups, text, &part, error);
 }
 
+static weir_status refuse_table(void *data, const char *path, weir_file_format format, bool list,
+                                weir_error *error) {
+    (void)list;
+    const list_reader *reader = data;
+    return weir_fail(error, WEIR_BAD_INPUT, "%s: %s must be a text table, not %s (write it as CSV)",
+                     path, reader->kind == TABLE_LABELS ? "labels" : "this list",
+                     arrow_format_title(format));
+}
+
 static weir_status read_parts(list_reader *reader, weir_paths files, weir_error *error) {
     weir_error failure;
     reader->asker = lookups_asker(reader->lookups);
-    weir_status status = parts_visit(reader->graph->context, files,
-                                     &(parts_request){read_part, reader, .list = true}, &failure);
+    parts_request request = {read_part, reader, .list = true, .visit_table = refuse_table};
+    weir_status status = parts_visit(reader->graph->context, files, &request, &failure);
     if (status == WEIR_OK || status == WEIR_BAD_INPUT) /* a fault in the lines before comes first */
         TRY(lookups_finish(reader->lookups, error));
     return status == WEIR_OK ? WEIR_OK : fail_with(error, &failure);
