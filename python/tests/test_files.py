@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
@@ -69,6 +70,15 @@ def test_parts_with_different_columns_are_refused() -> None:
         weir.load("parts")
 
 
+@pytest.mark.parametrize(("log", "title"), [("_delta_log", "Delta Lake"), (".hoodie", "Hudi")])
+def test_a_table_that_keeps_deleted_files_is_refused(log: str, title: str) -> None:
+    os.makedirs(f"table/{log}")
+    pq.write_table(TABLE, "table/part-0.parquet")
+    with pytest.raises(ValueError, match=f"a {title} table.*Arrow stream"):
+        weir.load("table")
+    assert f"a {title} table" in command("wcc", "table/", status=1)
+
+
 def test_components_join_back_in_duckdb_with_every_row() -> None:
     duckdb = pytest.importorskip("duckdb")
     duckdb.sql("""
@@ -98,11 +108,47 @@ def test_a_full_disk_is_the_systems_error() -> None:
         weir.wcc(EDGES).write("/dev/full", output_format="parquet")
 
 
-def test_an_output_never_replaces_an_input() -> None:
-    pq.write_table(TABLE, "edges.parquet")
-    with pytest.raises(ValueError, match="edges.parquet"):
-        weir.wcc("edges.parquet", output="edges.parquet")
-    assert pq.read_table("edges.parquet") == TABLE
+HARMS: dict[str, Callable[[], object]] = {
+    "output": lambda: weir.wcc("e.parquet", output="e.parquet"),
+    "write": lambda: weir.wcc("x.csv").write("x.csv"),
+    "method": lambda: weir.load("e.parquet").wcc(output="e.parquet"),
+    "top": lambda: weir.load("e.parquet").wcc().top(1).write("e.parquet"),
+    "export": lambda: weir.load("x.csv").export("x.csv"),
+    "save_vertices": lambda: weir.load("x.csv").export("new.csv", save_vertices="x.csv"),
+    "labels": lambda: weir.wcc("x.csv", labels="list.tsv").top(1).write("list.tsv"),
+    "seeds": lambda: weir.load("x.csv").pagerank(personalize="list.tsv").write("list.tsv"),
+    "vertices": lambda: weir.wcc("x.csv", vertices=[Path("list.tsv")]).write("list.tsv"),
+    "graph": lambda: weir.wcc([weir.load("x.csv"), [(5, 6)]]).write("x.csv"),
+    "folder": lambda: weir.wcc("h").write("h/out.parquet"),
+    "save": lambda: weir.load(weir.load("h"), save="h/out.weir"),
+    "checkpoint": lambda: weir.pagerank("h", checkpoint="h/kept"),
+}
+
+
+@pytest.mark.parametrize("harm", HARMS)
+def test_an_output_never_harms_an_input(harm: str) -> None:
+    def contents() -> dict[Path, object]:
+        return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+    os.mkdir("h")
+    for name in ("e.parquet", "h/part-0.parquet"):
+        pq.write_table(TABLE, name)
+    Path("x.csv").write_text("source,target\n1,2\n")
+    Path("list.tsv").write_text("1\t7\n")
+    before = contents()
+    with pytest.raises(ValueError, match="an input|the input folder"):
+        HARMS[harm]()
+    assert contents() == before
+
+
+def test_an_input_is_still_known_after_a_change_of_folder() -> None:
+    components = weir.wcc(write_edges("edges.txt", [(1, 2)]))
+    os.mkdir("other")
+    os.chdir("other")
+    for _ in range(2):
+        components.write("edges.txt")
+    with pytest.raises(ValueError, match="an input"):
+        components.write("../edges.txt")
 
 
 def test_the_command_loads_pyarrow_only_when_it_is_needed() -> None:

@@ -1,6 +1,7 @@
 """The backend against NetworkX itself, on seeded graphs of each class."""
 
 import copy
+import os
 import pickle
 import random
 from collections.abc import Iterator
@@ -83,3 +84,21 @@ def test_a_graph_can_still_be_changed_copied_and_pickled() -> None:
         assert nx.is_connected(twin, backend="weir")
         twin.add_node(9)
         assert not nx.is_connected(twin, backend="weir")
+
+
+def test_live_graphs_do_not_each_hold_a_descriptor() -> None:
+    graphs, held = [nx.path_graph(size) for size in range(2, 14)], []
+    for graph in graphs * 2:
+        assert list(nx.connected_components(graph, backend="weir")) == [set(graph)]
+        held.append(len(os.listdir("/proc/self/fd")))
+    assert held[-1] <= held[5]
+
+
+def test_a_view_follows_the_graph_behind_it() -> None:
+    graph = nx.path_graph(3, nx.DiGraph)
+    views = [graph.subgraph(range(3)), graph.reverse(copy=False), graph.to_undirected(as_view=True)]
+    for edge in ((0, 1), (2, 0), (1, 9)):
+        graph.add_edge(*edge)
+        for view in views:
+            assert nx.descendants(view, 1, backend="weir") == nx.descendants(view, 1)
+            assert nx.descendants(view, 2, backend="weir") == nx.descendants(view, 2)

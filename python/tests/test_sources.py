@@ -66,6 +66,10 @@ def test_ids_come_back_as_they_went_in(ids: Any) -> None:
     assert hops.to_arrow().schema.types == [ids.type, pa.int64(), ids.type]
 
 
+def test_negative_ids_are_in_the_order_of_text() -> None:
+    assert list(weir.wcc([(-2, 10), (-1, 9)]).to_dict()) == [-1, -2, 10, 9]
+
+
 def test_a_matrix_keeps_empty_rows_and_adds_repeats() -> None:
     sparse = importorskip("scipy.sparse")
     matrix = sparse.coo_array(([1.0, 2.0, 4.0], ([0, 0, 1], [1, 1, 3])), shape=(5, 5))
@@ -73,6 +77,7 @@ def test_a_matrix_keeps_empty_rows_and_adds_repeats() -> None:
     wide = sparse.csr_array(np.array([[0, 1, 0], [0, 0, 0]]))
     expected = {"c0": "c0", "c1": "c1", "c2": "c2", "r0": "c1", "r1": "r1"}
     assert weir.wcc(wide).to_dict() == expected
+    assert not weir.load(wide).directed
 
 
 def test_a_networkx_graph_keeps_direction_weights_and_lone_nodes() -> None:
@@ -82,6 +87,40 @@ def test_a_networkx_graph_keeps_direction_weights_and_lone_nodes() -> None:
     assert weir.sssp(graph, source="c").to_dict() == {"a": 3.5, "b": 1, "c": 0, "d": np.inf}
     with pytest.raises(TypeError, match='backend="weir"'):
         weir.load(nx.grid_2d_graph(2, 2))
+
+
+@pytest.mark.parametrize("asked", [{"directed": True}, {"undirected": False}])
+def test_an_undirected_source_read_as_directed_has_both_arcs(asked: dict[str, Any]) -> None:
+    graph = importorskip("networkx").Graph()
+    graph.add_weighted_edges_from([(1, 2, 0.5), (3, 2, 4), (3, 3, 7)])
+    expected = sorted(graph.to_directed().edges(data="weight"))
+    for source in (graph, weir.load(graph)):
+        arcs = pa.table(weir.load(source, duplicates="keep", **asked)).to_pylist()
+        assert sorted(tuple(arc.values()) for arc in arcs) == expected
+    ids = pa.array([uuid.UUID(int=n).bytes for n in range(2)], pa.uuid())
+    assert weir.load(weir.load((ids[:1], ids[1:]), directed=False), **asked).edges == 2
+
+
+@pytest.mark.parametrize(
+    "rows", [[[0, 2, 1], [2, 0, 0], [0, 0, 1]], [[0, 1, 2], [1, 2, 0]], [[0, 1], [2, 3]]]
+)
+def test_a_shape_that_could_mean_several_graphs_is_refused(rows: list[list[int]]) -> None:
+    array = np.array(rows)
+    for source in (array, rows, tuple(map(tuple, rows))):
+        with pytest.raises(ValueError, match="several graphs.*list of tuples"):
+            weir.load(source)
+    for plain, ends in ((list(map(tuple, array)), array.T), (tuple(array), array)):
+        edges = pa.table(weir.load(plain)).to_pydict()
+        found = zip(edges["source"], edges["target"], strict=True)
+        assert set(found) == set(zip(*ends[:2], strict=True))
+
+
+def test_a_column_of_mixed_types_is_passed_over_by_columns() -> None:
+    frame = importorskip("pandas").DataFrame({"note": [1, "x"], "src": [1, 2], "dst": [2, 3]})
+    with pytest.raises(ValueError, match='column "note".*columns='):
+        weir.load(frame)
+    for columns in (("src", "dst"), (2, 3)):
+        assert weir.bfs(frame, columns=columns, source=1).to_dict() == {1: 0, 2: 1, 3: 2}
 
 
 def test_a_frame_is_read_by_its_own_labels_and_only_where_asked() -> None:

@@ -26,7 +26,8 @@ _log = logging.getLogger("weir")
 class Context:
     """Calls on it take turns. The Handles made from it keep it open."""
 
-    def __init__(self, settings: _options.Keywords) -> None:
+    def __init__(self, settings: _options.Keywords, inputs: list[str]) -> None:
+        self.inputs = inputs  # the files and folders that its graph comes from
         os.environ.setdefault("POCL_SIGFPE_HANDLER", "0")  # or that driver takes the signal
         self._quiet = _options.truth("quiet", settings.get("quiet", False))
         self._verbose = settings.get("verbose", False)

@@ -15,7 +15,7 @@ from ._context import Context, Handle
 from ._keywords import Everything, ExportFormat, Loading, Path, Reading, Running, Settings
 from ._library import Memory, ffi, lib, text
 from ._options import Keywords
-from ._outputs import Output
+from ._outputs import Output, guarding
 from ._result import Result
 
 if TYPE_CHECKING:
@@ -112,11 +112,17 @@ class Graph:
         )
 
 
-def _start(given: Keywords) -> Context:
-    context, memory = Context(_options.among(given, Settings.__annotations__)), Memory()
+def _start(parts: list[Any], given: Keywords) -> Context:
+    vertices = _sources.vertex_paths(given.get("vertices")) or []
+    inputs = _options.anchored("source", [*parts, *vertices])
+    for part in parts:
+        if isinstance(part, Graph):
+            inputs += part._handle().context.inputs
+    context, memory = Context(_options.among(given, Settings.__annotations__), inputs), Memory()
     if "checkpoint" in given:
         folder = memory.string(_options.path("checkpoint", given["checkpoint"]))
-        context.call(lib.weir_make_folder, context.pointer, folder)
+        with guarding(context):
+            context.call(lib.weir_make_folder, context.pointer, folder)
     return context
 
 
@@ -124,7 +130,9 @@ def _obtain(
     context: Context, parts: list[Any], given: Keywords, purpose: _sources.Purpose | None
 ) -> Handle:
     parts = [_sources.Stored(one._handle()) if isinstance(one, Graph) else one for one in parts]
-    return _sources.obtain(context, parts, _options.among(given, Reading.__annotations__), purpose)
+    reading = _options.among(given, Reading.__annotations__)
+    with guarding(context):
+        return _sources.obtain(context, parts, reading, purpose)
 
 
 def load(source: object, /, **options: Unpack[Loading]) -> Graph:
@@ -144,21 +152,9 @@ def load(source: object, /, **options: Unpack[Loading]) -> Graph:
     `memory="2G"`.
     """
     given = _options.check_known("load", options, Loading.__annotations__)
-    graph = _obtain(_start(given), _sources.parts_of(source), given, None)
+    parts = _sources.parts_of(source)
+    graph = _obtain(_start(parts, given), parts, given, None)
     return Graph(graph, "checkpoint" in given)
-
-
-def _guard(context: Context, inputs: list[Any]) -> Handle:
-    """Keeps outputs from replacing those of the inputs that are files."""
-    memory = Memory()
-
-    def free(guard: Any, borrowed: Memory = memory) -> None:
-        lib.weir_guard_free(guard)
-
-    guard = Handle("weir_guard", free, context)
-    paths = [_options.path("source", one) for one in inputs if _options.is_path(one)]
-    context.call(lib.weir_guard_create, context.pointer, memory.paths(paths), guard.place)
-    return guard
 
 
 def _run(
@@ -166,7 +162,6 @@ def _run(
     given: Keywords,
     context: Context,
     checkpoints: bool,
-    inputs: list[Any],
     obtain: Callable[[], Handle],
 ) -> Result:
     """What can be refused is refused before `obtain`, which may take hours."""
@@ -175,16 +170,18 @@ def _run(
     labels = _options.paths("labels", given.get("labels", []))
     for path in labels:
         os.stat(path)
+    labels = _options.anchored("labels", labels)
+    lists = labels + _options.anchored("personalize", [given.get("personalize")])
     if "output_format" in given and "output" not in given:
         raise ValueError("output_format= needs output=FILE")
     with contextlib.ExitStack() as stack:
         output = None
         if "output" in given:
-            read = [*inputs, *labels, given.get("personalize")]
-            stack.callback(_guard(context, read).free)
-            output = Output(context, given["output"], "output_format", given.get("output_format"))
+            asked = given.get("output_format")
+            output = Output(context, given["output"], "output_format", asked, lists)
             stack.enter_context(output)
-        graph = obtain()
+        with guarding(context, lists):
+            graph = obtain()
         if output:
             output.check_ids(graph)
         if checkpoints and not algorithm.row.checkpoints:
@@ -193,7 +190,7 @@ def _run(
             )
         handle = algorithm.run(graph, arguments, given, memory)
         result = Result(handle, graph, algorithm, "The path" if "target" in given else "")
-        result._residual = arguments.residual[0]
+        result._residual, result._lists = arguments.residual[0], lists
         result = (result.top(given["top"]) if "top" in given else result)._with_labels(labels)
         if output:
             result._write(output)
@@ -219,7 +216,7 @@ def _method(algorithm: Algorithm) -> Any:
             raise TypeError(f"{name}= is for weir.load(), and this graph is loaded already")
         given = _options.check_known(algorithm.name, options, algorithm.keywords)
         graph = self._handle()
-        return _run(algorithm, given, graph.context, self._checkpoints, [], lambda: graph)
+        return _run(algorithm, given, graph.context, self._checkpoints, lambda: graph)
 
     name = f"Graph.{algorithm.name}"
     return _introduce(run, name, "self", algorithm.keywords, algorithm.document())
@@ -233,14 +230,13 @@ def one_shot(algorithm: Algorithm) -> Any:
         given = _options.check_known(algorithm.name, options, keywords)
         if isinstance(graph, Graph):
             return getattr(graph, algorithm.name)(**given)  # type: ignore[no-any-return]
-        context, parts, purpose = _start(given), _sources.parts_of(graph), algorithm.purpose(given)
-        inputs = [*parts, given.get("vertices")]
+        parts, purpose = _sources.parts_of(graph), algorithm.purpose(given)
+        context = _start(parts, given)
         return _run(
             algorithm,
             given,
             context,
             "checkpoint" in given,
-            inputs,
             lambda: _obtain(context, parts, given, purpose),
         )
 

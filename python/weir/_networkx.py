@@ -10,6 +10,8 @@ import bisect
 import functools
 import math
 import numbers
+import threading
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
@@ -22,6 +24,11 @@ from ._result import Result
 Node = Any
 Direction = Literal["out", "in"]
 _SMALL = 1000  # nodes, below which starting weir takes longer than NetworkX's own answer
+_MOST_STORES = 4  # in the process, since each holds a descriptor, threads and a budget
+
+_Key = tuple[Any, bool]  # of a graph's store: the weight, and whether it has parallel edges
+_recent: list[tuple["weakref.ref[Converted]", _Key]] = []  # the least recently used comes first
+_recent_lock = threading.Lock()
 
 
 class Converted:
@@ -31,7 +38,7 @@ class Converted:
 
     def __init__(self, original: Any) -> None:
         self.original = original
-        self._stores: dict[tuple[Any, bool], Graph] = {}
+        self._stores: dict[_Key, Graph] = {}
         self._integral: dict[Any, bool] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:  # as part of its graph, which is then half made
@@ -72,18 +79,31 @@ class Converted:
     def store(self, weight: Any = None, repeats: bool = False) -> Graph:
         """Without `repeats`, parallel edges become the lightest of them."""
         key = weight, repeats and self.is_multigraph()
-        if key not in self._stores:
+        store = self._stores.get(key)
+        if store is None:
             ids, edges = self._ids, self.original.edges
             ends = pa.array([ids[node] for edge in edges() for node in edge], pa.int64())
             columns = (ends[0::2], ends[1::2], *([] if weight is None else [self._weights(weight)]))
-            self._stores[key] = load(
+            store = load(
                 columns,
                 columns=range(1, len(columns) + 1),
                 vertices=range(len(ids)),
                 directed=self.is_directed(),
                 duplicates="keep" if key[1] else "min",
             )
-        return self._stores[key]
+        self._keep(key, store)
+        return store
+
+    def _keep(self, key: _Key, store: Graph) -> None:
+        """In place of the least recently used. A call that is using that one still has it."""
+        entry = weakref.ref(self), key
+        with _recent_lock:
+            self._stores[key] = store
+            _recent[:] = [*(other for other in _recent if other[0]() and other != entry), entry]
+            if len(_recent) > _MOST_STORES:
+                reference, oldest = _recent.pop(0)
+                if owner := reference():
+                    del owner._stores[oldest]
 
     def search(self, weight: Any, **options: Any) -> tuple[Result, Callable[[Any], Any]]:
         """And what gives a distance the type that NetworkX would."""
@@ -93,6 +113,8 @@ class Converted:
 
 
 def convert_from_nx(graph: Any, *_: object, **__: object) -> Converted:
+    if hasattr(graph, "_graph"):  # a view, whose cache outlives changes to the graph behind it
+        graph.__networkx_cache__ = None  # which is how NetworkX is told to keep nothing
     return Converted(graph)
 
 

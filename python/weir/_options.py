@@ -4,6 +4,7 @@ import difflib
 import math
 import numbers
 import os
+import pathlib
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -50,6 +51,12 @@ def path(name: str, value: Any) -> str:
 
 def paths(name: str, value: Any) -> list[str]:
     return [path(name, one) for one in (value if isinstance(value, list | tuple) else [value])]
+
+
+def anchored(name: str, values: Iterable[object]) -> list[str]:
+    """Those that are paths, such that they lead to the same files after a change of folder."""
+    found = (path(name, value) for value in values if is_path(value))
+    return [one if one in ("", "-") else str(pathlib.Path(one).absolute()) for one in found]
 
 
 def truth(name: str, value: Any) -> bool:

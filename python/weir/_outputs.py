@@ -1,6 +1,9 @@
 """Files that are written, and the formats that their names stand for."""
 
+import contextlib
 import os
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from . import _options
 from ._context import Context, Handle
@@ -23,11 +26,34 @@ _EXTENSIONS = {
 _NEVER_WRITTEN = {"json", "jsonl", "ndjson", "html", "xml", "graphml", "gexf", "gml", "dot", "yaml"}
 
 
+@contextlib.contextmanager
+def guarding(context: Context, lists: Iterable[str] = ()) -> Iterator[None]:
+    """Meanwhile the library opens no output that would harm the graph's inputs, or `lists`."""
+    memory = Memory()
+
+    def free(guard: Any, borrowed: Memory = memory) -> None:
+        lib.weir_guard_free(guard)
+
+    guard, paths = Handle("weir_guard", free, context), memory.paths([*context.inputs, *lists])
+    try:
+        context.call(lib.weir_guard_create, context.pointer, paths, guard.place)
+        yield
+    finally:
+        guard.free()
+
+
 class Output:
     """It appears on `commit`, whole. `keyword` is "output_format" for results, "format" for
-    exports."""
+    exports. `lists` are the files of labels and seeds that went into it."""
 
-    def __init__(self, context: Context, path: object, keyword: str, asked: str | None) -> None:
+    def __init__(
+        self,
+        context: Context,
+        path: object,
+        keyword: str,
+        asked: str | None,
+        lists: Iterable[str] = (),
+    ) -> None:
         self._path, self._keyword = _options.path("output", path), keyword
         extension = os.path.splitext(self._path)[1][1:].lower()
         implied = _EXTENSIONS.get(extension, next(iter(CHOICES[keyword])))
@@ -38,7 +64,8 @@ class Output:
         self._handle = Handle("weir_output", lib.weir_output_free, context)
         memory = Memory()
         name = memory.string(self._path)
-        context.work(lib.weir_output_create, context.pointer, name, self._handle.place)
+        with guarding(context, lists):
+            context.work(lib.weir_output_create, context.pointer, name, self._handle.place)
         self.pointer = self._handle.pointer
 
     def check_ids(self, graph: Handle) -> None:

@@ -31,7 +31,7 @@ def _cell(value: object) -> str:
 
 
 class Result:
-    """A table with a row for each vertex, in rising id order: `id`, and the algorithm's column.
+    """A table with a row for each vertex, ordered by id: `id`, and the algorithm's column.
 
     The rows stay within the graph's budget, on disk if need be, until a `to_` method copies them.
     `write` and `__arrow_c_stream__`, through which DuckDB and Polars read a result, never hold
@@ -42,6 +42,7 @@ class Result:
         self._handle, self._graph, self._algorithm = handle, graph, algorithm
         self._heading = heading  # if these are chosen rows, and not those of every vertex
         self._labels: list[str] = []
+        self._lists: list[str] = []  # the files of labels and seeds, which no output may harm
         self._residual = math.nan  # of PageRank: the last step's L1 change
         self._info = lib.weir_result_describe(handle.pointer)
 
@@ -102,7 +103,9 @@ class Result:
         count, among = min(_options.number("top", n), len(self) + 1), ffi.new("uint64_t *")
         best = Handle("weir_result", lib.weir_result_free, self._graph)
         best.context.work(lib.weir_result_top, self._handle.pointer, count, best.place, among)
-        return Result(best, self._graph, self._algorithm, text(self._algorithm.row.best)), among[0]
+        chosen = Result(best, self._graph, self._algorithm, text(self._algorithm.row.best))
+        chosen._lists = self._lists
+        return chosen, among[0]
 
     def _with_labels(self, paths: list[str]) -> Result:
         self._labels, memory = paths, Memory()
@@ -116,7 +119,9 @@ class Result:
     def write(self, path: Path, *, output_format: OutputFormat | None = None) -> None:
         """Writes a file, which appears only when it is complete. By default its extension gives
         the format: .parquet, .arrow or .csv, and else tab-separated text."""
-        with Output(self._graph.context, path, "output_format", output_format) as output:
+        with Output(
+            self._graph.context, path, "output_format", output_format, self._lists
+        ) as output:
             output.check_ids(self._graph)
             self._write(output)
 

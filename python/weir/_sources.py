@@ -39,7 +39,10 @@ def parts_of(source: Any) -> list[Any]:
     is_edge = (
         isinstance(one, tuple | list) and not any(map(_tables.is_column, one)) for one in source
     )
-    return [list(source)] if all(is_edge) else list(source)
+    if not all(is_edge):
+        return list(source)
+    # A tuple of tuples may be rows or columns, as a list of lists may.
+    return [list(map(list, source)) if isinstance(source, tuple) else source]
 
 
 def _is_store(path: str) -> bool:
@@ -72,13 +75,16 @@ def _c_stream(context: Context, table: _tables.Table) -> Any:
 def _tables_of(part: Any, reading: Keywords) -> list[_tables.Table]:
     if not isinstance(part, Stored):
         return _tables.edge_tables(part, reading)
+    edges = stream_of(part.handle, lib.weir_edges_stream)
+    if _tables.asks_for_arcs(reading) and not lib.weir_graph_describe(part.handle.pointer).directed:
+        edges = _tables.both_ways(edges)
     return [
-        _tables.Table(stream_of(part.handle, lib.weir_edges_stream), "the graph"),
+        _tables.Table(edges, "the graph"),
         _tables.Table(stream_of(part.handle, lib.weir_vertices_stream), "the graph", True),
     ]
 
 
-def _vertex_paths(vertices: Any) -> list[str] | None:
+def vertex_paths(vertices: Any) -> list[str] | None:
     """A list of strings is one of ids, so several files must be Path objects."""
     several = isinstance(vertices, list | tuple)
     if _options.is_path(vertices) or several and all(isinstance(v, os.PathLike) for v in vertices):
@@ -109,7 +115,7 @@ def obtain(
     if purpose:
         _suit(options, purpose, reading)
     vertices = reading.get("vertices", [])
-    if (files := _vertex_paths(vertices)) is not None:
+    if (files := vertex_paths(vertices)) is not None:
         options.vertices = memory.paths(files)
     else:
         tables.append(_tables.vertex_table(vertices))

@@ -5,12 +5,19 @@ Other packages are never imported here: an object of theirs can exist only if th
 
 import numbers
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ._options import Keywords
 
 _ENDS = ("source", "target", "weight")
+# With a row for each edge, these are also the shapes of an adjacency matrix or an edge index.
+_AMBIGUOUS = {(2, 2), (2, 3), (3, 3)}
+_PLAIN_FORMS = (
+    "give a list of tuples for a row for each edge, a tuple of lists or arrays, as from "
+    "tuple(array), for sources and targets, or scipy.sparse.csr_array(array) for an adjacency "
+    "matrix"
+)
 
 
 class Table(NamedTuple):
@@ -23,7 +30,7 @@ def is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def _table(name: str, columns: Iterable[tuple[str, Any]]) -> Any:
+def _table(name: str, columns: Iterable[tuple[str, Any]], remedy: str = "") -> Any:
     import pyarrow as pa
 
     names, arrays = [], []
@@ -32,7 +39,7 @@ def _table(name: str, columns: Iterable[tuple[str, Any]]) -> Any:
             is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
             array = values if is_arrow else pa.array(values)
         except (pa.ArrowException, OverflowError) as failure:
-            raise ValueError(f'{name}: cannot take column "{column}": {failure}') from None
+            raise ValueError(f'{name}: cannot take column "{column}": {failure}{remedy}') from None
         names.append(column)
         arrays.append(array if len(array) or array.type != pa.null() else array.cast(pa.int64()))
     if len(set(map(len, arrays))) > 1:
@@ -46,6 +53,25 @@ def _edges(name: str, columns: Any) -> Any:
     return _table(name, zip(_ENDS, columns, strict=False))
 
 
+def both_ways(edges: Any) -> Any:
+    """From a RecordBatchReader of undirected edges, one of their arcs. A loop is one arc."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    def batches() -> Iterator[Any]:
+        for batch in edges:
+            source, target, *weight = batch.columns
+            differ = pc.not_equal(*(getattr(end, "storage", end) for end in (source, target)))
+            yield batch
+            yield pa.record_batch([target, source, *weight], schema=batch.schema).filter(differ)
+
+    return pa.RecordBatchReader.from_batches(edges.schema, batches())
+
+
+def asks_for_arcs(reading: Keywords) -> bool:
+    return bool(reading.get("directed", not reading.get("undirected", True)))
+
+
 def vertex_list(ids: Any, name: str = "the vertices") -> Table:
     return Table(_table(name, [("id", ids)]), name, True)
 
@@ -57,31 +83,37 @@ def _whole_if_exact(column: Any) -> Any:
     return column if (column % 1 > 0).any() else column.astype("Int64")
 
 
-def _frame(frame: Any, reading: Keywords) -> Table:
+def _frame(frame: Any, reading: Keywords, remedy: str) -> Table:
     """Only the columns that are asked for are converted. A frame's own labels come before numbers
     from 1."""
     name, asked = "the data frame", reading.get("columns", ())
     asked = asked.split(",") if isinstance(asked, str) else list(asked)
+    places = range(1, len(frame.columns) + 1)
     if len(asked) in (2, 3) and all(label in frame.columns for label in asked):
         frame = frame[asked]
-        if not all(isinstance(label, str) and label.isidentifier() for label in asked):
-            reading["columns"] = _ENDS[: len(asked)]
-            frame = frame.set_axis(reading["columns"], axis="columns")
+    elif len(asked) in (2, 3) and all(number in places for number in asked):
+        frame = frame.iloc[:, [int(number) - 1 for number in asked]]
+    else:
+        asked = []
+    if not all(isinstance(label, str) and label.isidentifier() for label in asked):
+        reading["columns"] = _ENDS[: len(asked)]
+        frame = frame.set_axis(reading["columns"], axis="columns")
     columns = ((str(label), _whole_if_exact(column)) for label, column in frame.items())
-    return Table(_table(name, columns), name)
+    return Table(_table(name, columns, "" if asked else f" (if it is not needed, {remedy})"), name)
+
+
+def _check_shape(name: str, shape: tuple[int, ...]) -> None:
+    if shape in _AMBIGUOUS:
+        raise ValueError(f"{name}, of shape {shape}, could mean several graphs ({_PLAIN_FORMS})")
 
 
 def _array(array: Any) -> Table:
     name = "the array"
     if array.dtype.names:
         return Table(_table(name, ((field, array[field]) for field in array.dtype.names)), name)
-    is_adjacency = array.shape == (3, 3) and (array.diagonal() == 0).all()
-    if array.ndim != 2 or array.shape[1] not in (2, 3) or is_adjacency:
-        raise ValueError(
-            f"{name}, of shape {array.shape}, does not look like a row for each edge (give "
-            "tuple(array) for a row of sources and one of targets, or "
-            "scipy.sparse.csr_array(array) for an adjacency matrix)"
-        )
+    _check_shape(name, array.shape)
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"{name}, of shape {array.shape}, needs 2 or 3 columns ({_PLAIN_FORMS})")
     columns = list(sys.modules["numpy"].asarray(array).T)
     if array.dtype.kind == "f":  # as the ids must be, beside real weights
         ends, exact = array[:, :2], 2.0 ** (sys.modules["numpy"].finfo(array.dtype).nmant + 1)
@@ -130,6 +162,7 @@ def _networkx(graph: Any, reading: Keywords) -> list[Table]:
     edges = _edges(name, columns)
     if not graph.is_directed():
         edges = edges.replace_schema_metadata({"weir.direction": "undirected"})
+        edges = both_ways(edges.to_reader()) if asks_for_arcs(reading) else edges
     return [Table(edges, name), vertices]
 
 
@@ -146,7 +179,7 @@ def is_column(value: object) -> bool:
 def edge_tables(source: Any, reading: Keywords) -> list[Table]:
     """It may add to `reading` what the source implies."""
     if is_a(source, "pandas", "DataFrame"):
-        return [_frame(source, reading)]
+        return [_frame(source, reading, "name the others in columns=")]
     if is_a(source, "numpy", "ndarray"):
         return [_array(source)]
     if is_a(source, "scipy.sparse", "sparray") or is_a(source, "scipy.sparse", "spmatrix"):
@@ -167,6 +200,8 @@ def edge_tables(source: Any, reading: Keywords) -> list[Table]:
     if isinstance(source, list):
         if len(set(map(len, source))) > 1:
             raise ValueError("the edges: some have a weight and some have none")
+        if source and all(isinstance(row, list) for row in source):
+            _check_shape("the nested list", (len(source), len(source[0])))
         columns = list(zip(*source, strict=True)) or [(), ()]
         return [Table(_edges("the edges", columns), "the edges")]
     raise TypeError(
@@ -177,7 +212,7 @@ def edge_tables(source: Any, reading: Keywords) -> list[Table]:
 
 def vertex_table(source: Any) -> Table:
     if is_a(source, "pandas", "DataFrame"):
-        return _frame(source, {})._replace(vertices=True)
+        return _frame(source, {}, "give only the column of ids")._replace(vertices=True)
     if hasattr(source, "__arrow_c_stream__") and not is_column(source):
         return Table(source, "the vertices", True)
     return vertex_list(source if is_column(source) else list(source))
