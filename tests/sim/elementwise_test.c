@@ -314,13 +314,14 @@ static unsigned half_bits(number a, int mode) {
 #define AS_HALVES(function, suffix, mode)                                                          \
     ROW("HT", STORED(ushort, function "#" suffix "(a, 0, (half *)&o)"), 0,                         \
         isnan(a) ? UNDEFINED : half_bits(a, mode))
+// clang-format off
 #define EACH_ROUNDING(function)                                                                    \
     AS_HALVES(function, "", FE_TONEAREST)                                                          \
     AS_HALVES(function, "_rte", FE_TONEAREST)                                                      \
-    AS_HALVES(function, "_rtz", FE_TOWARDZERO) AS_HALVES(function, "_rtp", FE_UPWARD)              \
-        AS_HALVES(function, "_rtn", FE_DOWNWARD)
+    AS_HALVES(function, "_rtz", FE_TOWARDZERO)                                                     \
+    AS_HALVES(function, "_rtp", FE_UPWARD)                                                         \
+    AS_HALVES(function, "_rtn", FE_DOWNWARD)
 
-// clang-format off
 static answer of_halves(size_t row, type of, number a, number b, number c) {
     (void)of, (void)b, (void)c;
     EACH_ROUNDING("vstore_half") EACH_ROUNDING("vstorea_half")
