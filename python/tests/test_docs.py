@@ -48,6 +48,8 @@ def test_the_examples_run(page: str) -> None:
     examples = [text for language, text in blocks(page) if language == "python"]
     assert examples
     for example in examples:
+        if "backend=" in example and "weir" not in pytest.importorskip("networkx").config.backends:
+            pytest.skip("weir is not installed, so NetworkX cannot find it")
         exec(example, {"frame": frame})
 
 
