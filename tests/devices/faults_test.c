@@ -307,7 +307,7 @@ START_TEST(each_call_may_fail) {
     } while (driver.failed);
     ck_assert_uint_gt(shared ? warnings : refusals, 50);
     ck_assert_uint_eq(shared ? refusals : warnings, 0);
-    ck_assert_int_eq(driver.watched > 0, driver.gpu);
+    ck_assert(driver.watched > 0 || !driver.gpu); /* the device beneath may be a GPU too */
 }
 END_TEST
 
