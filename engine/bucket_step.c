@@ -98,7 +98,7 @@ static uint32_t hold_back(const pass *pass, uint32_t span, uint32_t *vertices, u
                      sent = pass->task->sets[buckets.sent];
     const void *entries = pass->task->arrays[buckets.priorities]->bytes;
     uint32_t kept = 0, held = 0, resent = 0, *later = vertices + SPAN_VERTICES;
-    double limit = buckets.own.spans && buckets.limit ? buckets.limit : INFINITY;
+    double limit = buckets.own.spans && buckets.limit != 0 ? buckets.limit : INFINITY;
     const double bars[] = {INFINITY, 0}; /* added, so that no branch depends on who waits */
     double least = INFINITY, least_held = INFINITY, most = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
