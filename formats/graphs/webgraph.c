@@ -197,14 +197,14 @@ TEMPLATE weir_status put_list(list_reader *reader, weir_error *error) {
     edge_batch *batch = &reader->batch;
     uint64_t vertex = reader->vertex;
     const uint32_t *list = list_of(reader, vertex);
-    for (uint64_t left = *first_arc(reader, vertex + 1) - *first_arc(reader, vertex); left > 0;) {
-        size_t filled = batch->count, count = MIN(left, BATCH_EDGES - filled);
+    uint64_t length = *first_arc(reader, vertex + 1) - *first_arc(reader, vertex);
+    for (uint64_t done = 0; done < length;) {
+        size_t filled = batch->count, count = MIN(length - done, BATCH_EDGES - filled);
         for (size_t i = 0; i < count; i++) {
             batch->sources[filled + i] = vertex;
-            batch->targets[filled + i] = list[i];
+            batch->targets[filled + i] = list[done + i];
         }
-        list += count;
-        left -= count;
+        done += count;
         if ((batch->count = (uint32_t)(filled + count)) == BATCH_EDGES)
             TRY(flush(reader, error));
     }

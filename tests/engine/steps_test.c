@@ -195,9 +195,10 @@ END_TEST
 
 static weir_status take_dense_step(weir_task *task, void *state, weir_error *error) {
     weir_tally tallies[2];
-    const weir_dense_work works[] = {{1, .first = {numbering, {1}}},
-                                     {1, .first = {numbering, {2}}, .again = {numbering, {2}}},
-                                     {1, .first = {numbering, {2}, .from = 1}}};
+    const weir_dense_work works[] = {
+        {1, .first = {numbering, .arrays = {1}}},
+        {1, .first = {numbering, .arrays = {2}}, .again = {numbering, .arrays = {2}}},
+        {1, .first = {numbering, {2}, .from = 1}}};
     int mistake = *(const int *)state;
     return mistake == 3 ? weir_edge_step(task, 1, WEIR_ALL, 0, 0, error)
            : mistake == 4
