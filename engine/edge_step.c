@@ -154,15 +154,6 @@ static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
                                                           : flow_push(flow, load, error);
 }
 
-static void swap_sets(weir_task *task, unsigned one, unsigned other) {
-    vertex_set set = task->sets[one];
-    entry_array *bits = task->arrays[set_slot(one)];
-    task->sets[one] = task->sets[other];
-    task->arrays[set_slot(one)] = task->arrays[set_slot(other)];
-    task->sets[other] = set;
-    task->arrays[set_slot(other)] = bits;
-}
-
 weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsigned to,
                            double constant, weir_error *error) {
     TRY(task_check_numbers(task, true, (unsigned[]){from, to}, 2, error));
@@ -185,8 +176,7 @@ weir_status weir_edge_step(weir_task *task, unsigned number, unsigned from, unsi
     }
     TRY(carry(flow, senders, error));
     if (to) {
-        swap_sets(task, to, SET_GIVEN);
-        task->counts[SET_GIVEN] = task->counts[to];
+        task_give(task, to);
         task->counts[to] =
             task_is_paged(task, set_slot(to))
                 ? USUAL_DENSITY * vertex_set_words(&task->sets[to], 0, task->graph->header.vertices)

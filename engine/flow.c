@@ -2,6 +2,7 @@
 #include "flow.h"
 
 #include "fail.h"
+#include "rows.h"
 
 static size_t size_of(const weir_job *job, unsigned array) {
     return array <= WEIR_MAX_ARRAYS ? job->arrays[array].size : 0;
@@ -17,10 +18,13 @@ static const char *fault_of_dense(const weir_job *job, const flow *flow) {
     unsigned flows = 0;
     for (const weir_flow *other = job->flows + 1; other <= job->flows + WEIR_MAX_FLOWS; other++)
         flows += other->inbox != 0;
+    for (const weir_rows *rows = job->rows + 1; rows <= job->rows + WEIR_MAX_ROWS; rows++)
+        flows += rows->used;
     return (unsigned)__builtin_popcount(slots) != count || flow->pushes || !given->complete ||
                    given->along != WEIR_OUT_ARCS || flows > 1 || job->result == given->inbox ||
                    (job->result && job->result == given->changes)
-               ? "a dense step needs the job's only flow, a complete sum of reals along out-arcs, "
+               ? "a dense step needs a job with no rows and one flow: a complete sum of reals "
+                 "along out-arcs, "
                  "with arrays of its own type for each purpose"
                : NULL;
 }
@@ -71,8 +75,10 @@ static const char *fault_among_others(const weir_task *task, const flow *own) {
 static const char *fault_of_arrays(const weir_job *job, bool of_program) {
     for (unsigned array = 0; array <= WEIR_MAX_ARRAYS; array++) {
         const weir_array_plan *plan = &job->arrays[array];
-        if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_INPUTS ||
-            (plan->start && plan->size != (plan->start == WEIR_OUT_DEGREES ? 4 : 8)))
+        if (plan->size > (array ? WEIR_MAX_ENTRY : 0) || plan->start > WEIR_POSITIONS ||
+            (plan->start &&
+             plan->size !=
+                 (plan->start == WEIR_OUT_DEGREES || plan->start == WEIR_POSITIONS ? 4 : 8)))
             return "arrays count from 1, and an entry must suit its start and take at most 64 KiB";
     }
     size_t size = size_of(job, job->result);
@@ -93,13 +99,29 @@ static const char *fault_of_arrays(const weir_job *job, bool of_program) {
                                                  : NULL;
 }
 
+static const char *fault_of_rows(const weir_job *job, const weir_rows *rows) {
+    size_t size = size_of(job, rows->values);
+    if (rows->along > WEIR_BOTH_WAYS || (rows->values && (size == 0 || size % 4 || size > 64)))
+        return "rows need a direction, and values of a multiple of 4 bytes, up to 64";
+    return rows->triangles && (size_of(job, rows->triangles) != 8 || size != 4 || !rows->distinct ||
+                               rows->along != WEIR_BOTH_WAYS)
+               ? "triangles need distinct rows both ways, values of uint32_t and counts of uint64_t"
+               : NULL;
+}
+
+static weir_status refuse_doubt(const weir_task *task, weir_error *error) {
+    const weir_graph_info *info = &task->graph->info;
+    if (!info->weight_doubt || task->job->simple)
+        return WEIR_OK;
+    return weir_fail(error, WEIR_BAD_INPUT,
+                     "%s: %s needs weights, so import the graph again; it has none, since %s",
+                     info->name, task->job->name, info->weight_doubt);
+}
+
 static weir_status check_weights(const flow *flow, weir_error *error) {
     const weir_graph_info *info = &flow->task->graph->info;
     const weir_job *job = flow->task->job;
-    if (flow->weights && info->weight_doubt && !job->simple)
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: %s needs weights, so import the graph again; it has none, since %s",
-                         info->name, job->name, info->weight_doubt);
+    TRY(flow->weights ? refuse_doubt(flow->task, error) : WEIR_OK);
     if (flow->given.type <= WEIR_U64 && flow->given.combine && !info->integer_weights &&
         !job->simple)
         return weir_fail(error, WEIR_BAD_INPUT,
@@ -127,14 +149,17 @@ weir_status flows_describe(weir_task *task, weir_error *error) {
         fault = fault ? fault : fault_among_others(task, flow);
         TRY(fault ? WEIR_OK : check_weights(flow, error));
     }
+    EACH_ROWS (rows, task) {
+        TRY(weir_check_reserved(rows->reserved, sizeof rows->reserved, "weir_rows", error));
+        TRY(rows->weights && !rows->distinct ? refuse_doubt(task, error) : WEIR_OK);
+        fault = fault ? fault : fault_of_rows(job, rows);
+    }
     return fault ? weir_fail(error, WEIR_BAD_ARGUMENT, "%s cannot run: %s", job->name, fault)
                  : WEIR_OK;
 }
 
 unsigned flow_sides(const flow *flow) {
-    weir_along along = flow->task->graph->header.directed ? flow->given.along : WEIR_OUT_ARCS;
-    return (along != WEIR_IN_ARCS ? 1U << OUT_LISTS : 0) |
-           (along != WEIR_OUT_ARCS ? 1U << IN_LISTS : 0);
+    return list_sides(flow->task->graph, flow->given.along);
 }
 
 bool flow_may_seek(const flow *flow) {

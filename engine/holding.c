@@ -27,11 +27,13 @@ weir_status task_open_arrays(weir_task *task, weir_error *error) {
         if (start == WEIR_OUT_WEIGHTS && !task->graph->header.weighted)
             return weir_fail(error, WEIR_BAD_INPUT, "%s: %s needs weights, and the graph has none",
                              task->graph->info.name, task->job->name);
-        TRY(start
+        TRY(start && start != WEIR_POSITIONS
                 ? array_load(task->graph,
                              start == WEIR_OUT_WEIGHTS ? SECTION_OUT_WEIGHTS : SECTION_OUT_DEGREES,
                              shape, &task->arrays[slot], error)
                 : array_create(context, NULL, shape, &task->arrays[slot], error));
+        if (start == WEIR_POSITIONS)
+            TRY(ids_fill_positions(task->origin, task->arrays[slot], error));
         if (!start)
             array_blank(task->arrays[slot], blank_of(task, slot));
     }
@@ -108,6 +110,22 @@ weir_status task_fill(const weir_task *task, unsigned slots, weir_error *error) 
         array->has_blanks = false;
     }
     return WEIR_OK;
+}
+
+void task_close_shuffle(weir_task *task) {
+    array_shuffle_free(task->shuffle);
+    task->shuffle = NULL;
+    task->shuffled = NULL;
+}
+
+void task_give(weir_task *task, unsigned to) {
+    vertex_set set = task->sets[to];
+    entry_array *bits = task->arrays[set_slot(to)];
+    task->sets[to] = task->sets[SET_GIVEN];
+    task->arrays[set_slot(to)] = task->arrays[set_slot(SET_GIVEN)];
+    task->sets[SET_GIVEN] = set;
+    task->arrays[set_slot(SET_GIVEN)] = bits;
+    task->counts[SET_GIVEN] = task->counts[to];
 }
 
 void task_blank(const weir_task *task, unsigned slot, uint32_t first, uint32_t count) {
@@ -198,7 +216,7 @@ static weir_status load_inputs(weir_task *task, unsigned array, weir_error *erro
     uint32_t position = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = 0;
-        TRY(ids_find(task->graph, NULL, sorted[2 * i], &position, &index, error));
+        TRY(ids_find(task->origin, NULL, sorted[2 * i], &position, &index, error));
         sorted[2 * i] = index;
     }
     TRY(sort_records(context, &sorted, &spare, count, 2, error));

@@ -20,6 +20,15 @@ static inline section lists_section(list_side side) {
     return side == IN_LISTS ? SECTION_IN_LISTS : SECTION_LISTS;
 }
 
+#define BOTH_SIDES (1U << OUT_LISTS | 1U << IN_LISTS)
+
+/* The lists that lead this way, as a bit for each list_side. */
+static inline unsigned list_sides(const weir_graph *graph, weir_along along) {
+    return !graph->header.directed || along == WEIR_OUT_ARCS ? 1U << OUT_LISTS
+           : along == WEIR_IN_ARCS                           ? 1U << IN_LISTS
+                                                             : BOTH_SIDES;
+}
+
 static inline uint32_t list_pages(const weir_graph *graph, list_side side) {
     return (uint32_t)(store_bytes(graph, lists_section(side)) / PAGE_PAYLOAD);
 }
@@ -46,6 +55,13 @@ static inline bool list_page_has(const list_index *index, uint32_t page, uint32_
 
 static inline uint32_t list_page_vertices(const list_index *index, uint32_t page) {
     return index->entries[page].last - index->entries[page].first + 1;
+}
+
+#define MOST_WORTH 64
+
+/* For the page cache. The more vertices a page has, the more often it will be wanted again. */
+static inline uint16_t list_page_worth(const list_index *index, uint32_t page, bool roomy) {
+    return (uint16_t)clamp(list_page_vertices(index, page) / 4, roomy, MOST_WORTH);
 }
 
 #endif

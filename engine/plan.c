@@ -10,6 +10,7 @@
 #include "graph_cache.h"
 #include "pull.h"
 #include "result.h"
+#include "rows.h"
 #include "shard_stream.h"
 #include "team.h"
 
@@ -67,6 +68,9 @@ unsigned task_sections(const weir_task *task, bool all) {
             sections |= (sides >> side & 1) << lists_section(side);
         sections |= (unsigned)(seeks || (all && flow->given.samples)) << SECTION_FIRST_NEIGHBOURS;
     }
+    EACH_ROWS (rows, task)
+        for (list_side side = 0; side < LIST_SIDES; side++)
+            sections |= (list_sides(task->graph, rows->along) >> side & 1) << lists_section(side);
     return sections;
 }
 
@@ -85,7 +89,7 @@ uint64_t task_take_buffers(weir_task *task, arena *arena, const task_plan *plan)
     for (unsigned set = 1; set < TASK_SETS; set++)
         if (plan->shapes[set_slot(set)].entry_bits)
             bytes += vertex_set_take(&task->sets[set], arena, vertices);
-    return bytes;
+    return bytes + rows_take(task, arena, plan->workers);
 }
 
 /* The tables and buffers, which the job's sorted inputs make way for. */
@@ -101,6 +105,7 @@ static uint64_t worker_bytes(const weir_task *task, const task_plan *plan) {
                                        : 0;
     for (unsigned i = 0; task->devices && i < task->devices->count; i++)
         reading += task->devices->backend->site_bytes(task, task->devices->devices[i]);
+    reading += triangles_least_bytes(task, plan->workers);
     uint64_t inputs = task->job->input_count;
     return task_take_buffers(&copy, NULL, plan) + reading + 2 * inputs * sizeof(weir_input);
 }
@@ -124,10 +129,13 @@ static uint64_t shuffle_total(const weir_task *task, const task_plan *plan) {
     uint64_t bits = 0;
     EACH_FLOW (flow, task)
         bits = MAX(bits, flow->pushes ? flow_row_bits(flow, plan) : 0);
-    return bits == 0
-               ? 0
-               : plan->shuffle_bytes + shuffle_bytes((shuffle_plan){NULL, 0, plan->pager_bytes},
-                                                     task->graph->header.vertices, bits);
+    EACH_ROWS (rows, task)
+        bits = MAX(bits, plan_paged_bits(plan, rows->triangles));
+    uint64_t bytes = bits ? shuffle_bytes((shuffle_plan){NULL, 0, plan->pager_bytes},
+                                          task->graph->header.vertices, bits)
+                          : 0;
+    bytes = MAX(bytes, row_values_bytes(task, plan));
+    return bytes ? plan->shuffle_bytes + bytes : 0;
 }
 
 /* Gives the pager and the shuffle their least, and returns all that the plan then takes. */
@@ -154,8 +162,9 @@ static uint64_t least_bytes(const weir_task *task, task_plan plan) {
     return MAX(tighten(task, &plan), after);
 }
 
+/* A triangle step's block comes out of this share, and first. */
 static uint64_t page_cache_needs(const weir_task *task) {
-    return graph_cache_bytes(task->graph, task_sections(task, true));
+    return graph_cache_bytes(task->graph, task_sections(task, true)) + triangles_block_bytes(task);
 }
 
 static uint64_t shard_cache_needs(const weir_task *task) {
@@ -225,6 +234,8 @@ static void share_caches(const weir_task *task, task_plan *plan, uint64_t spare)
     uint64_t needed = page_cache_needs(task);
     plan->page_cache_bytes = needed <= spare ? needed : pulls ? spare / 2 : spare;
     plan->shard_cache_bytes = spare - plan->page_cache_bytes;
+    plan->block_bytes = MIN(plan->page_cache_bytes, triangles_block_bytes(task));
+    plan->page_cache_bytes -= plan->block_bytes;
     unsigned pullers = 0;
     EACH_FLOW (flow, task)
         pullers += flow->graph != NULL;
@@ -263,6 +274,7 @@ static void plan_paged(const weir_task *task, task_plan *plan, uint64_t budget) 
     }
     EACH_FLOW (flow, task)
         windows |= flow_row_bits(flow, plan) > 0 || plan->shapes[flow->given.messages].paged;
+    windows |= row_values_bytes(task, plan) > 0;
     uint64_t spare = budget - tighten(task, plan);
     uint64_t for_caches = !windows                 ? spare / 4 * 3
                           : !pulls                 ? spare / 2

@@ -7,6 +7,7 @@
 #include "graph_cache.h"
 #include "pull.h"
 #include "result.h"
+#include "rows.h"
 
 /* A sum of reals always pulls, and a complete flow may. Others do only for the sake of devices. */
 static void find_tiles(weir_task *task, weir_graph *reversed) {
@@ -150,6 +151,12 @@ static weir_status describe(weir_graph *graph, const weir_job *job, const weir_p
     return flows_describe(task, error);
 }
 
+static weir_status refuse_bare_graph(const weir_task *task, weir_error *error) {
+    return weir_fail(error, WEIR_BAD_ARGUMENT,
+                     "%s: the graph was built with `only_components`, and has no edges for %s",
+                     task->graph->info.name, task->job->name);
+}
+
 /* The store to run on, and the one whose tiles lead against its arcs, if a flow needs that. */
 static weir_status find_stores(const weir_task *task, weir_graph **own, weir_graph **reversed,
                                weir_error *error) {
@@ -157,12 +164,13 @@ static weir_status find_stores(const weir_task *task, weir_graph **own, weir_gra
     bool in_lists = false, against = false;
     EACH_FLOW (flow, task) {
         if (info->only_components && (flow->given.reduce != WEIR_JOIN || task->job->simple))
-            return weir_fail(
-                error, WEIR_BAD_ARGUMENT,
-                "%s: the graph was built with `only_components`, and has no edges for %s",
-                info->name, task->job->name);
+            return refuse_bare_graph(task, error);
         if (flow_sides(flow) >> IN_LISTS)
             *(flow->pushes ? &in_lists : &against) = true;
+    }
+    EACH_ROWS (rows, task) {
+        TRY(info->only_components ? refuse_bare_graph(task, error) : WEIR_OK);
+        in_lists |= list_sides(task->graph, rows->along) >> IN_LISTS;
     }
     *own = *reversed = task->graph;
     if (task->job->simple)
@@ -179,7 +187,7 @@ static weir_status run_to_end(weir_graph *graph, const weir_job *job, const weir
                               entry_array *kept[2], weir_error *error) {
     weir_context *context = graph->context;
     weir_task task;
-    weir_graph *reversed = NULL;
+    weir_graph *origin = graph, *reversed = NULL;
     uint64_t counted = 0;
     TRY(describe(graph, job, program, &task, error));
     TRY(find_stores(&task, &graph, &reversed, error));
@@ -189,6 +197,7 @@ static weir_status run_to_end(weir_graph *graph, const weir_job *job, const weir
         weir_error failure;
         TRY(describe(graph, job, program, &task, error));
         task.counted = &counted;
+        task.origin = origin;
         TRY(choose_devices(&task, &devices, reversed, error));
         weir_status status = close_task(&task, work(&task, &failure), kept, &failure);
         if (status == WEIR_OK)
@@ -215,7 +224,7 @@ weir_status task_run(weir_graph *graph, const weir_job *job, const weir_program 
     if (status == WEIR_OK && job->result && result)
         status = result_adopt(graph, job, kept, &made, error);
     /* Where indexes are positions, a join's groups have their names already. */
-    if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !program &&
+    if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !program && !job->named_groups &&
         !(graph->header.order == WEIR_ORDER_INPUT && joins_result(job)))
         status = result_name_groups(made, error);
     array_free(kept[0]);

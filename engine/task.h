@@ -37,6 +37,7 @@ typedef struct task_plan {
     unsigned workers, read_depth;
     uint64_t window_rows; /* of the inboxes that a banded dense step holds; or 0 */
     uint64_t pager_bytes, shuffle_bytes, page_cache_bytes, shard_cache_bytes;
+    uint64_t block_bytes; /* for a triangle step, beyond its least */
 } task_plan;
 
 /* Of a pager's room, for the part-used pages at the ends of what is held. */
@@ -79,7 +80,8 @@ enum { SUM_HELD, SUM_RESENT, SUM_LOAD };
 
 struct weir_task {
     arena arena;
-    weir_graph *graph; /* the caller's, or one derived from it */
+    weir_graph *graph;  /* the caller's, or one derived from it, */
+    weir_graph *origin; /* which has the ids */
     const weir_job *job;
     const weir_program *program;       /* NULL unless the job is one */
     const struct device_list *devices; /* NULL for none */
@@ -104,6 +106,7 @@ struct weir_task {
     const flow *shuffled; /* whose records the shuffle takes */
     struct graph_cache *cache;
     walker *walkers;
+    struct row_reader *rows; /* NULL unless the job has any */
 
     struct site *sites[WEIR_MAX_DEVICES]; /* one for each device */
     struct placement {
@@ -175,6 +178,11 @@ weir_status task_hold_spans(const weir_task *task, const vertex_set *set, task_a
 
 /* Fills the blanks of these arrays, so that any thread may touch any entry. */
 weir_status task_fill(const weir_task *task, unsigned slots, weir_error *error);
+
+void task_close_shuffle(weir_task *task);
+
+/* Exchanges SET_GIVEN with a set, whose count the caller then sets. */
+void task_give(weir_task *task, unsigned to);
 
 /* Makes held entries blank. */
 void task_blank(const weir_task *task, unsigned slot, uint32_t first, uint32_t count);

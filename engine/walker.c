@@ -103,6 +103,12 @@ weir_status walker_want(walker *walker, page_stop stop, weir_error *error) {
     return WEIR_OK;
 }
 
+weir_status walker_start(walker *walker, weir_error *error) {
+    if (walker->reads[walker->next % walker->depth].count > 0)
+        TRY(queue_read(walker, error));
+    return walker->oldest < walker->next ? prefetcher_start(walker->prefetcher, error) : WEIR_OK;
+}
+
 weir_status walker_finish(walker *walker, weir_error *error) {
     if (walker->reads[walker->next % walker->depth].count > 0)
         TRY(queue_read(walker, error));

@@ -58,6 +58,9 @@ void walkers_free(walker *walkers);
 
 weir_status walker_want(walker *walker, page_stop stop, weir_error *error);
 
+/* Starts every read that is wanted, without waiting. */
+weir_status walker_start(walker *walker, weir_error *error);
+
 /* Visits all that was wanted. */
 weir_status walker_finish(walker *walker, weir_error *error);
 

@@ -594,6 +594,26 @@ weir_status weir_scc(weir_graph *graph, weir_result **components, weir_error *er
  * weights or kept repeats is first copied without them, which costs as much as an import. */
 weir_status weir_kcore(weir_graph *graph, weir_result **cores, weir_error *error);
 
+/* WEIR_COUNTS: the triangles at each vertex. Direction, loops and repeats are ignored. */
+weir_status weir_triangles(weir_graph *graph, weir_result **counts, weir_error *error);
+
+/* WEIR_SCORES: the local clustering coefficient of LDBC Graphalytics. That is the share of the
+ * possible arcs among a vertex's neighbours, in and out, that are there; or 0 with fewer than two.
+ */
+weir_status weir_lcc(weir_graph *graph, weir_result **coefficients, weir_error *error);
+
+#define WEIR_DEFAULT_CDLP_ITERATIONS 10
+
+typedef struct weir_cdlp_options {
+    int64_t iterations; /* under 2^32, or WEIR_ZERO */
+    uint64_t reserved[8];
+} weir_cdlp_options;
+
+/* WEIR_GROUPS: communities by label propagation, as LDBC Graphalytics defines it. A label is the id
+ * that it started from, and that vertex may end with another. */
+weir_status weir_cdlp(weir_graph *graph, const weir_cdlp_options *options,
+                      weir_result **communities, weir_error *error);
+
 /* Budgets in bytes, for a context that holds nothing else, has these threads and uses no device. */
 typedef struct weir_memory_needs {
     uint64_t least;     /* with vertex state on disk */
@@ -608,6 +628,9 @@ weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_er
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_scc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_triangles_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_lcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_cdlp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 
 /* The options of whichever algorithm is run. Any of the pointers may be NULL. */
 typedef struct weir_arguments {

@@ -6,7 +6,7 @@
  * which: it never holds the address of an array. So one that is right on a small graph is right on
  * a large one.
  *
- * Arrays, sets and flows are each numbered from 1, most clearly by an enum, and 0 is none. */
+ * Arrays, sets, flows and rows are each numbered from 1, most clearly by an enum, and 0 is none. */
 #ifndef WEIR_STEPS_H
 #define WEIR_STEPS_H
 
@@ -22,6 +22,7 @@ extern "C" {
 #define WEIR_MAX_ARRAYS 8
 #define WEIR_MAX_SETS 6
 #define WEIR_MAX_FLOWS 8
+#define WEIR_MAX_ROWS 4
 #define WEIR_MAX_ENTRY 65536 /* bytes */
 #define WEIR_SUMS 4
 
@@ -87,13 +88,28 @@ typedef struct weir_flow {
     uint64_t reserved[4];
 } weir_flow;
 
+/* What a row step shows of each vertex's arcs. Both ways, that is its out-list and then its
+ * in-list, each in rising order. */
+typedef struct weir_rows {
+    bool used;
+    weir_along along;
+    unsigned values; /* an array whose entries are a multiple of 4 bytes, up to 64; or none */
+    bool weights;
+    /* Each other vertex comes once, in rising order. Its weight is then the number of lists that
+     * have it: 2 if it has arcs both ways in a directed graph, and otherwise 1. */
+    bool distinct;
+    unsigned triangles; /* for weir_triangle_step: an array of uint64_t */
+    uint64_t reserved[4];
+} weir_rows;
+
 /* What an array holds at first. An inbox, and the messages of a complete flow, must leave this 0.
  */
 typedef enum weir_start {
     WEIR_ZEROS,
     WEIR_OUT_DEGREES, /* as uint32_t */
     WEIR_OUT_WEIGHTS, /* the total of a vertex's, as a double, in a graph with weights */
-    WEIR_INPUTS       /* the total of the job's `inputs` for a vertex, as a double */
+    WEIR_INPUTS,      /* the total of the job's `inputs` for a vertex, as a double */
+    WEIR_POSITIONS    /* as uint32_t: these, unlike indexes, do not depend on the store's order */
 } weir_start;
 
 typedef struct weir_array_plan {
@@ -122,7 +138,8 @@ typedef struct weir_job {
     weir_array_plan arrays[1 + WEIR_MAX_ARRAYS];
     unsigned sets;                       /* how many; they start empty */
     weir_flow flows[1 + WEIR_MAX_FLOWS]; /* one with no inbox is not used */
-    const weir_input *inputs;            /* an id that is not in the graph is WEIR_NOT_FOUND */
+    weir_rows rows[1 + WEIR_MAX_ROWS];
+    const weir_input *inputs; /* an id that is not in the graph is WEIR_NOT_FOUND */
     size_t input_count;
 
     /* The array whose entries begin with the result's values. Counts and distances may also be
@@ -131,6 +148,7 @@ typedef struct weir_job {
     unsigned result;
     weir_kind kind;
     const char *column; /* a short word that names the values; by default one for their kind */
+    bool named_groups;  /* a group is instead the position that is to name it */
     unsigned parents;   /* an array of each vertex's parent's index, or WEIR_NONE */
 
     /* The job sees the graph as undirected, with no weights or repeats. If it is not, the engine
@@ -273,6 +291,36 @@ typedef struct weir_dense_work {
  * There is a tally for each kernel. Its sums are added in an order that depends on the device. */
 weir_status weir_dense_step(weir_task *task, const weir_dense_work *work, weir_tally tallies[2],
                             weir_error *error);
+
+/* A vertex's row. Weights and values are NULL unless they were asked for. */
+typedef struct weir_list {
+    size_t count;
+    const uint32_t *neighbours; /* indexes */
+    const double *weights;
+    void *values;    /* copies of the neighbours' entries, which the kernel may change */
+    unsigned worker; /* below the context's threads; no two calls at once have the same */
+} weir_list;
+
+typedef bool weir_row_kernel(weir_visit *vertex, const weir_list *list);
+
+typedef struct weir_row_work {
+    unsigned rows;
+    weir_row_kernel *kernel;
+    unsigned arrays[WEIR_STEP_ARRAYS];
+    unsigned from, to;
+    unsigned read_only; /* as for a vertex step; the values may be only among these */
+} weir_row_work;
+
+/* A vertex step on the host, in which the kernel also sees the vertex's whole row. It costs in
+ * proportion to the set's arcs. The longest row of the graph has to fit the budget. */
+weir_status weir_row_step(weir_task *task, const weir_row_work *work, weir_tally *tally,
+                          weir_error *error);
+
+/* Adds to each vertex's entry in `triangles` the number of pairs of its neighbours that are
+ * neighbours of each other, or with `weights` the total weight of those pairs. The rows must be
+ * distinct and go both ways, and their values, of uint32_t, must be their own lengths. It writes 4
+ * or 5 bytes an edge to a scratch file, and reads that once for each part of it that fits. */
+weir_status weir_triangle_step(weir_task *task, unsigned rows, weir_error *error);
 
 /* A queue of vertices by their entries in an array, in buckets that adapt to the work they hold.
  * It belongs in the job's state. Set the first five, and zero the rest.

@@ -58,23 +58,29 @@ static weir_status load_range(void *data, uint32_t first, uint32_t end, weir_err
 }
 
 /* The positions if the store has them, and otherwise the indexes. */
-static weir_status load_numbers(const weir_graph *graph, entry_array **array, weir_error *error) {
-    TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, array, error));
-    return array_walk_parallel(&(array_use){*array, true}, 1, load_range, &(loading){graph, *array},
+static weir_status load_numbers(const weir_graph *graph, entry_array *array, weir_error *error) {
+    return array_walk_parallel(&(array_use){array, true}, 1, load_range, &(loading){graph, array},
                                error);
+}
+
+weir_status ids_fill_positions(const weir_graph *graph, entry_array *positions, weir_error *error) {
+    if (ids_have_positions(graph))
+        return load_numbers(graph, positions, error);
+    entry_array *indexes = NULL;
+    weir_status status =
+        array_create_to_fit(graph->context, graph->header.vertices, 32, &indexes, error);
+    if (status == WEIR_OK)
+        status = load_numbers(graph, indexes, error);
+    if (status == WEIR_OK)
+        status = array_scatter(positions, indexes, NULL, NULL, error);
+    array_free(indexes);
+    return status;
 }
 
 weir_status ids_load_positions(const weir_graph *graph, entry_array **positions,
                                weir_error *error) {
-    if (ids_have_positions(graph))
-        return load_numbers(graph, positions, error);
     TRY(array_create_to_fit(graph->context, graph->header.vertices, 32, positions, error));
-    entry_array *indexes = NULL;
-    weir_status status = load_numbers(graph, &indexes, error);
-    if (status == WEIR_OK)
-        status = array_scatter(*positions, indexes, NULL, NULL, error);
-    array_free(indexes);
-    return status;
+    return ids_fill_positions(graph, *positions, error);
 }
 
 weir_status weir_graph_read_positions(weir_graph *graph, uint32_t *positions, weir_error *error) {

@@ -26,6 +26,9 @@ static inline bool ids_have_positions(const weir_graph *graph) {
     return ids_follow_indexes(graph) || store_bytes(graph, SECTION_POSITIONS) > 0;
 }
 
+/* Gives an array the position of each index. */
+weir_status ids_fill_positions(const weir_graph *graph, entry_array *positions, weir_error *error);
+
 /* The positions of `count` indexes from `first`. */
 weir_status ids_read_positions(const weir_graph *graph, uint32_t first, uint32_t count,
                                uint32_t *positions, weir_error *error);

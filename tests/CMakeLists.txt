@@ -90,7 +90,7 @@ target_compile_options(kernels_decode_test PRIVATE -Wno-psabi)
 # The suites that work the threads hardest, which are worth the time under ThreadSanitizer.
 add_custom_target(threaded_tests)
 foreach(suite engine/program engine/paging engine/scan guest/cancel guest/disk guest/threads
-              partition/builder partition/scale partition/order formats/linear storage/array)
+              partition/builder partition/scale partition/order formats/linear storage/array engine/rows apps/neighbourhood)
   string(REPLACE "/" "_" program ${suite}_test)
   add_dependencies(threaded_tests ${program})
   set_tests_properties(${suite} PROPERTIES LABELS threaded)

@@ -195,8 +195,7 @@ weir_status push_open_shuffle(flow *flow, size_t record_size,
             array_shuffle_replace(task->shuffle, 1, task->arrays[given]);
         return WEIR_OK;
     }
-    array_shuffle_free(task->shuffle);
-    task->shuffle = NULL;
+    task_close_shuffle(task);
     task->shuffled = flow;
     shuffle_options options = {record_size,
                                {{task->arrays[flow->given.inbox], true},

@@ -6,7 +6,6 @@
 
 #define WORKER_BYTES 1536 /* the least lists that repay a worker */
 #define FEW_WORDS 64
-#define MOST_WORTH 64
 #define COLUMN_ENTRIES (PAGE_PAYLOAD / sizeof(uint32_t)) /* in a page */
 
 static uint32_t strip_end(const list_index *index, uint32_t strip) {
@@ -80,10 +79,7 @@ static weir_status walk_strip(const list_walk *walk, walker *walker, uint32_t st
             page++;
         if (!list_page_has(index, page, vertex))
             continue; /* that one has no list */
-        /* The more vertices a page has, the more often it will be wanted again. */
-        uint16_t worth = walk->last_use ? 0
-                                        : (uint16_t)clamp(list_page_vertices(index, page) / 4,
-                                                          walker->cache->roomy, MOST_WORTH);
+        uint16_t worth = walk->last_use ? 0 : list_page_worth(index, page, walker->cache->roomy);
         if (!walk->wants || walk->wants(walk, page))
             TRY(walker_want(walker, (page_stop){page, vertex, worth}, error));
         page++;

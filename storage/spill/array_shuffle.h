@@ -57,6 +57,14 @@ weir_status array_shuffle_create_planned(const shuffle_options *options, shuffle
 
 weir_status array_shuffle_flush_on(array_shuffle *shuffle, pager *pager, weir_error *error);
 
+/* Sends questions: each a key that is in range, and then a place in the output, as uint32_t. */
+typedef weir_status array_asker(void *data, array_shuffle *questions, weir_error *error);
+
+/* As array_gather, for keys that are in no array. It makes two shuffles by the plan, and flushes
+ * them on `pager` unless that is NULL. */
+weir_status array_gather_asked(entry_array *output, entry_array *values, shuffle_plan plan,
+                               pager *pager, array_asker *asker, void *data, weir_error *error);
+
 /* Sets output[keys[i]] to values[i], or with no `values` to i. All have entries of 4 bytes, and the
  * keys are in range and all differ. */
 weir_status array_scatter(entry_array *output, entry_array *keys, entry_array *values,

@@ -154,33 +154,59 @@ static weir_status keep(void *data, const shuffle_delivery *delivery, weir_error
     return WEIR_OK;
 }
 
-static weir_status gather(gathering *gathering, weir_error *error) {
-    const array_use uses[] = {{gathering->keys, false}, {gathering->output, true}};
-    if (!gathering->values->pages)
-        return array_walk_parallel(uses, 2, copy_range, gathering, error);
+static weir_status ask_and_answer(gathering *gathering, shuffle_plan plan, pager *pager,
+                                  array_asker *asker, void *data, weir_error *error) {
     shuffle_options questions = {
         8, {{gathering->values, false}}, answer, gathering, .parallel = true};
-    shuffle_options answers = {
-        4 * gathering->answer_words, {uses[1]}, keep, gathering, .parallel = true};
-    TRY(array_shuffle_create(&questions, &gathering->questions, error));
-    TRY(array_shuffle_create(&answers, &gathering->answers, error));
-    TRY(array_walk_parallel(uses, 1, ask, gathering, error));
-    TRY(array_shuffle_flush(gathering->questions, error));
-    return array_shuffle_flush(gathering->answers, error);
+    shuffle_options answers = {4 * gathering->answer_words,
+                               {{gathering->output, true}},
+                               keep,
+                               gathering,
+                               .parallel = true};
+    TRY(array_shuffle_create_planned(&questions, plan, &gathering->questions, error));
+    TRY(array_shuffle_create_planned(&answers, plan, &gathering->answers, error));
+    TRY(asker(data, gathering->questions, error));
+    for (int i = 0; i < 2; i++) {
+        array_shuffle *shuffle = i ? gathering->answers : gathering->questions;
+        TRY(pager ? array_shuffle_flush_on(shuffle, pager, error)
+                  : array_shuffle_flush(shuffle, error));
+    }
+    return WEIR_OK;
+}
+
+static gathering describe(entry_array *output, entry_array *keys, entry_array *values) {
+    return (gathering){output,
+                       keys,
+                       values,
+                       output->entry_bits / 8,
+                       values->entry_bits / 8,
+                       .answer_words = 1 + divide_up(output->entry_bits, 32)};
+}
+
+weir_status array_gather_asked(entry_array *output, entry_array *values, shuffle_plan plan,
+                               pager *pager, array_asker *asker, void *data, weir_error *error) {
+    gathering gathering = describe(output, NULL, values);
+    weir_status status = ask_and_answer(&gathering, plan, pager, asker, data, error);
+    array_shuffle_free(gathering.questions);
+    array_shuffle_free(gathering.answers);
+    return status;
+}
+
+static weir_status ask_keys(void *data, array_shuffle *questions, weir_error *error) {
+    gathering *gathering = data;
+    gathering->questions = questions;
+    return array_walk_parallel(&(array_use){gathering->keys, false}, 1, ask, gathering, error);
 }
 
 weir_status array_gather(entry_array *output, entry_array *keys, entry_array *values,
                          weir_error *error) {
-    gathering gathering = {output,
-                           keys,
-                           values,
-                           output->entry_bits / 8,
-                           values->entry_bits / 8,
-                           .answer_words = 1 + divide_up(output->entry_bits, 32)};
-    weir_status status = gather(&gathering, error);
-    array_shuffle_free(gathering.questions);
-    array_shuffle_free(gathering.answers);
-    return status;
+    gathering gathering = describe(output, keys, values);
+    uint64_t spare = budget_spare(output->arena.context, 0);
+    return values->pages
+               ? array_gather_asked(output, values, (shuffle_plan){NULL, spare / 8, spare / 2},
+                                    NULL, ask_keys, &gathering, error)
+               : array_walk_parallel((array_use[]){{keys, false}, {output, true}}, 2, copy_range,
+                                     &gathering, error);
 }
 
 typedef struct scattering {

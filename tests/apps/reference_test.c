@@ -25,13 +25,18 @@ static weir_graph *import(weir_context *context, const char *path, weir_import_o
     return graph;
 }
 
-static weir_row *solve(weir_graph *graph, test_job job, uint64_t source,
+enum { JOB_LCC = JOB_COUNT, JOB_CDLP };
+
+static weir_row *solve(weir_graph *graph, unsigned job, uint64_t source,
                        weir_pagerank_options ranking) {
     weir_result *result = NULL;
     weir_search_options search = {.source = source};
+    weir_cdlp_options labelling = {.iterations = ranking.iterations};
     ASSERT_OK(job == JOB_BFS    ? weir_bfs(graph, &search, &result, &error)
               : job == JOB_SSSP ? weir_sssp(graph, &search, &result, &error)
               : job == JOB_WCC  ? weir_wcc(graph, &result, &error)
+              : job == JOB_LCC  ? weir_lcc(graph, &result, &error)
+              : job == JOB_CDLP ? weir_cdlp(graph, &labelling, &result, &error)
                                 : weir_pagerank(graph, &ranking, &result, NULL, &error));
     return take_rows(result, weir_graph_describe(graph)->vertices);
 }
@@ -39,7 +44,7 @@ static weir_row *solve(weir_graph *graph, test_job job, uint64_t source,
 static const struct validation {
     const char *input; /* an adjacency list, or an edge list `.e` beside its vertices `.v` */
     const char *output;
-    test_job job;
+    unsigned job;
     weir_direction direction;
     uint32_t source, iterations;
 } validations[] = {
@@ -51,18 +56,26 @@ static const struct validation {
     {"sssp/undir-input.e", "sssp/undir-output", JOB_SSSP, WEIR_UNDIRECTED, 1, 0},
     {"wcc/dir-input", "wcc/dir-output", JOB_WCC, WEIR_DIRECTED, 0, 0},
     {"wcc/undir-input", "wcc/undir-output", JOB_WCC, WEIR_UNDIRECTED, 0, 0},
+    {"lcc/dir-input", "lcc/dir-output", JOB_LCC, WEIR_DIRECTED, 0, 0},
+    {"lcc/undir-input", "lcc/undir-output", JOB_LCC, WEIR_UNDIRECTED, 0, 0},
+    {"cdlp/dir-input", "cdlp/dir-output", JOB_CDLP, WEIR_DIRECTED, 0, 5},
+    {"cdlp/undir-input", "cdlp/undir-output", JOB_CDLP, WEIR_UNDIRECTED, 0, 5},
 #define EXAMPLE(name, input, answer)                                                               \
     "example/example-" name input, "example/example-" name "-" answer
     {EXAMPLE("directed", ".e", "BFS"), JOB_BFS, WEIR_DIRECTED, 1, 0},
     {EXAMPLE("directed", ".e", "PR"), JOB_PAGERANK, WEIR_DIRECTED, 0, 2},
     {EXAMPLE("directed", ".e", "SSSP"), JOB_SSSP, WEIR_DIRECTED, 1, 0},
     {EXAMPLE("directed", ".e", "WCC"), JOB_WCC, WEIR_DIRECTED, 0, 0},
+    {EXAMPLE("directed", ".e", "LCC"), JOB_LCC, WEIR_DIRECTED, 0, 0},
+    {EXAMPLE("directed", ".e", "CDLP"), JOB_CDLP, WEIR_DIRECTED, 0, 2},
     {EXAMPLE("directed", "-input", "BFS"), JOB_BFS, WEIR_DIRECTED, 1, 0},
     {EXAMPLE("directed", "-input", "PR"), JOB_PAGERANK, WEIR_DIRECTED, 0, 2},
     {EXAMPLE("undirected", ".e", "BFS"), JOB_BFS, WEIR_UNDIRECTED, 2, 0},
     {EXAMPLE("undirected", ".e", "PR"), JOB_PAGERANK, WEIR_UNDIRECTED, 0, 2},
     {EXAMPLE("undirected", ".e", "SSSP"), JOB_SSSP, WEIR_UNDIRECTED, 2, 0},
     {EXAMPLE("undirected", ".e", "WCC"), JOB_WCC, WEIR_UNDIRECTED, 0, 0},
+    {EXAMPLE("undirected", ".e", "LCC"), JOB_LCC, WEIR_UNDIRECTED, 0, 0},
+    {EXAMPLE("undirected", ".e", "CDLP"), JOB_CDLP, WEIR_UNDIRECTED, 0, 2},
     {EXAMPLE("undirected", "-input", "BFS"), JOB_BFS, WEIR_UNDIRECTED, 2, 0},
     {EXAMPLE("undirected", "-input", "PR"), JOB_PAGERANK, WEIR_UNDIRECTED, 0, 2},
 };
@@ -78,12 +91,13 @@ static weir_graph *load(weir_context *context, const char *input, weir_direction
     return import(context, path, options);
 }
 
-static bool matches(test_job job, const weir_row *row, const char *text) {
-    if (job == JOB_WCC)
+static bool matches(unsigned job, const weir_row *row, const char *text) {
+    if (job == JOB_WCC || job == JOB_CDLP)
         return row->integer == integer(text);
     if (job == JOB_BFS)
         return (isinf(row->real) ? INT64_MAX : row->integer) == integer(text);
-    double expected = strtod(text, NULL), tolerance = job == JOB_PAGERANK ? 1e-4 : 1e-12;
+    double expected = strtod(text, NULL),
+           tolerance = job == JOB_PAGERANK || job == JOB_LCC ? 1e-4 : 1e-12;
     return isinf(expected) ? row->real == expected
                            : fabs(row->real - expected) <= tolerance * expected;
 }

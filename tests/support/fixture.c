@@ -50,11 +50,14 @@ weir_graph *open_alone(const char *path, weir_context_options options) {
     return graph;
 }
 
-void fixture_starve(const fixture *fixture) {
+void fixture_leave(const fixture *fixture, uint64_t bytes) {
     void *taken = NULL;
-    uint64_t left = result_least_bytes(fixture->graph) + 64 * KIB;
     ASSERT_OK(
-        weir_allocate(fixture->context, budget_spare(fixture->context, left), &taken, &error));
+        weir_allocate(fixture->context, budget_spare(fixture->context, bytes), &taken, &error));
+}
+
+void fixture_starve(const fixture *fixture) {
+    fixture_leave(fixture, result_least_bytes(fixture->graph) + 64 * KIB);
 }
 
 void close_alone(weir_graph *graph) {

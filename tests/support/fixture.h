@@ -21,7 +21,9 @@ typedef struct fixture {
 fixture fixture_open(sample sample);
 void fixture_close(fixture *fixture);
 
-/* Leaves only the least of the budget that results need, so that large arrays are paged. */
+/* Leave only so much of the budget, or the least that results need, so that large arrays are paged.
+ */
+void fixture_leave(const fixture *fixture, uint64_t bytes);
 void fixture_starve(const fixture *fixture);
 
 /* Builds a sample's store in the test's folder, and returns its path. */

@@ -1,0 +1,172 @@
+/* Giving rows their neighbours' values. Where those are paged, the rows are read three times: to
+ * count their neighbours, to ask a gather for the values, and to take its answers in order. */
+#include "fail.h"
+#include "rows.h"
+
+#include <math.h>
+
+#define AHEAD 32
+#define SMALL_GATHER (256 * KIB) /* stays in memory */
+#define PIECE_NEIGHBOURS ((uint64_t)PIECE_PAGES * LIST_PAGE_BYTES / NEAR_HEADER_BYTES * RUN_ARCS)
+
+typedef struct valuing {
+    const row_walk *walk; /* the caller's */
+    entry_array *values, *gathered;
+    size_t size;
+    array_shuffle *questions;
+    piece **pieces; /* of the batch at hand */
+    uint32_t count;
+} valuing;
+
+TEMPLATE void copy_values(const weir_list *list, const uint8_t *values, size_t size) {
+    const uint32_t *neighbours = list->neighbours;
+    uint8_t *copies = list->values;
+    size_t i = 0, count = list->count;
+    for (; i + AHEAD < count; i++) {
+        __builtin_prefetch(values + neighbours[i + AHEAD] * size);
+        memcpy(copies + i * size, values + neighbours[i] * size, size);
+    }
+    for (; i < count; i++)
+        memcpy(copies + i * size, values + neighbours[i] * size, size);
+}
+
+static weir_status fetch(const row_walk *walk, row *row, weir_error *error) {
+    const valuing *valuing = walk->data;
+    if (valuing->size == 4)
+        copy_values(&row->list, valuing->values->bytes, 4);
+    else if (valuing->size == 8)
+        copy_values(&row->list, valuing->values->bytes, 8);
+    else
+        copy_values(&row->list, valuing->values->bytes, valuing->size);
+    return valuing->walk->visit(valuing->walk, row, error);
+}
+
+static weir_status end_piece(const row_walk *walk, row *row, weir_error *error) {
+    const row_walk *own = ((const valuing *)walk->data)->walk;
+    return own->end_piece ? own->end_piece(own, row, error) : WEIR_OK;
+}
+
+static weir_status send_questions(const row_walk *walk, row *row, weir_error *error) {
+    (void)error;
+    array_shuffle_send(((const valuing *)walk->data)->questions, row->questions, row->asked / 2);
+    row->asked = 0;
+    return WEIR_OK;
+}
+
+static weir_status ask(const row_walk *walk, row *row, weir_error *error) {
+    for (size_t i = 0; i < row->list.count; i++) {
+        row->questions[row->asked++] = row->list.neighbours[i];
+        row->questions[row->asked++] = (uint32_t)(row->piece->place + row->before + i);
+        if (row->asked == LENGTH(row->questions))
+            TRY(send_questions(walk, row, error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status ask_batch(void *data, array_shuffle *questions, weir_error *error) {
+    valuing *valuing = data;
+    const row_walk *own = valuing->walk;
+    valuing->questions = questions;
+    return rows_walk(&(row_walk){own->task, own->rows, own->from, {0}, ask, send_questions, data},
+                     valuing->pieces, valuing->count, error);
+}
+
+/* Reads as many of the piece's values at once as the worker has room for. */
+static weir_status take_answers(const row_walk *walk, row *row, weir_error *error) {
+    const valuing *valuing = walk->data;
+    uint64_t place = row->piece->place + row->before, count = row->list.count;
+    if (row->is_long || row->before == 0 || place + count > row->read_end) {
+        uint64_t rest = row->piece->neighbours - row->before;
+        row->read_first = place;
+        row->read_end = place + (row->is_long ? count : MIN(rest, rows_room(walk->task)));
+        TRY(array_read(valuing->gathered, (uint32_t)place, (uint32_t)(row->read_end - place),
+                       row->list.values, error));
+    }
+    row->list.values = (uint8_t *)row->list.values + (place - row->read_first) * valuing->size;
+    return valuing->walk->visit(valuing->walk, row, error);
+}
+
+/* Enough for any piece, and to repay a pass over the values. */
+static uint32_t batch_places(const weir_task *task) {
+    const store_header *header = &task->graph->header;
+    uint64_t places =
+        MAX(4 * (uint64_t)header->vertices, MAX(PIECE_NEIGHBOURS, rows_longest(task)));
+    return (uint32_t)MIN(MIN(places, LIST_SIDES * header->arcs), UINT32_MAX);
+}
+
+uint64_t row_values_bytes(const weir_task *task, const task_plan *plan) {
+    const shuffle_plan least = {NULL, 0, plan->pager_bytes};
+    uint64_t bits = 0;
+    EACH_ROWS (rows, task)
+        bits = MAX(bits, plan_paged_bits(plan, rows->values));
+    return bits == 0 ? 0
+                     : shuffle_bytes(least, task->graph->header.vertices, bits) +
+                           shuffle_bytes(least, batch_places(task), bits) + SMALL_GATHER +
+                           array_bytes((array_shape){batch_places(task), bits, true});
+}
+
+static weir_status visit_batch(valuing *valuing, row_walk walk, uint32_t places,
+                               weir_error *error) {
+    const weir_task *task = walk.task;
+    array_shape shape = {places, 8 * valuing->size, false};
+    shape.paged = array_bytes(shape) > SMALL_GATHER;
+    TRY(array_create(task->arena.context, NULL, shape, &valuing->gathered, error));
+    TRY(array_gather_asked(
+        valuing->gathered, valuing->values,
+        (shuffle_plan){NULL, task->plan.shuffle_bytes / 2, task->plan.pager_bytes}, task->pager,
+        ask_batch, valuing, error));
+    walk.visit = take_answers;
+    return rows_walk(&walk, valuing->pieces, valuing->count, error);
+}
+
+static weir_status visit_paged(valuing *valuing, row_walk walk, piece **pieces, uint32_t count,
+                               weir_error *error) {
+    weir_task *task = walk.task;
+    const uint32_t most = batch_places(task);
+    task_close_shuffle(task);
+    TRY(rows_walk(&(row_walk){task, walk.rows, .from = walk.from}, pieces, count, error));
+    for (; count > 0; pieces += valuing->count, count -= valuing->count) {
+        uint64_t places = 0;
+        valuing->pieces = pieces;
+        for (valuing->count = 0; valuing->count < count; valuing->count++) {
+            piece *piece = pieces[valuing->count];
+            if (places + piece->neighbours > most)
+                break;
+            piece->place = places;
+            places += piece->neighbours;
+        }
+        if (valuing->count == 0)
+            return weir_fail(error, WEIR_BAD_INPUT,
+                             "%s: a vertex has too many arcs for %s to keep its state on disk",
+                             task->graph->info.name, task->job->name);
+        weir_status status = visit_batch(valuing, walk, (uint32_t)places, error);
+        if (valuing->gathered && valuing->gathered->pages)
+            pager_discard(task->pager, valuing->gathered);
+        array_free(valuing->gathered);
+        valuing->gathered = NULL;
+        TRY(status);
+    }
+    return WEIR_OK;
+}
+
+weir_status rows_visit(const row_walk *walk, weir_tally *tally, weir_error *error) {
+    weir_task *task = walk->task;
+    unsigned values = walk->rows->values;
+    valuing valuing = {walk, task->arrays[values], .size = task->job->arrays[values].size};
+    row_walk valued = {task, walk->rows, walk->from, walk->access, fetch, end_piece, &valuing};
+    task_access access = {walk->access.reads | SLOT_BIT(values) | SLOT_BIT(set_slot(walk->from)),
+                          walk->access.writes & ~SLOT_BIT(set_slot(SET_GIVEN))};
+    piece **pieces = NULL;
+    uint32_t count = 0;
+    TRY(task_to_host(task, access, error));
+    TRY(task_fill(task, access.reads | access.writes, error));
+    TRY(rows_list_pieces(walk, &pieces, &count, error));
+    TRY(task_is_paged(task, values) ? visit_paged(&valuing, valued, pieces, count, error)
+                                    : rows_walk(values ? &valued : walk, pieces, count, error));
+    weir_tally total = {.least = INFINITY};
+    for (uint32_t i = 0; i < count; i++)
+        tally_add(&total, &pieces[i]->tally);
+    if (tally)
+        *tally = total;
+    return WEIR_OK;
+}
