@@ -16,6 +16,8 @@
 #define MOST_HASH_BITS 16
 #define CREDITS 4096 /* that a worker gathers, since a few hubs get most of them */
 #define POSTS 256
+#define LINE_WORDS 16 /* of the processor's cache */
+#define PREFETCHED_WORDS 512
 
 /* It holds, for each of its vertices: a count, so many neighbours, and then a byte for each weight
  * if there are any, to a whole word. */
@@ -36,8 +38,8 @@ typedef struct counter {
     uint32_t *words;          /* of that, or of the one that it is reading */
     /* A hash table of the list at hand, whose entries are places in that, counted from 1. */
     uint32_t *heads, *links;
-    uint32_t *candidates;
-    uint64_t *amounts; /* for each place */
+    uint32_t *candidates; /* places that have passed a first test */
+    uint64_t *amounts;    /* for each place */
     credit credits[CREDITS], posts[POSTS];
     size_t posted;
 } counter;
@@ -56,6 +58,7 @@ typedef struct counting {
     /* The block: its parcels' words, and then where each of its vertices begins in those. */
     uint32_t *block, *starts;
     const parcel *block_first, *block_end;
+    uint32_t block_vertex, block_vertices; /* the first, and how many */
     uint64_t block_reach;
 } counting;
 
@@ -184,11 +187,11 @@ static weir_status load_task(team *team, unsigned worker, void *data, weir_error
         TRY(read_parcel(counting, own, counting->block + at, error));
         uint64_t start = at;
         for (uint32_t vertex = own->first; vertex < own->end; vertex++) {
-            counting->starts[vertex - counting->block_first->first] = (uint32_t)start;
+            counting->starts[vertex - counting->block_vertex] = (uint32_t)start;
             start += list_words(counting, counting->block[start]);
         }
         if (own + 1 < counting->block_end)
-            memset(counting->starts + (own->end - counting->block_first->first), 0xff,
+            memset(counting->starts + (own->end - counting->block_vertex), 0xff,
                    (own[1].first - own->end) * sizeof(uint32_t));
     }
     return WEIR_OK;
@@ -232,13 +235,12 @@ static uint32_t hash(uint32_t vertex, unsigned shift) {
  * weight of the edge that faces it. Returns what the list's own vertex is due. */
 TEMPLATE uint64_t meet(counter *own, const uint32_t *list, uint32_t place, const uint32_t *middle,
                        unsigned shift, bool weights) {
-    const uint8_t *list_weights = (const uint8_t *)(list + *list); /* by place */
-    const uint8_t *middle_weights = (const uint8_t *)(middle + *middle);
+    const uint8_t *list_weights =
+        (const uint8_t *)(list + 1 + *list) - 1; /* from 1, as places are */
+    const uint8_t *middle_weights = (const uint8_t *)(middle + 1 + *middle) - 1;
     const uint32_t *heads = own->heads;
     uint32_t *candidates = own->candidates, count = 0;
     uint64_t own_amount = 0, middle_amount = 0;
-    list_weights += sizeof *list - 1;
-    middle_weights += sizeof *middle - 1;
     for (uint32_t i = 1, end = *middle; i <= end; i++) {
         candidates[count] = i;
         count += heads[hash(middle[i], shift)] != 0;
@@ -255,10 +257,18 @@ TEMPLATE uint64_t meet(counter *own, const uint32_t *list, uint32_t place, const
     return own_amount;
 }
 
+/* The list of the neighbour at a place, or NULL unless the block has one. */
+static inline const uint32_t *middle_at(const counting *counting, const uint32_t *list,
+                                        uint32_t place) {
+    uint32_t offset = place <= *list ? list[place] - counting->block_vertex : WEIR_NONE;
+    uint32_t start = offset < counting->block_vertices ? counting->starts[offset] : WEIR_NONE;
+    return start == WEIR_NONE ? NULL : counting->block + start;
+}
+
 static void count_list(const counting *counting, counter *own, uint32_t vertex,
                        const uint32_t *list) {
-    const uint32_t count = *list, first = counting->block_first->first;
-    const uint32_t vertices = counting->block_end[-1].end - first;
+    const uint32_t count = *list, first = counting->block_vertex,
+                   vertices = counting->block_vertices;
     const unsigned shift = 32 - MIN(bit_width(count) + 4, MOST_HASH_BITS);
     uint32_t place = 1;
     uint64_t amount = 0;
@@ -274,14 +284,15 @@ static void count_list(const counting *counting, counter *own, uint32_t vertex,
             __builtin_prefetch(&counting->starts[list[i] - first]);
     }
     for (; place <= count && list[place] - first < vertices; place++) {
-        uint32_t start = counting->starts[list[place] - first];
-        if (place < count && list[place + 1] - first < vertices)
-            __builtin_prefetch(counting->block + MIN(counting->starts[list[place + 1] - first],
-                                                     counting->block_words));
-        if (start != WEIR_NONE)
-            amount += counting->weights
-                          ? meet(own, list, place, counting->block + start, shift, true)
-                          : meet(own, list, place, counting->block + start, shift, false);
+        const uint32_t *middle = middle_at(counting, list, place);
+        /* Most of the time would go to waiting for the middles' lists. */
+        __builtin_prefetch(middle_at(counting, list, place + 3));
+        const uint32_t *next = middle_at(counting, list, place + 1);
+        for (size_t i = 0; next && i < MIN(*next, PREFETCHED_WORDS); i += LINE_WORDS)
+            __builtin_prefetch(next + LINE_WORDS + i);
+        if (middle)
+            amount += counting->weights ? meet(own, list, place, middle, shift, true)
+                                        : meet(own, list, place, middle, shift, false);
     }
     give(counting, own, vertex, amount);
     for (uint32_t i = 1; i <= count; i++) {
@@ -307,7 +318,7 @@ static weir_status count_task(team *team, unsigned worker, void *data, weir_erro
                                           error));
         const uint32_t *list = own->words;
         if (parcel >= counting->block_first && parcel < counting->block_end)
-            list = counting->block + counting->starts[parcel->first - counting->block_first->first];
+            list = counting->block + counting->starts[parcel->first - counting->block_vertex];
         else
             TRY(read_parcel(counting, parcel, own->words, error));
         for (uint32_t vertex = parcel->first; vertex < parcel->end; vertex++) {
@@ -337,6 +348,8 @@ static weir_status count_blocks(counting *counting, weir_error *error) {
             words += end->words;
         counting->block_first = first;
         counting->block_end = end;
+        counting->block_vertex = first->first;
+        counting->block_vertices = end[-1].end - first->first;
         counting->starts = counting->block + words;
         counting->block_reach = UINT64_MAX << (first->first >> counting->reach_shift) &
                                 UINT64_MAX >> (63 - ((end[-1].end - 1) >> counting->reach_shift));
