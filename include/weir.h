@@ -582,6 +582,18 @@ weir_status weir_bfs(weir_graph *graph, const weir_search_options *options, weir
 weir_status weir_sssp(weir_graph *graph, const weir_search_options *options,
                       weir_result **distances, weir_error *error);
 
+typedef struct weir_degree_options {
+    weir_along along; /* which edges count, if they have direction */
+    bool weighted;    /* add up their weights, which may be negative */
+    uint64_t reserved[8];
+} weir_degree_options;
+
+/* WEIR_COUNTS, or WEIR_SCORES if weighted: the ends of edges at each vertex. So a loop counts
+ * twice, but once among out-arcs or in-arcs alone. Weights that are absent are WEIR_BAD_INPUT.
+ * Out-degrees come from the store without a pass over the edges. */
+weir_status weir_degree(weir_graph *graph, const weir_degree_options *options,
+                        weir_result **degrees, weir_error *error);
+
 /* WEIR_GROUPS: weakly connected components, each named by its least id. It reads the lists at most
  * once. */
 weir_status weir_wcc(weir_graph *graph, weir_result **components, weir_error *error);
@@ -625,6 +637,7 @@ typedef struct weir_memory_needs {
 weir_status weir_pagerank_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_bfs_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_degree_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_scc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
@@ -637,8 +650,36 @@ typedef struct weir_arguments {
     const weir_pagerank_options *pagerank;
     double *residual;
     const weir_search_options *search;
-    uint64_t reserved[8];
+    const void *options; /* of any other algorithm: its own struct, as its `parameters` describe */
+    uint64_t reserved[7];
 } weir_arguments;
+
+typedef enum weir_takes {
+    WEIR_TAKES_NOTHING,  /* a bool. One named "weighted" makes the algorithm add up weights */
+    WEIR_TAKES_INTEGER,  /* a uint32_t or a uint64_t, from `least` to `most` */
+    WEIR_TAKES_POSITIVE, /* a finite double above 0 */
+    WEIR_TAKES_CHOICE    /* an enum, with the value of one of `choices` */
+} weir_takes;
+
+/* A list of them ends with a NULL name. */
+typedef struct weir_choice {
+    const char *name;
+    int value;
+} weir_choice;
+
+/* A field of an algorithm's options, which is left zero unless the user gives it. */
+typedef struct weir_parameter {
+    const char *name;    /* as an option of the command, without the dashes */
+    size_t offset, size; /* in the struct */
+    weir_takes takes;
+    const char *placeholder; /* for a number, such as "N" */
+    const char *help;        /* a few words, and the default in parentheses */
+    uint64_t least, most;
+    const weir_choice *choices;
+    uint64_t reserved[4];
+} weir_parameter;
+
+#define WEIR_MAX_PARAMETERS 8
 
 /* One of the algorithms above, for a program that offers them all. */
 typedef struct weir_algorithm {
@@ -653,7 +694,12 @@ typedef struct weir_algorithm {
     bool takes_pagerank, takes_search; /* which of the arguments it reads */
     bool needs_weights;                /* whatever those say */
     bool checkpoints;
-    bool only_components; /* it needs no more of a graph */
+    bool only_components;       /* it needs no more of a graph */
+    bool signed_weights;        /* it accepts negative ones */
+    bool only_cpu;              /* it has no step that runs on a device */
+    const char *group, *groups; /* with WEIR_GROUPS, what one and several are called */
+    size_t options_size;        /* of the struct at weir_arguments.options, or 0 */
+    weir_parameter parameters[WEIR_MAX_PARAMETERS]; /* those that are not used have a NULL name */
 } weir_algorithm;
 
 #define WEIR_MAX_ALGORITHMS 32

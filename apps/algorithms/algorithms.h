@@ -33,6 +33,8 @@ weir_status run_search(weir_graph *graph, const weir_search_options *options, we
 /* For the start of such a job: reaches the source. */
 weir_status start_search(weir_task *task, const search *search, weir_error *error);
 
+/* Refuses a graph that has edges and no weights, and warns if its repeats were merged unasked. */
+weir_status require_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 
 /* Returns `status`, having freed the result if that is a failure. */

@@ -1,7 +1,6 @@
 /* Checking PageRank's options. */
 #include "pagerank.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static weir_status settle(weir_pagerank_options *options, weir_error *error) {
@@ -30,21 +29,12 @@ static weir_status settle(weir_pagerank_options *options, weir_error *error) {
 
 static weir_status check_weights(weir_graph *graph, bool used, weir_error *error) {
     const weir_graph_info *info = weir_graph_describe(graph);
-    bool has_weights = info->weighted || info->weight_doubt;
-    if (!used && has_weights)
+    if (!used && (info->weighted || info->weight_doubt))
         weir_tell(weir_graph_context(graph), WEIR_SUMMARY,
                   "PageRank ignores the weights (--weighted follows them)");
     if (!used)
         return WEIR_OK;
-    if (!has_weights && info->arcs > 0)
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: weighted PageRank needs weights, and the graph has none", info->name);
-    if (info->weighted && info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_DEFAULT)
-        weir_tell(weir_graph_context(graph), WEIR_WARNING,
-                  "%" PRIu64
-                  " repeated edge%s kept only the least weight (import with --duplicates "
-                  "sum to add the weights)",
-                  info->repeats, info->repeats == 1 ? "" : "s");
+    TRY(require_weights(graph, "weighted PageRank", error));
     return refuse_negative_weights(graph, "weighted PageRank", error);
 }
 

@@ -1,5 +1,5 @@
-/* The table of algorithms, from which the command, its help, `info` and the benchmark take all that
- * they know of each. */
+/* The table of algorithms, from which the command, its help, `info`, the benchmark and Python take
+ * all that they know of each. */
 #include "algorithms.h"
 
 static weir_status run_pagerank(weir_graph *graph, const weir_arguments *arguments,
@@ -13,6 +13,12 @@ static weir_status run_pagerank(weir_graph *graph, const weir_arguments *argumen
         return weir_##name(graph, arguments->search, result, error);                               \
     }
 
+#define WITH_OPTIONS(name)                                                                         \
+    static weir_status run_##name(weir_graph *graph, const weir_arguments *arguments,              \
+                                  weir_result **result, weir_error *error) {                       \
+        return weir_##name(graph, arguments->options, result, error);                              \
+    }
+
 #define WITHOUT_OPTIONS(name)                                                                      \
     static weir_status run_##name(weir_graph *graph, const weir_arguments *arguments,              \
                                   weir_result **result, weir_error *error) {                       \
@@ -22,9 +28,17 @@ static weir_status run_pagerank(weir_graph *graph, const weir_arguments *argumen
 
 SEARCH(bfs)
 SEARCH(sssp)
+WITH_OPTIONS(degree)
 WITHOUT_OPTIONS(wcc)
 WITHOUT_OPTIONS(scc)
 WITHOUT_OPTIONS(kcore)
+
+/* Where a parameter lies in weir_NAME_options. */
+#define FIELD(name, field)                                                                         \
+    offsetof(weir_##name##_options, field), sizeof(((weir_##name##_options *)NULL)->field)
+
+static const weir_choice directions[] = {
+    {"out", WEIR_OUT_ARCS}, {"in", WEIR_IN_ARCS}, {"both", WEIR_BOTH_WAYS}, {0}};
 
 static const weir_algorithm table[] = {
     {"pagerank", "PageRank", "rank the vertices",
@@ -48,25 +62,37 @@ static const weir_algorithm table[] = {
      "  weir sssp roads.weir --source 1 --target 13\n",
      "The nearest", WEIR_DISTANCES, run_sssp, weir_sssp_needs, .takes_search = true,
      .needs_weights = true, .checkpoints = true},
+    {"degree", "degree", "count each vertex's edges",
+     "Writes the number of edges that leave each vertex, or that enter it, or both. A loop\n"
+     "does both, and counts twice in an undirected graph. --top gives the highest.\n",
+     "  weir degree links.weir --direction in --top 20\n"
+     "  weir degree payments.csv --weighted -o paid.csv\n",
+     "The highest degrees", WEIR_COUNTS, run_degree, weir_degree_needs, .signed_weights = true,
+     .options_size = sizeof(weir_degree_options),
+     .parameters = {{"direction", FIELD(degree, along), WEIR_TAKES_CHOICE,
+                     .help = "which edges to count (out)", .choices = directions},
+                    {"weighted", FIELD(degree, weighted), .help = "add up their weights"}}},
     {"wcc", "WCC", "find weakly connected components",
      "Gives each vertex the first id in its weakly connected component. --top gives\n"
      "the largest components and their sizes.\n",
      "  weir wcc links.weir -o components.tsv\n"
      "  weir wcc links.txt --top 5 --save links.weir\n",
      "The largest components and their sizes", WEIR_GROUPS, run_wcc, .needs = weir_wcc_needs,
-     .only_components = true},
+     .only_components = true, .group = "component", .groups = "components"},
     {"scc", "SCC", "find strongly connected components",
      "Gives each vertex the first id among those that it can reach and that can reach it.\n"
      "--top gives the largest components and their sizes.\n",
      "  weir scc links.weir -o components.tsv\n"
      "  weir scc links.txt --top 5\n",
-     "The largest components and their sizes", WEIR_GROUPS, run_scc, .needs = weir_scc_needs},
+     "The largest components and their sizes", WEIR_GROUPS, run_scc, .needs = weir_scc_needs,
+     .group = "component", .groups = "components"},
     {"kcore", "k-core", "find core numbers",
      "Gives each vertex the greatest k for which it lies in a subgraph where every vertex has\n"
      "k neighbours or more. Directions, loops and repeats are ignored. --top gives the highest.\n",
      "  weir kcore links.weir -o cores.tsv\n"
      "  weir kcore friends.txt --undirected --top 20\n",
-     "The highest core numbers", WEIR_COUNTS, run_kcore, .needs = weir_kcore_needs}};
+     "The highest core numbers", WEIR_COUNTS, run_kcore, .needs = weir_kcore_needs},
+};
 
 _Static_assert(sizeof table / sizeof *table <= WEIR_MAX_ALGORITHMS,
                "callers' arrays are too short");

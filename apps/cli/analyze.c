@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ static weir_status print_summary(struct job *job, uint64_t among, weir_error *er
         TRY(job_print(job, error, "%" PRIu64 " reached", among));
     else if (algorithm->kind == WEIR_GROUPS)
         TRY(job_print(job, error, "%" PRIu64 " %s found",
-                      COUNTED(among, "component", "components")));
+                      COUNTED(among, algorithm->group, algorithm->groups)));
     else
         TRY(job_print(job, error, "%s done", algorithm->title));
     return job_print(
@@ -94,25 +95,40 @@ static weir_pagerank_options pagerank_options(const option_value *given) {
 }
 
 /* The library takes a store as its options made it. A store of format 1 was released to run so. */
-static weir_status refuse_lost_repeats(const weir_graph_info *info, weir_error *error) {
+static weir_status refuse_lost_repeats(const struct job *job, weir_error *error) {
+    const weir_graph_info *info = weir_graph_describe(job->graph);
     if (!info->weighted || info->repeats == 0 || info->duplicates != WEIR_DUPLICATES_DEFAULT ||
         info->format_version == 1)
         return WEIR_OK;
     return weir_fail(error, WEIR_BAD_INPUT,
-                     "%s: %" PRIu64
-                     " repeated %s kept only the least weight, where weighted PageRank "
+                     "%s: %" PRIu64 " repeated %s kept only the least weight, where weighted %s "
                      "would add them (import with --duplicates sum, or with --duplicates min if "
                      "that is meant)",
-                     info->name, COUNTED(info->repeats, "edge", "edges"));
+                     info->name, COUNTED(info->repeats, "edge", "edges"),
+                     job->request->subject->algorithm->title);
 }
 
 static weir_status prepare_ranking(struct job *job, weir_pagerank_options *options,
                                    weir_error *error) {
-    if (options->weighted)
-        TRY(refuse_lost_repeats(weir_graph_describe(job->graph), error));
     weir_paths seeds = request_paths(job->request, OPTION_PERSONALIZE);
     for (size_t i = 0; i < seeds.count; i++)
         TRY(read_teleports(job, seeds.paths[i], options, error));
+    return WEIR_OK;
+}
+
+/* What the algorithm's row in the library's table asks for, or warns of. */
+static weir_status prepare_own(struct job *job, weir_error *error) {
+    const weir_algorithm *algorithm = job->request->subject->algorithm;
+    const option_value *device = &job->options[OPTION_DEVICE];
+    if (request_weighted(job->request))
+        TRY(refuse_lost_repeats(job, error));
+    if (algorithm->only_cpu && device->given && device->chosen > WEIR_DEVICE_AUTO)
+        weir_tell(job->context, WEIR_WARNING, "%s runs only on the CPU", algorithm->title);
+    if (algorithm->options_size == 0)
+        return WEIR_OK;
+    if (!(job->own_options = calloc(1, algorithm->options_size)))
+        return weir_fail(error, WEIR_SYSTEM, "cannot get memory for the options");
+    request_own_options(job->request, job->own_options);
     return WEIR_OK;
 }
 
@@ -146,10 +162,11 @@ weir_status command_analyze(struct job *job, weir_error *error) {
                                   .has_target = given[OPTION_TARGET].given,
                                   .along = (weir_along)given[OPTION_DIRECTION].chosen};
     TRY(obtain_graph(job,
-                     ranking.weighted           ? WEIGHTS_ADDED
-                     : algorithm->needs_weights ? WEIGHTS_NEEDED
-                                                : WEIGHTS_IGNORED,
+                     request_weighted(job->request) ? WEIGHTS_ADDED
+                     : algorithm->needs_weights     ? WEIGHTS_NEEDED
+                                                    : WEIGHTS_IGNORED,
                      error));
+    TRY(prepare_own(job, error));
     TRY(prepare_ranking(job, &ranking, error));
     if (algorithm->takes_search)
         TRY(find_end(job, OPTION_SOURCE, &search.source, error));
@@ -160,7 +177,8 @@ weir_status command_analyze(struct job *job, weir_error *error) {
                   "%s saves no checkpoint, so after a kill it starts again", algorithm->title);
 
     TRY(algorithm->run(job->graph,
-                       &(weir_arguments){&ranking, &measured->residual, .search = &search},
+                       &(weir_arguments){&ranking, &measured->residual, .search = &search,
+                                         .options = job->own_options},
                        &job->result, error));
     measured->has_residual = algorithm->takes_pagerank;
     measured->converged = ranking.iterations == 0 ||

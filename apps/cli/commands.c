@@ -97,7 +97,20 @@ static command_row algorithm_command(const weir_algorithm *algorithm) {
                          algorithm->description,
                          algorithm->examples,
                          command_analyze,
-                         algorithm};
+                         .algorithm = algorithm};
+}
+
+static void add_parameters(command_row *command) {
+    static const option_kind kinds[] = {[WEIR_TAKES_NOTHING] = TAKES_NOTHING,
+                                        [WEIR_TAKES_INTEGER] = TAKES_INTEGER,
+                                        [WEIR_TAKES_POSITIVE] = TAKES_POSITIVE,
+                                        [WEIR_TAKES_CHOICE] = TAKES_CHOICE};
+    for (size_t i = 0; i < WEIR_MAX_PARAMETERS; i++) {
+        const weir_parameter *own = &command->algorithm->parameters[i];
+        command->own[i] =
+            (option_row){own->name, GROUP_OWN,  kinds[own->takes], own->placeholder,
+                         own->help, own->least, own->most,         .choices = own->choices};
+    }
 }
 
 const command_row *command_table(void) {
@@ -106,8 +119,10 @@ const command_row *command_table(void) {
         return table;
     command_row *next = table;
     *next++ = *own_commands;
-    for (size_t number = 0; weir_algorithm_at(number); number++)
-        *next++ = algorithm_command(weir_algorithm_at(number));
+    for (size_t number = 0; weir_algorithm_at(number); number++) {
+        *next = algorithm_command(weir_algorithm_at(number));
+        add_parameters(next++);
+    }
     memcpy(next, own_commands + 1, sizeof own_commands - sizeof *own_commands);
     return table;
 }
@@ -133,7 +148,7 @@ weir_status command_find(const char *name, const command_row **command, weir_err
 }
 
 /* A command's own option takes the place of a common one with its name. */
-bool command_takes(const command_row *command, const option_row *option) {
+static bool takes(const command_row *command, const option_row *option) {
     if (option->group != GROUP_COMMON)
         return option->group & command->groups;
     for (const option_row *own = option_table; own < option_table + OPTION_COUNT; own++)
@@ -142,21 +157,61 @@ bool command_takes(const command_row *command, const option_row *option) {
     return true;
 }
 
+const option_row *command_next(const command_row *command, const option_row *option) {
+    const option_row *next = option ? option + 1 : command->own;
+    if (!option || option->group == GROUP_OWN) {
+        if (next->name)
+            return next;
+        next = option_table;
+    }
+    while (next < option_table + OPTION_COUNT && !takes(command, next))
+        next++;
+    return next < option_table + OPTION_COUNT ? next : NULL;
+}
+
 /* Abbreviations do not count: a script that used one would break when an option is added. */
-static bool spells(const char *word, const option_row *option) {
+bool option_spelled(const option_row *option, const char *word) {
     if (word[1] != '-')
         return word[1] == option->letter;
     size_t length = strcspn(word + 2, "=");
     return length == strlen(option->name) && memcmp(word + 2, option->name, length) == 0;
 }
 
+bool option_waits(const option_row *option, const char *word) {
+    bool whole = word[1] == '-' ? strchr(word, '=') != NULL : word[2] != '\0';
+    return option && option->kind != TAKES_NOTHING && !whole;
+}
+
 const option_row *command_option(const command_row *command, const char *word) {
-    for (const option_row *option = option_table; option < option_table + OPTION_COUNT; option++)
-        if (command_takes(command, option) && spells(word, option))
+    FOR_OPTIONS (option, command) {
+        if (option_spelled(option, word))
             return option;
+    }
     return NULL;
 }
 
-bool sim_takes(const command_row *algorithm, const option_row *option) {
-    return (option->group & GROUP_SIM) || command_takes(algorithm, option);
+/* The first operand of `sim`, which may follow the options of any algorithm. */
+static const char *first_operand(const command_row *sim, int count, char *const *words) {
+    for (int i = 0; i < count; i++) {
+        if (words[i][0] != '-' || !words[i][1])
+            return words[i];
+        const option_row *option = command_option(sim, words[i]);
+        for (const command_row *other = command_table(); !option && other->name; other++)
+            option = other->algorithm ? command_option(other, words[i]) : NULL;
+        i += option_waits(option, words[i]);
+    }
+    return "";
+}
+
+command_row command_narrowed(const command_row *command, int count, char *const *words) {
+    command_row narrowed = *command;
+    const command_row *subject = command;
+    if (command->operand == OPERAND_RUN)
+        (void)command_find(first_operand(command, count, words), &subject, NULL);
+    if (subject != command && subject->algorithm) {
+        narrowed.algorithm = subject->algorithm;
+        narrowed.groups = GROUP_SIM | subject->groups;
+        memcpy(narrowed.own, subject->own, sizeof narrowed.own);
+    }
+    return narrowed;
 }

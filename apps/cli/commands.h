@@ -27,7 +27,8 @@ typedef struct command_row {
     const char *description; /* whole lines, as are the examples */
     const char *examples;
     weir_status (*run)(struct job *job, weir_error *error);
-    const weir_algorithm *algorithm; /* if it is one */
+    const weir_algorithm *algorithm;         /* if it is one, or `sim` narrowed to one */
+    option_row own[WEIR_MAX_PARAMETERS + 1]; /* its parameters, up to a NULL name */
 } command_row;
 
 /* It ends with a NULL name. */
@@ -38,13 +39,25 @@ enum { QUERY_HELP, QUERY_VERSION, QUERY_MANUAL, QUERY_COMPLETE };
 extern const choice query_choices[];
 
 weir_status command_find(const char *name, const command_row **command, weir_error *error);
-bool command_takes(const command_row *command, const option_row *option);
 
-/* The command's option that a word such as -o, --top or --top=3 spells, or NULL. */
+/* The command's option after `option`, or its first after NULL; NULL follows the last. */
+const option_row *command_next(const command_row *command, const option_row *option);
+
+#define FOR_OPTIONS(option, command)                                                               \
+    for (const option_row *option = NULL; (option = command_next(command, option));)
+
+/* Whether a word such as -o, --top or --top=3 spells the option. */
+bool option_spelled(const option_row *option, const char *word);
+
+/* Whether the word after one that spells the option, which may be NULL, is its value. */
+bool option_waits(const option_row *option, const char *word);
+
+/* The first of the command's options that the word spells, or NULL. */
 const option_row *command_option(const command_row *command, const char *word);
 
-/* Of the options of `sim`, whether this one goes with the algorithm. */
-bool sim_takes(const command_row *algorithm, const option_row *option);
+/* The command, given the `count` words that follow its name. If it is `sim` and they name an
+ * algorithm, it has that one's options. */
+command_row command_narrowed(const command_row *command, int count, char *const *words);
 
 weir_status command_import(struct job *job, weir_error *error);
 weir_status command_analyze(struct job *job, weir_error *error);

@@ -10,9 +10,8 @@
 
 typedef struct line {
     const command_row *command;
-    const command_row *algorithm; /* that `sim` names, or NULL */
-    const study *study;           /* that `study` names, or NULL */
-    const option_row *waiting;    /* for its value, or NULL */
+    const study *study;        /* that `study` names, or NULL */
+    const option_row *waiting; /* for its value, or NULL */
     size_t operands;
     bool options_ended;
     const char *word; /* at the cursor */
@@ -51,7 +50,7 @@ static void offer_trials(const line *line, const study *study) {
 }
 
 static void offer_values(const line *line, const option_row *option) {
-    option_id id = (option_id)(option - option_table);
+    option_id id = option->group == GROUP_OWN ? OPTION_COUNT : (option_id)(option - option_table);
     puts(option_names_files(option) || option->kind == TAKES_PATH ? "files" : "words");
     offer_choices(line, option->choices);
     if (option->kind == TAKES_DEVICE) {
@@ -73,10 +72,9 @@ static void offer_values(const line *line, const option_row *option) {
 
 static void offer_options(const line *line) {
     puts("words");
-    for (const option_row *option = option_table; option < option_table + OPTION_COUNT; option++)
-        if (command_takes(line->command, option) &&
-            (!line->algorithm || sim_takes(line->algorithm, option)))
-            offer(line, "--", option->name, option->help);
+    FOR_OPTIONS (option, line->command) {
+        offer(line, "--", option->name, option->help);
+    }
 }
 
 static void offer_operands(const line *line) {
@@ -101,15 +99,12 @@ static bool is_option(const line *line, const char *word) {
 static void pass_word(line *line, const char *word) {
     if (is_option(line, word) && word[1]) {
         const option_row *option = command_option(line->command, word);
-        bool whole = word[1] == '-' ? strchr(word, '=') != NULL : word[2] != '\0';
         line->options_ended = strcmp(word, "--") == 0;
-        line->waiting = option && option->kind != TAKES_NOTHING && !whole ? option : NULL;
+        line->waiting = option_waits(option, word) ? option : NULL;
     } else if (line->waiting) {
         line->waiting = NULL;
     } else if (line->operands++ == 0) {
         line->study = study_find(word);
-        if (line->command->operand == OPERAND_RUN)
-            (void)command_find(word, &line->algorithm, NULL);
     }
 }
 
@@ -124,6 +119,8 @@ void help_complete(int count, char *const *words) {
                 offer(&line, "", query->name, NULL);
         return;
     }
+    const command_row narrowed = command_narrowed(line.command, count - 2, words + 1);
+    line.command = &narrowed;
     for (int i = 1; i < count - 1; i++)
         pass_word(&line, words[i]);
     const char *equals = strchr(line.word, '=');

@@ -23,7 +23,7 @@ const char help_statuses[] =
 void help_overview(void) {
     printf("weir %s.\n\nUsage:\n%s\nCommands:\n", help_purpose, help_usage);
     for (const command_row *command = command_table(); command->name; command++)
-        printf("  %-10s%s\n", command->name, command->summary);
+        printf("  %-13s%s\n", command->name, command->summary);
     printf("\nExamples:\n"
            "  weir pagerank links.txt --top 20\n"
            "  weir import links.txt -o links.weir --memory 1G\n"
@@ -50,9 +50,10 @@ static void print_options(const command_row *command, unsigned groups, const cha
     if (!(groups & (command->groups | GROUP_COMMON)))
         return;
     printf("\n%s:\n", heading);
-    for (const option_row *option = option_table; option < option_table + OPTION_COUNT; option++)
-        if ((option->group & groups) && command_takes(command, option))
+    FOR_OPTIONS (option, command) {
+        if (option->group & groups)
             print_option(option);
+    }
 }
 
 void help_command(const command_row *command) {

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -179,6 +180,7 @@ weir_status job_run(const struct request *request, weir_error *error) {
         weir_guard_free(job.guards[i]);
     if (job.memory)
         weir_free(job.context, job.memory);
+    free(job.own_options);
     signals_forget_context();
     weir_context_free(job.context);
     return status;

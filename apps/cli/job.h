@@ -24,7 +24,8 @@ struct job {
     weir_builder *builder;
     weir_graph *graph;
     weir_result *result, *top;
-    void *memory; /* the library's, for weir_free */
+    void *own_options; /* the algorithm's, for free */
+    void *memory;      /* the library's, for weir_free */
 
     struct weir_sim *sim; /* the context's, if the device is simulated */
 };

@@ -55,8 +55,8 @@ static void put_between(const char *before, const char *text, const char *after)
 }
 
 static void put_options(const command_row *command, unsigned groups) {
-    for (const option_row *option = option_table; option < option_table + OPTION_COUNT; option++) {
-        if (!(option->group & groups) || (command && !command_takes(command, option)))
+    FOR_OPTIONS (option, command) {
+        if (!(option->group & groups))
             continue;
         fputs(".TP\n\\fB", stdout);
         if (option->letter)
@@ -75,7 +75,7 @@ static void put_command(const command_row *command) {
     printf(".SS weir %s", command->name);
     put_between(" ", command->usage, "\n");
     put_text(command->description);
-    put_options(command, own);
+    put_options(command, own | GROUP_OWN);
     put_between(".PP\n.EX\n", command->examples, ".EE\n");
 }
 
@@ -88,7 +88,7 @@ static void put_shared_group(const char *heading, unsigned group) {
             before = ", ";
         }
     puts(group == GROUP_COMMON ? "For every command." : ".");
-    put_options(NULL, group);
+    put_options(&(command_row){.groups = group & ~(unsigned)GROUP_COMMON}, group);
 }
 
 void help_manual(void) {
@@ -97,7 +97,7 @@ void help_manual(void) {
     put_between(".SH SYNOPSIS\n.nf\n", help_usage, ".fi\n");
     puts(".SH DESCRIPTION\nThe commands are:\n.PP\n.PD 0");
     for (const command_row *command = command_table(); command->name; command++) {
-        printf(".TP 10\n.B %s\n", command->name);
+        printf(".TP 13\n.B %s\n", command->name);
         put_between("", command->summary, "\n");
     }
     put_between(".PD\n.PP\n", help_graph, "");

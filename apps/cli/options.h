@@ -21,6 +21,7 @@ enum {
     GROUP_STUDY = 1 << 11,
     GROUP_BENCH = 1 << 12,
     GROUP_DEVICES = 1 << 13,
+    GROUP_OWN = 1 << 20, /* from the library's table of algorithms, and not in option_table */
     GROUPS_IMPORT = GROUP_READ | GROUP_BUILD | GROUP_SAVE
 };
 

@@ -24,15 +24,16 @@ static const option_id conflicts[][2] = {{OPTION_DIRECTED, OPTION_UNDIRECTED},
 
 static weir_status refuse_option(const command_row *command, const char *word, int length,
                                  weir_error *error) {
-    char others[128] = "";
+    char others[256] = "";
     for (const command_row *other = command_table(); other->name; other++) {
         size_t used = strlen(others);
         if (command_option(other, word))
             snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : " (it is for ",
                      other->name);
     }
-    return WRONG_USAGE(error, "%s has no option %.*s%s%s", command->name, length, word, others,
-                       *others ? ")" : "");
+    return WRONG_USAGE(error, "%s has no option %.*s%s%s",
+                       command->algorithm ? command->algorithm->name : command->name, length, word,
+                       others, *others ? ")" : "");
 }
 
 /* `code` is what getopt_long made of `word`. */
@@ -46,15 +47,22 @@ static weir_status take_option(struct request *request, const char *word, int co
         return WRONG_USAGE(error, "%s needs a value", word);
     if (code == '?')
         return WRONG_USAGE(error, "%.*s takes no value", length, word);
-    return option_parse(option, optarg, &request->options[option - option_table], error);
+    /* Under `sim`, one --seed serves both the algorithm and the sample. */
+    FOR_OPTIONS (each, request->command) {
+        option_value *value = each->group == GROUP_OWN ? &request->own[each - request->command->own]
+                                                       : &request->options[each - option_table];
+        if (option_spelled(each, word))
+            TRY(option_parse(each, optarg, value, error));
+    }
+    return WEIR_OK;
 }
 
 /* Gathers the operands at the front of `argv`, over words that were read already. */
 static weir_status read_words(int argc, char **argv, struct request *request, weir_error *error) {
-    struct option known[OPTION_COUNT + 1] = {0}, *next = known;
-    for (const option_row *option = option_table; option < option_table + OPTION_COUNT; option++)
-        if (command_takes(request->command, option))
-            *next++ = (struct option){option->name, option->kind != TAKES_NOTHING, NULL, 0};
+    struct option known[OPTION_COUNT + WEIR_MAX_PARAMETERS + 1] = {0}, *next = known;
+    FOR_OPTIONS (option, request->command) {
+        *next++ = (struct option){option->name, option->kind != TAKES_NOTHING, NULL, 0};
+    }
 
     char **operands = argv + 1;
     request->operands = (const char *const *)operands;
@@ -73,7 +81,7 @@ static weir_status read_words(int argc, char **argv, struct request *request, we
     return WEIR_OK;
 }
 
-/* Takes the algorithm off the operands of `sim`, which accepted the options of them all. */
+/* Takes the algorithm off the operands of `sim`. */
 static weir_status settle_subject(struct request *request, weir_error *error) {
     const command_row *command = request->subject = request->command;
     option_value *options = request->options, *device = &options[OPTION_DEVICE];
@@ -84,9 +92,6 @@ static weir_status settle_subject(struct request *request, weir_error *error) {
     if (command_find(name, &request->subject, NULL) != WEIR_OK || !request->subject->algorithm)
         return WRONG_USAGE(error, "sim needs %s, and \"%s\" is no such algorithm", command->usage,
                            name);
-    for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (options[id].given && !sim_takes(request->subject, &option_table[id]))
-            return WRONG_USAGE(error, "%s has no option --%s", name, option_table[id].name);
     if (device->given && device->chosen != WEIR_DEVICE_SIM)
         return WRONG_USAGE(error, "sim runs on a simulated GPU, not on --device %s", device->text);
     if (options[OPTION_SAMPLE].given && options[OPTION_SAMPLE].real == 0)
@@ -297,6 +302,8 @@ static weir_status settle_meter(struct request *request, weir_error *error) {
 
 weir_status request_parse(int argc, char **argv, struct request *request, weir_error *error) {
     TRY(command_find(argv[0], &request->command, error));
+    request->narrowed = command_narrowed(request->command, argc - 1, argv + 1);
+    request->command = &request->narrowed;
     TRY(read_words(argc, argv, request, error));
     if (request->options[OPTION_HELP].given)
         return WEIR_OK;
@@ -334,6 +341,30 @@ weir_format request_result_format(const struct request *request) {
 const char *request_gpu(const struct request *request) {
     const option_value *gpu = &request->options[OPTION_GPU];
     return gpu->given ? gpu->text : value_device_model(request->options[OPTION_DEVICE].text);
+}
+
+bool request_weighted(const struct request *request) {
+    const option_row *own = request->subject->own;
+    for (size_t i = 0; own[i].name; i++)
+        if (strcmp(own[i].name, "weighted") == 0)
+            return request->own[i].given;
+    return request->options[OPTION_WEIGHTED_RANK].given;
+}
+
+void request_own_options(const struct request *request, void *options) {
+    for (size_t i = 0; i < WEIR_MAX_PARAMETERS; i++) {
+        const weir_parameter *parameter = &request->subject->algorithm->parameters[i];
+        const option_value *value = &request->own[i];
+        uint32_t narrow = (uint32_t)value->integer;
+        const void *sources[] = {[WEIR_TAKES_NOTHING] = &value->given,
+                                 [WEIR_TAKES_INTEGER] = parameter->size == sizeof narrow
+                                                            ? (const void *)&narrow
+                                                            : &value->integer,
+                                 [WEIR_TAKES_POSITIVE] = &value->real,
+                                 [WEIR_TAKES_CHOICE] = &value->chosen};
+        if (value->given)
+            memcpy((char *)options + parameter->offset, sources[parameter->takes], parameter->size);
+    }
 }
 
 weir_paths request_paths(const struct request *request, option_id option) {

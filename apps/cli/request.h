@@ -5,12 +5,14 @@
 #include "commands.h"
 
 struct request {
-    const command_row *command;
+    const command_row *command; /* `narrowed`, or NULL until the command is known */
+    command_row narrowed;
     const command_row *subject; /* the algorithm that `sim` names, or else the command again */
     const struct study *study;  /* that `study` names, or NULL */
     const char *const *operands;
     size_t operand_count;
     option_value options[OPTION_COUNT];
+    option_value own[WEIR_MAX_PARAMETERS]; /* the algorithm's parameters */
     weir_shape shape;
     bool reads_store;                    /* the operand is a store */
     bool writes_store;                   /* -o is a store */
@@ -31,6 +33,12 @@ weir_format request_result_format(const struct request *request);
 
 /* The simulated GPU that --gpu or --device names, or NULL. */
 const char *request_gpu(const struct request *request);
+
+/* Whether --weighted was given to an algorithm. */
+bool request_weighted(const struct request *request);
+
+/* Sets the parameters that were given, in a struct of the algorithm's options. */
+void request_own_options(const struct request *request, void *options);
 
 weir_paths request_paths(const struct request *request, option_id option);
 weir_build_options request_build_options(const struct request *request);

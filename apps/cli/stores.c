@@ -33,7 +33,8 @@ weir_status import_operands(struct job *job, const char *path, weight_use use, w
     options.build.only_components = !path && algorithm && algorithm->only_components;
     options.build.for_run = !request->writes_store;
     /* A negative weight may be part of a sum that is not. */
-    options.refuse_negative = options.needs_weights && !options.build.has_min_weight &&
+    options.refuse_negative = options.needs_weights && !(algorithm && algorithm->signed_weights) &&
+                              !options.build.has_min_weight &&
                               options.build.duplicates != WEIR_DUPLICATES_SUM;
     TRY(weir_import(job->context, request->operands, request->operand_count, path, &options,
                     &job->graph, error));

@@ -30,11 +30,7 @@ typedef struct size_text {
 /* As value_size reads it, rounded up. */
 size_text size_spell(uint64_t bytes);
 
-/* A list of choices ends with a NULL name. */
-typedef struct choice {
-    const char *name;
-    int value;
-} choice;
+typedef weir_choice choice;
 
 extern const choice device_choices[], direction_choices[], duplicates_choices[], export_choices[],
     export_extensions[], format_choices[], io_choices[], model_choices[], order_choices[],

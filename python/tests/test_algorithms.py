@@ -34,6 +34,7 @@ ROADS = [("a", "b", 1.5), ("b", "c", 2), ("a", "c", 9), ("d", "a", 1)]
             {"source": 3, "target": 9, "min_weight": 2},
             "--source 3 --target 9 --min-weight 2",
         ),
+        ("degree", {"direction": "in", "weighted": True}, "--direction in --weighted"),
         ("wcc", {"labels": "seeds.txt", "memory": "32M"}, "--labels seeds.txt"),
         ("scc", {"reverse": True, "columns": (1, 2)}, "--reverse"),
         ("kcore", {"directed": False, "order": "input", "threads": 1}, "--undirected"),

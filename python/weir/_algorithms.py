@@ -1,7 +1,8 @@
 """The algorithms, as the library's table describes them.
 
-An algorithm's keywords are the fields of the option structs that it takes, so a new one needs
-nothing here. Only the fields that the command names or spells differently are listed.
+An algorithm's keywords are the parameters of its row, so a new one needs nothing here. PageRank's
+and the searches' are the fields of their structs, and only those that the command names or spells
+differently are listed.
 """
 
 import itertools
@@ -12,7 +13,7 @@ from typing import Any
 
 from . import _messages, _options
 from ._context import Handle
-from ._keywords import Finishing
+from ._keywords import ROWS, Finishing, Running, annotation_of, parameters_of
 from ._library import Memory, ffi, lib, text
 from ._options import Keywords
 from ._sources import Purpose
@@ -69,13 +70,13 @@ def _seeds(graph: Handle, given: Any, memory: Memory) -> Any:
     return memory.new("weir_input[]", seeds)
 
 
-def _refuse_lost_repeats(graph: Handle) -> None:
+def _refuse_lost_repeats(graph: Handle, title: str) -> None:
     info = lib.weir_graph_describe(graph.pointer)
     merged_unasked = info.repeats and info.duplicates == lib.WEIR_DUPLICATES_DEFAULT
     if info.weighted and merged_unasked and info.format_version > 1:
         repeats = _messages.counted(info.repeats, "repeated edge", "repeated edges")
         raise ValueError(
-            f"{text(info.name)}: {repeats} kept only the least weight, where weighted PageRank "
+            f"{text(info.name)}: {repeats} kept only the least weight, where weighted {title} "
             'would add them (load with duplicates="sum", or with duplicates="min" if that is meant)'
         )
 
@@ -96,15 +97,24 @@ class Algorithm:
             for field in _options.fields(pointer.item)
             if field not in _IMPLIED
         }
-        self.keywords = [*self._fields, *Finishing.__annotations__]
+        self._own = parameters_of(row)
+        self.keywords = {  # with their types
+            **{name: annotation_of(parameter) for name, parameter in self._own.items()},
+            **{name: Running.__annotations__[name] for name in self._fields},
+            **Finishing.__annotations__,
+        }
 
     def document(self) -> str:
         description = " ".join(text(self.row.description).split()).replace("Writes", "Gives")
-        return f"{text(self.row.summary).capitalize()}.\n\n{_messages.with_keywords(description)}"
+        own = (f"`{name}`: {text(parameter.help)}." for name, parameter in self._own.items())
+        summary = text(self.row.summary)
+        parts = [f"{summary[0].upper()}{summary[1:]}.", description, *own]
+        return _messages.with_keywords("\n\n".join(parts))
 
     def purpose(self, given: Keywords) -> Purpose:
-        weighted = bool(given.get("weighted"))
-        return Purpose(weighted or self.row.needs_weights, weighted, self.row.only_components)
+        row, weighted = self.row, bool(given.get("weighted"))
+        uses_weights = weighted or row.needs_weights
+        return Purpose(uses_weights, weighted, row.only_components, row.signed_weights)
 
     def prepare(self, given: Keywords, memory: Memory) -> Any:
         """A weir_arguments, with all that can be checked before there is a graph."""
@@ -119,11 +129,15 @@ class Algorithm:
             place, field = self._fields[name]
             if name not in ("source", "target", "personalize"):
                 _options.put(structs[place], field, name, value, memory)
+        if self._own:
+            structs["options"] = memory.new("char[]", self.row.options_size)
+        for name, value in _options.among(given, self._own).items():
+            _options.put_parameter(structs["options"], self._own[name], name, value)
         return memory.new("weir_arguments *", {**structs, "residual": memory.new("double *")})
 
     def run(self, graph: Handle, arguments: Any, given: Keywords, memory: Memory) -> Handle:
-        if self.row.takes_pagerank and arguments.pagerank.weighted:
-            _refuse_lost_repeats(graph)
+        if given.get("weighted"):
+            _refuse_lost_repeats(graph, self.title)
         if "personalize" in given:
             seeds = _seeds(graph, given["personalize"], memory)
             arguments.pagerank.teleports, arguments.pagerank.teleport_count = seeds, len(seeds)
@@ -137,5 +151,4 @@ class Algorithm:
         return result
 
 
-_ROWS = itertools.takewhile(bool, map(lib.weir_algorithm_at, itertools.count()))
-TABLE = {algorithm.name: algorithm for algorithm in map(Algorithm, _ROWS)}
+TABLE = {algorithm.name: algorithm for algorithm in map(Algorithm, ROWS)}

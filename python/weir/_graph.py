@@ -6,7 +6,7 @@ import contextlib
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from . import _algorithms, _messages, _options, _sources
@@ -199,10 +199,13 @@ def _run(
     return result
 
 
-def _introduce(function: Any, name: str, first: str, keywords: Collection[str], about: str) -> Any:
+def _introduce(function: Any, name: str, first: str, keywords: Keywords, about: str) -> Any:
     """Gives it what help() and completion look at."""
     kind = inspect.Parameter
-    parameters = [kind(keyword, kind.KEYWORD_ONLY, default=None) for keyword in keywords]
+    parameters = [
+        kind(keyword, kind.KEYWORD_ONLY, default=None, annotation=annotation)
+        for keyword, annotation in keywords.items()
+    ]
     function.__signature__ = inspect.Signature([kind(first, kind.POSITIONAL_ONLY), *parameters])
     function.__name__, function.__qualname__ = name.rpartition(".")[2], name
     function.__module__ = "weir"
@@ -224,7 +227,7 @@ def _method(algorithm: Algorithm) -> Any:
 
 def one_shot(algorithm: Algorithm) -> Any:
     """The function that loads any source and runs the algorithm on it."""
-    keywords = [*algorithm.keywords, *Loading.__annotations__]
+    keywords = algorithm.keywords | Loading.__annotations__
 
     def run(graph: object, /, **options: object) -> Result:
         given = _options.check_known(algorithm.name, options, keywords)

@@ -1,10 +1,11 @@
 """The keywords, which are the command's options, and the values that each takes."""
 
+import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from ._library import ffi
+from ._library import ffi, lib, text
 
 Path = str | os.PathLike[str]
 OutputFormat = Literal["tsv", "csv", "csv-exact", "graphalytics", "parquet", "arrow"]
@@ -65,7 +66,7 @@ class Finishing(TypedDict, total=False):
 
 
 class Running(Finishing, total=False):
-    """For type checkers alone: each algorithm takes those that the library's table gives it."""
+    """For type checkers: each algorithm takes those that the library's table gives it."""
 
     damping: float | None
     tolerance: float | None
@@ -78,6 +79,10 @@ class Running(Finishing, total=False):
     target: Any
     parents: bool | None
     direction: Literal["out", "in", "both"] | None
+    resolution: float | None
+    registers: int | None
+    samples: int | None
+    seed: int | None
 
 
 class Loading(Settings, Reading, total=False):
@@ -86,6 +91,27 @@ class Loading(Settings, Reading, total=False):
 
 class Everything(Loading, Running, total=False):
     """Those of an algorithm that is given a source."""
+
+
+ROWS = list(itertools.takewhile(bool, map(lib.weir_algorithm_at, itertools.count())))
+
+
+def parameters_of(row: Any) -> dict[str, Any]:
+    """Each weir_parameter of a row of the library's table, by its keyword."""
+    return {text(one.name).replace("-", "_"): one for one in row.parameters if one.name}
+
+
+def choices_of(parameter: Any) -> dict[str, int]:
+    every = (parameter.choices[number] for number in itertools.count())
+    return {text(one.name): one.value for one in itertools.takewhile(lambda one: one.name, every)}
+
+
+def annotation_of(parameter: Any) -> Any:
+    if parameter.takes == lib.WEIR_TAKES_CHOICE:
+        return Literal[tuple(choices_of(parameter))] | None
+    if parameter.takes == lib.WEIR_TAKES_NOTHING:
+        return bool | None
+    return int | None if parameter.takes == lib.WEIR_TAKES_INTEGER else float | None
 
 
 def _named_by(enumeration: str, prefix: str) -> dict[str, int]:

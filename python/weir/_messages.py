@@ -19,7 +19,11 @@ class ConvergenceError(RuntimeError):
     """PageRank took `max_iterations` steps, and had not reached its tolerance."""
 
 
-_TYPES = {**_keywords.Everything.__annotations__, "save_vertices": str}
+_TYPES = {**_keywords.Everything.__annotations__, "save_vertices": str} | {
+    name: _keywords.annotation_of(parameter)
+    for row in _keywords.ROWS
+    for name, parameter in _keywords.parameters_of(row).items()
+}
 _SPELLINGS = {"undirected": "directed=False", "no_header": "header=False"}
 _INPUT_FORMATS = [
     text(name) for name in itertools.takewhile(bool, map(lib.weir_import_format_name, range(99)))

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from ._keywords import CHOICES
+from ._keywords import CHOICES, choices_of
 from ._library import Memory, ffi, lib
 
 Keywords = dict[str, Any]
@@ -65,8 +65,8 @@ def truth(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def choice(name: str, value: object) -> int:
-    choices = CHOICES[name]
+def choice(name: str, value: object, choices: Mapping[str, int] | None = None) -> int:
+    choices = choices or CHOICES[name]
     if not isinstance(value, str) or value.lower() not in choices:
         raise ValueError(f"{name}= takes one of {', '.join(map(repr, choices))}, not {value!r}")
     return choices[value.lower()]
@@ -83,10 +83,14 @@ def _size(name: str, value: str) -> int:
 def number(name: str, value: Any, kind: type = numbers.Integral) -> Any:
     if name in _SIZES and isinstance(value, str):
         value = _size(name, value)
+    return _in_range(name, _of_kind(name, value, kind))
+
+
+def _of_kind(name: str, value: Any, kind: type) -> Any:
     if not isinstance(value, kind) or isinstance(value, bool):
         wanted = "an integer" if kind is numbers.Integral else "a number"
         raise TypeError(f"{name}= takes {wanted}, not {value!r}")
-    return _in_range(name, value)
+    return value
 
 
 def _in_range(name: str, value: Any) -> Any:
@@ -120,6 +124,23 @@ def put(struct: Any, field: str, name: str, value: Any, memory: Memory) -> None:
         setattr(struct, field, value)
     except OverflowError:
         raise ValueError(f"{name}={value} is too large") from None
+
+
+def put_parameter(options: Any, parameter: Any, name: str, value: Any) -> None:
+    """Sets the field that a weir_parameter describes, among the bytes of an algorithm's options."""
+    if parameter.takes == lib.WEIR_TAKES_NOTHING:
+        kind, value = "bool", truth(name, value)
+    elif parameter.takes == lib.WEIR_TAKES_CHOICE:
+        kind, value = "int", choice(name, value, choices_of(parameter))
+    elif parameter.takes == lib.WEIR_TAKES_INTEGER:
+        kind, least, most = f"uint{8 * parameter.size}_t", parameter.least, parameter.most
+        if not least <= _of_kind(name, value, numbers.Integral) <= most:
+            raise ValueError(f"{name}= takes an integer from {least} to {most}, not {value}")
+    else:
+        kind = "double"
+        if not 0 < _of_kind(name, value, numbers.Real) < math.inf:
+            raise ValueError(f"{name}= takes a number above 0, not {value}")
+    ffi.cast(f"{kind} *", options + parameter.offset)[0] = value
 
 
 def _cache_folder() -> str:

@@ -95,7 +95,7 @@ class Result:
 
     def top(self, n: int = _ROWS_SHOWN) -> Result:
         """The best `n` rows, best first: the highest values, the nearest vertices, or the largest
-        components with their sizes."""
+        groups with their sizes."""
         return self._top(n)[0]._with_labels(self._labels)
 
     def _top(self, n: int) -> tuple[Result, int]:
@@ -138,7 +138,8 @@ class Result:
             shown._with_labels(self._labels)
             heading = f"{self._algorithm.title} of {counted(len(self), 'vertex', 'vertices')}"
             if self._info.kind == lib.WEIR_GROUPS:
-                heading += f", in {counted(among, 'component', 'components')}"
+                row = self._algorithm.row
+                heading += f", in {counted(among, text(row.group), text(row.groups))}"
             elif self._algorithm.row.takes_search:
                 heading += f", {among:,} reached"
             heading += f". {shown._heading}:"

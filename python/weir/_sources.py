@@ -16,6 +16,7 @@ class Purpose(NamedTuple):
     uses_weights: bool
     adds_weights: bool  # of repeated edges
     only_components: bool
+    signed_weights: bool
 
 
 class Stored(NamedTuple):
@@ -59,7 +60,7 @@ def _suit(options: Any, purpose: Purpose, reading: Keywords) -> None:
     build.only_components = purpose.only_components and not kept
     # A negative weight may be left out, or be part of a sum that is not negative.
     hidden = build.has_min_weight or build.duplicates == lib.WEIR_DUPLICATES_SUM
-    options.refuse_negative = purpose.uses_weights and not hidden
+    options.refuse_negative = purpose.uses_weights and not (hidden or purpose.signed_weights)
 
 
 def _c_stream(context: Context, table: _tables.Table) -> Any:

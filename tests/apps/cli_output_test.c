@@ -26,6 +26,8 @@ static const struct {
     {"weir sssp g --source 3 --direction both --target 1", "3\t0\n2\t2\n1\t2.5\n"},
     {"echo 3 2 1 | weir scc g - --output-format csv", "id,component\n1,1\n2,2\n3,2\n7,7\n8,8\n"},
     {"weir kcore g --output-format csv --top 4", "id,core\n1,2\n2,2\n3,2\n7,1\n"},
+    {"echo 1 2 -3 | weir degree - --weighted --direction in --output-format csv",
+     "id,degree\n1,0\n2,-3\n"},
     {"weir wcc - --top 5 <g", "1\t3\n7\t2\n"},
     {"echo 5 | weir wcc g --vertices - --top 5", "1\t3\n7\t2\n5\t1\n"},
     {"weir wcc g --top 1 -o r.CSV && tail -n +2 r.CSV", "1,3\n"},

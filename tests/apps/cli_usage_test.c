@@ -1,9 +1,16 @@
 /* The command line itself: help, and what is refused as wrong usage before any work starts. */
 #include "command.h"
 
-static const char *const commands[] = {"import", "pagerank", "bfs",    "sssp",     "wcc",
-                                       "info",   "verify",   "export", "generate", "sim",
-                                       "study",  "bench",    "devices"};
+static const char *const commands[] = {"import", "info",  "verify", "export", "generate",
+                                       "sim",    "study", "bench",  "devices"};
+
+/* Those, then the algorithms, then NULL. */
+static const char *command_at(int number) {
+    if ((size_t)number < LENGTH(commands))
+        return commands[number];
+    const weir_algorithm *algorithm = weir_algorithm_at((size_t)number - LENGTH(commands));
+    return algorithm ? algorithm->name : NULL;
+}
 
 static const struct {
     const char *arguments, *words;
@@ -65,6 +72,9 @@ static const struct {
     {"pagerank g --tolerance 0", "above 0"},
     {"pagerank g --tolerance -1", "above 0"},
     {"pagerank g --tolerance 1e999", "above 0"},
+    {"degree g --direction up", "out|in|both"},
+    {"degree g --direction in --direction out", "--direction is given twice"},
+    {"sim --weighted wcc g", "wcc has no option --weighted"},
     {"import g", "--output is missing"},
     {"import g -o -", "must be written to a file"},
     {"verify -", "must be read from a file"},
@@ -82,18 +92,18 @@ START_TEST(wrong_usage_exits_2_with_the_cause) {
 END_TEST
 
 START_TEST(every_command_has_help_with_examples) {
-    ASSERT_CONTAINS(shell_output("weir --help"), test_format("\n  %s ", commands[_i]));
-    const char *help = shell_output(test_format("weir %s --help", commands[_i]));
-    ASSERT_CONTAINS(help, test_format("Examples:\n  weir %s", commands[_i]));
+    ASSERT_CONTAINS(shell_output("weir --help"), test_format("\n  %s ", command_at(_i)));
+    const char *help = shell_output(test_format("weir %s --help", command_at(_i)));
+    ASSERT_CONTAINS(help, test_format("Examples:\n  weir %s", command_at(_i)));
     ASSERT_CONTAINS(help, "--memory SIZE");
-    ck_assert_str_eq(shell_output(test_format("weir help %s", commands[_i])), help);
+    ck_assert_str_eq(shell_output(test_format("weir help %s", command_at(_i))), help);
 }
 END_TEST
 
 START_TEST(the_docs_name_every_option) {
-    const char *docs =
-        shell_output("cd '" WEIR_SOURCE_DIR "/docs' && cat command-line.md bench.md studies.md");
-    const char *help = shell_output(test_format("weir %s --help", commands[_i]));
+    const char *docs = shell_output(
+        "cd '" WEIR_SOURCE_DIR "/docs' && cat algorithms.md command-line.md bench.md studies.md");
+    const char *help = shell_output(test_format("weir %s --help", command_at(_i)));
     for (const char *option = help; (option = strstr(option + 1, "\n  --"));)
         ASSERT_CONTAINS(docs, test_format("`%.*s", (int)strcspn(option + 3, " \n"), option + 3));
 }
@@ -130,9 +140,12 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = suite_create("cli_usage");
     TCase *tests = tcase_create("cli_usage");
+    int count = 0;
+    while (command_at(count))
+        count++;
     tcase_add_loop_test(tests, wrong_usage_exits_2_with_the_cause, 0, LENGTH(wrong));
-    tcase_add_loop_test(tests, every_command_has_help_with_examples, 0, LENGTH(commands));
-    tcase_add_loop_test(tests, the_docs_name_every_option, 0, LENGTH(commands));
+    tcase_add_loop_test(tests, every_command_has_help_with_examples, 0, count);
+    tcase_add_loop_test(tests, the_docs_name_every_option, 0, count);
     tcase_add_test(tests, the_version_is_the_headers);
     tcase_add_test(tests, options_go_anywhere_and_two_dashes_end_them);
     tcase_add_test(tests, sizes_are_powers_of_1024_however_they_are_spelled);

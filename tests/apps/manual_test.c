@@ -35,7 +35,7 @@ END_TEST
 static const struct {
     const char *words, *answer;
 } offers[] = {
-    {"s", "words sssp scc sim study"},
+    {"i", "words import info"},
     {"--", "words --help --version --manual"},
     {"help w", "words wcc"},
     {"rank ''", "words"},
@@ -55,9 +55,12 @@ static const struct {
     {"wcc g --device sim:", "words sim:c2050 sim:v100 sim:a100 sim:h100"},
     {"wcc g --member --or", "words"},
     {"wcc -- --or", "files"},
-    {"sim ''", "words pagerank bfs sssp wcc scc kcore"},
+    {"sim i", "words"},
+    {"sim w", "words wcc"},
     {"sim --gpu h100 -ox --top=1 --quiet p", "words pagerank"},
     {"sim bfs ''", "files"},
+    {"degree g --direction ''", "words out in both"},
+    {"sim --direction in degree g --w", "words --weighted"},
     {"sim bfs g --p", "words --parents"},
     {"sim bfs g --gpu h", "files h100"},
     {"study s", "words spmv stream states"},
@@ -65,7 +68,7 @@ static const struct {
     {"study --only ''", "words"},
     {"generate ''", "words kronecker uniform grid"},
     {"bench g --peer g", "files gap gbbs gridgraph"},
-    {"bench g --algorithm ''", "words pagerank bfs parents sssp wcc scc kcore"},
+    {"bench g --algorithm pa", "words pagerank parents"},
     {"bench g --memo", "words --memory"},
 };
 
