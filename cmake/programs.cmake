@@ -19,7 +19,7 @@ endif()
 
 if(WEIR_EXAMPLES)
   add_library(weir_examples OBJECT apps/examples/widest_path.c apps/examples/hits.c
-                                   apps/examples/total_hops.c)
+                                   apps/examples/layers.c apps/examples/total_hops.c)
   target_include_directories(weir_examples PUBLIC apps/examples)
   target_link_libraries(weir_examples PUBLIC weir_include m)
   add_executable(weir-example apps/examples/main.c)

@@ -49,6 +49,8 @@ target_link_libraries(devices_backends_test PRIVATE weir_examples)
 target_link_libraries(devices_faults_test PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(devices_command_test weir-example)
 add_dependencies(apps_cli_sim_test weir-example)
+add_dependencies(apps_writing_test weir-example)
+target_link_libraries(apps_writing_test PRIVATE weir_examples)
 target_link_libraries(bench_checks_test PRIVATE weir_bench weir_report)
 target_link_libraries(report_parts_test PRIVATE weir_report)
 

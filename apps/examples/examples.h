@@ -1,9 +1,12 @@
-/* Algorithms that are not built in, as models for your own: two vertex programs and a job of steps.
- * Each runs unchanged on the CPU and on OpenCL devices. main.c runs them on a store. */
+/* Algorithms that are not built in, as models for your own: two jobs of steps and two vertex
+ * programs. Each runs unchanged on the CPU and on OpenCL devices. main.c runs them on a store. */
 #ifndef WEIR_EXAMPLES_H
 #define WEIR_EXAMPLES_H
 
 #include <weir.h>
+
+/* WEIR_HOPS: the arcs on the longest path to each vertex, which is infinite after a cycle. */
+weir_status layers(weir_graph *graph, weir_result **result, weir_error *error);
 
 /* WEIR_SCORES: the most that can be carried from `source` along one path, where an edge's weight is
  * its capacity. It is infinite at the source, and 0 where no path carries anything. */

@@ -9,7 +9,7 @@
 
 static const char usage[] =
     "usage: weir-example cpu|opencl|hybrid|sim STORE widest-path SOURCE\n"
-    "       weir-example cpu|opencl|hybrid|sim STORE hubs|authorities\n"
+    "       weir-example cpu|opencl|hybrid|sim STORE layers|hubs|authorities\n"
     "       weir-example cpu|opencl|hybrid|sim STORE total-hops SOURCE...\n";
 
 static weir_status choose_device(const char *name, weir_device_choice *device, weir_error *error) {
@@ -30,6 +30,8 @@ static weir_status run(weir_graph *graph, const char *name, char **ids, size_t c
     for (size_t i = 0; i < count && i < MOST_SOURCES; i++)
         if (weir_graph_parse_id(graph, ids[i], &sources[i], error))
             return error->status;
+    if (strcmp(name, "layers") == 0 && count == 0)
+        return layers(graph, result, error);
     if (strcmp(name, "widest-path") == 0 && count == 1)
         return widest_path(graph, sources[0], result, error);
     if ((strcmp(name, "hubs") == 0 || strcmp(name, "authorities") == 0) && count == 0)
