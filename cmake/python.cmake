@@ -17,7 +17,7 @@ if(NOT WEIR_PYTHON)
   return()
 endif()
 
-set(declared include/weir.h include/weir_arrow.h python/bridge.h)
+set(declared include/weir.h include/weir_arrow.h python/bridge.h apps/cli/result_page.h)
 add_custom_command(OUTPUT ${assembled}/weir/_declarations.py VERBATIM
                    COMMAND ${WEIR_PYTHON} python/declare.py ${assembled}/weir/_declarations.py
                            ${declared}

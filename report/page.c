@@ -21,7 +21,9 @@ static const char style[] =
     "h1{font-size:1.5rem;line-height:1.25;margin:0 0 .6rem}\n"
     "h2{font-size:1.1rem;margin:2rem 0 .7rem;padding-top:.9rem;border-top:1px solid var(--rule)}\n"
     "p{margin:.7rem 0}\n"
-    "dl{display:grid;grid-template-columns:repeat(auto-fill,minmax(9rem,1fr));gap:.5rem;margin:0}\n"
+    "samp{display:block;padding-left:2ch;text-indent:-2ch;color:var(--soft);font-size:.8rem}\n"
+    "dl{display:grid;grid-template-columns:repeat(auto-fill,minmax(9rem,1fr));gap:.5rem;"
+    "margin:0 0 .9rem}\n"
     "dl div{background:var(--well);border-radius:6px;padding:.45rem .65rem}\n"
     "dt{color:var(--soft);font-size:.8rem}dd{margin:0;font-weight:600}\n"
     ".scroll{overflow-x:auto;margin:1rem 0}\n"
@@ -32,11 +34,11 @@ static const char style[] =
     ".legend{display:flex;flex-wrap:wrap;gap:.1rem 1rem;font-size:.85rem}\n"
     ".legend i{display:inline-block;width:.8em;height:.8em;margin-right:.4em;border-radius:2px}\n"
     "i{background:var(--series)}\n"
-    ".bar{display:grid;grid-template-columns:9rem 1fr 9.5rem;gap:.1rem .8rem;align-items:center;"
+    ".bar{display:grid;grid-template-columns:12rem 1fr 10.5rem;gap:.1rem .8rem;align-items:center;"
     "margin:.4rem 0}\n"
     ".bar small{grid-column:2/-1;color:var(--soft);margin-bottom:.3rem}\n"
     ".track{display:flex;height:1.15rem;background:var(--well);border-radius:3px;overflow:hidden}\n"
-    "@media(max-width:36rem){.bar{grid-template-columns:1fr auto;grid-auto-flow:dense}"
+    "@media(max-width:40rem){.bar{grid-template-columns:1fr auto;grid-auto-flow:dense}"
     ".track,.bar small{grid-column:1/-1}}\n"
     "figure{display:grid;grid-template-columns:3.6rem 1fr;margin:1rem 0;color:var(--soft);"
     "font-size:.8rem}\n"
@@ -71,6 +73,12 @@ static void heading(report *report, const char *text) {
 
 static void paragraph(report *report, const char *text) {
     report_fill(report, "<p>$</p>\n", text);
+}
+
+void report_quote(report *report, const char *prompt, const char *line, size_t length) {
+    report_fill(report, "<samp>$", prompt);
+    report_escape(report, line, length);
+    fputs("</samp>\n", report->stream);
 }
 
 static void facts(report *report, const report_field *fields, size_t count, const json_t *object) {
@@ -110,11 +118,14 @@ static void legend(report *report, const char *const *names, size_t count) {
 
 static void bar(report *report, const report_bar *bar) {
     report_fill(report, "<div class=\"bar\"><span>$</span><span class=\"track\">", bar->label);
+    /* A plain bar's length is no share of anything. */
     for (size_t series = 0; series < REPORT_SERIES; series++)
         if (bar->shares[series] > 0)
             fprintf(report->stream, "<i class=\"s%zu\" style=\"width:%.2f%%\" title=\"%s\"></i>",
                     series, 100 * bar->shares[series],
-                    report_spell(bar->shares[series], UNIT_SHARE).text);
+                    series == REPORT_PLAIN_SERIES
+                        ? ""
+                        : report_spell(bar->shares[series], UNIT_SHARE).text);
     report_fill(report, "</span><span>$</span>", bar->figure);
     if (bar->note)
         report_fill(report, "<small>$</small>", bar->note);

@@ -143,6 +143,11 @@ report_number report_spell(double number, report_unit unit) {
     switch (unit) {
     case UNIT_COUNT:
         return spell_count(number);
+    case UNIT_VALUE:
+        if (fabs(number) < 0x1p53 && (fabs(number) >= 1e5 || number == floor(number)))
+            return spell_count(number);
+        snprintf(spelled.text, sizeof spelled.text, "%g", number);
+        return spelled;
     case UNIT_RATE:
         return spell_scaled(number, 1000, (const char *const[]){"", "k", "M", "G", "T", NULL});
     case UNIT_BYTES:

@@ -38,9 +38,13 @@ void report_heading(report *report, const char *text);
 void report_paragraph(report *report, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* A line as a terminal showed it. Only a page can have these. */
+void report_quote(report *report, const char *prompt, const char *line, size_t length);
+
 typedef enum report_unit {
     UNIT_PLAIN,
     UNIT_COUNT, /* rounded, with commas */
+    UNIT_VALUE, /* of any size: six digits, or all those before the point */
     UNIT_SHARE, /* from 0 to 1, shown as a percentage */
     UNIT_RATE,  /* three digits, and k, M or G */
     UNIT_BYTES,

@@ -52,6 +52,7 @@ add_dependencies(apps_cli_sim_test weir-example)
 add_dependencies(apps_writing_test weir-example)
 target_link_libraries(apps_writing_test PRIVATE weir_examples)
 target_link_libraries(bench_checks_test PRIVATE weir_bench weir_report)
+target_link_libraries(report_distribution_test PRIVATE weir_report)
 target_link_libraries(report_parts_test PRIVATE weir_report)
 
 add_library(mock_nvml SHARED energy/mock_nvml.c)

@@ -1,5 +1,7 @@
 /* The commands that run an algorithm, and the writing of their results. */
 #include "devices.h"
+#include "paths.h"
+#include "result_page.h"
 #include "simulate.h"
 #include "stores.h"
 
@@ -35,6 +37,21 @@ static weir_status print_summary(struct job *job, uint64_t among, weir_error *er
         algorithm->best);
 }
 
+/* It reads the labels for `shown` too. */
+static weir_status write_page(struct job *job, weir_result *shown, weir_error *error) {
+    result_page page = {job->graph,
+                        job->request->subject->algorithm,
+                        job->result,
+                        job->request->line,
+                        job->console.said,
+                        job->measured.seconds,
+                        .path = job->options[OPTION_TARGET].given,
+                        .top = job->options[OPTION_TOP].integer,
+                        .labels = request_paths(job->request, OPTION_LABELS),
+                        .labelled = shown};
+    return result_page_write(&page, job->report_output, error);
+}
+
 static weir_status write_result(struct job *job, weir_error *error) {
     const option_value *top = &job->options[OPTION_TOP];
     bool asked = job->options[OPTION_OUTPUT].given || job->options[OPTION_TARGET].given;
@@ -49,8 +66,14 @@ static weir_status write_result(struct job *job, weir_error *error) {
         TRY(weir_result_top(job->result, top->given ? top->integer : ROWS_ON_A_TERMINAL, &job->top,
                             &among, error));
     weir_result *shown = job->top ? job->top : job->result;
-    if (job->options[OPTION_LABELS].given)
+    if (job->report_output && job->request->command->run != command_sim) {
+        TRY(write_page(job, shown, error));
+        if (path_is_standard(job->options[OPTION_REPORT].text) &&
+            !job->options[OPTION_OUTPUT].given)
+            return WEIR_OK;
+    } else if (job->options[OPTION_LABELS].given) {
         TRY(weir_result_read_labels(shown, request_paths(job->request, OPTION_LABELS), error));
+    }
     job_start_writing(job);
     if (summarize)
         TRY(print_summary(job, among, error));

@@ -27,7 +27,22 @@ static void print_line(const char *label, const char *message) {
     fputc('\n', stderr);
 }
 
+/* Any thread may call. The oldest lines make room. */
+static void remember(struct console *console, const char *label, const char *text) {
+    char line[1024];
+    snprintf(line, sizeof line, "%s%.1000s\n", label, text);
+    flockfile(stderr);
+    const char *kept = console->said;
+    while (strlen(kept) + strlen(line) >= sizeof console->said)
+        kept = strchr(kept, '\n') + 1;
+    size_t length = strlen(kept);
+    memmove(console->said, kept, length);
+    memcpy(console->said + length, line, strlen(line) + 1);
+    funlockfile(stderr);
+}
+
 void console_note(void *console, const char *text) {
+    remember(console, "", text);
     if (((struct console *)console)->quiet)
         return;
     console_clear(console);
@@ -35,6 +50,7 @@ void console_note(void *console, const char *text) {
 }
 
 void console_warning(void *console, const char *text) {
+    remember(console, "warning: ", text);
     console_clear(console);
     print_line("warning: ", text);
 }

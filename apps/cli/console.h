@@ -9,7 +9,8 @@
 struct console {
     bool quiet;
     bool shows_progress;
-    int drawn; /* columns of progress that are on the screen */
+    int drawn;       /* columns of progress that are on the screen */
+    char said[4096]; /* the latest notes and warnings, as whole lines, for a report */
     char stage[64];
     double stage_start, stage_start_fraction;
 };

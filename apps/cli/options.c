@@ -24,8 +24,6 @@ const option_row option_table[OPTION_COUNT] = {
                        .help = "time this share of the work-groups (1)"},
     [OPTION_SAMPLE_SEED] = {"seed", GROUP_SIM, TAKES_INTEGER, "N", "chooses that sample (0)",
                             .most = UINT64_MAX},
-    [OPTION_REPORT] = {"report", GROUP_SIM | GROUP_STUDY | GROUP_BENCH, TAKES_OUTPUT, "FILE.html",
-                       .help = "also write a page with charts"},
 
     [OPTION_CHART] = {"chart", GROUP_BENCH, TAKES_OUTPUT, "FILE.svg",
                       .help = "also draw the throughput as a picture"},
@@ -119,6 +117,8 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_OUTPUT_FORMAT] = {"output-format", GROUP_RESULT, TAKES_CHOICE,
                               .help = "by default from -o's extension, or else tsv",
                               .choices = format_choices},
+    [OPTION_REPORT] = {"report", GROUP_RESULT | GROUP_STUDY | GROUP_BENCH, TAKES_OUTPUT,
+                       "FILE.html", .help = "also write a page with charts"},
 
     [OPTION_INPUT_FORMAT] = {"format", GROUP_READ, TAKES_TEXT, "NAME",
                              .help = "overrule what the content suggests"},

@@ -300,7 +300,21 @@ static weir_status settle_meter(struct request *request, weir_error *error) {
     return WEIR_OK;
 }
 
+static void spell_line(int argc, char **argv, struct request *request) {
+    char *line = request->line;
+    size_t length = (size_t)snprintf(line, sizeof request->line, "weir");
+    for (int i = 0; i < argc && length < sizeof request->line; i++) {
+        bool plain = *argv[i] && !strpbrk(argv[i], " \t\n'\"\\$`&|;<>()*?[]{}#~!");
+        const char *quote = plain ? "" : strchr(argv[i], '\'') ? "\"" : "'";
+        length += (size_t)snprintf(line + length, sizeof request->line - length, " %s%s%s", quote,
+                                   argv[i], quote);
+    }
+    if (length >= sizeof request->line)
+        memcpy(line + sizeof request->line - sizeof "...", "...", sizeof "...");
+}
+
 weir_status request_parse(int argc, char **argv, struct request *request, weir_error *error) {
+    spell_line(argc, argv, request);
     TRY(command_find(argv[0], &request->command, error));
     request->narrowed = command_narrowed(request->command, argc - 1, argv + 1);
     request->command = &request->narrowed;

@@ -13,6 +13,7 @@ struct request {
     size_t operand_count;
     option_value options[OPTION_COUNT];
     option_value own[WEIR_MAX_PARAMETERS]; /* the algorithm's parameters */
+    char line[2048];                       /* for people to read, cut to fit */
     weir_shape shape;
     bool reads_store;                    /* the operand is a store */
     bool writes_store;                   /* -o is a store */

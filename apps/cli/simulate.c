@@ -24,7 +24,7 @@ weir_status simulate_open(struct job *job, weir_error *error) {
                                            : NULL,
         .sample = given[OPTION_SAMPLE].real,
         .seed = given[OPTION_SAMPLE_SEED].integer,
-        .curves = given[OPTION_REPORT].given,
+        .curves = given[OPTION_REPORT].given && job->request->command->run == command_sim,
         .sweeps = given[OPTION_SWEEP].paths,
         .sweep_count = given[OPTION_SWEEP].path_count};
     return weir_context_simulate(job->context, &options, &job->sim, error);

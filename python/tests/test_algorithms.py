@@ -144,3 +144,16 @@ def test_a_finished_run_removes_its_checkpoint() -> None:
     assert os.listdir("saved") == ["checkpoint"]
     assert weir.pagerank(EDGES, checkpoint="saved").to_dict() == weir.pagerank(EDGES).to_dict()
     assert os.listdir("saved") == []
+
+
+def test_a_report_has_the_rows_and_their_labels_and_harms_no_input() -> None:
+    Path("names.tsv").write_text("b\t<Bee>\n")
+    weir.sssp(ROADS, source="a", labels="names.tsv", report="page.html")
+    words = " ".join(re.sub("<[^>]*>", " ", Path("page.html").read_text()).split())
+    assert "sssp(source=&#39;a&#39;, labels=&#39;names.tsv&#39;" in words
+    assert "unreached 1 (25.0%)" in words
+    assert words.endswith("id distance label a 0 b 1.5 &lt;Bee&gt; c 3.5")
+    with pytest.raises(ValueError, match="is an input"):
+        weir.wcc(ROADS, labels="names.tsv", report="names.tsv")
+    with pytest.raises(ValueError, match="writes HTML"):
+        weir.wcc(ROADS, report="page.csv")

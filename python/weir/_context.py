@@ -29,6 +29,7 @@ class Context:
     def __init__(self, settings: _options.Keywords, inputs: list[str]) -> None:
         self.inputs = inputs  # the files and folders that its graph comes from
         os.environ.setdefault("POCL_SIGFPE_HANDLER", "0")  # or that driver takes the signal
+        self.said: collections.deque[str] = collections.deque(maxlen=20)  # for a report
         self._quiet = _options.truth("quiet", settings.get("quiet", False))
         self._verbose = settings.get("verbose", False)
         self._process = os.getpid()
@@ -137,7 +138,9 @@ class Context:
             progress.show(*news)
         elif kind == "warning":
             warnings.append(news)
+            self.said.append(f"warning: {_messages.with_keywords(news)}")
         elif kind == "note":
+            self.said.append(_messages.with_keywords(news))
             _log.info("%s", _messages.with_keywords(news))
             if self._verbose:
                 progress.clear()

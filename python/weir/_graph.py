@@ -6,6 +6,7 @@ import contextlib
 import inspect
 import os
 import textwrap
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
@@ -15,7 +16,7 @@ from ._context import Context, Handle
 from ._keywords import Everything, ExportFormat, Loading, Path, Reading, Running, Settings
 from ._library import Memory, ffi, lib, text
 from ._options import Keywords
-from ._outputs import Output, guarding
+from ._outputs import Output, Page, guarding
 from ._result import Result
 
 if TYPE_CHECKING:
@@ -180,6 +181,8 @@ def _run(
             asked = given.get("output_format")
             output = Output(context, given["output"], "output_format", asked, lists)
             stack.enter_context(output)
+        page = "report" in given and stack.enter_context(Page(context, given["report"], lists))
+        context.said.clear()
         with guarding(context, lists):
             graph = obtain()
         if output:
@@ -188,12 +191,17 @@ def _run(
             _messages.warn(
                 f"{algorithm.title} saves no checkpoint, so after a kill it starts again"
             )
+        start = time.perf_counter()
         handle = algorithm.run(graph, arguments, given, memory)
         result = Result(handle, graph, algorithm, "The path" if "target" in given else "")
         result._residual, result._lists = arguments.residual[0], lists
+        if page:
+            result._report(page, given, labels, time.perf_counter() - start)
         result = (result.top(given["top"]) if "top" in given else result)._with_labels(labels)
         if output:
             result._write(output)
+        if page:
+            page.commit()
     if checkpoints and algorithm.row.checkpoints:
         context.call(lib.weir_remove_checkpoint, context.pointer)
     return result

@@ -63,6 +63,7 @@ class Finishing(TypedDict, total=False):
     labels: Path | Sequence[Path] | None
     output: Path | None
     output_format: OutputFormat | None
+    report: Path | None
 
 
 class Running(Finishing, total=False):

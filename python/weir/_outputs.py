@@ -61,6 +61,9 @@ class Output:
             raise ValueError(f"{self._path} is named like a format that is not written here")
         self.format = _options.choice(keyword, asked or implied)
         self._unsettled = not asked and implied == "csv"
+        self._create(context, lists)
+
+    def _create(self, context: Context, lists: Iterable[str]) -> None:
         self._handle = Handle("weir_output", lib.weir_output_free, context)
         memory = Memory()
         name = memory.string(self._path)
@@ -92,3 +95,14 @@ class Output:
 
     def __exit__(self, *_: object) -> None:
         self._handle.free()
+
+
+class Page(Output):
+    """The file of `report=`."""
+
+    def __init__(self, context: Context, path: object, lists: Iterable[str]) -> None:
+        self._path = _options.path("report", path)
+        extension = os.path.splitext(self._path)[1][1:].lower()
+        if extension != "html" and extension in {*_EXTENSIONS, *_NEVER_WRITTEN}:
+            raise ValueError(f"report= writes HTML, and {self._path} is named like another format")
+        self._create(context, lists)

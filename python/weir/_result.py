@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import math
+import reprlib
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _options
@@ -12,6 +13,7 @@ from ._context import Handle
 from ._keywords import OutputFormat, Path
 from ._library import Memory, ffi, lib, text
 from ._messages import counted
+from ._options import Keywords
 from ._outputs import Output
 from ._sources import stream_of
 
@@ -129,6 +131,22 @@ class Result:
         arguments = output.pointer, self._handle.pointer, output.format
         self._graph.context.work(lib.weir_output_result, *arguments)
         output.commit()
+
+    def _report(self, page: Output, given: Keywords, labels: list[str], seconds: float) -> None:
+        memory, context = Memory(), self._graph.context
+        shown = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in given.items())
+        request = {
+            "graph": self._graph.pointer,
+            "algorithm": self._algorithm.row,
+            "result": self._handle.pointer,
+            "call": memory.string(f"{self._algorithm.name}({shown})"),
+            "notes": memory.string("".join(f"{line}\n" for line in context.said)),
+            "seconds": seconds,
+            "path": "target" in given,
+            "top": min(given.get("top", 0), len(self)),
+            "labels": memory.paths(labels),
+        }
+        context.work(lib.result_page_write, memory.new("result_page *", request), page.pointer)
 
     def _preview(self) -> tuple[str, list[list[str]]]:
         """A heading, and the cells of a few rows below their columns' names."""

@@ -1,5 +1,5 @@
-/* The pages of `weir sim` and `weir bench`, as a real browser lays them out. inspect.html measures
- * them. */
+/* The pages of an algorithm, `weir sim` and `weir bench`, as a real browser lays them out.
+ * inspect.html measures them. */
 #include "command.h"
 
 #include <jansson.h>
@@ -141,6 +141,29 @@ START_TEST(a_benchmark_draws_throughput_memory_and_energy) {
 }
 END_TEST
 
+/* From 0, two vertices lie one hop away and one lies two, and four are out of reach. */
+START_TEST(a_result_draws_its_distribution_and_keeps_long_labels_in_the_page) {
+    static const double lengths[] = {0.25, 0.5, 0.25, 1};
+    write_file(GRAPH_NAME, "0 1\n0 2\n2 3\n4 5\n6 7\n");
+    write_file("labels", test_format("2\t" GPU_NAME "%0300d\n", 0));
+    shell_output("weir bfs '" GRAPH_NAME "' --source 0 --labels labels --report page.html");
+    json_t *views = inspect_page();
+    ck_assert_uint_eq(json_array_size(views), 2);
+    for (size_t dark = 0; dark < 2; dark++) {
+        const json_t *view = json_array_get(views, dark), *bars = json_object_get(view, "bars");
+        const char *text = json_string_value(json_object_get(view, "text"));
+        ASSERT_CONTAINS(text, "BFS of " GRAPH_NAME);
+        ASSERT_CONTAINS(text, "2\t1\t" GPU_NAME "000");
+        check_look(view, dark);
+        ck_assert_uint_eq(json_array_size(bars), LENGTH(lengths));
+        for (size_t bar = 0; bar < LENGTH(lengths); bar++)
+            ck_assert_double_eq_tol(json_number_value(json_array_get(bars, bar)), lengths[bar],
+                                    0.01);
+    }
+    json_decref(views);
+}
+END_TEST
+
 Suite *test_suite(void) {
     require_program("clang");
     require_program("chromium");
@@ -149,6 +172,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("browser");
     tcase_add_test(tests, the_page_draws_the_figures_at_any_width_in_light_and_dark);
     tcase_add_test(tests, a_benchmark_draws_throughput_memory_and_energy);
+    tcase_add_test(tests, a_result_draws_its_distribution_and_keeps_long_labels_in_the_page);
     Suite *suite = suite_create("browser");
     suite_add_tcase(suite, tests);
     return suite;
