@@ -617,7 +617,7 @@ weir_status weir_lcc(weir_graph *graph, weir_result **coefficients, weir_error *
 #define WEIR_DEFAULT_CDLP_ITERATIONS 10
 
 typedef struct weir_cdlp_options {
-    int64_t iterations; /* under 2^32, or WEIR_ZERO */
+    uint32_t iterations;
     uint64_t reserved[8];
 } weir_cdlp_options;
 

@@ -95,11 +95,8 @@ weir_status weir_cdlp(weir_graph *graph, const weir_cdlp_options *options,
     const weir_cdlp_options given = options ? *options : (weir_cdlp_options){0};
     *communities = NULL;
     TRY(weir_check_reserved(given.reserved, sizeof given.reserved, "weir_cdlp_options", error));
-    if (given.iterations < WEIR_ZERO || given.iterations > UINT32_MAX)
-        return weir_fail(error, WEIR_BAD_ARGUMENT, "iterations must be under 2^32, or WEIR_ZERO");
-    propagation state = {.rounds = given.iterations == WEIR_ZERO ? 0
-                                   : given.iterations            ? (uint32_t)given.iterations
-                                                                 : WEIR_DEFAULT_CDLP_ITERATIONS};
+    propagation state = {.rounds =
+                             given.iterations ? given.iterations : WEIR_DEFAULT_CDLP_ITERATIONS};
     weir_job job = job_for(&state);
     return weir_job_run(graph, &job, communities, error);
 }

@@ -32,6 +32,9 @@ WITH_OPTIONS(degree)
 WITHOUT_OPTIONS(wcc)
 WITHOUT_OPTIONS(scc)
 WITHOUT_OPTIONS(kcore)
+WITHOUT_OPTIONS(triangles)
+WITHOUT_OPTIONS(lcc)
+WITH_OPTIONS(cdlp)
 
 /* Where a parameter lies in weir_NAME_options. */
 #define FIELD(name, field)                                                                         \
@@ -92,6 +95,29 @@ static const weir_algorithm table[] = {
      "  weir kcore links.weir -o cores.tsv\n"
      "  weir kcore friends.txt --undirected --top 20\n",
      "The highest core numbers", WEIR_COUNTS, run_kcore, .needs = weir_kcore_needs},
+    {"triangles", "triangle counting", "count the triangles at each vertex",
+     "Gives each vertex the number of pairs of its neighbours that are neighbours too.\n"
+     "Directions, loops and repeats are ignored. --top gives the highest.\n",
+     "  weir triangles links.weir -o triangles.tsv\n"
+     "  weir triangles friends.txt --undirected --top 20\n",
+     "The most triangles", WEIR_COUNTS, run_triangles, weir_triangles_needs, .only_cpu = true},
+    {"lcc", "LCC", "find local clustering coefficients",
+     "Gives each vertex the share of the possible edges among its neighbours that are there,\n"
+     "as LDBC Graphalytics defines it. --top gives the highest.\n",
+     "  weir lcc links.weir -o clustering.tsv\n"
+     "  weir lcc friends.txt --undirected --report clustering.html\n",
+     "The highest coefficients", WEIR_SCORES, run_lcc, weir_lcc_needs, .only_cpu = true},
+    {"cdlp", "CDLP", "find communities by label propagation",
+     "Each vertex starts with its id for a label, and in each iteration takes the commonest\n"
+     "among its neighbours', as LDBC Graphalytics defines it. --top gives the largest\n"
+     "communities and their sizes.\n",
+     "  weir cdlp links.weir -o communities.tsv\n"
+     "  weir cdlp friends.txt --undirected --iterations 20 --top 5\n",
+     "The largest communities and their sizes", WEIR_GROUPS, run_cdlp, weir_cdlp_needs,
+     .checkpoints = true, .only_cpu = true, .group = "community", .groups = "communities",
+     .options_size = sizeof(weir_cdlp_options),
+     .parameters = {{"iterations", FIELD(cdlp, iterations), WEIR_TAKES_INTEGER, "N",
+                     "how many to take (10)", .least = 1, .most = UINT32_MAX}}},
 };
 
 _Static_assert(sizeof table / sizeof *table <= WEIR_MAX_ALGORITHMS,

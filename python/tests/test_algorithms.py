@@ -37,6 +37,7 @@ ROADS = [("a", "b", 1.5), ("b", "c", 2), ("a", "c", 9), ("d", "a", 1)]
         ("degree", {"direction": "in", "weighted": True}, "--direction in --weighted"),
         ("wcc", {"labels": "seeds.txt", "memory": "32M"}, "--labels seeds.txt"),
         ("scc", {"reverse": True, "columns": (1, 2)}, "--reverse"),
+        ("cdlp", {"iterations": 3}, "--iterations 3"),
         ("kcore", {"directed": False, "order": "input", "threads": 1}, "--undirected"),
     ],
 )

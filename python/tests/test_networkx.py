@@ -66,6 +66,10 @@ def test_answers_and_exceptions_are_networkxs(seed: int) -> None:
         ranks = nx.pagerank(graph, backend="weir", **options)
         assert ranks == pytest.approx(nx.pagerank(graph, **options), abs=1e-14)
     simple = nx.Graph(graph)
+    for name in ("triangles", "clustering"):
+        for nodes in (None, first, [second, "absent"], 0):
+            assert outcome(name, simple, nodes, backend="weir") == outcome(name, simple, nodes)
+    assert nx.average_clustering(simple, backend="weir") == nx.average_clustering(simple)
     simple.remove_edges_from(list(nx.selfloop_edges(simple)))
     assert nx.core_number(simple, backend="weir") == nx.core_number(simple)
 

@@ -190,6 +190,34 @@ def core_number(G: Converted) -> dict[Node, int]:
     return dict(zip(G.nodes, _values(G.store().kcore()), strict=True))
 
 
+# ---- Triangles ----
+
+
+def _around(G: Converted, algorithm: str, nodes: Any, weight: Any = None) -> Any:
+    """For one node, some, or all."""
+    if G.is_directed() or G.is_multigraph() or weight is not None:
+        raise NotImplementedError("weir matches this only on a Graph, and without weights")
+    values = dict(zip(G.nodes, _values(getattr(G.store(), algorithm)()), strict=True))
+    if nodes in G.original:
+        return values[nodes]
+    return {node: values[node] for node in G.original.nbunch_iter(nodes)}
+
+
+def triangles(G: Converted, nodes: Any = None) -> Any:
+    return _around(G, "triangles", nodes)
+
+
+def clustering(G: Converted, nodes: Any = None, weight: Any = None) -> Any:
+    return _around(G, "lcc", nodes, weight)
+
+
+def average_clustering(
+    G: Converted, nodes: Any = None, weight: Any = None, count_zeros: bool = True
+) -> float:
+    counted = [one for one in clustering(G, nodes, weight).values() if one or count_zeros]
+    return float(sum(counted) / len(counted))
+
+
 # ---- Components. NetworkX has checked the graph's direction already. ----
 
 

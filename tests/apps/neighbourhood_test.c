@@ -73,13 +73,13 @@ static uint32_t commonest(uint32_t *labels, size_t count, uint32_t own) {
     return own;
 }
 
-static void check_labels(const fixture *fixture, int64_t iterations) {
+static void check_labels(const fixture *fixture, uint32_t iterations) {
     const plain_graph *plain = &fixture->plain, reversed = plain_along(plain, WEIR_IN_ARCS);
     uint32_t *labels = test_allocate(plain->vertices, sizeof *labels);
     uint32_t *seen = test_allocate(2 * plain->arc_count, sizeof *seen);
     for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
         labels[vertex] = vertex;
-    for (int64_t round = 0; round < (iterations ? iterations : 10); round++) {
+    for (uint32_t round = 0; round < (iterations ? iterations : 10); round++) {
         uint32_t *next = test_allocate(plain->vertices, sizeof *next);
         for (uint32_t vertex = 0; vertex < plain->vertices; vertex++) {
             size_t count = 0;
@@ -104,7 +104,7 @@ static void check_labels(const fixture *fixture, int64_t iterations) {
 START_TEST(small_graphs_agree_with_the_definitions) {
     fixture fixture = fixture_open(sample_make(varied_recipe(_i)));
     check_triangles(&fixture);
-    check_labels(&fixture, _i % 5 - 1);
+    check_labels(&fixture, (uint32_t)_i % 4);
     fixture_close(&fixture);
 }
 END_TEST

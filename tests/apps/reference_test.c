@@ -31,7 +31,7 @@ static weir_row *solve(weir_graph *graph, unsigned job, uint64_t source,
                        weir_pagerank_options ranking) {
     weir_result *result = NULL;
     weir_search_options search = {.source = source};
-    weir_cdlp_options labelling = {.iterations = ranking.iterations};
+    weir_cdlp_options labelling = {.iterations = (uint32_t)ranking.iterations};
     ASSERT_OK(job == JOB_BFS    ? weir_bfs(graph, &search, &result, &error)
               : job == JOB_SSSP ? weir_sssp(graph, &search, &result, &error)
               : job == JOB_WCC  ? weir_wcc(graph, &result, &error)

@@ -15,6 +15,7 @@ struct task {
     work *work;
     test_job algorithm;
     bool paged;
+    const weir_algorithm *listed;
     const char *store, *labels;
     const char *const *outputs;
     plain_graph plain;
@@ -77,38 +78,48 @@ START_TEST(an_algorithm_in_memory_is_right_or_fails_cleanly) {
 }
 END_TEST
 
-#define FEW_VERTICES 30
-
-/* Core numbers of a directed graph first derive a store. The answer is the rows' total. */
-static weir_status find_structure(const task *task, weir_graph *graph, uint64_t *answer,
+/* The rest of the table, each of which has a suite that holds it to an independent answer. */
+static weir_status compute_listed(const task *task, weir_graph *graph, uint64_t *answer,
                                   weir_error *error) {
-    weir_row rows[FEW_VERTICES];
-    *answer = 0;
-    for (int cores = 0; cores < 2; cores++) {
-        weir_result *result = NULL;
-        TRY((cores ? weir_kcore : weir_scc)(graph, &result, error));
-        weir_status status = weir_result_read(result, 0, task->plain.vertices, rows, error);
-        weir_result_free(result);
-        TRY(status);
-        for (uint32_t vertex = 0; vertex < task->plain.vertices; vertex++)
-            *answer += rows[vertex].integer;
-    }
-    return WEIR_OK;
+    weir_result *result = NULL, *top = NULL;
+    weir_row rows[8];
+    TRY(task->listed->run(graph, &(weir_arguments){0}, &result, error));
+    weir_status status = weir_result_top(result, LENGTH(rows), &top, answer, error);
+    size_t count = status == WEIR_OK ? weir_result_describe(top)->rows : 0;
+    status = status == WEIR_OK ? weir_result_read(top, 0, count, rows, error) : status;
+    for (size_t i = 0; i < count && status == WEIR_OK; i++)
+        *answer = mix_bits(*answer + rows[i].id) + (uint64_t)(rows[i].real * 0x1p30);
+    weir_result_free(top);
+    weir_result_free(result);
+    return status;
 }
 
-static void check_structure(const swept_job *job, weir_context *context, uint64_t answer) {
-    (void)context;
-    const plain_graph *plain = &((const task *)job->data)->plain;
-    const uint32_t *labels = plain_strong_components(plain);
-    const double *cores = plain_cores(plain);
-    for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
-        answer -= plain->ids[labels[vertex]] + (uint64_t)cores[vertex];
-    ck_assert_uint_eq(answer, 0);
+static void check_listed(const swept_job *job, weir_context *context, uint64_t answer) {
+    const task *task = job->data;
+    uint64_t expected = 0;
+    ck_assert(!task->paged || weir_context_stats(context).bytes_written > 0);
+    weir_graph *graph = open_alone(task->store, (weir_context_options){0});
+    ASSERT_OK(compute_listed(task, graph, &expected, &error));
+    ck_assert_uint_eq(answer, expected);
+    close_alone(graph);
 }
 
-START_TEST(strong_components_and_core_numbers_are_right_or_fail_cleanly) {
-    sweep_task((sample_recipe){.size = FEW_VERTICES}, (task){.work = find_structure},
-               (swept_job){"SCC and k-core", .check = check_structure, .options.threads = 1});
+START_TEST(every_other_algorithm_is_right_or_fails_cleanly) {
+    const weir_algorithm *listed = weir_algorithm_at((size_t)_i);
+    if (!listed->takes_pagerank && !listed->takes_search && !listed->only_components)
+        sweep_task((sample_recipe){.size = 30}, (task){compute_listed, .listed = listed},
+                   (swept_job){listed->name, .check = check_listed, .options.threads = 1});
+}
+END_TEST
+
+START_TEST(rows_with_values_on_disk_are_right_or_fail_cleanly) {
+    const weir_algorithm *listed = weir_algorithm_at(0);
+    while (strcmp(listed->name, "lcc") != 0)
+        listed++;
+    sweep_task((sample_recipe){.size = 2000, .isolated = 500000},
+               (task){compute_listed, .paged = true, .listed = listed},
+               (swept_job){"LCC on disk", .check = check_listed, .options.threads = 1, .room = MIB,
+                           .stride = 11});
 }
 END_TEST
 
@@ -379,7 +390,11 @@ Suite *test_suite(void) {
     tcase_add_test(tests, io_uring_asked_for_by_name_is_never_replaced);
     suite_add_tcase(suite, tests);
     tests = add_exhaustive_case(suite);
-    tcase_add_test(tests, strong_components_and_core_numbers_are_right_or_fail_cleanly);
+    int listed = 0;
+    while (weir_algorithm_at((size_t)listed))
+        listed++;
+    tcase_add_loop_test(tests, every_other_algorithm_is_right_or_fails_cleanly, 0, listed);
+    tcase_add_test(tests, rows_with_values_on_disk_are_right_or_fail_cleanly);
     tcase_add_loop_test(tests, an_algorithm_with_state_on_disk_is_right_or_fails_cleanly, 2,
                         LENGTH(algorithms));
     tcase_add_loop_test(tests, so_is_one_whose_state_is_larger_than_the_budget, 0,

@@ -179,6 +179,16 @@ START_TEST(a_kept_store_opens_verifies_exports_and_gives_its_results) {
 }
 END_TEST
 
+/* These take rows from a copy, and positions from the store itself. */
+START_TEST(neighbourhoods_are_those_of_the_upgraded_store) {
+    unpack(kept_stores[_i].name);
+    shell_output("weir import graph.weir -o new.weir --quiet");
+    const char *command = "for name in triangles lcc cdlp; do weir $name %s.weir --memory 8M; done";
+    ck_assert_str_eq(shell_output(test_format(command, "graph")),
+                     shell_output(test_format(command, "new")));
+}
+END_TEST
+
 /* Only the order and the size of shards are chosen afresh. */
 START_TEST(an_upgrade_in_place_loses_nothing) {
     const struct kept *kept = &kept_stores[_i];
@@ -209,6 +219,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_kept_store_opens_verifies_exports_and_gives_its_results, 0,
                         LENGTH(kept_stores));
     tcase_add_loop_test(tests, an_upgrade_in_place_loses_nothing, 0, LENGTH(kept_stores));
+    tcase_add_loop_test(tests, neighbourhoods_are_those_of_the_upgraded_store, 0,
+                        LENGTH(kept_stores));
     Suite *suite = suite_create("version 1");
     suite_add_tcase(suite, tests);
     return suite;
