@@ -17,9 +17,8 @@
 
 typedef struct piece {
     uint32_t first, end;
-    /* In the walk at hand. */
-    uint64_t neighbours;
-    uint64_t place; /* of its first neighbour, among values that were gathered on disk */
+    /* In the walk at hand. Values that are gathered on disk each have a place. */
+    uint64_t places, first_place;
     weir_tally tally;
 } piece;
 
@@ -27,16 +26,14 @@ typedef struct piece {
 typedef struct row {
     weir_list list;
     uint32_t vertex;
-    bool is_long; /* its arrays are not the worker's own */
     piece *piece;
-    uint64_t before;  /* neighbours in the piece's earlier rows */
     weir_visit visit; /* its sums and its least are those of the piece so far */
     uint64_t given;   /* likewise */
 
-    /* For row_values.c: the places that it has read, and questions that are yet to be sent. */
-    uint64_t read_first, read_end;
+    /* For row_values.c: questions that are yet to be sent, or the answers at some places. */
+    uint64_t place, read_first, read_end; /* the first is the next in the piece */
     size_t asked;
-    uint32_t questions[2048];
+    uint32_t buffer[STORE_READ_BYTES / sizeof(uint32_t)];
 } row;
 
 typedef struct row_walk row_walk;
@@ -53,9 +50,8 @@ struct row_walk {
 
 /* ---- cpu/rows.c ---- */
 
-/* The most neighbours in a row, and in one that fits a worker's own arrays. */
+/* The most neighbours in a row. */
 uint64_t rows_longest(const weir_task *task);
-uint64_t rows_room(const weir_task *task);
 uint64_t rows_most_pieces(const weir_task *task);
 
 /* Returns the size of the task's `rows`, and takes them unless `arena` is NULL. */

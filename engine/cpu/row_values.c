@@ -1,5 +1,6 @@
 /* Giving rows their neighbours' values. Where those are paged, the rows are read three times: to
- * count their neighbours, to ask a gather for the values, and to take its answers in order. */
+ * count the neighbours that are *far*, to ask a gather for their values, and to take its answers in
+ * order. In a step from every vertex, the others are those in a row's own span, which is held. */
 #include "fail.h"
 #include "rows.h"
 
@@ -46,18 +47,37 @@ static weir_status end_piece(const row_walk *walk, row *row, weir_error *error) 
     return own->end_piece ? own->end_piece(own, row, error) : WEIR_OK;
 }
 
+static bool is_far(const row_walk *walk, const row *row, size_t i) {
+    return walk->from || (row->list.neighbours[i] ^ row->vertex) >= SPAN_VERTICES;
+}
+
+static weir_status count_far(const row_walk *walk, row *row, weir_error *error) {
+    (void)error;
+    for (size_t i = 0; i < row->list.count; i++)
+        row->place += is_far(walk, row, i);
+    return WEIR_OK;
+}
+
+static weir_status keep_count(const row_walk *walk, row *row, weir_error *error) {
+    (void)walk, (void)error;
+    row->piece->places = row->place;
+    return WEIR_OK;
+}
+
 static weir_status send_questions(const row_walk *walk, row *row, weir_error *error) {
     (void)error;
-    array_shuffle_send(((const valuing *)walk->data)->questions, row->questions, row->asked / 2);
+    array_shuffle_send(((const valuing *)walk->data)->questions, row->buffer, row->asked / 2);
     row->asked = 0;
     return WEIR_OK;
 }
 
 static weir_status ask(const row_walk *walk, row *row, weir_error *error) {
     for (size_t i = 0; i < row->list.count; i++) {
-        row->questions[row->asked++] = row->list.neighbours[i];
-        row->questions[row->asked++] = (uint32_t)(row->piece->place + row->before + i);
-        if (row->asked == LENGTH(row->questions))
+        if (!is_far(walk, row, i))
+            continue;
+        row->buffer[row->asked++] = row->list.neighbours[i];
+        row->buffer[row->asked++] = (uint32_t)(row->piece->first_place + row->place++);
+        if (row->asked == LENGTH(row->buffer))
             TRY(send_questions(walk, row, error));
     }
     return WEIR_OK;
@@ -71,19 +91,30 @@ static weir_status ask_batch(void *data, array_shuffle *questions, weir_error *e
                      valuing->pieces, valuing->count, error);
 }
 
-/* Reads as many of the piece's values at once as the worker has room for. */
-static weir_status take_answers(const row_walk *walk, row *row, weir_error *error) {
+TEMPLATE weir_status copy_answers(const row_walk *walk, row *row, size_t size, weir_error *error) {
     const valuing *valuing = walk->data;
-    uint64_t place = row->piece->place + row->before, count = row->list.count;
-    if (row->is_long || row->before == 0 || place + count > row->read_end) {
-        uint64_t rest = row->piece->neighbours - row->before;
-        row->read_first = place;
-        row->read_end = place + (row->is_long ? count : MIN(rest, rows_room(walk->task)));
-        TRY(array_read(valuing->gathered, (uint32_t)place, (uint32_t)(row->read_end - place),
-                       row->list.values, error));
+    const uint64_t room = sizeof row->buffer / size;
+    for (size_t i = 0; i < row->list.count; i++) {
+        const uint8_t *value = valuing->values->bytes + row->list.neighbours[i] * size;
+        if (is_far(walk, row, i)) {
+            uint64_t place = row->piece->first_place + row->place;
+            if (row->place++ == 0 || place == row->read_end) {
+                row->read_first = place;
+                row->read_end =
+                    MIN(round_up(place + 1, room), row->piece->first_place + row->piece->places);
+                TRY(array_read(valuing->gathered, (uint32_t)place,
+                               (uint32_t)(row->read_end - place), row->buffer, error));
+            }
+            value = (const uint8_t *)row->buffer + (place - row->read_first) * size;
+        }
+        memcpy((uint8_t *)row->list.values + i * size, value, size);
     }
-    row->list.values = (uint8_t *)row->list.values + (place - row->read_first) * valuing->size;
     return valuing->walk->visit(valuing->walk, row, error);
+}
+
+static weir_status take_answers(const row_walk *walk, row *row, weir_error *error) {
+    size_t size = ((const valuing *)walk->data)->size;
+    return size == 4 ? copy_answers(walk, row, 4, error) : copy_answers(walk, row, size, error);
 }
 
 /* Enough for any piece, and to repay a pass over the values. */
@@ -116,6 +147,7 @@ static weir_status visit_batch(valuing *valuing, row_walk walk, uint32_t places,
         (shuffle_plan){NULL, task->plan.shuffle_bytes / 2, task->plan.pager_bytes}, task->pager,
         ask_batch, valuing, error));
     walk.visit = take_answers;
+    walk.access.reads |= SLOT_BIT(walk.from ? 0 : walk.rows->values);
     return rows_walk(&walk, valuing->pieces, valuing->count, error);
 }
 
@@ -124,16 +156,17 @@ static weir_status visit_paged(valuing *valuing, row_walk walk, piece **pieces, 
     weir_task *task = walk.task;
     const uint32_t most = batch_places(task);
     task_close_shuffle(task);
-    TRY(rows_walk(&(row_walk){task, walk.rows, .from = walk.from}, pieces, count, error));
+    TRY(rows_walk(&(row_walk){task, walk.rows, walk.from, .visit = count_far, keep_count}, pieces,
+                  count, error));
     for (; count > 0; pieces += valuing->count, count -= valuing->count) {
         uint64_t places = 0;
         valuing->pieces = pieces;
         for (valuing->count = 0; valuing->count < count; valuing->count++) {
             piece *piece = pieces[valuing->count];
-            if (places + piece->neighbours > most)
+            if (places + piece->places > most)
                 break;
-            piece->place = places;
-            places += piece->neighbours;
+            piece->first_place = places;
+            places += piece->places;
         }
         if (valuing->count == 0)
             return weir_fail(error, WEIR_BAD_INPUT,

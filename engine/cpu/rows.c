@@ -29,6 +29,7 @@ typedef struct tray {
 typedef struct row_worker {
     _Alignas(64) row_arrays arrays;
     tray trays[2];
+    row row;
 } row_worker;
 
 struct row_reader {
@@ -61,10 +62,6 @@ uint64_t rows_longest(const weir_task *task) {
     return longest;
 }
 
-uint64_t rows_room(const weir_task *task) {
-    return MIN(rows_longest(task), OWN_ROOM);
-}
-
 /* Any two cuts that one side causes pass its share of a tray. */
 uint64_t rows_most_pieces(const weir_task *task) {
     uint64_t pages =
@@ -90,8 +87,9 @@ static uint64_t take_arrays(const weir_task *task, arena *arena, row_arrays *arr
 }
 
 uint64_t rows_take(weir_task *task, arena *arena, unsigned workers) {
-    struct row_reader made = {
-        .room = rows_room(task), .longest = rows_longest(task), .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct row_reader made = {.room = MIN(rows_longest(task), OWN_ROOM),
+                              .longest = rows_longest(task),
+                              .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!all_sides(task))
         return 0;
     made.side_pages = PIECE_PAGES / (all_sides(task) == BOTH_SIDES ? LIST_SIDES : 1);
@@ -101,12 +99,12 @@ uint64_t rows_take(weir_task *task, arena *arena, unsigned workers) {
         {&made.pieces, rows_most_pieces(task) * sizeof(piece)},
         {&made.listed, rows_most_pieces(task) * sizeof(piece *)},
         {&made.span_pieces, (task->sets->span_count + UINT64_C(1)) * sizeof(uint32_t)},
-        {&made.workers, MAX(workers * sizeof(row_worker), BUDGET_ALIGNMENT)}};
+        {&made.workers, workers * sizeof(row_worker)}};
     uint64_t bytes = arena_take_parts(arena, parts, LENGTH(parts));
     if (made.longest > made.room)
         bytes += take_arrays(task, arena, &made.shared, made.longest);
     for (unsigned i = 0; i < workers; i++) {
-        row_worker *worker = made.workers ? &made.workers[i] : &(row_worker){0};
+        row_worker unused, *worker = made.workers ? &made.workers[i] : &unused;
         const arena_part trays[] = {{&worker->trays[0].copies, tray_bytes},
                                     {&worker->trays[1].copies, tray_bytes}};
         bytes += take_arrays(task, arena, &worker->arrays, made.room) +
@@ -165,7 +163,8 @@ typedef struct reading {
     row_worker *own;
     walker *walker;
     unsigned sides;
-    row row;
+    row *row;
+    bool is_long; /* the row is in the shared arrays */
 } reading;
 
 static size_t place_in_tray(const reading *reading, const tray *tray, list_side side,
@@ -217,16 +216,16 @@ static weir_status refuse_page(const reading *reading, list_side side, uint32_t 
 }
 
 static row_arrays arrays_of(const reading *reading) {
-    return reading->row.is_long ? reading->reader->shared : reading->own->arrays;
+    return reading->is_long ? reading->reader->shared : reading->own->arrays;
 }
 
 static void move_to_shared(reading *reading, bool weights) {
     const row_arrays *own = &reading->own->arrays, *shared = &reading->reader->shared;
     pthread_mutex_lock(&reading->reader->lock);
-    reading->row.is_long = true;
-    memcpy(shared->neighbours, own->neighbours, reading->row.list.count * sizeof(uint32_t));
+    reading->is_long = true;
+    memcpy(shared->neighbours, own->neighbours, reading->row->list.count * sizeof(uint32_t));
     if (weights)
-        memcpy(shared->weights, own->weights, reading->row.list.count * sizeof(double));
+        memcpy(shared->weights, own->weights, reading->row->list.count * sizeof(double));
 }
 
 /* Adds a side's list, which begins at `page` if there is one, to the row. */
@@ -234,7 +233,7 @@ TEMPLATE weir_status decode_side(reading *reading, tray *tray, list_side side, u
                                  bool weights, weir_error *error) {
     const struct row_reader *reader = reading->reader;
     const list_index *index = reader->indexes[side];
-    row *row = &reading->row;
+    row *row = reading->row;
     for (; list_page_has(index, page, row->vertex); page++) {
         if (page - tray->first_pages[side] == reader->side_pages) {
             TRY(want_pages(reading, tray, side, page, error));
@@ -252,7 +251,7 @@ TEMPLATE weir_status decode_side(reading *reading, tray *tray, list_side side, u
                                weights ? arrays.weights + row->list.count : NULL, &run) ||
                 (row->list.count += run) > reader->longest)
                 return refuse_page(reading, side, page, error);
-            if (row->list.count > reader->room && !row->is_long)
+            if (row->list.count > reader->room && !reading->is_long)
                 move_to_shared(reading, weights);
         }
     }
@@ -283,7 +282,7 @@ static weir_status visit_row(reading *reading, tray *tray, uint32_t pages[LIST_S
                              weir_error *error) {
     const row_walk *walk = reading->walk;
     const weir_rows *rows = walk->rows;
-    row *row = &reading->row;
+    row *row = reading->row;
     size_t middle = row->list.count = 0;
     for (list_side side = 0; side < LIST_SIDES; side++) {
         middle = row->list.count;
@@ -307,23 +306,21 @@ static weir_status visit_row(reading *reading, tray *tray, uint32_t pages[LIST_S
 
 static weir_status visit_piece(reading *reading, tray *tray, weir_error *error) {
     const row_walk *walk = reading->walk;
-    row *row = &reading->row;
+    row *row = reading->row;
     piece *piece = row->piece = tray->piece;
     uint32_t *members = walk->task->members + row->list.worker * WORKER_MEMBERS;
     uint32_t count = vertex_set_list(set_of(walk), piece->first, piece->end, members);
     uint32_t pages[LIST_SIDES] = {tray->first_pages[OUT_LISTS], tray->first_pages[IN_LISTS]};
     row->visit = (weir_visit){.state = walk->task->state, .least = INFINITY};
-    row->before = row->given = 0;
+    row->place = row->given = 0;
     for (uint32_t i = 0; i < count; i++) {
         row->vertex = members[i];
         weir_status status = visit_row(reading, tray, pages, error);
-        if (row->is_long)
+        if (reading->is_long)
             pthread_mutex_unlock(&reading->reader->lock);
-        row->is_long = false;
-        row->before += row->list.count;
+        reading->is_long = false;
         TRY(status);
     }
-    piece->neighbours = row->before;
     piece->tally = (weir_tally){row->given, .least = row->visit.least};
     memcpy(piece->tally.sums, row->visit.sums, sizeof piece->tally.sums);
     return walk->end_piece ? walk->end_piece(walk, row, error) : WEIR_OK;
@@ -353,14 +350,14 @@ static weir_status walk_task(team *team, unsigned worker, void *data, weir_error
     const walking *walking = data;
     const weir_task *task = walking->walk->task;
     weir_context *context = task->arena.context;
-    reading reading; /* most of its row is a buffer, which need not be zeroed */
-    reading.walk = walking->walk;
-    reading.reader = task->rows;
-    reading.own = &task->rows->workers[worker];
-    reading.walker = &task->walkers[worker];
-    reading.sides = list_sides(task->graph, walking->walk->rows->along);
-    memset(&reading.row, 0, offsetof(row, questions));
-    reading.row.list.worker = worker;
+    row_worker *own = &task->rows->workers[worker];
+    reading reading = {walking->walk,
+                       task->rows,
+                       own,
+                       &task->walkers[worker],
+                       list_sides(task->graph, walking->walk->rows->along),
+                       .row = &own->row};
+    own->row.list.worker = worker;
     reading.walker->section = SECTION_LISTS;
     reading.walker->visit = copy_to_tray;
     reading.walker->data = reading.own->trays;
