@@ -141,7 +141,7 @@ static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
         all_bytes += (uint64_t)index->pages * PAGE_BYTES;
     }
     flow->sent_bytes += load.bytes;
-    if (all_bytes > 0 && !task->program)
+    if (all_bytes > 0 && !task->program && task->round_share == 0) /* or the job says */
         task->progress = (double)flow->sent_bytes / (double)all_bytes;
     bool pulls = false;
     TRY(repays_pull(flow, load, &pulls, error));

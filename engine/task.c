@@ -68,6 +68,8 @@ static weir_status choose_devices(weir_task *task, device_list *devices, weir_gr
     find_tiles(task, reversed);
     EACH_FLOW (flow, task)
         usable |= flow->graph || context->options.device != WEIR_DEVICE_HYBRID;
+    EACH_ROWS (rows, task) /* or its sets would cross the link in every round */
+        usable = false;
     if (usable)
         TRY(devices_choose(context, &job, devices, error));
     if (devices->count > 0 && context->options.device == WEIR_DEVICE_AUTO &&

@@ -2,8 +2,8 @@
 #include "backend.h"
 #include "devices.h"
 #include "fail.h"
+#include "flow.h"
 #include "machine.h"
-#include "task.h"
 #include "team.h"
 
 #include <math.h>
@@ -185,6 +185,8 @@ weir_status weir_blank(weir_task *task, unsigned array, unsigned set, weir_error
     if (task->job->arrays[array].start)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "%s: array %u did not start blank",
                          task->job->name, array);
+    EACH_FLOW (flow, task) /* a search may be starting again */
+        flow->sent_bytes = flow->given.inbox == array ? 0 : flow->sent_bytes;
     pass pass = {task, blank_span, &array, set, .access.writes = SLOT_BIT(array)};
     if (task_is_away(task, access_of(&pass))) {
         TRY(task_to_site(task, access_of(&pass), error));

@@ -626,6 +626,35 @@ typedef struct weir_cdlp_options {
 weir_status weir_cdlp(weir_graph *graph, const weir_cdlp_options *options,
                       weir_result **communities, weir_error *error);
 
+#define WEIR_DEFAULT_REGISTERS 64
+#define WEIR_MAX_REGISTERS 4096
+
+typedef struct weir_harmonic_options {
+    uint32_t registers; /* rounded up to a multiple of 8 */
+    uint64_t seed;
+    uint64_t reserved[8];
+} weir_harmonic_options;
+
+/* WEIR_SCORES: for each vertex, an estimate of the sum of 1 / hops from every other vertex to it.
+ * Its standard error, which a note gives, is at most 1.16 / sqrt(registers) of that sum. The time
+ * grows with the registers, and the memory does not. */
+weir_status weir_harmonic(weir_graph *graph, const weir_harmonic_options *options,
+                          weir_result **centralities, weir_error *error);
+
+typedef struct weir_betweenness_options {
+    uint32_t samples; /* how many sources to draw; by default, and at most, every vertex is one */
+    uint64_t seed;
+    uint64_t reserved[8];
+} weir_betweenness_options;
+
+/* WEIR_SCORES: for each vertex, the sum over all pairs of other vertices of the share of their
+ * paths of fewest hops that pass through it. An undirected graph has each pair once. Kept repeats
+ * make distinct paths. Each source costs about two passes over the arcs that it reaches, and a
+ * warning soon tells if all will take over an hour. With `samples` the sums are scaled up to
+ * estimates, and a note gives their expected error. */
+weir_status weir_betweenness(weir_graph *graph, const weir_betweenness_options *options,
+                             weir_result **centralities, weir_error *error);
+
 /* Budgets in bytes, for a context that holds nothing else, has these threads and uses no device. */
 typedef struct weir_memory_needs {
     uint64_t least;     /* with vertex state on disk */
@@ -644,6 +673,8 @@ weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_e
 weir_status weir_triangles_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_lcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_cdlp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_betweenness_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_harmonic_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 
 /* The options of whichever algorithm is run. Any of the pointers may be NULL. */
 typedef struct weir_arguments {

@@ -43,8 +43,9 @@ typedef enum weir_reduce {
     WEIR_SUM,
     WEIR_MIN,
     WEIR_MAX,
-    WEIR_OR,  /* integers only */
-    WEIR_JOIN /* only for a weir_flow */
+    WEIR_OR,          /* integers only */
+    WEIR_JOIN,        /* this and the next are only for a weir_flow */
+    WEIR_BYTEWISE_MAX /* of each byte on its own, in messages of WEIR_U64 that ignore weights */
 } weir_reduce;
 
 /* Which arcs count, by the entries of their ends in a *guard* array of uint32_t or double. */
@@ -138,8 +139,8 @@ typedef struct weir_job {
     weir_array_plan arrays[1 + WEIR_MAX_ARRAYS];
     unsigned sets;                       /* how many; they start empty */
     weir_flow flows[1 + WEIR_MAX_FLOWS]; /* one with no inbox is not used */
-    weir_rows rows[1 + WEIR_MAX_ROWS];
-    const weir_input *inputs; /* an id that is not in the graph is WEIR_NOT_FOUND */
+    weir_rows rows[1 + WEIR_MAX_ROWS];   /* a job that uses any stays on the host */
+    const weir_input *inputs;            /* an id that is not in the graph is WEIR_NOT_FOUND */
     size_t input_count;
 
     /* The array whose entries begin with the result's values. Counts and distances may also be
@@ -363,6 +364,14 @@ weir_status weir_get(weir_task *task, unsigned array, uint32_t index, void *entr
                      weir_error *error);
 weir_status weir_put(weir_task *task, unsigned array, uint32_t index, const void *entry,
                      weir_error *error);
+
+/* Copies a set's members, in rising order, to the entries from `first` of an array of uint32_t. The
+ * second call makes a set of `count` such entries. Both cost in proportion to the members, so a job
+ * can keep any number of sets that share no vertex. */
+weir_status weir_list_set(weir_task *task, unsigned set, unsigned array, uint32_t first,
+                          weir_error *error);
+weir_status weir_take_set(weir_task *task, unsigned set, unsigned array, uint32_t first,
+                          uint32_t count, weir_error *error);
 
 /* Counts a round, reports progress and saves a checkpoint if one is due. `fraction` is the share of
  * the job that is done, or negative for the engine's estimate. */

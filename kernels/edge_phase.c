@@ -18,7 +18,10 @@
 #define JOINED(a, b) JOIN(a, b)
 #define TYPED(name) JOINED(name, FIELD)
 
-#define EACH_COMBINE(DO, reduce)                                                                   \
+#define REDUCTIONS (WEIR_BYTEWISE_MAX + 1)
+
+#define NO_WEIGHT(DO, reduce) DO(reduce, IGNORE)
+#define ANY_WEIGHT(DO, reduce)                                                                     \
     DO(reduce, IGNORE) DO(reduce, ADD) DO(reduce, MULTIPLY) DO(reduce, MIN)
 
 #define DEFINE_KERNELS(reduce, combine)                                                            \
@@ -34,7 +37,7 @@
         return TYPED(post)(WEIR_WEIGHT_##combine, WEIR_##reduce, job, arcs, records);              \
     }
 
-#define DEFINE_REDUCTION(reduce)                                                                   \
+#define DEFINE_REDUCTION(reduce, EACH_COMBINE)                                                     \
     static void TYPED(receive_##reduce)(const edge_job *job, const void *records, size_t count) {  \
         TYPED(receive)(WEIR_##reduce, job, records, count);                                        \
     }                                                                                              \
@@ -46,44 +49,56 @@
                                               .post = TYPED(post_##reduce##_##combine),            \
                                               .receive = TYPED(receive_##reduce)},
 
-#define LIST_REDUCTION(reduce) EACH_COMBINE(LIST_KERNELS, reduce)
+#define LIST_REDUCTION(reduce, EACH_COMBINE) EACH_COMBINE(LIST_KERNELS, reduce)
+
+#define ARITHMETIC(DO) DO(SUM, ANY_WEIGHT) DO(MIN, ANY_WEIGHT) DO(MAX, ANY_WEIGHT)
+
+typedef uint8_t sixteen_bytes __attribute__((vector_size(16)));
+typedef uint64_t two_words __attribute__((vector_size(16)));
+
+TEMPLATE two_words greater_bytes(two_words one, two_words other) {
+    two_words keeps = (two_words)((sixteen_bytes)one >= (sixteen_bytes)other);
+    return (one & keeps) | (other & ~keeps);
+}
 
 #define BITWISE_OR(a, b) ((a) | (b))
-#define EACH_REDUCTION(DO) DO(SUM) DO(MIN) DO(MAX) DO(OR)
 
 #define MESSAGE uint32_t
 #define FIELD u32
 #define LOWEST 0
 #define HIGHEST UINT32_MAX
+#define EACH_REDUCTION(DO) ARITHMETIC(DO) DO(OR, ANY_WEIGHT)
 #include "edge_template.h"
 
 #define MESSAGE uint64_t
 #define FIELD u64
 #define LOWEST 0
 #define HIGHEST UINT64_MAX
+#define EACH_REDUCTION(DO) ARITHMETIC(DO) DO(OR, ANY_WEIGHT) DO(BYTEWISE_MAX, NO_WEIGHT)
 #include "edge_template.h"
 
 /* Reals have no OR. */
 #undef BITWISE_OR
-#undef EACH_REDUCTION
 #define BITWISE_OR(a, b) (a)
-#define EACH_REDUCTION(DO) DO(SUM) DO(MIN) DO(MAX)
 
 #define MESSAGE float
 #define FIELD f32
 #define LOWEST (-INFINITY)
 #define HIGHEST INFINITY
+#define EACH_REDUCTION ARITHMETIC
 #include "edge_template.h"
 
 #define MESSAGE double
 #define FIELD f64
 #define LOWEST (-INFINITY)
 #define HIGHEST INFINITY
+#define EACH_REDUCTION ARITHMETIC
 #include "edge_template.h"
 
 bool edge_kernels_for(weir_type type, weir_combine combine, weir_reduce reduce,
                       edge_kernels *kernels) {
     static bool (*const find[])(weir_combine, weir_reduce, edge_kernels *) = {
         [WEIR_U32] = find_u32, [WEIR_U64] = find_u64, [WEIR_F32] = find_f32, [WEIR_F64] = find_f64};
-    return combine <= WEIR_WEIGHT_MIN && reduce <= WEIR_OR && find[type](combine, reduce, kernels);
+    return combine <= WEIR_WEIGHT_MIN && reduce < REDUCTIONS &&
+           find[type](combine, reduce, kernels);
 }

@@ -3,7 +3,7 @@
  * EACH_REDUCTION. `combine` and `reduce` are constants wherever these functions are used. */
 
 TEMPLATE MESSAGE TYPED(identity)(weir_reduce reduce) {
-    const MESSAGE identities[WEIR_OR + 1] = {[WEIR_MIN] = HIGHEST, [WEIR_MAX] = LOWEST};
+    const MESSAGE identities[REDUCTIONS] = {[WEIR_MIN] = HIGHEST, [WEIR_MAX] = LOWEST};
     return identities[reduce];
 }
 
@@ -15,6 +15,8 @@ TEMPLATE MESSAGE TYPED(fold)(weir_reduce reduce, MESSAGE held, MESSAGE next) {
         return next < held ? next : held;
     case WEIR_MAX:
         return next > held ? next : held;
+    case WEIR_BYTEWISE_MAX:
+        return (MESSAGE)greater_bytes((two_words){(uint64_t)held}, (two_words){(uint64_t)next})[0];
     default:
         return BITWISE_OR(held, next);
     }
@@ -52,6 +54,16 @@ TEMPLATE bool TYPED(settled)(weir_reduce reduce, const MESSAGE *inbox, const uin
 
 typedef MESSAGE TYPED(pair) __attribute__((vector_size(2 * sizeof(MESSAGE))));
 
+TEMPLATE TYPED(pair) TYPED(fold_pair)(weir_reduce reduce, TYPED(pair) held, TYPED(pair) next) {
+    if (reduce == WEIR_BYTEWISE_MAX)
+        return __builtin_convertvector(greater_bytes(__builtin_convertvector(held, two_words),
+                                                     __builtin_convertvector(next, two_words)),
+                                       TYPED(pair));
+    return reduce == WEIR_SUM ? held + next
+                              : (TYPED(pair)){TYPED(fold)(reduce, held[0], next[0]),
+                                              TYPED(fold)(reduce, held[1], next[1])};
+}
+
 /* A step at a time: its lanes have come about as far through the range, so they share cache lines.
  * Loads are what limit this loop. So one fetches two sources, and totals are kept in pairs, which
  * fit the registers of any processor. The processor's own prefetching loses track of the tile among
@@ -70,9 +82,7 @@ TEMPLATE void TYPED(gather)(weir_combine combine, weir_reduce reduce, const MESS
             memcpy(&two, sources + arc, sizeof two);
             MESSAGE a = TYPED(carry)(combine, reduce, messages[(uint32_t)two], weights, arc);
             MESSAGE b = TYPED(carry)(combine, reduce, messages[two >> 32], weights, arc + 1);
-            pairs[i] = reduce == WEIR_SUM ? pairs[i] + (TYPED(pair)){a, b}
-                                          : (TYPED(pair)){TYPED(fold)(reduce, pairs[i][0], a),
-                                                          TYPED(fold)(reduce, pairs[i][1], b)};
+            pairs[i] = TYPED(fold_pair)(reduce, pairs[i], (TYPED(pair)){a, b});
         }
     }
     memcpy(totals, pairs, sizeof pairs);
@@ -247,7 +257,7 @@ TEMPLATE void TYPED(receive)(weir_reduce reduce, const edge_job *shared_job, con
 EACH_REDUCTION(DEFINE_REDUCTION)
 
 static bool TYPED(find)(weir_combine combine, weir_reduce reduce, edge_kernels *kernels) {
-    static const edge_kernels table[WEIR_OR + 1][WEIR_WEIGHT_MIN + 1] = {
+    static const edge_kernels table[REDUCTIONS][WEIR_WEIGHT_MIN + 1] = {
         EACH_REDUCTION(LIST_REDUCTION)};
     *kernels = table[reduce][combine];
     kernels->identity.FIELD = TYPED(identity)(reduce);
@@ -259,3 +269,4 @@ static bool TYPED(find)(weir_combine combine, weir_reduce reduce, edge_kernels *
 #undef FIELD
 #undef LOWEST
 #undef HIGHEST
+#undef EACH_REDUCTION

@@ -66,6 +66,13 @@ static inline weir_message weir_fold(weir_message held, weir_message next) {
     if (WEIR_REDUCE == WEIR_OR)
         return held | next;
 #endif
+#if WEIR_TYPE == 1
+    if (WEIR_REDUCE == WEIR_BYTEWISE_MAX) { /* with each byte's top bit set, none borrows */
+        const ulong tops = 0x8080808080808080UL;
+        ulong keeps = (held & ~next) | (~(held ^ next) & ((held | tops) - (next & ~tops)));
+        return next ^ ((held ^ next) & ((keeps & tops) >> 7) * 255);
+    }
+#endif
     return WEIR_REDUCE == WEIR_SUM   ? weir_plus(held, next)
            : WEIR_REDUCE == WEIR_MIN ? (weir_less(next, held) ? next : held)
                                      : (weir_less(held, next) ? next : held);

@@ -37,6 +37,13 @@ weir_status start_search(weir_task *task, const search *search, weir_error *erro
 weir_status require_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 
+/* Each bit of the outcome depends on every bit that is given: SplitMix64's last step. */
+static inline uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
 /* Returns `status`, having freed the result if that is a failure. */
 static inline weir_status keep_if_ok(weir_status status, weir_result **result) {
     if (status != WEIR_OK) {

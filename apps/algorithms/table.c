@@ -29,6 +29,8 @@ static weir_status run_pagerank(weir_graph *graph, const weir_arguments *argumen
 SEARCH(bfs)
 SEARCH(sssp)
 WITH_OPTIONS(degree)
+WITH_OPTIONS(harmonic)
+WITH_OPTIONS(betweenness)
 WITHOUT_OPTIONS(wcc)
 WITHOUT_OPTIONS(scc)
 WITHOUT_OPTIONS(kcore)
@@ -118,6 +120,29 @@ static const weir_algorithm table[] = {
      .options_size = sizeof(weir_cdlp_options),
      .parameters = {{"iterations", FIELD(cdlp, iterations), WEIR_TAKES_INTEGER, "N",
                      "how many to take (10)", .least = 1, .most = UINT32_MAX}}},
+    {"harmonic", "harmonic centrality", "estimate harmonic centrality",
+     "Estimates, for each vertex, the sum of 1 / hops from every other vertex to it. A note gives\n"
+     "the standard error, and --top gives the highest.\n",
+     "  weir harmonic links.weir --top 20\n"
+     "  weir harmonic links.weir --registers 1024 -o harmonic.tsv\n",
+     "The highest harmonic centralities", WEIR_SCORES, run_harmonic, weir_harmonic_needs,
+     .checkpoints = true, .options_size = sizeof(weir_harmonic_options),
+     .parameters = {{"registers", FIELD(harmonic, registers), WEIR_TAKES_INTEGER, "N",
+                     "four times as many halve the error (64)", 8, .most = WEIR_MAX_REGISTERS},
+                    {"seed", FIELD(harmonic, seed), WEIR_TAKES_INTEGER, "N",
+                     "another gives an independent estimate (0)", .most = UINT64_MAX}}},
+    {"betweenness", "betweenness", "find betweenness centrality",
+     "Gives each vertex its share of the paths of fewest hops between other vertices, added up\n"
+     "over all pairs. That takes a search from every vertex, so on a large graph give --samples.\n"
+     "--top gives the highest.\n",
+     "  weir betweenness friends.txt --undirected --top 20\n"
+     "  weir betweenness links.weir --samples 100 -o betweenness.tsv\n",
+     "The highest betweenness", WEIR_SCORES, run_betweenness, weir_betweenness_needs,
+     .checkpoints = true, .only_cpu = true, .options_size = sizeof(weir_betweenness_options),
+     .parameters = {{"samples", FIELD(betweenness, samples), WEIR_TAKES_INTEGER, "N",
+                     "estimate it from so many sources (all)", 1, .most = UINT32_MAX},
+                    {"seed", FIELD(betweenness, seed), WEIR_TAKES_INTEGER, "N",
+                     "which sources are drawn (0)", .most = UINT64_MAX}}},
 };
 
 _Static_assert(sizeof table / sizeof *table <= WEIR_MAX_ALGORITHMS,

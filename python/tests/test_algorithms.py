@@ -35,6 +35,8 @@ ROADS = [("a", "b", 1.5), ("b", "c", 2), ("a", "c", 9), ("d", "a", 1)]
             "--source 3 --target 9 --min-weight 2",
         ),
         ("degree", {"direction": "in", "weighted": True}, "--direction in --weighted"),
+        ("harmonic", {"registers": 24, "seed": 3}, "--registers 24 --seed 3"),
+        ("betweenness", {"samples": 5, "seed": 3}, "--samples 5 --seed 3"),
         ("wcc", {"labels": "seeds.txt", "memory": "32M"}, "--labels seeds.txt"),
         ("scc", {"reverse": True, "columns": (1, 2)}, "--reverse"),
         ("cdlp", {"iterations": 3}, "--iterations 3"),

@@ -65,6 +65,9 @@ def test_answers_and_exceptions_are_networkxs(seed: int) -> None:
     ):
         ranks = nx.pagerank(graph, backend="weir", **options)
         assert ranks == pytest.approx(nx.pagerank(graph, **options), abs=1e-14)
+    for scaled in (True, False):
+        between = nx.betweenness_centrality(graph, normalized=scaled, backend="weir")
+        assert between == pytest.approx(nx.betweenness_centrality(graph, normalized=scaled))
     simple = nx.Graph(graph)
     for name in ("triangles", "clustering"):
         for nodes in (None, first, [second, "absent"], 0):

@@ -218,6 +218,26 @@ def average_clustering(
     return float(sum(counted) / len(counted))
 
 
+# ---- Centrality ----
+
+
+def betweenness_centrality(
+    G: Converted,
+    k: Any = None,
+    normalized: bool = True,
+    weight: Any = None,
+    endpoints: bool = False,
+    seed: Any = None,
+) -> dict[Node, float]:
+    if k is not None or weight is not None or endpoints:
+        raise NotImplementedError("weir draws other samples, and counts no weights or endpoints")
+    others = len(G.nodes) - 1
+    pairs = others * (others - 1) / (1 if G.is_directed() else 2)
+    scale = pairs if normalized and others > 1 else 1
+    values = _values(G.store().betweenness())
+    return {node: value / scale for node, value in zip(G.nodes, values, strict=True)}
+
+
 # ---- Components. NetworkX has checked the graph's direction already. ----
 
 

@@ -39,9 +39,10 @@ END_TEST
 
 #define SAVING " --checkpoint saved --checkpoint-every 0.002"
 
-static const char *const commands[] = {"pagerank grid.weir --iterations 300",
-                                       "bfs grid.weir --source 0 --parents",
-                                       "sssp grid.weir --source 0 --parents"};
+static const char *const commands[] = {
+    "pagerank grid.weir --iterations 300", "bfs grid.weir --source 0 --parents",
+    "sssp grid.weir --source 0 --parents", "harmonic grid.weir --registers 16",
+    "betweenness grid.weir --samples 12"};
 
 /* Kills it at a random moment after it has saved something new, or lets it end. */
 static shell run_and_kill(const char *command, uint64_t *random) {

@@ -193,6 +193,43 @@ START_TEST(a_wrong_step_or_job_is_refused_by_name) {
 }
 END_TEST
 
+enum { LISTED = 3 };
+
+/* Puts every third vertex away from the entry that its state gives, and takes all but one back. */
+static weir_status put_away(weir_task *task, void *state, weir_error *error) {
+    uint32_t first = *(const uint32_t *)state;
+    weir_tally tally;
+    WEIR_TRY(weir_vertex_step(task, &(weir_vertex_work){numbering, {VALUES}, .to = CHOSEN}, &tally,
+                              error));
+    WEIR_TRY(weir_list_set(task, CHOSEN, LISTED, first, error));
+    WEIR_TRY(first == 1 ? weir_put(task, LISTED, 2, &(uint32_t){WEIR_NONE}, error) : WEIR_OK);
+    WEIR_TRY(weir_take_set(task, CHOSEN, LISTED, first, (uint32_t)tally.count - 1, error));
+    WEIR_TRY(weir_vertex_step(task, &(weir_vertex_work){numbering, {VALUES}, .from = CHOSEN},
+                              &tally, error));
+    ck_assert_double_eq(tally.sums[1], 1.5 * 19999 * 19998);
+    return WEIR_OK;
+}
+
+START_TEST(a_set_comes_back_from_an_array_that_has_room_for_it) {
+    fixture fixture =
+        fixture_open(sample_make((sample_recipe){SHAPE_PATH, 2, .isolated = 60000 - 2}));
+    weir_job job = {"lists",
+                    put_away,
+                    &(uint32_t){40000},
+                    sizeof(uint32_t),
+                    .arrays = {[VALUES].size = 8, [LISTED].size = 4},
+                    .sets = CHOSEN};
+    ASSERT_OK(weir_job_run(fixture.graph, &job, NULL, &error));
+    job.state = &(uint32_t){40001};
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, NULL, &error), WEIR_BAD_ARGUMENT, "lie within");
+    job.state = &(uint32_t){1};
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, NULL, &error), WEIR_BAD_ARGUMENT, "no vertex");
+    job.arrays[LISTED].size = 2;
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, NULL, &error), WEIR_BAD_ARGUMENT, "uint32_t");
+    fixture_close(&fixture);
+}
+END_TEST
+
 static weir_status take_dense_step(weir_task *task, void *state, weir_error *error) {
     weir_tally tallies[2];
     const weir_dense_work works[] = {
@@ -237,6 +274,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_least_sender_may_be_a_vertex_itself);
     tcase_add_test(tests, buckets_give_every_vertex_once_in_rising_order_and_few_steps);
     tcase_add_test(tests, a_wrong_step_or_job_is_refused_by_name);
+    tcase_add_test(tests, a_set_comes_back_from_an_array_that_has_room_for_it);
     tcase_add_test(tests, a_dense_step_that_could_race_or_keep_its_inbox_is_refused);
     Suite *suite = suite_create("steps");
     suite_add_tcase(suite, tests);

@@ -145,6 +145,27 @@ static void check_derived(weir_graph *graph, const plain_graph *plain, uint64_t 
                 "the vertex at position %u has a wrong answer", i);
 }
 
+/* Both draw on positions, which a derived store does not have. */
+static void check_estimates(weir_graph *graph, sample edges) {
+    fixture today = fixture_open(edges);
+    weir_graph *graphs[] = {graph, today.graph};
+    const weir_row *harmonic[2], *between[2];
+    weir_betweenness_options sampling = {.samples = 9};
+    for (size_t i = 0; i < LENGTH(graphs); i++) {
+        weir_result *result = NULL;
+        ASSERT_OK(
+            weir_harmonic(graphs[i], &(weir_harmonic_options){.registers = 8}, &result, &error));
+        harmonic[i] = take_rows(result, today.plain.vertices);
+        ASSERT_OK(weir_betweenness(graphs[i], &sampling, &result, &error));
+        between[i] = take_rows(result, today.plain.vertices);
+    }
+    for (uint32_t i = 0; i < today.plain.vertices; i++)
+        REQUIRE(harmonic[0][i].real == harmonic[1][i].real &&
+                    fabs(between[0][i].real - between[1][i].real) <= 1e-12 * between[1][i].real,
+                "the vertex at position %u has another estimate in today's store", i);
+    fixture_close(&today);
+}
+
 static void check_against_kept(weir_graph *graph, const plain_graph *plain, answers got,
                                char *text) {
     ck_assert(*text);
@@ -173,6 +194,7 @@ START_TEST(a_kept_store_opens_verifies_exports_and_gives_its_results) {
     ck_assert(info->in_list_bytes == 0 && info->heaviest == (plain.weighted ? INFINITY : 1));
     check_export(graph, kept, &plain);
     check_derived(graph, &plain, edges.targets[0]);
+    check_estimates(graph, edges);
     check_against_kept(graph, &plain, check_against_plain(graph, &plain, edges.sources[0]),
                        read_file(test_format(FOLDER "%s.results", kept->name), NULL));
     close_alone(graph);
