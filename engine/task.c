@@ -77,7 +77,8 @@ static weir_status choose_devices(weir_task *task, device_list *devices, weir_gr
         weir_tell(context, WEIR_DETAIL, "auto finds the budget too small for a device's buffers");
         devices->count = 0;
     }
-    devices_settle(context, devices, devices->count > 0 ? spare_for_devices(task) : 0);
+    if (usable)
+        devices_settle(context, devices, devices->count > 0 ? spare_for_devices(task) : 0);
     task->devices = devices->count > 0 ? devices : NULL;
     find_tiles(task, reversed);
     return WEIR_OK;

@@ -626,6 +626,21 @@ typedef struct weir_cdlp_options {
 weir_status weir_cdlp(weir_graph *graph, const weir_cdlp_options *options,
                       weir_result **communities, weir_error *error);
 
+typedef struct weir_leiden_options {
+    double resolution; /* 1 by default; a greater one makes communities smaller */
+    uint64_t seed;
+    bool weighted;
+    uint64_t reserved[8];
+} weir_leiden_options;
+
+/* WEIR_GROUPS: communities of high modularity, each connected and named by its least id. Each arc
+ * of a directed graph counts as an undirected edge. Unless NULL, `modularity` gets theirs. Weights
+ * that are absent or negative are WEIR_BAD_INPUT. It keeps 32 bytes a vertex in memory, and is
+ * WEIR_OVER_BUDGET at once if they do not fit. It takes many turns, and holds those bytes between
+ * them. */
+weir_status weir_leiden(weir_graph *graph, const weir_leiden_options *options,
+                        weir_result **communities, double *modularity, weir_error *error);
+
 #define WEIR_DEFAULT_REGISTERS 64
 #define WEIR_MAX_REGISTERS 4096
 
@@ -670,6 +685,7 @@ weir_status weir_degree_needs(weir_graph *graph, weir_memory_needs *needs, weir_
 weir_status weir_wcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_scc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
+weir_status weir_leiden_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_triangles_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_lcc_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);
 weir_status weir_cdlp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error);

@@ -7,6 +7,11 @@ static weir_status run_pagerank(weir_graph *graph, const weir_arguments *argumen
     return weir_pagerank(graph, arguments->pagerank, result, arguments->residual, error);
 }
 
+static weir_status run_leiden(weir_graph *graph, const weir_arguments *arguments,
+                              weir_result **result, weir_error *error) {
+    return weir_leiden(graph, arguments->options, result, NULL, error);
+}
+
 #define SEARCH(name)                                                                               \
     static weir_status run_##name(weir_graph *graph, const weir_arguments *arguments,              \
                                   weir_result **result, weir_error *error) {                       \
@@ -120,6 +125,20 @@ static const weir_algorithm table[] = {
      .options_size = sizeof(weir_cdlp_options),
      .parameters = {{"iterations", FIELD(cdlp, iterations), WEIR_TAKES_INTEGER, "N",
                      "how many to take (10)", .least = 1, .most = UINT32_MAX}}},
+    {"leiden", "Leiden", "find communities by modularity",
+     "Gives each vertex the first id in its community, and tells the modularity. Communities\n"
+     "are connected, and directions are ignored. It keeps 32 bytes a vertex in memory. --top\n"
+     "gives the largest communities and their sizes.\n",
+     "  weir leiden links.weir -o communities.tsv\n"
+     "  weir leiden friends.txt --undirected --resolution 2 --top 5\n",
+     "The largest communities and their sizes", WEIR_GROUPS, run_leiden, weir_leiden_needs,
+     .only_cpu = true, .group = "community", .groups = "communities",
+     .options_size = sizeof(weir_leiden_options),
+     .parameters = {{"resolution", FIELD(leiden, resolution), WEIR_TAKES_POSITIVE, "R",
+                     "a greater one makes communities smaller (1)"},
+                    {"weighted", FIELD(leiden, weighted), .help = "count edges by their weights"},
+                    {"seed", FIELD(leiden, seed), WEIR_TAKES_INTEGER, "N",
+                     "for the order of the moves (0)", .most = UINT64_MAX}}},
     {"harmonic", "harmonic centrality", "estimate harmonic centrality",
      "Estimates, for each vertex, the sum of 1 / hops from every other vertex to it. A note gives\n"
      "the standard error, and --top gives the highest.\n",

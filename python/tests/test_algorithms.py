@@ -40,6 +40,11 @@ ROADS = [("a", "b", 1.5), ("b", "c", 2), ("a", "c", 9), ("d", "a", 1)]
         ("wcc", {"labels": "seeds.txt", "memory": "32M"}, "--labels seeds.txt"),
         ("scc", {"reverse": True, "columns": (1, 2)}, "--reverse"),
         ("cdlp", {"iterations": 3}, "--iterations 3"),
+        (
+            "leiden",
+            {"resolution": 2.5, "weighted": True, "seed": 4},
+            "--resolution 2.5 --weighted --seed 4",
+        ),
         ("kcore", {"directed": False, "order": "input", "threads": 1}, "--undirected"),
     ],
 )

@@ -77,6 +77,18 @@ def test_answers_and_exceptions_are_networkxs(seed: int) -> None:
     assert nx.core_number(simple, backend="weir") == nx.core_number(simple)
 
 
+@pytest.mark.parametrize("seed", [0, 2, 4, 6])
+@pytest.mark.parametrize("weight", [None, "weight"])
+def test_leiden_is_as_good_as_networkxs_louvain(seed: int, weight: str | None) -> None:
+    graph, community = random_graph(seed), nx.community
+    options = {"weight": weight, "resolution": 1.5}
+    found = community.leiden_communities(graph, **options, seed=seed, backend="weir")
+    assert all(nx.is_connected(graph.subgraph(members)) for members in found)
+    theirs = community.louvain_communities(graph, **options, seed=seed)
+    least = 0.99 * community.modularity(graph, theirs, **options)
+    assert community.modularity(graph, found, **options) >= least
+
+
 @pytest.mark.parametrize("weight", [-1, None, float("nan"), float("inf"), 2**60, 10**400, 1j])
 def test_weights_that_would_give_another_answer_are_declined(weight: object) -> None:
     graph = nx.DiGraph([(0, 1, {"weight": weight})])

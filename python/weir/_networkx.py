@@ -304,6 +304,26 @@ def is_strongly_connected(G: Converted) -> bool:
     return _is_one(G, "scc")
 
 
+# ---- Communities ----
+
+
+def leiden_communities(
+    G: Converted,
+    weight: Any = "weight",
+    resolution: float = 1,
+    max_level: int | None = None,
+    seed: Any = None,
+) -> list[set[Node]]:
+    """NetworkX has refused a directed graph already, and has made the seed a generator."""
+    if max_level is not None or not 0 < resolution < math.inf:
+        raise NotImplementedError("weir takes no max_level, and a resolution above 0")
+    if not G.nodes:
+        return []
+    store = G.store(weight, repeats=True)
+    found = store.leiden(resolution=resolution, weighted=store.weighted, seed=seed.getrandbits(32))
+    return list(_groups(G, _values(found)).values())
+
+
 # ---- Shortest paths ----
 
 

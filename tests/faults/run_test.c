@@ -108,7 +108,8 @@ START_TEST(every_other_algorithm_is_right_or_fails_cleanly) {
     const weir_algorithm *listed = weir_algorithm_at((size_t)_i);
     if (!listed->takes_pagerank && !listed->takes_search && !listed->only_components)
         sweep_task((sample_recipe){.size = 30}, (task){compute_listed, .listed = listed},
-                   (swept_job){listed->name, .check = check_listed, .options.threads = 1});
+                   (swept_job){listed->name, .check = check_listed, .options.threads = 1,
+                               .stride = strcmp(listed->name, "leiden") == 0 ? 151 : 0});
 }
 END_TEST
 

@@ -211,6 +211,15 @@ START_TEST(neighbourhoods_are_those_of_the_upgraded_store) {
 }
 END_TEST
 
+/* The moves follow the order. This store is directed, so its in-lists come from a copy. */
+START_TEST(leiden_finds_what_it_does_in_an_upgraded_store_of_the_same_order) {
+    unpack("hub");
+    shell_output("weir import graph.weir -o new.weir --order degree --quiet");
+    ck_assert_str_eq(shell_output("weir leiden graph.weir --weighted"),
+                     shell_output("weir leiden new.weir --weighted"));
+}
+END_TEST
+
 /* Only the order and the size of shards are chosen afresh. */
 START_TEST(an_upgrade_in_place_loses_nothing) {
     const struct kept *kept = &kept_stores[_i];
@@ -243,6 +252,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, an_upgrade_in_place_loses_nothing, 0, LENGTH(kept_stores));
     tcase_add_loop_test(tests, neighbourhoods_are_those_of_the_upgraded_store, 0,
                         LENGTH(kept_stores));
+    tcase_add_test(tests, leiden_finds_what_it_does_in_an_upgraded_store_of_the_same_order);
     Suite *suite = suite_create("version 1");
     suite_add_tcase(suite, tests);
     return suite;
