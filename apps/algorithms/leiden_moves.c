@@ -60,12 +60,6 @@ static weir_status weigh(weir_task *task, leiden *leiden, weir_error *error) {
 
 /* ---- Proposing ---- */
 
-static uint64_t scramble(uint64_t bits) {
-    bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
-    return bits ^ bits >> 32;
-}
-
 /* Each block of `rounds` consecutive vertices has one in each round. */
 static uint32_t block_of(const leiden *leiden, uint32_t vertex) {
     return vertex >> __builtin_ctz(leiden->rounds);
