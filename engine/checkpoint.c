@@ -65,7 +65,7 @@ static uint64_t hash_job(const weir_job *job) {
         const uint64_t numbers[] = {
             flow->along,    flow->type,        flow->combine, flow->reduce,   flow->inbox,
             flow->messages, flow->sends_index, flow->once,    flow->complete, flow->skips_loops,
-            flow->samples,  flow->guard,       flow->rule};
+            flow->samples,  flow->guard,       flow->rule,    flow->receivers};
         hash = store_checksum(numbers, sizeof numbers, hash);
     }
     hash = store_checksum(job->inputs, job->input_count * sizeof(weir_input), hash);

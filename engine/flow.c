@@ -45,6 +45,8 @@ static const char *fault_of(const weir_job *job, flow *flow) {
         (given->once && given->reduce == WEIR_SUM) || (given->samples && !joins) ||
         (given->reduce == WEIR_SUM && given->messages == given->inbox))
         return "a flow's messages do not go with its other settings";
+    if (given->receivers > job->sets)
+        return "a flow's receivers must be one of its sets";
     size_t guard = size_of(job, given->guard);
     if (given->guard && ((guard != 4 && guard != 8) || given->type != WEIR_U32 || given->combine ||
                          joins || given->rule > WEIR_ONE_MORE || given->guard == given->inbox))
@@ -59,9 +61,11 @@ static const char *fault_of(const weir_job *job, flow *flow) {
 /* Of a flow that is sound in itself, beside the arrays and the flows up to it. */
 static const char *fault_among_others(const weir_task *task, const flow *own) {
     const weir_array_plan *arrays = task->job->arrays;
-    if (arrays[own->given.inbox].start ||
+    bool counts = own->given.reduce == WEIR_SUM && own->pushes;
+    if ((arrays[own->given.inbox].start && !counts) ||
         (own->given.complete && arrays[own->given.messages].start))
-        return "an inbox, or the messages of a complete flow, can have no other start";
+        return "the messages of a complete flow, or an inbox that is no sum of integers, can have "
+               "no other start";
     EACH_FLOW (other, task) {
         if ((flow_blanks(own) & flow_blanks(other)) && flow_blank(own) != flow_blank(other))
             return "an array cannot start as the identities of two reductions";

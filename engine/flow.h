@@ -60,8 +60,15 @@ static inline task_access flow_arrival(const flow *flow) {
 /* All that the step at hand touches. */
 static inline task_access flow_access(const flow *flow) {
     return (task_access){SLOT_BIT(flow->given.complete ? flow->messages : flow->given.messages) |
-                             SLOT_BIT(flow->given.guard) | SLOT_BIT(flow->from_slot),
+                             SLOT_BIT(flow->given.guard) | SLOT_BIT(flow->from_slot) |
+                             SLOT_BIT(set_slot(flow->given.receivers)),
                          SLOT_BIT(flow->given.inbox) | SLOT_BIT(flow->to_slot)};
+}
+
+/* The only vertices that need its messages, or NULL if that is all or their set is paged. */
+static inline const vertex_set *flow_receivers(const flow *flow) {
+    unsigned set = flow->given.receivers;
+    return set && !task_is_paged(flow->task, set_slot(set)) ? &flow->task->sets[set] : NULL;
 }
 
 /* Whether a device can pull it through its own copies of the arrays, with nothing for the host to

@@ -164,20 +164,24 @@ static weir_status refuse_bare_graph(const weir_task *task, weir_error *error) {
 static weir_status find_stores(const weir_task *task, weir_graph **own, weir_graph **reversed,
                                weir_error *error) {
     const weir_graph_info *info = &task->graph->info;
-    bool in_lists = false, against = false;
+    bool in_lists = false, against = false, weights = false;
     EACH_FLOW (flow, task) {
         if (info->only_components && (flow->given.reduce != WEIR_JOIN || task->job->simple))
             return refuse_bare_graph(task, error);
         if (flow_sides(flow) >> IN_LISTS)
             *(flow->pushes ? &in_lists : &against) = true;
+        weights |= flow->weights;
     }
     EACH_ROWS (rows, task) {
         TRY(info->only_components ? refuse_bare_graph(task, error) : WEIR_OK);
         in_lists |= list_sides(task->graph, rows->along) >> IN_LISTS;
+        weights |= rows->weights;
     }
+    for (unsigned array = 1; array <= WEIR_MAX_ARRAYS; array++)
+        weights |= task->job->arrays[array].start == WEIR_OUT_WEIGHTS;
     *own = *reversed = task->graph;
     if (task->job->simple)
-        return info->directed || info->weighted ||
+        return info->directed || (info->weighted && weights) ||
                        (info->repeats > 0 && info->duplicates == WEIR_DUPLICATES_KEEP)
                    ? graph_derive(task->graph, DERIVED_SIMPLE, own, error)
                    : WEIR_OK;

@@ -602,8 +602,8 @@ weir_status weir_wcc(weir_graph *graph, weir_result **components, weir_error *er
 weir_status weir_scc(weir_graph *graph, weir_result **components, weir_error *error);
 
 /* WEIR_COUNTS: each vertex's core number, the greatest k for which it lies in a subgraph where all
- * have k neighbours or more. Direction, loops and repeats are ignored. A graph that has direction,
- * weights or kept repeats is first copied without them, which costs as much as an import. */
+ * have k neighbours or more. Direction, loops and repeats are ignored. A graph that has direction
+ * or kept repeats is first copied without them, which costs as much as an import. */
 weir_status weir_kcore(weir_graph *graph, weir_result **cores, weir_error *error);
 
 /* WEIR_COUNTS: the triangles at each vertex. Direction, loops and repeats are ignored. */

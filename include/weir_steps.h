@@ -83,6 +83,9 @@ typedef struct weir_flow {
     bool samples;   /* with WEIR_JOIN: the engine follows at most one arc of each vertex */
     unsigned guard; /* for messages of WEIR_U32 that ignore weights */
     weir_rule rule;
+    /* A set, or 0 for all. The algorithm promises to ignore whatever reaches any other vertex, so
+     * the engine may drop it. */
+    unsigned receivers;
     /* For a flow that only weir_dense_step carries: a second array of messages, and perhaps an
      * array of changes. */
     unsigned alternate, changes;
@@ -103,8 +106,8 @@ typedef struct weir_rows {
     uint64_t reserved[4];
 } weir_rows;
 
-/* What an array holds at first. An inbox, and the messages of a complete flow, must leave this 0.
- */
+/* What an array holds at first. The messages of a complete flow must leave this 0, and so must an
+ * inbox, unless it is of a sum of integers. */
 typedef enum weir_start {
     WEIR_ZEROS,
     WEIR_OUT_DEGREES, /* as uint32_t */

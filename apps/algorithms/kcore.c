@@ -9,45 +9,43 @@ enum { COUNT = 1 };
 
 // clang-format off
 WEIR_SHARED(source,
-enum { LEFT = 1 << 30 }; /* no core number has this bit, since there are too few edges */
-
+/* One that leaves with a core number of 0 has no neighbour to wake it again. */
 static inline bool leaves(weir_visit *vertex) {
     const uint32_t *degree = vertex->entries[0], *k = vertex->state;
     uint32_t *core = vertex->entries[1];
-    bool now = *core == 0 && *degree <= *k;
+    bool now = *degree <= *k && *core == 0;
     if (now)
-        *core = *k | LEFT;
+        *core = *k;
     return now;
 }
 
+/* Once no more leave, those with at most k neighbours are those that have left. */
 static inline bool stays(weir_visit *vertex) {
-    const uint32_t *degree = vertex->entries[0], *core = vertex->entries[1];
-    if (*core == 0 && *degree < vertex->least)
+    const uint32_t *degree = vertex->entries[0], *k = vertex->state;
+    if (*degree > *k && *degree < vertex->least)
         vertex->least = *degree;
-    return *core == 0;
-}
-
-static inline bool unmark(weir_visit *vertex) {
-    *(uint32_t *)vertex->entries[0] &= ~(uint32_t)LEFT;
-    return false;
+    return *degree > *k;
 })
 // clang-format on
 
 WEIR_SHARED_KERNEL(leaving, source, leaves)
 WEIR_SHARED_KERNEL(staying, source, stays)
-WEIR_SHARED_KERNEL(unmarking, source, unmark)
 
-static weir_status peel(weir_task *task, void *state, weir_error *error) {
-    uint32_t *k = state;
-    weir_tally all, left;
-    TRY(weir_edge_step(task, COUNT, WEIR_ALL, 0, 1, error));
-    TRY(weir_vertex_step(task, &(weir_vertex_work){staying, {DEGREES, CORES}, .to = STAYING}, &all,
-                         error));
-    for (left = all; left.count > 0;) {
-        *k = (uint32_t)left.least;
+typedef struct peeling {
+    uint32_t k; /* first, for shared code */
+    uint32_t counts_degrees;
+} peeling;
+
+static weir_status peel(weir_task *task, void *data, weir_error *error) {
+    peeling *state = data;
+    weir_tally all;
+    TRY(weir_vertex_step(task, &(weir_vertex_work){.to = STAYING}, &all, error));
+    TRY(state->counts_degrees ? weir_edge_step(task, COUNT, WEIR_ALL, 0, 1, error) : WEIR_OK);
+    for (weir_tally left = {.count = all.count, .least = 0}; left.count > 0;) {
+        state->k = (uint32_t)left.least;
         for (unsigned from = STAYING;; from = LEAVING) {
             TRY(weir_vertex_step(
-                task, &(weir_vertex_work){leaving, {DEGREES, CORES}, .from = from, .to = LEAVING},
+                task, &(weir_vertex_work){leaving, {DEGREES, CORES}, from, LEAVING, .read_only = 1},
                 NULL, error));
             if (weir_is_empty(task, LEAVING))
                 break;
@@ -55,28 +53,42 @@ static weir_status peel(weir_task *task, void *state, weir_error *error) {
             TRY(weir_end_round(task, 1 - (double)left.count / (double)all.count, error));
         }
         TRY(weir_vertex_step(
-            task, &(weir_vertex_work){staying, {DEGREES, CORES}, .from = STAYING, .to = STAYING},
-            &left, error));
+            task, &(weir_vertex_work){staying, {DEGREES}, STAYING, STAYING, .read_only = 1}, &left,
+            error));
     }
-    return weir_vertex_step(task, &(weir_vertex_work){unmarking, .arrays = {CORES}}, NULL, error);
+    return WEIR_OK;
 }
 
-static const weir_job kcore = {
-    .name = "k-core",
-    .run = peel,
-    .state_size = sizeof(uint32_t),
-    .arrays = {[DEGREES].size = sizeof(uint32_t), [CORES].size = sizeof(uint32_t)},
-    .sets = STAYING,
-    .flows[COUNT] = {.reduce = WEIR_SUM, .inbox = DEGREES, .skips_loops = true},
-    .result = CORES,
-    .kind = WEIR_COUNTS,
-    .column = "core",
-    .simple = true};
+/* The stored degrees include loops. */
+static weir_job job_for(const weir_graph *graph, peeling *state) {
+    *state = (peeling){.counts_degrees = weir_graph_describe(graph)->loops > 0};
+    return (weir_job){
+        "k-core",
+        peel,
+        state,
+        sizeof *state,
+        .arrays = {[DEGREES] = {sizeof(uint32_t),
+                                .start = state->counts_degrees ? WEIR_ZEROS : WEIR_OUT_DEGREES},
+                   [CORES].size = sizeof(uint32_t)},
+        .sets = STAYING,
+        .flows[COUNT] = {.reduce = WEIR_SUM,
+                         .inbox = DEGREES,
+                         .skips_loops = true,
+                         .receivers = STAYING},
+        .result = CORES,
+        .kind = WEIR_COUNTS,
+        .column = "core",
+        .simple = true};
+}
 
 weir_status weir_kcore(weir_graph *graph, weir_result **cores, weir_error *error) {
-    return weir_job_run(graph, &kcore, cores, error);
+    peeling state;
+    weir_job job = job_for(graph, &state);
+    return weir_job_run(graph, &job, cores, error);
 }
 
 weir_status weir_kcore_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {
-    return weir_job_needs(graph, &kcore, needs, error);
+    peeling state;
+    weir_job job = job_for(graph, &state);
+    return weir_job_needs(graph, &job, needs, error);
 }

@@ -9,7 +9,7 @@
 
 enum { PARTS = 1 };
 enum { OUTSIDERS = 1 };
-enum { ONE_ARC = 1, OUT_ARCS, ALL_ARCS };
+enum { ONE_ARC = 1, ONE_SIDE, BOTH_SIDES };
 
 // clang-format off
 WEIR_SHARED(source,
@@ -46,12 +46,12 @@ static weir_status join(weir_task *task, void *data, weir_error *error) {
     TRY(weir_edge_step(task, ONE_ARC, WEIR_ALL, 0, 0, error));
     TRY(find_giant(task, state, error));
     if (state->giant == WEIR_NONE || !state->two_sided) {
-        TRY(weir_edge_step(task, OUT_ARCS, WEIR_ALL, 0, 0, error));
+        TRY(weir_edge_step(task, ONE_SIDE, WEIR_ALL, 0, 0, error));
     } else {
         TRY(weir_vertex_step(
             task, &(weir_vertex_work){outsiders, {PARTS}, .to = OUTSIDERS, .read_only = 1}, NULL,
             error));
-        TRY(weir_edge_step(task, ALL_ARCS, OUTSIDERS, 0, 0, error));
+        TRY(weir_edge_step(task, BOTH_SIDES, OUTSIDERS, 0, 0, error));
     }
     return weir_end_round(task, 1, error);
 }
@@ -59,6 +59,10 @@ static weir_status join(weir_task *task, void *data, weir_error *error) {
 static weir_job job_for(const weir_graph *graph, joining *state) {
     const weir_graph_info *info = weir_graph_describe(graph);
     *state = (joining){info->vertices, .two_sided = !info->directed || info->in_list_bytes > 0};
+    /* Either side has every arc, and a crawl's in-lists are much the smaller. */
+    weir_along along = info->in_list_bytes > 0 && info->in_list_bytes < info->list_bytes
+                           ? WEIR_IN_ARCS
+                           : WEIR_OUT_ARCS;
     return (weir_job){"WCC",
                       join,
                       state,
@@ -66,9 +70,9 @@ static weir_job job_for(const weir_graph *graph, joining *state) {
                       .arrays[PARTS].size = sizeof(uint32_t),
                       .sets = OUTSIDERS,
                       .flows = {[ONE_ARC] = {.reduce = WEIR_JOIN, .inbox = PARTS, .samples = true},
-                                [OUT_ARCS] = {.reduce = WEIR_JOIN, .inbox = PARTS},
-                                [ALL_ARCS] = {WEIR_BOTH_WAYS, .reduce = WEIR_JOIN,
-                                              .inbox = state->two_sided ? PARTS : 0}},
+                                [ONE_SIDE] = {along, .reduce = WEIR_JOIN, .inbox = PARTS},
+                                [BOTH_SIDES] = {WEIR_BOTH_WAYS, .reduce = WEIR_JOIN,
+                                                .inbox = state->two_sided ? PARTS : 0}},
                       .result = PARTS,
                       .kind = WEIR_GROUPS};
 }

@@ -10,6 +10,7 @@
 #include "flow.h"
 
 #define RECORDS_AT_ONCE 1024
+#define FLATTEN_AHEAD 32 /* vertices between fetching a parent's entry and using it */
 
 typedef struct link_record {
     uint32_t vertex, other;
@@ -177,6 +178,8 @@ static uint32_t flatten_span(const pass *pass, uint32_t span, uint32_t *vertices
     open_window(&window, pass->data, pass->first * SPAN_VERTICES, 0);
     uint32_t *links = window.links, first = window.first, width = UINT32_MAX - first;
     for (uint32_t vertex = *vertices, end = vertex + count; vertex < end; vertex++) {
+        __builtin_prefetch(
+            &links[above(links, first, width, MIN(vertex + FLATTEN_AHEAD, end - 1))]);
         /* A parent in this span has been done, and so points to the root. */
         uint32_t parent = above(links, first, width, vertex);
         uint32_t root = above(links, first, width, parent);

@@ -2,13 +2,16 @@
  * with atomic operations. Where the inboxes are paged, the messages go through a shuffle instead.
  *
  * On a mesh those operations would be a quarter of the time, and nearly every arc stays within its
- * span. So there each span has one owner, and the few messages that *stray* wait until the end. */
+ * span. So there each span has one owner, and the few messages that *stray* wait until the end.
+ * In degree order all workers would contend for the first inboxes, so where they only count, each
+ * counts those on its own. */
 #include "array_shuffle.h"
 #include "fail.h"
 #include "flow.h"
 #include "graph_cache.h"
 
 #define FILLED_FOR_A_BYTE 16 /* entries, in the time that a byte of lists takes */
+#define HUBS (WORKER_MEMBERS * sizeof(uint32_t)) /* the first vertices, at a byte each */
 #define STRAY_BYTES (WORKER_MEMBERS * sizeof(uint32_t) - WALKER_ARCS * sizeof(guarded_post))
 
 /* A message that counts only if the receiver's guard is as expected. */
@@ -17,20 +20,39 @@ typedef struct guarded_post {
     double expected;
 } guarded_post;
 
+/* Leaves in a walker's batch the arcs for which a condition on `arc` holds. That has a loop of its
+ * own, with no branch, so that its loads overlap. */
+#define KEEP_ARCS(walker, condition)                                                               \
+    do {                                                                                           \
+        bool stays[WALKER_ARCS];                                                                   \
+        for (size_t arc = 0, count = (walker)->count; arc < count; arc++)                          \
+            stays[arc] = (condition);                                                              \
+        keep_arcs(walker, stays);                                                                  \
+    } while (0)
+
+static void keep_arcs(walker *walker, const bool *stays) {
+    const pushing *pushing = ((const list_walk *)walker->data)->data;
+    size_t count = walker->count, kept = 0;
+    for (size_t arc = 0, place = 0; pushing->flow->weights && arc < count; place += stays[arc++])
+        walker->weights[place] = walker->weights[arc];
+    for (size_t arc = 0; arc < count; kept += stays[arc++]) {
+        walker->sources[kept] = walker->sources[arc];
+        walker->targets[kept] = walker->targets[arc];
+    }
+    walker->count = kept;
+}
+
 static weir_status deliver_batch(walker *walker, weir_error *error) {
     const pushing *pushing = ((const list_walk *)walker->data)->data;
     const flow *flow = pushing->flow;
+    const vertex_set *receivers = flow_receivers(flow);
+    const uint64_t *bits = receivers ? receivers->vertices : NULL;
+    const uint32_t *sources = walker->sources, *targets = walker->targets;
     walker->arcs += walker->count;
-    if (flow->given.skips_loops) {
-        size_t kept = 0;
-        for (size_t arc = 0; arc < walker->count; arc++) {
-            walker->sources[kept] = walker->sources[arc];
-            walker->targets[kept] = walker->targets[arc];
-            walker->weights[kept] = walker->weights[arc];
-            kept += walker->sources[arc] != walker->targets[arc];
-        }
-        walker->count = kept;
-    }
+    if (bits)
+        KEEP_ARCS(walker, bits[targets[arc] / 64] >> targets[arc] % 64 & 1);
+    if (flow->given.skips_loops && walker->graph->info.loops > 0)
+        KEEP_ARCS(walker, sources[arc] != targets[arc]);
     if (walker->count > 0)
         pushing->deliver(pushing, walker);
     walker->count = 0;
@@ -121,32 +143,77 @@ static void touch(const flow *flow, const walker *walker, bool targets) {
     array_touch(arrays[flow->given.inbox], walker->targets, targets ? walker->count : 0);
 }
 
-static uint8_t *strays_of(const weir_task *task, const walker *walker) {
+/* A worker's own bytes, for its strays or its counts. */
+static uint8_t *room_of(const weir_task *task, const walker *walker) {
     return (uint8_t *)(task->members + (size_t)(walker - task->walkers) * WORKER_MEMBERS);
 }
 
 static void reduce_batch(const pushing *pushing, walker *walker) {
     const flow *flow = pushing->flow;
     const entry_array *guard = flow->task->arrays[flow->given.guard];
+    const uint32_t *sources = walker->sources, *targets = walker->targets;
     touch(flow, walker, true);
-    size_t kept = 0;
-    for (size_t arc = 0; guard && arc < walker->count; arc++) {
-        uint32_t source = walker->sources[kept] = walker->sources[arc];
-        uint32_t target = walker->targets[kept] = walker->targets[arc];
-        kept += guard_expected(flow->given.rule, guard_of(guard, source), walker->weights[arc]) ==
-                guard_of(guard, target);
-    }
+    const uint32_t *groups = guard ? (const uint32_t *)guard->bytes : NULL;
+    if (guard && guard->entry_bits == 32 && flow->given.rule == WEIR_SAME)
+        KEEP_ARCS(walker, groups[sources[arc]] == groups[targets[arc]]);
+    else if (guard)
+        KEEP_ARCS(walker, guard_expected(flow->given.rule, guard_of(guard, sources[arc]),
+                                         walker->weights[arc]) == guard_of(guard, targets[arc]));
     weir_arcs arcs = batch_of(walker);
-    arcs.count = guard ? kept : arcs.count;
     edge_job job = pushing->job;
     if (pushing->by_spans) {
-        if (!walker->strays || walker->strays > strays_of(flow->task, walker) + STRAY_BYTES) {
+        if (!walker->strays || walker->strays > room_of(flow->task, walker) + STRAY_BYTES) {
             walker->strays = NULL;
             return;
         }
         job.strays = &walker->strays;
     }
     flow->kernels.push(&job, &arcs);
+}
+
+/* Whether workers would do better to count the messages for the greatest hubs, each on its own. */
+static bool counts_for_hubs(const flow *flow, list_load load) {
+    const weir_flow *given = &flow->given;
+    return given->reduce == WEIR_SUM && given->type == WEIR_U32 && !given->messages &&
+           !given->sends_index && !given->combine && !given->guard && load.bytes > HUBS &&
+           flow->task->graph->header.order == WEIR_ORDER_DEGREE;
+}
+
+/* A count has one byte, and is delivered when that overflows. */
+static void count_batch(const pushing *pushing, walker *walker) {
+    const flow *flow = pushing->flow;
+    uint8_t *counts = room_of(flow->task, walker);
+    size_t kept = 0;
+    for (size_t arc = 0, count = walker->count; arc < count; arc++) {
+        uint32_t target = walker->targets[arc];
+        if (target >= HUBS)
+            walker->targets[kept++] = target;
+        else if (++counts[target] == 0)
+            flow->kernels.receive(&pushing->job, (uint32_t[]){target, 256 * flow->constant.u32}, 1);
+    }
+    walker->count = kept;
+    reduce_batch(pushing, walker);
+}
+
+static weir_status push_by_counts(flow *flow, unsigned workers, weir_error *error) {
+    weir_task *task = flow->task;
+    pushing pushing = {flow, flow_edge_job(flow, false, workers), .deliver = count_batch};
+    memset(task->members, 0, workers * HUBS);
+    TRY(push_arcs(&pushing, (task_access){0}, false, workers, error));
+    uint32_t *inbox = pushing.job.inbox, hubs = (uint32_t)MIN(pushing.job.vertices, HUBS);
+    for (uint32_t first = 0; first < hubs; first += 64) {
+        uint32_t totals[64] = {0};
+        uint64_t changed = 0;
+        for (const walker *walker = task->walkers; walker < task->walkers + workers; walker++)
+            for (uint32_t i = 0; i < 64; i++)
+                totals[i] += room_of(task, walker)[first + i] * flow->constant.u32;
+        for (uint32_t i = MIN(hubs - first, 64); i-- > 0;) {
+            inbox[first + i] += totals[i];
+            changed += changed + (totals[i] != 0);
+        }
+        vertex_set_add_word(&task->sets[SET_GIVEN], first / 64, flow->gives ? changed : 0);
+    }
+    return WEIR_OK;
 }
 
 static void post_batch(const pushing *pushing, walker *walker) {
@@ -216,11 +283,11 @@ static weir_status push_by_spans(flow *flow, unsigned workers, bool *done, weir_
     weir_task *task = flow->task;
     pushing pushing = {flow, flow_edge_job(flow, false, 1), reduce_batch, .by_spans = true};
     for (walker *walker = task->walkers; walker < task->walkers + workers; walker++)
-        walker->strays = strays_of(task, walker);
+        walker->strays = room_of(task, walker);
     TRY(push_arcs(&pushing, (task_access){0}, false, workers, error));
     *done = true;
     for (walker *walker = task->walkers; walker < task->walkers + workers; walker++) {
-        const uint8_t *strays = strays_of(task, walker);
+        const uint8_t *strays = room_of(task, walker);
         *done &= walker->strays != NULL;
         if (walker->strays)
             flow->kernels.receive(&pushing.job, strays,
@@ -243,6 +310,8 @@ weir_status flow_push(flow *flow, list_load load, weir_error *error) {
         TRY(task_fill(task, senders.reads | SLOT_BIT(given->inbox), error));
     else
         workers = 1;
+    if (workers > 1 && !posts && counts_for_hubs(flow, load))
+        return push_by_counts(flow, workers, error);
     bool done = false;
     if (workers > 1 && !task->pager && given->reduce != WEIR_SUM && graph_is_local(task->graph) &&
         load.bytes < STRAY_BYTES * workers)

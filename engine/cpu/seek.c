@@ -54,6 +54,7 @@ static bool mark_sought(const column_walk *walk, uint32_t first, uint32_t end) {
     for (uint32_t count; first < end; first += count) {
         count = MIN(end - first, 64 - first % 64);
         uint64_t sought = find_blanks(task->arrays[flow->given.inbox], first, count);
+        sought &= vertex_set_word(flow_receivers(flow), first / 64, first, end) >> first % 64;
         /* No arc leads to an infinite distance. */
         if (sought && guard && guard->blank && flow->given.rule != WEIR_SAME)
             sought &= ~find_blanks(guard, first, count);

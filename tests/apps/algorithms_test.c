@@ -157,6 +157,34 @@ START_TEST(answers_hold_with_state_on_disk) {
 }
 END_TEST
 
+/* Workers count for the first 131,072 vertices in a byte each. Here there are more, hubs lose more
+ * than 255 neighbours at once, and the degrees are stored or, with loops, counted. */
+START_TEST(cores_hold_where_workers_count_for_hubs_and_weights_need_no_copy) {
+    const uint32_t vertices = 150000, hubs = 5;
+    sample skewed = {3 * (size_t)vertices, test_allocate(vertices, 24), test_allocate(vertices, 24),
+                     test_allocate(vertices, 24),
+                     .options = {WEIR_UNDIRECTED, .order = WEIR_ORDER_DEGREE, .drop_loops = _i}};
+    uint64_t random = 1;
+    for (size_t edge = 0; edge < skewed.edges; edge++) {
+        skewed.sources[edge] = edge / 3;
+        skewed.targets[edge] = random_below(&random, edge % 3 ? edge / 3 + 1 : hubs);
+        skewed.weights[edge] = (double)(edge % 7);
+    }
+    fixture fixture = fixture_open(skewed);
+    weir_graph *graph = open_alone(store_sample(&skewed), (weir_context_options){.threads = 3});
+    weir_result *result = NULL;
+    ASSERT_OK(weir_kcore(graph, &result, &error));
+    ck_assert_uint_eq(weir_context_stats(weir_graph_context(graph)).bytes_written, 0);
+    const weir_row *rows = take_rows(result, vertices);
+    const double *cores = plain_cores(&fixture.plain);
+    for (uint32_t vertex = 0; vertex < vertices; vertex++)
+        REQUIRE(rows[vertex].real == cores[vertex], "position %u has core number %g, not %g",
+                vertex, rows[vertex].real, cores[vertex]);
+    close_alone(graph);
+    fixture_close(&fixture);
+}
+END_TEST
+
 START_TEST(a_graph_of_one_edge_or_one_loop_works) {
     fixture fixture = fixture_open((sample){.edges = 1,
                                             .sources = (uint64_t[]){UINT64_MAX},
@@ -454,6 +482,8 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("algorithms");
     tcase_add_loop_test(tests, every_algorithm_agrees_with_the_textbook, 0, VARIED_RECIPES);
     tcase_add_loop_test(tests, answers_hold_across_row_blocks_and_source_ranges, 0, LARGE_RECIPES);
+    tcase_add_loop_test(tests, cores_hold_where_workers_count_for_hubs_and_weights_need_no_copy, 0,
+                        2);
     tcase_add_loop_test(tests, a_graph_of_one_edge_or_one_loop_works, 0, 2);
     tcase_add_test(tests, a_graph_of_vertices_and_no_edges_works);
     tcase_add_test(tests, an_empty_graph_gives_empty_results);

@@ -177,6 +177,10 @@ START_TEST(a_wrong_step_or_job_is_refused_by_name) {
     job.column = "=1+1";
     ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT, "letters");
     job.column = NULL;
+    job.flows[1].receivers = job.sets + 1;
+    ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT,
+                 "receivers");
+    job.flows[1].receivers = 0;
     job.flows[2] = (weir_flow){.type = WEIR_U64, .reduce = WEIR_MIN, .inbox = INBOX};
     ASSERT_FAILS(weir_job_run(fixture.graph, &job, &result, &error), WEIR_BAD_ARGUMENT,
                  "identities");
