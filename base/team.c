@@ -243,3 +243,26 @@ unsigned team_size(const weir_context *context, uint64_t memory, uint64_t each, 
 unsigned team_threads(const weir_context *context) {
     return context->team->most;
 }
+
+typedef struct sharing {
+    uint64_t count;
+    weir_item_worker *work;
+    void *data;
+} sharing;
+
+static weir_status share_task(team *team, unsigned worker, void *data, weir_error *error) {
+    const sharing *job = data;
+    for (uint64_t item; (item = team_claim(team)) < job->count;) {
+        TRY(team_check(team, error));
+        TRY(job->work(job->data, worker, item, error));
+    }
+    return WEIR_OK;
+}
+
+weir_status weir_share(weir_context *context, unsigned workers, uint64_t count,
+                       weir_item_worker *work, void *data, weir_error *error) {
+    TRY(context_enter(context, error));
+    workers = (unsigned)clamp(MIN(workers, count), 1, team_threads(context));
+    return context_leave(
+        context, team_run(context, workers, share_task, &(sharing){count, work, data}, error));
+}

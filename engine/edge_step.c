@@ -126,20 +126,42 @@ static weir_status goes_to_site(const flow *flow, uint64_t senders, bool *goes, 
     return WEIR_OK;
 }
 
+/* Adds up the lists of a set that a flow pushes along, and the bytes of all such lists. */
+static weir_status weigh(const flow *flow, const vertex_set *set, uint64_t members, list_load *load,
+                         uint64_t *all_bytes, weir_error *error) {
+    for (list_side side = 0; side < LIST_SIDES && flow->pushes; side++) {
+        const list_index *index = NULL;
+        if (!(flow_sides(flow) >> side & 1) || flow->given.samples)
+            continue;
+        TRY(graph_cache_index(flow->task->cache, side, &index, error));
+        list_load more = strips_weigh(flow->task, index, set, members);
+        *load = (list_load){load->pages + more.pages, load->bytes + more.bytes};
+        *all_bytes += (uint64_t)index->pages * PAGE_BYTES;
+    }
+    return WEIR_OK;
+}
+
+weir_status weir_weigh(weir_task *task, unsigned flow, unsigned set, double *arcs,
+                       weir_error *error) {
+    const struct flow *own = &task->flows[flow <= WEIR_MAX_FLOWS ? flow : 0];
+    list_load load = {0};
+    uint64_t all_bytes = 0;
+    TRY(task_check_numbers(task, true, &set, 1, error));
+    if (!own->task)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "%s has no flow %u", task->job->name, flow);
+    TRY(task_to_host(task, (task_access){SLOT_BIT(set_slot(set)), 0}, error));
+    TRY(weigh(own, set ? &task->sets[set] : NULL, task->counts[set], &load, &all_bytes, error));
+    *arcs = (double)task->graph->header.arcs * __builtin_popcount(flow_sides(own)) *
+            (all_bytes > 0 ? (double)load.bytes / (double)all_bytes : 1);
+    return WEIR_OK;
+}
+
 static weir_status carry(flow *flow, uint64_t senders, weir_error *error) {
     weir_task *task = flow->task;
     list_load load = {0};
     uint64_t all_bytes = 0;
     TRY(flow_pulls_in_place(flow) ? WEIR_OK : task_to_host(task, flow_access(flow), error));
-    for (list_side side = 0; side < LIST_SIDES && flow->pushes; side++) {
-        const list_index *index = NULL;
-        if (!(flow_sides(flow) >> side & 1) || flow->given.samples)
-            continue;
-        TRY(graph_cache_index(task->cache, side, &index, error));
-        list_load more = strips_weigh(task, index, flow->from, senders);
-        load = (list_load){load.pages + more.pages, load.bytes + more.bytes};
-        all_bytes += (uint64_t)index->pages * PAGE_BYTES;
-    }
+    TRY(weigh(flow, flow->from, senders, &load, &all_bytes, error));
     flow->sent_bytes += load.bytes;
     if (all_bytes > 0 && !task->program && task->round_share == 0) /* or the job says */
         task->progress = (double)flow->sent_bytes / (double)all_bytes;

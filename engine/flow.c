@@ -97,6 +97,9 @@ static const char *fault_of_arrays(const weir_job *job, bool of_program) {
     if (job->parents &&
         (!job->result || job->parents == job->result || size_of(job, job->parents) != 4))
         return "parents must be another array, of uint32_t";
+    if (job->within != 0 && ((job->kind != WEIR_DISTANCES && job->kind != WEIR_HOPS) ||
+                             !(job->within > 0 || job->within == WEIR_ZERO)))
+        return "`within` must be a distance that is not negative";
     return !job->run                             ? "it has no `run`"
            : job->sets > WEIR_MAX_SETS           ? "it has too many sets"
            : job->unsaved_size > job->state_size ? "more of its state is unsaved than there is"

@@ -234,6 +234,8 @@ weir_status task_run(weir_graph *graph, const weir_job *job, const weir_program 
     if (status == WEIR_OK && made && job->kind == WEIR_GROUPS && !program && !job->named_groups &&
         !(graph->header.order == WEIR_ORDER_INPUT && joins_result(job)))
         status = result_name_groups(made, error);
+    if (status == WEIR_OK && made && job->within != 0)
+        status = result_keep_within(&made, job->within == WEIR_ZERO ? 0 : job->within, error);
     array_free(kept[0]);
     array_free(kept[1]);
     status = result_leave(graph->context, &made, status);

@@ -426,6 +426,22 @@ typedef struct weir_input {
 weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **inputs,
                              size_t *count, weir_error *error);
 
+/* Likewise reads a list of vertices, an id to a line, and gives each the value 1. What follows a
+ * tab is ignored, and so are other columns below a header, so a result can be such a list. */
+weir_status weir_read_vertices(weir_graph *graph, weir_paths files, weir_input **inputs,
+                               size_t *count, weir_error *error);
+
+/* Fewer than 2^32 pairs of ids, in order. They wait on disk, so they take next to no budget. */
+typedef struct weir_pairs weir_pairs;
+
+weir_status weir_pairs_create(weir_graph *graph, const uint64_t *sources, const uint64_t *targets,
+                              size_t count, weir_pairs **pairs, weir_error *error);
+
+/* Reads them from text tables, as an import would read edges. It fails as weir_read_inputs does. */
+weir_status weir_read_pairs(weir_graph *graph, weir_paths files, weir_pairs **pairs,
+                            weir_error *error);
+void weir_pairs_free(weir_pairs *pairs);
+
 /* Told a vertex's label, which has no terminator. A failure ends the reading. */
 typedef weir_status weir_label_visitor(void *data, uint32_t position, const char *label,
                                        size_t length, weir_error *error);
@@ -484,6 +500,9 @@ typedef struct weir_result_info {
     uint64_t rows;
     bool parents;
     const char *column; /* the values' name in a header, such as "rank" */
+    /* With either of these `parents` is true, and a row's `parent` is another vertex: its nearest
+     * source, or the target of the pair whose source is `id`. */
+    bool nearest, pairs;
 } weir_result_info;
 
 /* The result owns it. */
@@ -567,7 +586,21 @@ typedef struct weir_search_options {
     bool has_target;
     uint64_t target;
     weir_along along;
-    uint64_t reserved[7];
+    /* In place of parents, and with no target, give each reached vertex its nearest source. Of
+     * several that are as near, that is the one with the least id. */
+    bool nearest;
+    /* With no target: the result has only the rows within this distance, or WEIR_ZERO, in rising id
+     * order. It can be ranked, but weir_result_find and weir_result_path refuse it. */
+    double within;
+    /* Unless there are none, these take the place of `source`, and a vertex's distance is from the
+     * nearest. Their values are ignored. */
+    const weir_input *sources;
+    size_t source_count;
+    /* In place of all the above but `along`: the result has a row for each pair, in order, with the
+     * very value that a search from its source gives its target. It takes no labels, cannot be
+     * ranked, and no checkpoint is saved. */
+    const weir_pairs *pairs;
+    uint64_t reserved[3];
 } weir_search_options;
 
 /* WEIR_HOPS, in a round for each hop. It costs in proportion to what it reaches, and the graph

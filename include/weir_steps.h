@@ -160,8 +160,10 @@ typedef struct weir_job {
     bool simple;
     bool checkpoints; /* weir_end_round may save the job, and `run` may begin with what was saved */
     bool ends_early;  /* it may see little of the graph, so WEIR_DEVICE_AUTO sends that nowhere */
+    bool nearest;     /* `parents` has the positions of sources instead */
     double expected_rounds; /* if each is a whole pass: for progress, and for WEIR_DEVICE_AUTO */
-    uint64_t reserved[7];
+    double within;          /* as in weir_search_options, for distances and hops */
+    uint64_t reserved[6];
 } weir_job;
 
 /* Runs a job, which the caller's thread and the context's turn are given to. `result` may be NULL
@@ -361,6 +363,14 @@ bool weir_is_empty(const weir_task *task, unsigned set);
  * finish one stretch of the vertices before the next. A wave across a mesh in rows does that. */
 bool weir_is_scattered(const weir_task *task);
 
+/* About how many arcs an edge step from the set would follow, if it pushed. */
+weir_status weir_weigh(weir_task *task, unsigned flow, unsigned set, double *arcs,
+                       weir_error *error);
+
+/* Makes the set the vertices of the job's `inputs`. Unless it is 0, `positions` is an array of
+ * uint32_t, in which each of them gets its own. */
+weir_status weir_take_inputs(weir_task *task, unsigned set, unsigned positions, weir_error *error);
+
 /* These three are for a few vertices: each may cost a read of the disk or of a device. */
 weir_status weir_add(weir_task *task, unsigned set, uint32_t index, weir_error *error);
 weir_status weir_get(weir_task *task, unsigned array, uint32_t index, void *entry,
@@ -379,6 +389,37 @@ weir_status weir_take_set(weir_task *task, unsigned set, unsigned array, uint32_
 /* Counts a round, reports progress and saves a checkpoint if one is due. `fraction` is the share of
  * the job that is done, or negative for the engine's estimate. */
 weir_status weir_end_round(weir_task *task, double fraction, weir_error *error);
+
+/* ---- Many questions at once ---- */
+
+typedef struct weir_pair {
+    uint32_t ends[2]; /* indexes: the source and the target */
+    uint32_t shared;  /* the end that it has in common with the pairs beside it, */
+    uint32_t sharers; /* and how many they are, itself included */
+    double distance;  /* NaN until it is answered */
+} weir_pair;
+
+typedef struct weir_pair_batch {
+    weir_pair *pairs;
+    size_t count;
+    uint64_t before, total; /* the pairs of earlier batches, and of all */
+} weir_pair_batch;
+
+typedef weir_status weir_pair_solver(void *data, weir_pair_batch batch, weir_error *error);
+
+/* Makes a result of WEIR_HOPS or WEIR_DISTANCES for the pairs, which must be of this graph. The
+ * solver answers a batch at a time, on the caller's thread, and may run jobs. A batch takes a small
+ * part of the budget that `reserved` bytes leave. An id that is absent is WEIR_NOT_FOUND. */
+weir_status weir_pairs_solve(weir_graph *graph, const weir_pairs *pairs, weir_kind kind,
+                             uint64_t reserved, weir_pair_solver *solver, void *data,
+                             weir_result **result, weir_error *error);
+
+/* It may call weir_check_cancelled and weir_report_progress. */
+typedef weir_status weir_item_worker(void *data, unsigned worker, uint64_t item, weir_error *error);
+
+/* Calls `work` for each item below `count`, on up to `workers` of the context's threads. */
+weir_status weir_share(weir_context *context, unsigned workers, uint64_t count,
+                       weir_item_worker *work, void *data, weir_error *error);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -4,6 +4,8 @@
 
 #include "weir.h"
 
+#include <math.h>
+
 #define TRY WEIR_TRY
 
 /* The arrays, sets and flows of a search. */
@@ -18,23 +20,54 @@ enum { SPREAD = 1, CLAIM, CLAIM_LATER, REVISE };
 
 /* A search's state. */
 typedef struct search {
-    uint32_t rounds;         /* first, for shared code */
-    uint32_t source, target; /* indexes; the second may be WEIR_NONE */
-    uint32_t parents;        /* whether they are wanted */
+    uint32_t rounds;  /* first, for shared code */
+    uint32_t target;  /* an index, or WEIR_NONE */
+    uint32_t parents; /* whether they are wanted */
+    enum { NEAREST_UNWANTED, NEAREST_WANTED, NEAREST_BEGUN } nearest;
+    uint32_t flat_arcs; /* whether an arc may add nothing to a distance */
+    uint32_t vertices;
     weir_buckets buckets;
+    double lightest; /* of the arcs */
+    double within;   /* or infinite */
     double farthest; /* that has been sent */
 } search;
 
+/* What an entry of WEIR_U32 or WEIR_F64 stands for. */
+static inline double distance_in(weir_type type, const void *entry) {
+    if (type == WEIR_F64)
+        return *(const double *)entry;
+    return *(const uint32_t *)entry == WEIR_NONE ? INFINITY : (double)*(const uint32_t *)entry;
+}
+
+weir_status distance_of(weir_task *task, unsigned array, weir_type type, uint32_t vertex,
+                        double *distance, weir_error *error);
+
 /* Runs a job whose state is a `search`, with the ends, and the parents or the path, that the
  * options ask for. */
-weir_status run_search(weir_graph *graph, const weir_search_options *options, weir_job *job,
+weir_status run_search(weir_graph *graph, const weir_search_options *options, const weir_job *job,
                        weir_result **result, weir_error *error);
 
-/* For the start of such a job: reaches the source. */
+/* For the start of such a job: reaches the sources. */
 weir_status start_search(weir_task *task, const search *search, weir_error *error);
 
 /* Refuses a graph that has edges and no weights, and warns if its repeats were merged unasked. */
 weir_status require_weights(weir_graph *graph, const char *algorithm, weir_error *error);
+
+/* Takes out of the frontier those from which no arc can end within the search's limit. */
+weir_status drop_far(weir_task *task, const search *search, weir_error *error);
+
+/* For its end, when the distances are known: finds each vertex's nearest source, if that is wanted.
+ */
+weir_status find_nearest(weir_task *task, search *search, weir_error *error);
+
+/* Fails if a search's buckets, or its many rounds, show a negative weight that the store hides. */
+weir_status check_round(const weir_buckets *buckets, uint32_t rounds, uint32_t vertices,
+                        weir_error *error);
+
+/* As run_search, for the options' pairs. */
+weir_status search_pairs(weir_graph *graph, const weir_search_options *options, const weir_job *job,
+                         weir_result **result, weir_error *error);
+
 weir_status refuse_negative_weights(weir_graph *graph, const char *algorithm, weir_error *error);
 
 /* Each bit of the outcome depends on every bit that is given: SplitMix64's last step. */

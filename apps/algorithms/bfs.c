@@ -25,17 +25,19 @@ static weir_status revise(weir_task *task, search *search, weir_error *error) {
             TRY(weir_get(task, DISTANCES, search->target, &hops, error));
         search->buckets.limit = hops;
         TRY(weir_edge_step(task, REVISE, FRONTIER, FRONTIER, search->buckets.ceiling + 1, error));
+        TRY(drop_far(task, search, error));
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
         TRY(weir_end_round(task, -1, error));
     }
     return search->parents ? weir_edge_step(task, CLAIM_LATER, REACHED, 0, 0, error) : WEIR_OK;
 }
 
-static weir_status spread(weir_task *task, void *state, weir_error *error) {
-    search *search = state;
+static weir_status spread(weir_task *task, search *search, weir_error *error) {
     if (search->rounds == 0)
         TRY(start_search(task, search, error));
     for (uint32_t hops = WEIR_NONE; search->buckets.priorities || !weir_is_empty(task, FRONTIER);) {
+        if (!search->buckets.priorities && search->rounds + 1.0 > search->within)
+            break;
         if (search->buckets.priorities || weir_is_scattered(task))
             return revise(task, search, error);
         if (search->target != WEIR_NONE)
@@ -52,9 +54,15 @@ static weir_status spread(weir_task *task, void *state, weir_error *error) {
     return WEIR_OK;
 }
 
+static weir_status run(weir_task *task, void *state, weir_error *error) {
+    search *search = state;
+    TRY(search->nearest == NEAREST_BEGUN ? WEIR_OK : spread(task, search, error));
+    return find_nearest(task, search, error);
+}
+
 static const weir_job bfs = {
     .name = "BFS",
-    .run = spread,
+    .run = run,
     .arrays[DISTANCES].size = sizeof(uint32_t),
     .sets = WAITING,
     .flows = {[SPREAD] = {.reduce = WEIR_MIN, .inbox = DISTANCES, .once = true},
@@ -68,7 +76,7 @@ static const weir_job bfs = {
 weir_status weir_bfs(weir_graph *graph, const weir_search_options *options, weir_result **hops,
                      weir_error *error) {
     weir_job job = bfs;
-    job.state = &(search){0};
+    job.state = &(search){.lightest = 1};
     job.state_size = sizeof(search);
     return run_search(graph, options, &job, hops, error);
 }

@@ -9,25 +9,7 @@
  * then followed twice, and the more so the fewer arcs a vertex has. */
 #define DELTA_FACTOR 32
 
-#define MOST_VISITS 64 /* rounds for each vertex; there is one at most unless work is corrected */
-
 #define VAST 0x1p970 /* no lesser distance overflows when a weight is added */
-
-typedef struct paths {
-    search search;
-    uint32_t vertices;
-    uint32_t flat_arcs; /* whether an arc may add nothing to a distance */
-} paths;
-
-static weir_status distance_of(weir_task *task, const search *search, uint32_t vertex,
-                               double *distance, weir_error *error) {
-    uint32_t narrow = 0;
-    if (search->buckets.type == WEIR_F64)
-        return weir_get(task, DISTANCES, vertex, distance, error);
-    TRY(weir_get(task, DISTANCES, vertex, &narrow, error));
-    *distance = narrow == WEIR_NONE ? INFINITY : (double)narrow;
-    return WEIR_OK;
-}
 
 // clang-format off
 WEIR_SHARED(source,
@@ -57,47 +39,45 @@ static weir_status find_parents(weir_task *task, bool flat_arcs, weir_error *err
 }
 
 static weir_status relax(weir_task *task, void *state, weir_error *error) {
-    paths *paths = state;
-    search *search = &paths->search;
-    if (search->rounds == 0) {
+    search *search = state;
+    if (search->rounds == 0 && search->nearest != NEAREST_BEGUN) {
         TRY(start_search(task, search, error));
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
     }
     /* Vertices as near as the target must be settled too: any may be its parent. */
     for (double target = INFINITY; search->buckets.count > 0;) {
         if (search->target != WEIR_NONE)
-            TRY(distance_of(task, search, search->target, &target, error));
+            TRY(distance_of(task, DISTANCES, search->buckets.type, search->target, &target, error));
         search->buckets.limit = target;
         if (target < search->buckets.floor)
             break;
-        /* Rounds settle vertices, unless a hidden negative weight leads round a cycle. */
-        if (search->buckets.floor < 0 || search->rounds++ / MOST_VISITS > paths->vertices)
-            return weir_fail(error, WEIR_DAMAGED,
-                             "the store is damaged: it has a negative weight "
-                             "that its header denies (import the graph again)");
+        TRY(check_round(&search->buckets, search->rounds++, search->vertices, error));
         search->farthest = fmax(search->farthest, search->buckets.ceiling);
         TRY(weir_edge_step(task, SPREAD, FRONTIER, FRONTIER, 0, error));
+        TRY(drop_far(task, search, error));
         TRY(weir_bucket_step(task, &search->buckets, FRONTIER, error));
         TRY(weir_end_round(task, -1, error));
     }
-    return search->parents ? find_parents(task, paths->flat_arcs, error) : WEIR_OK;
+    return search->parents ? find_parents(task, search->flat_arcs, error)
+                           : find_nearest(task, search, error);
 }
 
 /* Distances take 32 bits if no path can be too long for those. */
-static weir_job job_for(const weir_graph *graph, paths *paths) {
+static weir_job job_for(const weir_graph *graph, search *search) {
     const weir_graph_info *info = weir_graph_describe(graph);
     double longest = info->heaviest * info->vertices,
            degree = fmax((double)info->arcs / fmax(info->vertices, 1), 1);
     weir_type type = info->integer_weights && longest < WEIR_NONE ? WEIR_U32 : WEIR_F64;
-    paths->vertices = info->vertices;
-    paths->flat_arcs = !(info->lightest.weight > longest * DBL_EPSILON);
-    paths->search.buckets = (weir_buckets){
+    search->vertices = info->vertices;
+    search->lightest = info->lightest.weight;
+    search->flat_arcs = !(info->lightest.weight > longest * DBL_EPSILON);
+    search->buckets = (weir_buckets){
         DISTANCES, type, WAITING, REACHED,
         .first_width = fmax(DELTA_FACTOR * info->typical_weight / pow(degree, 1.5), DBL_MIN)};
     return (weir_job){"SSSP",
                       relax,
-                      paths,
-                      sizeof *paths,
+                      search,
+                      sizeof *search,
                       .arrays[DISTANCES].size =
                           type == WEIR_U32 ? sizeof(uint32_t) : sizeof(double),
                       .sets = WAITING,
@@ -143,17 +123,17 @@ weir_status weir_sssp(weir_graph *graph, const weir_search_options *options,
                       weir_result **distances, weir_error *error) {
     *distances = NULL;
     TRY(refuse_negative_weights(graph, "SSSP", error));
-    paths paths = {0};
-    weir_job job = job_for(graph, &paths);
+    search search = {.target = WEIR_NONE};
+    weir_job job = job_for(graph, &search);
     TRY(run_search(graph, options, &job, distances, error));
-    if (paths.search.target == WEIR_NONE || paths.search.farthest < VAST)
+    if (search.target == WEIR_NONE || search.farthest < VAST)
         return WEIR_OK;
     return keep_if_ok(rule_out_overflow(graph, options, *distances, error), distances);
 }
 
 weir_status weir_sssp_needs(weir_graph *graph, weir_memory_needs *needs, weir_error *error) {
-    paths paths = {0};
-    weir_job job = job_for(graph, &paths);
+    search search = {0};
+    weir_job job = job_for(graph, &search);
     job.flows[SPREAD].combine =
         weir_graph_describe(graph)->weight_doubt ? WEIR_WEIGHT_IGNORE : WEIR_WEIGHT_ADD;
     return weir_job_needs(graph, &job, needs, error);

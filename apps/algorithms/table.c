@@ -59,17 +59,19 @@ static const weir_algorithm table[] = {
      "The highest ranks", WEIR_SCORES, run_pagerank, weir_pagerank_needs, .takes_pagerank = true,
      .checkpoints = true},
     {"bfs", "BFS", "count hops from a vertex",
-     "Writes the fewest hops from the source to each vertex, or `inf`. --top gives the\n"
-     "nearest.\n",
+     "Writes the fewest hops from the source to each vertex, or `inf`. With several sources\n"
+     "they are from the nearest. --top gives the vertices with the fewest.\n",
      "  weir bfs links.weir --source 1 --parents -o hops.tsv\n"
      "  weir bfs links.weir --source 1 --direction in --top 20\n"
+     "  weir bfs links.weir --source 1 --source 13 --within 2 --nearest\n"
      "  weir bfs friends.txt --undirected --source Ann --target Bob\n",
      "The nearest", WEIR_HOPS, run_bfs, weir_bfs_needs, .takes_search = true, .checkpoints = true},
     {"sssp", "SSSP", "find shortest distances from a vertex",
      "Writes the least total weight from the source to each vertex, or `inf`. An edge with\n"
      "no weight weighs 1, and none may be negative. --top gives the nearest.\n",
      "  weir sssp roads.weir --source 1 -o distances.tsv\n"
-     "  weir sssp roads.weir --source 1 --target 13\n",
+     "  weir sssp roads.weir --source 1 --target 13\n"
+     "  echo 1 13 | weir sssp roads.weir --pairs -\n",
      "The nearest", WEIR_DISTANCES, run_sssp, weir_sssp_needs, .takes_search = true,
      .needs_weights = true, .checkpoints = true},
     {"degree", "degree", "count each vertex's edges",

@@ -2,11 +2,11 @@
 #include "devices.h"
 #include "paths.h"
 #include "result_page.h"
+#include "search_request.h"
 #include "simulate.h"
 #include "stores.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,7 +23,8 @@ static weir_status print_summary(struct job *job, uint64_t among, weir_error *er
         TRY(job_print(job, error, "ranked by %" PRIu64 " %s",
                       COUNTED(measure_rounds(measured), "iteration", "iterations")));
     else if (algorithm->takes_search)
-        TRY(job_print(job, error, "%" PRIu64 " reached", among));
+        TRY(job_print(job, error, "%" PRIu64 " %s", among,
+                      job->options[OPTION_WITHIN].given ? "within the limit" : "reached"));
     else if (algorithm->kind == WEIR_GROUPS)
         TRY(job_print(job, error, "%" PRIu64 " %s found",
                       COUNTED(among, algorithm->group, algorithm->groups)));
@@ -54,7 +55,8 @@ static weir_status write_page(struct job *job, weir_result *shown, weir_error *e
 
 static weir_status write_result(struct job *job, weir_error *error) {
     const option_value *top = &job->options[OPTION_TOP];
-    bool asked = job->options[OPTION_OUTPUT].given || job->options[OPTION_TARGET].given;
+    bool asked = job->options[OPTION_OUTPUT].given || job->options[OPTION_TARGET].given ||
+                 job->options[OPTION_PAIRS].given;
     bool summarize = !asked && isatty(STDOUT_FILENO);
     uint64_t among = 0;
     measure_stop(&job->measured, job->context);
@@ -155,35 +157,12 @@ static weir_status prepare_own(struct job *job, weir_error *error) {
     return WEIR_OK;
 }
 
-/* Says which end is missing, and keeps the library's advice, which follows the last quote. */
-static weir_status find_end(struct job *job, option_id end, uint64_t *id, weir_error *error) {
-    const char *text = job->options[end].text;
-    weir_status status = weir_graph_parse_id(job->graph, text, id, error);
-    if (status != WEIR_NOT_FOUND)
-        return status;
-    weir_error missed = *error;
-    const char *rest = strrchr(missed.message, '"');
-    return weir_fail(error, status, "%s: the %s \"%s%s", weir_graph_describe(job->graph)->name,
-                     option_table[end].name, text, rest ? rest : "\" is not in the graph");
-}
-
-static weir_status note_missing_path(struct job *job, weir_error *error) {
-    weir_row first;
-    TRY(weir_result_read(job->result, 0, 1, &first, error));
-    if (isinf(first.real))
-        weir_tell(job->context, WEIR_SUMMARY, "there is no path from %s to %s",
-                  job->options[OPTION_SOURCE].text, job->options[OPTION_TARGET].text);
-    return WEIR_OK;
-}
-
 weir_status command_analyze(struct job *job, weir_error *error) {
     const weir_algorithm *algorithm = job->request->subject->algorithm;
     const option_value *given = job->options;
     struct measurement *measured = &job->measured;
     weir_pagerank_options ranking = pagerank_options(given);
-    weir_search_options search = {.parents = given[OPTION_PARENTS].given,
-                                  .has_target = given[OPTION_TARGET].given,
-                                  .along = (weir_along)given[OPTION_DIRECTION].chosen};
+    weir_search_options search = {0};
     TRY(obtain_graph(job,
                      request_weighted(job->request) ? WEIGHTS_ADDED
                      : algorithm->needs_weights     ? WEIGHTS_NEEDED
@@ -192,9 +171,7 @@ weir_status command_analyze(struct job *job, weir_error *error) {
     TRY(prepare_own(job, error));
     TRY(prepare_ranking(job, &ranking, error));
     if (algorithm->takes_search)
-        TRY(find_end(job, OPTION_SOURCE, &search.source, error));
-    if (search.has_target)
-        TRY(find_end(job, OPTION_TARGET, &search.target, error));
+        TRY(search_prepare(job, &search, error));
     if (given[OPTION_CHECKPOINT].given && !algorithm->checkpoints)
         weir_tell(job->context, WEIR_WARNING,
                   "%s saves no checkpoint, so after a kill it starts again", algorithm->title);
@@ -206,7 +183,6 @@ weir_status command_analyze(struct job *job, weir_error *error) {
     measured->has_residual = algorithm->takes_pagerank;
     measured->converged = ranking.iterations == 0 ||
                           (ranking.iterations > 0 && measured->residual < WEIR_DEFAULT_TOLERANCE);
-    if (search.has_target)
-        TRY(note_missing_path(job, error));
+    TRY(search_note_missing_path(job, error));
     return write_result(job, error);
 }

@@ -91,7 +91,7 @@ static command_row algorithm_command(const weir_algorithm *algorithm) {
                          OPERAND_GRAPH,
                          GROUPS_ALGORITHM | (algorithm->takes_pagerank ? GROUP_PAGERANK : 0U) |
                              (algorithm->takes_search ? GROUP_SEARCH : 0U),
-                         algorithm->takes_search ? OPTION_SOURCE : OPTION_COUNT,
+                         OPTION_COUNT,
                          algorithm->takes_search ? "GRAPH --source ID" : "GRAPH",
                          algorithm->summary,
                          algorithm->description,

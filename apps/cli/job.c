@@ -167,6 +167,7 @@ weir_status job_run(const struct request *request, weir_error *error) {
     console_clear(&job.console);
     weir_result_free(job.top);
     weir_result_free(job.result);
+    weir_pairs_free(job.pairs);
     weir_graph_close(job.graph);
     weir_builder_free(job.builder);
     json_decref(job.measured.simulation);

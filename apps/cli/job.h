@@ -23,6 +23,7 @@ struct job {
 
     weir_builder *builder;
     weir_graph *graph;
+    weir_pairs *pairs;
     weir_result *result, *top;
     void *own_options; /* the algorithm's, for free */
     void *memory;      /* the library's, for weir_free */

@@ -20,6 +20,20 @@ static const option_id conflicts[][2] = {{OPTION_DIRECTED, OPTION_UNDIRECTED},
                                          {OPTION_ITERATIONS, OPTION_MAX_ITERATIONS},
                                          {OPTION_SOURCE_COUNT, OPTION_SOURCES_GIVEN},
                                          {OPTION_TARGET, OPTION_TOP},
+                                         {OPTION_SOURCE, OPTION_SOURCES},
+                                         {OPTION_NEAREST, OPTION_PARENTS},
+                                         {OPTION_NEAREST, OPTION_TARGET},
+                                         {OPTION_WITHIN, OPTION_TARGET},
+                                         {OPTION_PAIRS, OPTION_SOURCE},
+                                         {OPTION_PAIRS, OPTION_SOURCES},
+                                         {OPTION_PAIRS, OPTION_WITHIN},
+                                         {OPTION_PAIRS, OPTION_NEAREST},
+                                         {OPTION_PAIRS, OPTION_PARENTS},
+                                         {OPTION_PAIRS, OPTION_TARGET},
+                                         {OPTION_PAIRS, OPTION_TOP},
+                                         {OPTION_PAIRS, OPTION_LABELS},
+                                         {OPTION_PAIRS, OPTION_CHECKPOINT},
+
                                          {OPTION_QUIET, OPTION_VERBOSE}};
 
 static weir_status refuse_option(const command_row *command, const char *word, int length,
@@ -119,6 +133,13 @@ static weir_status check_form(const struct request *request, weir_error *error) 
     if (command->required != OPTION_COUNT && !options[command->required].given)
         return WRONG_USAGE(error, "--%s is missing from %s %s",
                            option_table[command->required].name, command->name, command->usage);
+    if ((command->groups & GROUP_SEARCH) && !options[OPTION_SOURCE].given &&
+        !options[OPTION_SOURCES].given && !options[OPTION_PAIRS].given)
+        return WRONG_USAGE(error, "--source is missing from %s %s (or give --sources or --pairs)",
+                           command->name, command->usage);
+    if (options[OPTION_WITHIN].real < 0)
+        return WRONG_USAGE(error, "--within takes a number from 0 up, not \"%s\"",
+                           options[OPTION_WITHIN].text);
     for (size_t i = 0; i < LENGTH(conflicts); i++)
         if (options[conflicts[i][0]].given && options[conflicts[i][1]].given)
             return WRONG_USAGE(error, "--%s and --%s cannot be used together",
@@ -137,7 +158,8 @@ static weir_status check_form(const struct request *request, weir_error *error) 
 /* The name of an option that was given and is only for an import, or NULL. */
 static const char *import_option(const struct request *request) {
     const option_value *options = request->options;
-    bool reads_lists = options[OPTION_LABELS].given || options[OPTION_PERSONALIZE].given;
+    bool reads_lists = options[OPTION_LABELS].given || options[OPTION_PERSONALIZE].given ||
+                       options[OPTION_SOURCES].given || options[OPTION_PAIRS].given;
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (options[id].given && (option_table[id].group & GROUPS_IMPORT) &&
             !(id == OPTION_ENCODING && reads_lists))

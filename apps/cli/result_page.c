@@ -158,7 +158,9 @@ static void add_run(report *report, const result_page *page) {
 static void add_distribution(report *report, const summary *summary) {
     const distribution *spread = &summary->spread;
     const char *column = summary->info->column;
-    const char *counted = summary->sizes ? summary->page->algorithm->groups : "vertices";
+    const char *counted = summary->sizes         ? summary->page->algorithm->groups
+                          : summary->info->pairs ? "pairs"
+                                                 : "vertices";
     const report_field fields[] = {
         {"count", is_distance(summary) ? "reached" : counted, UNIT_COUNT},
         {"least", "least", UNIT_VALUE},
@@ -187,7 +189,13 @@ static void add_rows(report *report, const summary *summary) {
         {"value", summary->sizes ? "size" : summary->info->column, UNIT_VALUE}};
     size_t count = 2;
     if (summary->info->parents)
-        fields[count++] = (report_field){"parent", "parent", UNIT_PLAIN};
+        fields[count++] =
+            (report_field){"parent", summary->info->nearest ? "source" : "parent", UNIT_PLAIN};
+    if (summary->info->pairs) {
+        fields[0].label = "source";
+        fields[2] = fields[1];
+        fields[1] = (report_field){"parent", "target", UNIT_PLAIN};
+    }
     if (page->labels.count > 0)
         fields[count++] = (report_field){"label", "label", UNIT_PLAIN};
     report_heading(report, page->path ? "The path" : page->algorithm->best);

@@ -40,15 +40,16 @@ static weir_status list_rows(tracer *tracer, uint64_t id, bool parents, weir_res
                              weir_error *error) {
     weir_graph *graph = tracer->all->graph;
     uint32_t end = 0, rows = 0;
-    if (!tracer->all->parents.entries)
+    if (!tracer->all->parents.entries || tracer->all->info.nearest)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "a path needs a result with parents");
     TRY(weir_graph_find(graph, id, &end, error));
     TRY(pager_create(graph->context, MIN(budget_spare(graph->context, 0) / 4, ARRAY_WORKSPACE),
                      &tracer->pager, error));
     TRY(follow(tracer, end, &rows, error));
-    TRY(result_create_list(
-        graph, (weir_result_info){tracer->all->info.kind, rows, parents, tracer->all->info.column},
-        path, error));
+    TRY(result_create_list(graph,
+                           (weir_result_info){tracer->all->info.kind, rows, parents,
+                                              .column = tracer->all->info.column},
+                           path, error));
     tracer->indexes = (*path)->positions.entries;
     return follow(tracer, end, &rows, error);
 }

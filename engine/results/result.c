@@ -5,6 +5,7 @@
 #include "fail.h"
 #include "ids.h"
 
+#include <float.h>
 #include <stdio.h>
 
 uint64_t result_bytes(array_shape shape) {
@@ -34,6 +35,7 @@ static weir_status start(weir_graph *graph, weir_result_info info, weir_result *
              info.column ? info.column : columns[info.kind]);
     (*result)->graph = graph;
     (*result)->info = info;
+    (*result)->limit = DBL_MAX;
     (*result)->info.column = (*result)->column_name;
     (*result)->values =
         (column){.width = result_value_bytes(info.kind),
@@ -45,19 +47,20 @@ static weir_status start(weir_graph *graph, weir_result_info info, weir_result *
 weir_status result_adopt(weir_graph *graph, const weir_job *job, entry_array *arrays[2],
                          weir_result **result, weir_error *error) {
     TRY(start(graph,
-              (weir_result_info){job->kind, graph->header.vertices, arrays[1] != NULL, job->column},
+              (weir_result_info){job->kind, graph->header.vertices, arrays[1] != NULL, job->column,
+                                 .nearest = arrays[1] && job->nearest},
               result, error));
     arrays[0]->count = graph->header.vertices; /* messages have an entry more */
     (*result)->values =
         (column){arrays[0], MIN(arrays[0]->entry_bits / 8, result_value_bytes(job->kind)), true,
                  .holds = (*result)->values.holds};
-    (*result)->parents =
-        (column){arrays[1], sizeof(uint32_t), .by_index = true, .holds = HOLDS_INDEXES};
+    (*result)->parents = (column){arrays[1], sizeof(uint32_t), .by_index = true,
+                                  .holds = job->nearest ? HOLDS_POSITIONS : HOLDS_INDEXES};
     arrays[0] = arrays[1] = NULL;
     return WEIR_OK;
 }
 
-static weir_status add_column(weir_result *result, column *column, weir_error *error) {
+weir_status result_add_column(weir_result *result, column *column, weir_error *error) {
     return array_create_to_fit(result->arena.context, (uint32_t)result->info.rows,
                                8 * column->width, &column->entries, error);
 }
@@ -65,7 +68,7 @@ static weir_status add_column(weir_result *result, column *column, weir_error *e
 weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_result **result,
                                weir_error *error) {
     TRY(start(graph, info, result, error));
-    return add_column(*result, &(*result)->positions, error);
+    return result_add_column(*result, &(*result)->positions, error);
 }
 
 weir_status result_select(weir_result *list, const weir_result *all, entry_array *indexes,
@@ -77,14 +80,16 @@ weir_status result_select(weir_result *list, const weir_result *all, entry_array
             array_complete(columns[i]);
         else
             array_touch(columns[i], array_entries(indexes), indexes->count);
-    TRY(add_column(list, &list->values, error));
+    TRY(result_add_column(list, &list->values, error));
     TRY(array_gather(list->values.entries, indexes, all->values.entries, error));
     if (!list->info.parents)
         return WEIR_OK;
-    TRY(add_column(list, &list->parents, error));
+    TRY(result_add_column(list, &list->parents, error));
     entry_array *parents = list->parents.entries;
     TRY(array_gather(parents, indexes, all->parents.entries, error));
-    return ids_translate(list->graph, SECTION_POSITIONS, parents, parents, error);
+    return all->info.nearest
+               ? WEIR_OK
+               : ids_translate(list->graph, SECTION_POSITIONS, parents, parents, error);
 }
 
 weir_status result_leave(weir_context *context, weir_result **result, weir_status status) {
@@ -96,13 +101,14 @@ weir_status result_leave(weir_context *context, weir_result **result, weir_statu
 }
 
 void weir_result_free(weir_result *result) {
-    if (!result)
-        return;
-    column_free(&result->positions);
-    column_free(&result->values);
-    column_free(&result->parents);
-    file_close(&result->labels.shuffle.file);
-    arena_release(&result->arena);
+    for (weir_result *whole; result; result = whole) {
+        whole = result->whole;
+        column_free(&result->positions);
+        column_free(&result->values);
+        column_free(&result->parents);
+        file_close(&result->labels.shuffle.file);
+        arena_release(&result->arena);
+    }
 }
 
 const weir_result_info *weir_result_describe(const weir_result *result) {
@@ -111,8 +117,10 @@ const weir_result_info *weir_result_describe(const weir_result *result) {
 
 weir_status result_enter(weir_result *result, weir_error *error) {
     if (result->positions.entries)
-        return weir_fail(error, WEIR_BAD_ARGUMENT,
-                         "this needs a result for every vertex, not a top list or a path");
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "this needs a result for every vertex, not %s",
+                         result->info.pairs ? "one for pairs"
+                         : result->whole    ? "only those within a distance"
+                                            : "a top list or a path");
     return context_enter(result->arena.context, error);
 }
 
@@ -136,7 +144,8 @@ weir_status result_read(const weir_result *result, uint32_t first, uint32_t coun
     uint32_t indexes[COLUMN_ROWS];
     uint64_t values[COLUMN_ROWS];
     row_range range = {first, count, indexes};
-    if (column_needs_indexes(&result->values, graph))
+    if (column_needs_indexes(&result->values, graph) ||
+        column_needs_indexes(&result->parents, graph))
         TRY(ids_read_indexes(graph, first, count, indexes, error));
     TRY(column_read(&result->values, graph, range, NULL, values, error));
     for (uint32_t i = 0; i < count; i++)
@@ -172,14 +181,14 @@ weir_status weir_result_read(weir_result *result, uint64_t first, size_t count, 
 }
 
 /* One vertex's value, or the id that it stands for. A missing parent leaves `*found` alone. */
-static weir_status find_value(weir_graph *graph, const column *column, uint32_t index,
+static weir_status find_value(weir_graph *graph, const column *column, bool parents, uint32_t index,
                               uint64_t *found, weir_error *error) {
     uint64_t value = 0;
     array_touch(column->entries, &index, 1);
     TRY(column_read_entries(column->entries, column->width, index, 1, &value, error));
     if (column->holds == HOLDS_NUMBERS)
         *found = value;
-    if (column->holds == HOLDS_NUMBERS || (column->holds == HOLDS_INDEXES && value == WEIR_NONE))
+    if (column->holds == HOLDS_NUMBERS || (parents && value == WEIR_NONE))
         return WEIR_OK;
     uint32_t position = (uint32_t)value;
     if (position >= graph->header.vertices)
@@ -195,12 +204,12 @@ static weir_status find_row(weir_result *result, uint64_t id, weir_row *row, wei
     TRY(ids_find(result->graph, NULL, id, &position, &index, error));
     if (result->info.parents && !ids_have_positions(result->graph))
         return read_rows(result, position, 1, row, error);
-    TRY(find_value(result->graph, &result->values, index, &value, error));
+    TRY(find_value(result->graph, &result->values, false, index, &value, error));
     *row = result_row(result, value);
     row->id = id;
     row->parent = result->info.parents ? id : 0;
     return result->info.parents
-               ? find_value(result->graph, &result->parents, index, &row->parent, error)
+               ? find_value(result->graph, &result->parents, true, index, &row->parent, error)
                : WEIR_OK;
 }
 

@@ -14,6 +14,8 @@ struct weir_result {
     char column_name[32];
     column positions; /* absent unless it is a list */
     column values, parents;
+    double limit;         /* greater distances count as unreached when it is ranked */
+    weir_result *whole;   /* if it is the list of the rows within that one's limit; it owns that */
     dealers labels;       /* none until there are any; the writers keep them here */
     uint64_t labels_came; /* and number them as they come */
 };
@@ -40,9 +42,15 @@ weir_status result_adopt(weir_graph *graph, const weir_job *job, entry_array *ar
 /* Makes groups, which any index may name, be named by their least positions. */
 weir_status result_name_groups(weir_result *result, weir_error *error);
 
+/* Puts in a result's place the list of its rows within `limit`, in the order of their ids. */
+weir_status result_keep_within(weir_result **result, double limit, weir_error *error);
+
 /* A list whose positions are still to be filled, and whose other columns are absent. */
 weir_status result_create_list(weir_graph *graph, weir_result_info info, weir_result **result,
                                weir_error *error);
+
+/* Gives a list one of those, to be filled likewise. */
+weir_status result_add_column(weir_result *result, column *column, weir_error *error);
 
 /* Gives a list the values, and the parents if it is to have them, of the vertices at `indexes`. */
 weir_status result_select(weir_result *list, const weir_result *all, entry_array *indexes,

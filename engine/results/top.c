@@ -1,6 +1,7 @@
 /* The best rows of a result. Workers pass candidates to a buffer of twice the wanted size; each
  * time it fills, the better half stays and sets the bar for the rest. If the budget has no room for
- * that, full buffers are sorted on disk. */
+ * that, full buffers are sorted on disk. The rows within a limit are the best with all keys equal.
+ */
 #include "array_shuffle.h"
 #include "context.h"
 #include "fail.h"
@@ -10,9 +11,11 @@
 #include "sort.h"
 #include "team.h"
 
+#include <float.h>
 #include <math.h>
 
-#define PIECE 8192 /* entries that a worker takes at a time: whole chunks */
+#define PIECE 8192         /* entries that a worker takes at a time: whole chunks */
+#define LIST_BUFFER 262144 /* candidates, where there may be any number and there often are few */
 
 typedef struct candidate {
     uint64_t key;    /* less for better */
@@ -27,6 +30,7 @@ typedef struct ranking {
     entry_array *positions; /* by index, if the store lacks them */
     array_shuffle *shuffle;
     uint64_t wanted, capacity;
+    bool in_id_order;
     _Atomic uint64_t seen;
 
     pthread_mutex_t lock; /* guards the next three lines */
@@ -59,7 +63,7 @@ TEMPLATE bool find_key(const weir_result *result, uint64_t value, uint64_t *key)
     memcpy(key, &real, sizeof *key);
     *key = *key >> 63 ? ~*key : *key | UINT64_C(1) << 63;
     *key = kind == WEIR_SCORES ? ~*key : kind == WEIR_COUNTS || kind == WEIR_GROUPS ? ~value : *key;
-    return kind == WEIR_GROUPS ? value > 0 : kind == WEIR_SCORES || real < INFINITY;
+    return kind == WEIR_GROUPS ? value > 0 : kind == WEIR_SCORES || real <= result->limit;
 }
 
 static bool is_untouched(const entry_array *array, uint64_t first, uint64_t end) {
@@ -99,7 +103,8 @@ static weir_status rank_piece(ranking *ranking, uint32_t first, candidate bar, c
     for (const candidate *next = found; next < found + near; next++) {
         uint32_t position = ranking->sizes ? next->position : positions[next->position - first];
         if (next->key < bar.key || position < bar.position)
-            found[(*kept)++] = (candidate){next->key, next->detail, position};
+            found[(*kept)++] =
+                (candidate){ranking->in_id_order ? 0 : next->key, next->detail, position};
     }
     return WEIR_OK;
 }
@@ -184,7 +189,8 @@ static weir_status take_buffers(ranking *ranking, weir_error *error) {
     weir_context *context = ranking->arena.context;
     uint64_t fits =
         MAX(budget_spare(context, MERGER_BYTES) / (8 * sizeof(candidate)), 3 * (uint64_t)PIECE);
-    ranking->capacity = MIN(2 * ranking->wanted + PIECE, MIN(fits, UINT32_MAX));
+    ranking->capacity = MIN(2 * ranking->wanted + PIECE,
+                            MIN(fits, ranking->in_id_order ? LIST_BUFFER : UINT32_MAX));
     if (ranking->capacity < 2 * ranking->wanted + PIECE)
         TRY(merger_create(context, NULL, 2, &ranking->merger, error));
     ranking->candidates = arena_take(&ranking->arena, ranking->capacity, sizeof(candidate));
@@ -231,7 +237,8 @@ static weir_status rank(weir_result *result, ranking *ranking, weir_error *error
 
     weir_result_info info = {groups ? WEIR_COUNTS : result->info.kind,
                              MIN(ranking->seen, ranking->wanted), result->info.parents && !groups,
-                             groups ? NULL : result->info.column};
+                             groups ? NULL : result->info.column,
+                             .nearest = result->info.nearest && !groups};
     TRY(result_create_list(result->graph, info, &ranking->top, error));
     TRY(array_create_to_fit(ranking->arena.context, (uint32_t)info.rows, groups ? 64 : 32,
                             &ranking->details, error));
@@ -239,14 +246,13 @@ static weir_status rank(weir_result *result, ranking *ranking, weir_error *error
     return array_walk(uses, LENGTH(uses), fill_rows, ranking, error);
 }
 
-weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **top, uint64_t *among,
-                            weir_error *error) {
-    weir_context *context = result->arena.context;
-    *top = NULL;
-    TRY(result_enter(result, error));
-    ranking ranking = {{.context = context},
+/* The caller frees `*list` even after a failure. */
+static weir_status make_list(weir_result *result, uint64_t count, bool in_id_order,
+                             weir_result **list, uint64_t *among, weir_error *error) {
+    ranking ranking = {{.context = result->arena.context},
                        result,
                        .wanted = MIN(count, result->info.rows),
+                       .in_id_order = in_id_order,
                        .bar = {UINT64_MAX, .position = WEIR_NONE}};
     weir_status status = rank(result, &ranking, error);
     array_shuffle_free(ranking.shuffle);
@@ -254,15 +260,35 @@ weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **t
     array_free(ranking.positions);
     merger_free(ranking.merger);
     arena_release(&ranking.arena);
-    *top = ranking.top;
+    *list = ranking.top;
     if (status == WEIR_OK && result->info.kind == WEIR_GROUPS) {
-        (*top)->values.entries = ranking.details;
+        (*list)->values.entries = ranking.details;
     } else {
         if (status == WEIR_OK)
-            status = result_select(*top, result, ranking.details, error);
+            status = result_select(*list, result, ranking.details, error);
         array_free(ranking.details);
     }
     if (among)
         *among = ranking.seen;
-    return result_leave(context, top, status);
+    return status;
+}
+
+weir_status weir_result_top(weir_result *result, uint64_t count, weir_result **top, uint64_t *among,
+                            weir_error *error) {
+    *top = NULL;
+    result = result->whole ? result->whole : result;
+    TRY(result_enter(result, error));
+    return result_leave(result->arena.context, top,
+                        make_list(result, count, false, top, among, error));
+}
+
+weir_status result_keep_within(weir_result **result, double limit, weir_error *error) {
+    weir_result *list = NULL;
+    (*result)->limit = MIN(limit, DBL_MAX);
+    weir_status status = make_list(*result, UINT64_MAX, true, &list, NULL, error);
+    if (list) {
+        list->whole = *result;
+        *result = list;
+    }
+    return status;
 }

@@ -91,7 +91,10 @@ static void put_row(void *data, const row *texts, pen *pen) {
     const text_span *name = texts->names;
     weir_kind kind = result->info.kind;
     bool unreached = row->real == INFINITY && kind != WEIR_SCORES;
+    bool parents = result->info.parents && !result->info.pairs;
     put_id(encoder, pen, *name, row->id);
+    if (result->info.pairs)
+        put_id(encoder, pen, *++name, row->parent);
     if (kind == WEIR_SCORES || kind == WEIR_DISTANCES)
         put_value(pen, &row->real, sizeof row->real);
     else if (kind == WEIR_GROUPS)
@@ -100,9 +103,9 @@ static void put_row(void *data, const row *texts, pen *pen) {
         put_null(pen);
     else
         put_value(pen, &row->integer, sizeof row->integer);
-    if (result->info.parents && unreached)
+    if (parents && unreached)
         put_null(pen);
-    else if (result->info.parents)
+    else if (parents)
         put_id(encoder, pen, *++name, row->parent);
     if (result->labels.count > 0 && field_length(texts->label) == 0)
         put_null(pen);
@@ -127,13 +130,15 @@ static void add_column(encoder *encoder, const char *name, const char *type) {
 static weir_status encode_result(encoder *encoder, weir_error *error) {
     weir_result *result = encoder->result;
     weir_kind kind = result->info.kind;
-    add_column(encoder, "id", encoder->ids.name);
+    add_column(encoder, result->info.pairs ? "source" : "id", encoder->ids.name);
+    if (result->info.pairs)
+        add_column(encoder, "target", encoder->ids.name);
     add_column(encoder, result->info.column,
                kind == WEIR_GROUPS                             ? encoder->ids.name
                : kind == WEIR_SCORES || kind == WEIR_DISTANCES ? "g"
                                                                : "l");
-    if (result->info.parents)
-        add_column(encoder, "parent", encoder->ids.name);
+    if (result->info.parents && !result->info.pairs)
+        add_column(encoder, result->info.nearest ? "source" : "parent", encoder->ids.name);
     if (result->labels.count > 0)
         add_column(encoder, "label", "u");
     result_rows listed = {result, .writer = encoder};

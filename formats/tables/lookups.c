@@ -89,16 +89,17 @@ static bool are_consecutive(const store_header *header) {
     return !header->named && header->id_bytes == 0;
 }
 
-weir_status asker_start_line(asker *asker, uint64_t line, weir_error *error) {
+weir_status asker_start_line(asker *asker, uint64_t line, unsigned end, weir_error *error) {
     worker *own = (worker *)asker;
     const entry_array *matches = asker->lookups->matches;
-    asker->order = own->lines_before + line;
+    bool pairs = asker->lookups->job.pairs;
+    asker->order = ((own->lines_before + line) << pairs) + end;
     own->questions = 0;
     own->last.start = NULL;
     if (asker->collecting && asker->order >= UINT32_MAX)
         return weir_fail(error, WEIR_BAD_INPUT,
                          "a list may have at most %u lines, unless the graph's ids fit in memory",
-                         UINT32_MAX - 1);
+                         (UINT32_MAX >> pairs) - 1);
     if (!own->matches || asker->order - own->first_match < LINES_AT_ONCE)
         return WEIR_OK;
     own->first_match = asker->order / LINES_AT_ONCE * LINES_AT_ONCE;
@@ -312,7 +313,8 @@ static weir_status keep_first(void *data, const shuffle_delivery *delivery, weir
 
 static weir_status find_matches(lookups *lookups, weir_error *error) {
     weir_context *context = lookups->arena.context;
-    array_shape shape = {(uint32_t)MIN(lookups->lines, UINT32_MAX), 64, false};
+    array_shape shape = {(uint32_t)MIN(lookups->lines << lookups->job.pairs, UINT32_MAX), 64,
+                         false};
     shape.paged = array_bytes(shape) > budget_spare(context, lookups->table.room_bytes) / 2;
     TRY(array_create(context, NULL, shape, &lookups->matches, error));
     shuffle_options options = {sizeof(match),

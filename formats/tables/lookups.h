@@ -28,6 +28,7 @@ typedef struct lookups_job {
     size_t buffer_bytes, setting_bytes;
     weir_status (*visit)(void *data, asker *asker, text_chunk chunk, weir_error *error);
     void *data;
+    bool pairs; /* a line has two ids to find, and counts as two */
 } lookups_job;
 
 /* The caller frees it even after a failure. */
@@ -37,8 +38,9 @@ void lookups_free(lookups *lookups);
 /* For use between visits, where it seeks in the store. */
 asker *lookups_asker(lookups *lookups);
 
-/* Each line must begin with this, and then ask the same texts in any visit, until one is found. */
-weir_status asker_start_line(asker *asker, uint64_t line, weir_error *error);
+/* Each line, or each `end` of a pair, must begin with this, and then ask the same texts in any
+ * visit, until one is found. */
+weir_status asker_start_line(asker *asker, uint64_t line, unsigned end, weir_error *error);
 
 /* The position, or WEIR_NONE. A failure waits for asker_check. */
 uint32_t asker_find(asker *asker, text_span text);

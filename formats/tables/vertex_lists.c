@@ -1,4 +1,4 @@
-/* Reads lists that attach a value or a label to a graph's vertices.
+/* Reads lists of a graph's vertices, which may attach a value or a label to each.
  *
  * Below a header the rows are those of a table. Otherwise the graph itself settles where an id
  * ends, since a name may hold spaces and commas: at a tab, else at the end of the line, else at any
@@ -157,7 +157,7 @@ static weir_status take_entries(void *data, asker *asker, text_chunk chunk, weir
         text_chunk at = chunk;
         list_entry entry = {0};
         text_next_line(&chunk, &entry.line);
-        TRY(asker_start_line(asker, at.line, error));
+        TRY(asker_start_line(asker, at.line, 0, error));
         if (reader->part->by_columns)
             TRY(read_columns(reader, at, &chunk, &entry, error));
         else
@@ -231,7 +231,7 @@ static weir_status read_parts(list_reader *reader, weir_paths files, weir_error 
 static weir_status read_list(list_reader reader, weir_paths files, uint64_t *lines,
                              weir_error *error) {
     lookups_job job = {reader.graph,      lines != NULL, 2 * (size_t)ID_BUFFER,
-                       sizeof(list_part), take_entries,  &reader};
+                       sizeof(list_part), take_entries,  .data = &reader};
     weir_status status = lookups_create(&job, &reader.lookups, error);
     if (status == WEIR_OK)
         status = read_parts(&reader, files, error);
@@ -247,6 +247,8 @@ typedef struct input_list {
     arena arena;
     weir_graph *graph;
     dealers inputs; /* one, with one bin */
+    table_kind kind;
+    const char *form; /* of a line, for messages */
 } input_list;
 
 static weir_status take_input(list_reader *reader, const list_entry *entry, weir_error *error) {
@@ -255,14 +257,20 @@ static weir_status take_input(list_reader *reader, const list_entry *entry, weir
     const weir_graph_info *info = weir_graph_describe(list->graph);
     if (entry->position == WEIR_NONE)
         return weir_fail(error, WEIR_NOT_FOUND,
-                         "%s:%" PRIu64 ": %s is not a vertex of %s (write `id` or `id<TAB>value`)",
-                         text->name, entry->line.number, field_quote(entry->id).text, info->name);
+                         "%s:%" PRIu64 ": %s is not a vertex of %s (write %s)", text->name,
+                         entry->line.number, field_quote(entry->id).text, info->name, list->form);
     weir_input input = {entry->position, 1};
     if (!info->named)
         (void)scan_id(entry->id.start, &input.id);
     bool valued =
         entry->value.start && (field_length(entry->value) > 0 || !strchr(" \t", entry->separator));
-    const char *fault = valued
+    if (valued && list->kind == TABLE_VERTICES && entry->separator != '\t' &&
+        !reader->part->dialect.header_length && field_length(entry->value) > 0)
+        return text_fail(text, entry->line.number, error,
+                         "%s has more than an id (write one id to a line, or put a header above "
+                         "the columns that calls one `id`)",
+                         field_quote(entry->line.span).text);
+    const char *fault = valued && list->kind == TABLE_INPUTS
                             ? number_parse_weight(entry->value, entry->separator == ';' ? "," : "",
                                                   text->locale, true, &input.value)
                             : NULL;
@@ -283,16 +291,15 @@ static weir_status copy_inputs(void *inputs, const uint8_t *records, uint64_t of
     return WEIR_OK;
 }
 
-static weir_status read_inputs(input_list *list, const char *path, void **inputs,
+static weir_status read_inputs(input_list *list, weir_paths files, void **inputs,
                                weir_error *error) {
     weir_graph *graph = list->graph;
     TRY(dealers_open(&list->inputs, &list->arena, 2 * DEALER_GOOD_BYTES, error));
-    TRY(read_list((list_reader){graph, .kind = TABLE_INPUTS, take_input, list},
-                  (weir_paths){&path, 1}, NULL, error));
+    TRY(read_list((list_reader){graph, .kind = list->kind, take_input, list}, files, NULL, error));
     uint64_t bytes = dealers_bytes(&list->inputs, 0);
     if (bytes == 0)
-        return weir_fail(error, WEIR_BAD_INPUT,
-                         "%s: the file lists no ids (write lines of `id` or `id<TAB>value`)", path);
+        return weir_fail(error, WEIR_BAD_INPUT, "%s: the file lists no ids (write lines of %s)",
+                         files.count > 0 ? *files.paths : "weir", list->form);
     /* A run sorts a copy of them, with as much to spare. */
     uint64_t for_run = 2 * bytes + run_allowance(graph->info.vertices, graph->info.arcs,
                                                  graph->info.largest_shard_bytes);
@@ -303,15 +310,18 @@ static weir_status read_inputs(input_list *list, const char *path, void **inputs
     return dealers_drain(&list->inputs, 0, false, true, copy_inputs, *inputs, error);
 }
 
-weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **inputs,
-                             size_t *count, weir_error *error) {
+static weir_status give_inputs(weir_graph *graph, weir_paths files, table_kind kind,
+                               weir_input **inputs, size_t *count, weir_error *error) {
     *inputs = NULL;
     *count = 0;
     TRY(context_enter(graph->context, error));
-    input_list list = {
-        {.context = graph->context}, graph, {{.context = graph->context}, .bins = 1}};
+    input_list list = {{.context = graph->context},
+                       graph,
+                       {{.context = graph->context}, .bins = 1},
+                       kind,
+                       kind == TABLE_INPUTS ? "`id` or `id<TAB>value`" : "`id` alone"};
     void *memory = NULL;
-    weir_status status = read_inputs(&list, path, &memory, error);
+    weir_status status = read_inputs(&list, files, &memory, error);
     if (status == WEIR_OK) {
         *inputs = memory;
         *count = dealers_bytes(&list.inputs, 0) / sizeof **inputs;
@@ -321,6 +331,16 @@ weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **i
     file_close(&list.inputs.shuffle.file);
     arena_release(&list.arena);
     return context_leave(graph->context, status);
+}
+
+weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **inputs,
+                             size_t *count, weir_error *error) {
+    return give_inputs(graph, (weir_paths){&path, 1}, TABLE_INPUTS, inputs, count, error);
+}
+
+weir_status weir_read_vertices(weir_graph *graph, weir_paths files, weir_input **inputs,
+                               size_t *count, weir_error *error) {
+    return give_inputs(graph, files, TABLE_VERTICES, inputs, count, error);
 }
 
 /* ---- Labels ---- */

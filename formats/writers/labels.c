@@ -11,6 +11,8 @@
 weir_status labels_open(weir_result *result, weir_error *error) {
     if (result->labels.count > 0)
         return WEIR_OK;
+    if (result->info.pairs)
+        return weir_fail(error, WEIR_BAD_ARGUMENT, "a result for pairs has no column for labels");
     result->labels = (dealers){{.context = result->arena.context}, .bins = 1};
     return dealers_open(&result->labels, &result->arena,
                         budget_spare(result->arena.context, 0) / 32, error);

@@ -24,6 +24,10 @@ static void write_row(void *data, const row *texts, pen *pen) {
     bool unreached = row->real == INFINITY && kind != WEIR_SCORES;
     pen_id(pen, *name, row->id);
     pen_byte(pen, style->separator);
+    if (result->info.pairs) {
+        pen_id(pen, *++name, row->parent);
+        pen_byte(pen, style->separator);
+    }
     if (unreached)
         pen_words(pen, kind == WEIR_HOPS ? style->no_hops : style->no_distance);
     else if (kind == WEIR_SCORES || kind == WEIR_DISTANCES)
@@ -32,7 +36,7 @@ static void write_row(void *data, const row *texts, pen *pen) {
         pen_id(pen, *++name, row->integer);
     else
         pen_integer(pen, row->integer);
-    if (result->info.parents) {
+    if (result->info.parents && !result->info.pairs) {
         pen_byte(pen, style->separator);
         if (unreached)
             pen_byte(pen, '-');
@@ -47,9 +51,10 @@ static void write_row(void *data, const row *texts, pen *pen) {
 }
 
 static weir_status write_header(const weir_result *result, pen *pen) {
-    pen_words(pen, "id,");
+    pen_words(pen, result->info.pairs ? "source,target," : "id,");
     pen_words(pen, result->info.column);
-    pen_words(pen, result->info.parents ? ",parent" : "");
+    if (result->info.parents && !result->info.pairs)
+        pen_words(pen, result->info.nearest ? ",source" : ",parent");
     pen_words(pen, result->labels.count > 0 ? ",label\n" : "\n");
     return pen_flush(pen);
 }

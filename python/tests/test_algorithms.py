@@ -34,6 +34,11 @@ ROADS = [("a", "b", 1.5), ("b", "c", 2), ("a", "c", 9), ("d", "a", 1)]
             {"source": 3, "target": 9, "min_weight": 2},
             "--source 3 --target 9 --min-weight 2",
         ),
+        ("bfs", {"source": [3, 5], "within": 0}, "--source 3 --source 5 --within 0"),
+        ("sssp", {"sources": "seeds.txt", "nearest": True}, "--sources seeds.txt --nearest"),
+        ("sssp", {"sources": {3, 5}, "within": 4, "top": 3}, "--sources seeds.txt --top 3"),
+        ("sssp", {"pairs": [(3, 1), (5, 2)]}, "--pairs seeds.txt"),
+        ("bfs", {"pairs": "seeds.txt", "direction": "in"}, "--pairs seeds.txt --direction in"),
         ("degree", {"direction": "in", "weighted": True}, "--direction in --weighted"),
         ("harmonic", {"registers": 24, "seed": 3}, "--registers 24 --seed 3"),
         ("betweenness", {"samples": 5, "seed": 3}, "--samples 5 --seed 3"),
@@ -63,6 +68,33 @@ def test_every_option_of_the_command_is_a_keyword(name: str) -> None:
     }
     assert flags ^ keywords == {"graph", "help", "stats", "energy"}
     assert "--" not in getattr(weir.Graph, name).__doc__
+
+
+def test_searches_have_columns_for_sources_and_pairs() -> None:
+    with weir.load(ROADS) as graph:
+        nearest = graph.sssp(sources=["b", "a"], nearest=True)
+        assert nearest.to_arrow().to_pydict() == {
+            "id": ["a", "b", "c", "d"],
+            "distance": [0, 0, 2, math.inf],
+            "source": ["a", "b", "b", None],
+        }
+        near = graph.sssp(source="d", within=2.5)
+        assert list(near.to_dict().items()) == [("a", 1), ("b", 2.5), ("d", 0)]
+        assert list(near.top(9).to_dict()) == ["d", "a", "b"]
+        assert graph.bfs(sources=near, within=0).to_dict() == {"a": 0, "b": 0, "d": 0}
+        hops = graph.bfs(pairs=zip("dcd", "cdc", strict=True))
+        columns = {"source": ["d", "c", "d"], "target": ["c", "d", "c"], "hops": [2, None, 2]}
+        assert hops.to_arrow().to_pydict() == columns and "The pairs, 3 rows" in repr(hops)
+        assert graph.sssp(pairs=hops).to_dict() == {("d", "c"): 4.5, ("c", "d"): math.inf}
+        assert len(graph.bfs(pairs=[])) == 0
+        with pytest.raises(TypeError, match="zip"):
+            graph.bfs(pairs=("ab", "cd"))
+        with pytest.raises(ValueError, match="'ab' is not one"):
+            graph.bfs(pairs=["ab"])
+        with pytest.raises(KeyError, match="the target 'z'"):
+            graph.bfs(pairs=[("a", "z")])
+        with pytest.raises(ValueError, match="pairs= and top="):
+            graph.bfs(pairs=[], top=1)
 
 
 def test_a_result_is_taken_in_every_form() -> None:

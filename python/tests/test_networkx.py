@@ -48,6 +48,10 @@ def test_answers_and_exceptions_are_networkxs(seed: int) -> None:
         ("is_connected",),
         ("single_source_shortest_path_length", first, 1.5),
         ("single_source_dijkstra_path_length", first, 3),
+        ("multi_source_dijkstra_path_length", {first, second}),
+        ("multi_source_dijkstra_path_length", [first, second], 2),
+        ("multi_source_dijkstra_path_length", [first, second], -1),
+        ("multi_source_dijkstra_path_length", [first, "absent"]),
         ("shortest_path_length", None, first, "weight"),
     ]
     for end in (first, second, "absent"):

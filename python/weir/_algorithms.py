@@ -5,13 +5,10 @@ and the searches' are the fields of their structs, and only those that the comma
 differently are listed.
 """
 
-import itertools
-import numbers
-import os
-import uuid
+from collections.abc import Iterable
 from typing import Any
 
-from . import _messages, _options
+from . import _messages, _options, _vertices
 from ._context import Handle
 from ._keywords import ROWS, Finishing, Running, annotation_of, parameters_of
 from ._library import Memory, ffi, lib, text
@@ -19,55 +16,36 @@ from ._options import Keywords
 from ._sources import Purpose
 
 _KEYWORDS = {"single_precision": "precision", "teleports": "personalize", "along": "direction"}
-_IMPLIED = {"teleport_count", "has_target"}
-_CONFLICTS = [("iterations", "tolerance"), ("iterations", "max_iterations"), ("target", "top")]
+_IMPLIED = {"teleport_count", "has_target", "source_count"}
+LISTS = ("personalize", "sources", "pairs")  # of vertices, each of which may be a file
+_STARTS = ("source", "sources", "pairs")
+_CONFLICTS = {
+    "iterations": ("tolerance", "max_iterations"),
+    "source": ("sources",),
+    "target": ("top", "within", "nearest"),
+    "nearest": ("parents",),
+    "pairs": ("source", "sources", "within", "nearest", "parents", "target", "top", "labels"),
+}
 
 
-def _spelling(vertex: Any) -> str | bytes:
-    """As a file would write an id."""
-    if isinstance(vertex, bytes):
-        return str(uuid.UUID(bytes=vertex)) if len(vertex) == 16 else vertex
-    if isinstance(vertex, float) and vertex.is_integer():  # as a row of a frame makes it
-        vertex = int(vertex)
-    return str(vertex).encode(errors="surrogateescape")
-
-
-def _find(graph: Handle, role: str, vertex: object) -> int:
-    found, memory = ffi.new("uint64_t *"), Memory()
-    try:
-        name = memory.string(_spelling(vertex))
-        graph.context.call(lib.weir_graph_parse_id, graph.pointer, name, found)
-    except KeyError:
-        raise KeyError(f"the {role} {vertex!r} is not in the graph") from None
-    return int(found[0])
-
-
-def _read_seeds(graph: Handle, path: str, memory: Memory) -> Any:
-    context, count = graph.context, ffi.new("size_t *")
-    owner = context.pointer
-    read = Handle("weir_input", lambda inputs: lib.weir_free(owner, inputs), graph)
-    context.work(lib.weir_read_inputs, graph.pointer, memory.string(path), read.place, count)
-    seeds = memory.new("weir_input[]", count[0])
-    ffi.memmove(seeds, read.pointer, ffi.sizeof(seeds))
-    return seeds
-
-
-def _seeds(graph: Handle, given: Any, memory: Memory) -> Any:
-    """An array of weir_input."""
-    if isinstance(given, str | os.PathLike):
-        return _read_seeds(graph, _options.path("personalize", given), memory)
-    pairs = given.items() if hasattr(given, "items") else zip(given, itertools.repeat(1))
-    numbered = not lib.weir_graph_describe(graph.pointer).named
-
-    def number(vertex: Any) -> int:
-        if numbered and isinstance(vertex, numbers.Integral) and 0 <= int(vertex) < 2**64:
-            return int(vertex)  # which the algorithm looks up, with all the others
-        return _find(graph, "seed", vertex)
-
-    seeds = [(number(vertex), float(weight)) for vertex, weight in pairs]
-    if not seeds:
-        raise ValueError("personalize= has no vertex")
-    return memory.new("weir_input[]", seeds)
+def _aim(search: Any, graph: Handle, given: Keywords, memory: Memory) -> Handle | None:
+    """Gives a search its ends. The pairs that it returns must outlast the run."""
+    source, sources = given.get("source"), None
+    if isinstance(source, Iterable) and not isinstance(source, str | bytes):
+        sources = _vertices.listed(graph, "source", "source", source, memory)
+    elif source is not None:
+        search.source = _vertices.find(graph, "source", source)
+    elif "sources" in given:
+        sources = _vertices.listed(graph, "sources", "source", given["sources"], memory)
+    if sources is not None:
+        search.sources, search.source_count = sources, len(sources)
+    if "target" in given:
+        search.target, search.has_target = _vertices.find(graph, "target", given["target"]), True
+    if "pairs" not in given:
+        return None
+    pairs = _vertices.pairs(graph, given["pairs"], memory)
+    search.pairs = pairs.pointer
+    return pairs
 
 
 def _refuse_lost_repeats(graph: Handle, title: str) -> None:
@@ -118,16 +96,20 @@ class Algorithm:
 
     def prepare(self, given: Keywords, memory: Memory) -> Any:
         """A weir_arguments, with all that can be checked before there is a graph."""
-        if self.row.takes_search and "source" not in given:
-            raise TypeError(f"{self.name}() needs source=, the vertex to start from")
-        for pair in _CONFLICTS:
-            _options.refuse_together(given, *pair)
+        if self.row.takes_search and not _options.among(given, _STARTS):
+            raise TypeError(
+                f"{self.name}() needs source=, the vertex to start from, or sources= or pairs="
+            )
+        asked = {name: value for name, value in given.items() if value is not False}
+        for name, others in _CONFLICTS.items():
+            for other in others:
+                _options.refuse_together(asked, name, other)
         if "top" in given:
             _options.number("top", given["top"])
         structs = {place: memory.new(pointer) for place, pointer in self._structs.items()}
         for name, value in _options.among(given, self._fields).items():
             place, field = self._fields[name]
-            if name not in ("source", "target", "personalize"):
+            if name not in ("source", "target", *LISTS):
                 _options.put(structs[place], field, name, value, memory)
         if self._own:
             structs["options"] = memory.new("char[]", self.row.options_size)
@@ -139,15 +121,12 @@ class Algorithm:
         if given.get("weighted"):
             _refuse_lost_repeats(graph, self.title)
         if "personalize" in given:
-            seeds = _seeds(graph, given["personalize"], memory)
+            seeds = _vertices.seeds(graph, given["personalize"], memory)
             arguments.pagerank.teleports, arguments.pagerank.teleport_count = seeds, len(seeds)
-        if "source" in given:
-            arguments.search.source = _find(graph, "source", given["source"])
-        if "target" in given:
-            arguments.search.target = _find(graph, "target", given["target"])
-            arguments.search.has_target = True
+        pairs = _aim(arguments.search, graph, given, memory) if self.row.takes_search else None
         result = Handle("weir_result", lib.weir_result_free, graph)
         graph.context.work(self.row.run, graph.pointer, arguments, result.place)
+        del pairs
         return result
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from . import _algorithms, _messages, _options, _sources
-from ._algorithms import Algorithm
+from ._algorithms import LISTS, Algorithm
 from ._context import Context, Handle
 from ._keywords import Everything, ExportFormat, Loading, Path, Reading, Running, Settings
 from ._library import Memory, ffi, lib, text
@@ -158,6 +158,9 @@ def load(source: object, /, **options: Unpack[Loading]) -> Graph:
     return Graph(graph, "checkpoint" in given)
 
 
+_HEADINGS = {"target": "The path", "within": "Within the limit", "pairs": "The pairs"}
+
+
 def _run(
     algorithm: Algorithm,
     given: Keywords,
@@ -172,7 +175,9 @@ def _run(
     for path in labels:
         os.stat(path)
     labels = _options.anchored("labels", labels)
-    lists = labels + _options.anchored("personalize", [given.get("personalize")])
+    lists = labels + _options.anchored("a list", map(given.get, LISTS))
+    if checkpoints and "pairs" in given:
+        raise ValueError("pairs= and checkpoint= cannot be used together")
     if "output_format" in given and "output" not in given:
         raise ValueError("output_format= needs output=FILE")
     with contextlib.ExitStack() as stack:
@@ -193,7 +198,8 @@ def _run(
             )
         start = time.perf_counter()
         handle = algorithm.run(graph, arguments, given, memory)
-        result = Result(handle, graph, algorithm, "The path" if "target" in given else "")
+        heading = next((_HEADINGS[name] for name in _HEADINGS if name in given), "")
+        result = Result(handle, graph, algorithm, heading)
         result._residual, result._lists = arguments.residual[0], lists
         if page:
             result._report(page, given, labels, time.perf_counter() - start)

@@ -77,6 +77,10 @@ class Running(Finishing, total=False):
     precision: Literal["f64", "f32"] | None
     personalize: Path | Mapping[Any, float] | Iterable[Any] | None
     source: Any
+    sources: Any
+    pairs: Any
+    within: float | None
+    nearest: bool | None
     target: Any
     parents: bool | None
     direction: Literal["out", "in", "both"] | None

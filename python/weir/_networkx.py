@@ -10,6 +10,7 @@ import bisect
 import functools
 import math
 import numbers
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -332,14 +333,20 @@ def _end(G: Converted, role: str, node: Node) -> int:
 
 
 def _lengths(
-    G: Converted, source: int, weight: Any = None, cutoff: Any = None, direction: Direction = "out"
+    G: Converted,
+    source: int | list[int],
+    weight: Any = None,
+    cutoff: Any = None,
+    direction: Direction = "out",
 ) -> dict[Node, Any]:
     """Nearest first."""
-    result, typed = G.search(weight, source=source, direction=direction)
+    sources = source if isinstance(source, list) else [source]
     limit = math.inf if cutoff is None else cutoff
+    within = float(max(limit, 0)) if limit < sys.float_info.max else None
+    result, typed = G.search(weight, sources=sources, within=within, direction=direction)
     reached = result.top(len(result)).to_dict().items()
     others = {G.nodes[vertex]: typed(far) for vertex, far in reached if far <= limit}
-    return {G.nodes[source]: 0, **others}
+    return {**{G.nodes[vertex]: 0 for vertex in sources}, **others}
 
 
 def _whole(cutoff: Any) -> Any:
@@ -347,15 +354,17 @@ def _whole(cutoff: Any) -> Any:
     return cutoff if cutoff is None or math.isinf(cutoff) else math.ceil(cutoff)
 
 
-def _route(G: Converted, source: Node, target: Node, weight: Any) -> tuple[list[Node], Any]:
-    """A shortest path, and its length."""
+def _between(G: Converted, source: Node, target: Node, weight: Any, path: bool) -> Any:
+    """A shortest path, or only its length."""
     start, no_path = _end(G, "Source", source), nx.NetworkXNoPath(f"No path to {target}.")
-    result, typed = G.search(weight, source=start, target=G.id(target, no_path))
-    steps = result.to_dict()
-    length = list(steps.values())[-1]
+    end = G.id(target, no_path)
+    ends = {"source": start, "target": end} if path else {"pairs": [(start, end)]}
+    result, typed = G.search(weight, **ends)
+    rows = result.to_dict()
+    length = list(rows.values())[-1]
     if length is None or math.isinf(length):
         raise no_path
-    return [G.nodes[vertex] for vertex in steps], typed(length)
+    return [G.nodes[vertex] for vertex in rows] if path else typed(length)
 
 
 def single_source_shortest_path_length(
@@ -374,6 +383,16 @@ def single_source_dijkstra_path_length(
     G: Converted, source: Node, cutoff: Any = None, weight: Any = "weight"
 ) -> dict[Node, Any]:
     return _lengths(G, _end(G, "Source", source), weight, cutoff)
+
+
+def multi_source_dijkstra_path_length(
+    G: Converted, sources: Any, cutoff: Any = None, weight: Any = "weight"
+) -> dict[Node, Any]:
+    if not sources:
+        raise ValueError("sources must not be empty")
+    if iter(sources) is sources:
+        raise NotImplementedError("NetworkX uses up an iterator of sources before it searches")
+    return _lengths(G, [_end(G, "Node", source) for source in sources], weight, cutoff)
 
 
 def single_source_bellman_ford_path_length(
@@ -396,11 +415,11 @@ def all_pairs_shortest_path_length(
 
 
 def dijkstra_path_length(G: Converted, source: Node, target: Node, weight: Any = "weight") -> Any:
-    return _route(G, source, target, weight)[1]
+    return _between(G, source, target, weight, path=False)
 
 
 def dijkstra_path(G: Converted, source: Node, target: Node, weight: Any = "weight") -> list[Node]:
-    return _route(G, source, target, weight)[0]
+    return _between(G, source, target, weight, path=True)
 
 
 bellman_ford_path_length = dijkstra_path_length
@@ -427,7 +446,7 @@ def shortest_path_length(
         return _lengths(G, _end(G, "Target", target), weight, None, "in")
     if weight is None:
         _end(G, "Target", target)
-    return _route(G, source, target, weight)[1]
+    return _between(G, source, target, weight, path=False)
 
 
 def shortest_path(
@@ -442,14 +461,14 @@ def shortest_path(
         raise NotImplementedError("weir gives a path only between two given nodes")
     if weight is None or method == "dijkstra":
         _end(G, "Target", target)
-    return _route(G, source, target, weight)[0]
+    return _between(G, source, target, weight, path=True)
 
 
 def has_path(G: Converted, source: Node, target: Node) -> bool:
     if source is None or target is None:
         raise NotImplementedError("weir needs both ends")
     try:
-        shortest_path(G, source, target)
+        shortest_path_length(G, source, target)
     except nx.NetworkXNoPath:
         return False
     return True

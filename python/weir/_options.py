@@ -17,7 +17,7 @@ Keywords = dict[str, Any]
 _SIZES = {"memory", "device_memory", "shard_size"}
 # To the library, 0 asks for a default. These may not be 0, and those have another way to say it.
 _POSITIVE = _SIZES | {"threads", "tolerance", "max_iterations", "checkpoint_every", "top"}
-_LITERALLY_ZERO = {"damping", "iterations"}
+_LITERALLY_ZERO = {"damping", "iterations", "within"}
 
 
 def check_known(call: str, given: Mapping[str, object], known: Collection[str]) -> Keywords:

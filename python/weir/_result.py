@@ -74,7 +74,7 @@ class Result:
 
         table = self.to_arrow()
         frame = table.to_pandas()
-        for name in {"hops", "parent"}.intersection(table.column_names):
+        for name in {"hops", "source" if self._info.nearest else "parent"} & {*table.column_names}:
             kind = table[name].type
             if pa.types.is_integer(kind):
                 nullable = str(kind).capitalize().replace("Uint", "UInt")
@@ -91,9 +91,12 @@ class Result:
         return array if array.flags.writeable else array.copy()
 
     def to_dict(self) -> dict[Any, Any]:
-        """Each id's value, in the order of the rows."""
+        """Each id's value, or each pair's, in the order of the rows."""
         table = self.to_arrow()
-        return dict(zip(table["id"].to_pylist(), table[self.column].to_pylist(), strict=True))
+        keys = table.column(0).to_pylist()
+        if self._info.pairs:
+            keys = zip(keys, table["target"].to_pylist(), strict=True)
+        return dict(zip(keys, table[self.column].to_pylist(), strict=True))
 
     def top(self, n: int = _ROWS_SHOWN) -> Result:
         """The best `n` rows, best first: the highest values, the nearest vertices, or the largest

@@ -21,7 +21,7 @@ FIXED(weir_neighbour, 16, weight, 8);
 FIXED(weir_row, 32, parent, 24);
 PLACE(weir_result_info, column, 24);
 FIXED(weir_pagerank_options, 120, teleport_count, 48);
-FIXED(weir_search_options, 88, along, 24);
+FIXED(weir_search_options, 88, pairs, 56);
 FIXED(weir_memory_needs, 24, cached, 16);
 FIXED(weir_vertex, 160, sums, 64);
 PLACE(weir_batch, inputs, 216);

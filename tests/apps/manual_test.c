@@ -61,7 +61,7 @@ static const struct {
     {"sim bfs ''", "files"},
     {"degree g --direction ''", "words out in both"},
     {"sim --direction in degree g --w", "words --weighted"},
-    {"sim bfs g --p", "words --parents"},
+    {"sim bfs g --p", "words --pairs --parents"},
     {"sim bfs g --gpu h", "files h100"},
     {"study s", "words spmv stream states"},
     {"study spmv --only c", "words csr csr-warp"},
