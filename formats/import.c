@@ -3,7 +3,6 @@
 #include "import.h"
 
 #include "arrow_reader.h"
-#include "builder.h"
 #include "context.h"
 #include "evidence.h"
 #include "fail.h"
@@ -326,18 +325,22 @@ weir_status import_read(weir_context *context, weir_paths inputs,
     return status;
 }
 
+void import_hand_over(const import_findings *findings, weir_builder *builder) {
+    builder->options.direction = findings->direction;
+    builder->options.duplicates = findings->heritage.duplicates;
+    builder->writer.header.repeats = findings->heritage.repeats;
+    builder->writer.header.loops_dropped = findings->heritage.loops_dropped;
+    memcpy(builder->writer.header.weight_doubt, findings->weight_doubt,
+           strlen(findings->weight_doubt));
+    memcpy(builder->writer.header.id_type, findings->id_type, ID_TYPE_BYTES);
+}
+
 static weir_status build(weir_builder *builder, weir_context *context, weir_paths inputs,
                          const weir_import_options *options, weir_graph **graph,
                          weir_error *error) {
     import_findings findings;
     TRY(import_read(context, inputs, options, &builder->spool, &builder->watch, &findings, error));
-    builder->options.direction = findings.direction;
-    builder->options.duplicates = findings.heritage.duplicates;
-    builder->writer.header.repeats = findings.heritage.repeats;
-    builder->writer.header.loops_dropped = findings.heritage.loops_dropped;
-    memcpy(builder->writer.header.weight_doubt, findings.weight_doubt,
-           strlen(findings.weight_doubt));
-    memcpy(builder->writer.header.id_type, findings.id_type, ID_TYPE_BYTES);
+    import_hand_over(&findings, builder);
     if (options->stream_count > 0)
         builder->name = options->streams->name ? options->streams->name : UNNAMED_STREAM;
     if (inputs.count > 0)

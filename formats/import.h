@@ -2,6 +2,7 @@
 #ifndef WEIR_IMPORT_H
 #define WEIR_IMPORT_H
 
+#include "builder.h"
 #include "old_store.h"
 
 typedef struct import_findings {
@@ -17,5 +18,8 @@ typedef struct import_findings {
 weir_status import_read(weir_context *context, weir_paths inputs,
                         const weir_import_options *options, spool *spool, disk_watch *watch,
                         import_findings *findings, weir_error *error);
+
+/* Gives a builder what its store is to say of itself. */
+void import_hand_over(const import_findings *findings, weir_builder *builder);
 
 #endif

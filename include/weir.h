@@ -787,6 +787,29 @@ typedef struct weir_algorithm {
 /* They count from 0, and NULL follows the last. The library owns them. */
 const weir_algorithm *weir_algorithm_at(size_t number);
 
+/* ---- Subgraphs ---- */
+
+/* A vertex is kept if any of the first four chooses it. */
+typedef struct weir_subgraph_options {
+    weir_paths lists;    /* text files, as for weir_read_vertices, but of any length */
+    const uint64_t *ids; /* in any order, though rising ones are found soonest */
+    size_t id_count;
+    weir_result *rows; /* of this graph, such as a top list: the vertex of each row */
+    /* An algorithm that gives WEIR_GROUPS, as weir_wcc and weir_scc do: the members of its largest
+     * group, or of the first by name among equals. */
+    weir_status (*largest)(weir_graph *graph, weir_result **groups, weir_error *error);
+    weir_order order; /* these two as in weir_build_options */
+    uint64_t shard_size;
+    uint64_t reserved[8];
+} weir_subgraph_options;
+
+/* Builds the store of the kept vertices and all the edges among them, with the same ids, direction,
+ * weights and rule for repeats. `path` and `subgraph` are as for a builder, but `path` may not be
+ * the graph's own store. An id that is not in the graph is WEIR_NOT_FOUND. It costs a few passes
+ * over the vertices, one over the out-lists of those kept, and an import of the subgraph. */
+weir_status weir_subgraph(weir_graph *graph, const weir_subgraph_options *options, const char *path,
+                          weir_graph **subgraph, weir_error *error);
+
 /* ---- Keeping outputs from harming inputs ----
  *
  * A context knows what it is reading and writing: open graphs, the files of a call that reads some,

@@ -136,7 +136,7 @@ weir_status ids_find(weir_graph *graph, const entry_array *ids, uint64_t id, uin
                 : weir_graph_ids(graph, *position, 1, &found, error));
         found += ids ? graph->header.least_id : 0;
         if (found == id)
-            return ids_read_indexes(graph, *position, 1, index, error);
+            return index ? ids_read_indexes(graph, *position, 1, index, error) : WEIR_OK;
         *(found < id ? &low : &high) = *position + (found < id);
     }
     return weir_fail(error, WEIR_NOT_FOUND, "%s: vertex %" PRIu64 " is not in the graph",

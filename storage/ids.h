@@ -12,7 +12,7 @@ weir_status ids_read_indexes(const weir_graph *graph, uint32_t first, uint32_t c
                              uint32_t *indexes, weir_error *error);
 
 /* Finds an id at or after `*position`, at little cost if it is near. Unless NULL, `ids` is what
- * ids_load gave, and is searched in place of the store. */
+ * ids_load gave, and is searched in place of the store. `index` may be NULL. */
 weir_status ids_find(weir_graph *graph, const entry_array *ids, uint64_t id, uint32_t *position,
                      uint32_t *index, weir_error *error);
 

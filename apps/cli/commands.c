@@ -19,6 +19,14 @@ static const command_row own_commands[] = {
      "  weir import roads.csv.gz --undirected --columns from,to,km -o roads.weir\n"
      "  weir import edges/ --vertices hosts/ -o web.weir\n",
      .run = command_import},
+    {"subgraph", OPERAND_GRAPH, GROUP_SUBGRAPH | GROUP_READ | GROUP_BUILD, OPTION_OUTPUT,
+     "GRAPH (--keep FILE | --largest wcc|scc) -o STORE", "keep some vertices and their edges",
+     "Builds the store of some vertices and of all the edges among them. FILE has an id on\n"
+     "each line, or is a result that weir wrote as text. --order and --shard-size arrange\n"
+     "the new store.\n",
+     "  weir subgraph links.weir --largest scc -o core.weir\n"
+     "  weir pagerank links.weir --top 100 | weir subgraph links.weir --keep - -o best.weir\n",
+     .run = command_subgraph},
     {"sim", OPERAND_RUN, GROUP_SIM | GROUP_PAGERANK | GROUP_SEARCH | GROUPS_ALGORITHM, OPTION_COUNT,
      "ALGORITHM GRAPH", "run an algorithm on a simulated GPU",
      "Runs an algorithm's own kernels on a simulated GPU, and shows where the cycles and\n"

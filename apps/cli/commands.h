@@ -61,6 +61,7 @@ command_row command_narrowed(const command_row *command, int count, char *const 
 
 weir_status command_import(struct job *job, weir_error *error);
 weir_status command_analyze(struct job *job, weir_error *error);
+weir_status command_subgraph(struct job *job, weir_error *error);
 weir_status command_sim(struct job *job, weir_error *error);
 weir_status command_study(struct job *job, weir_error *error);
 weir_status command_bench(struct job *job, weir_error *error);

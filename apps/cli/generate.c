@@ -13,6 +13,16 @@ static uint64_t integer_or(const option_value *option, uint64_t otherwise) {
     return option->given ? option->integer : otherwise;
 }
 
+/* An import refuses a first row that may count the rows below it, unless the columns are named. */
+static weir_status name_columns(struct job *job, const struct edge_batch *batch, bool weighted,
+                                uint64_t edges, weir_error *error) {
+    bool counts = *batch->sources == edges - 1 || *batch->targets == edges - 1 ||
+                  (weighted && *batch->weights == (double)(edges - 1));
+    return counts && edges > 2
+               ? job_print(job, error, "# source\ttarget%s\n", weighted ? "\tweight" : "")
+               : WEIR_OK;
+}
+
 /* They go to the job's builder if it has one, or else to its output. */
 static weir_status make_edges(struct job *job, weir_error *error) {
     const option_value *options = job->options;
@@ -30,6 +40,8 @@ static weir_status make_edges(struct job *job, weir_error *error) {
     for (uint64_t first = 0; first < edges; first += EDGE_BATCH) {
         size_t count =
             weir_generate(&generator, first, EDGE_BATCH, batch->sources, batch->targets, weights);
+        if (first == 0 && !job->builder)
+            TRY(name_columns(job, batch, weights != NULL, edges, error));
         if (job->builder)
             TRY(weir_builder_add_edges(job->builder, batch->sources, batch->targets, weights, count,
                                        error));

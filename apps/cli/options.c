@@ -108,6 +108,12 @@ const option_row option_table[OPTION_COUNT] = {
     [OPTION_SAVE_VERTICES] = {"save-vertices", GROUP_EXPORT, TAKES_OUTPUT, "FILE",
                               .help = "also list every id in order, as for import's --vertices"},
 
+    [OPTION_KEPT_VERTICES] = {"keep", GROUP_SUBGRAPH, TAKES_INPUT, "FILE",
+                              "the vertices of a list or a result; repeatable", .repeats = true},
+    [OPTION_LARGEST] = {"largest", GROUP_SUBGRAPH, TAKES_CHOICE,
+                        .help = "those of the largest weak or strong component",
+                        .choices = largest_choices},
+
     [OPTION_SCALE] = {"scale", GROUP_GENERATE, TAKES_INTEGER, "N", "use the ids below 2^N",
                       .most = WEIR_MAX_SCALE},
     [OPTION_DEGREE] = {"degree", GROUP_GENERATE, TAKES_INTEGER, "N",

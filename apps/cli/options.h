@@ -21,6 +21,7 @@ enum {
     GROUP_STUDY = 1 << 11,
     GROUP_BENCH = 1 << 12,
     GROUP_DEVICES = 1 << 13,
+    GROUP_SUBGRAPH = 1 << 19,
     GROUP_OWN = 1 << 20, /* from the library's table of algorithms, and not in option_table */
     GROUPS_IMPORT = GROUP_READ | GROUP_BUILD | GROUP_SAVE
 };
@@ -70,6 +71,8 @@ typedef enum option_id {
     OPTION_JSON,
     OPTION_EXPORT_FORMAT,
     OPTION_SAVE_VERTICES,
+    OPTION_KEPT_VERTICES,
+    OPTION_LARGEST,
     OPTION_SCALE,
     OPTION_DEGREE,
     OPTION_SEED,

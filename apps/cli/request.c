@@ -33,7 +33,7 @@ static const option_id conflicts[][2] = {{OPTION_DIRECTED, OPTION_UNDIRECTED},
                                          {OPTION_PAIRS, OPTION_TOP},
                                          {OPTION_PAIRS, OPTION_LABELS},
                                          {OPTION_PAIRS, OPTION_CHECKPOINT},
-
+                                         {OPTION_KEPT_VERTICES, OPTION_LARGEST},
                                          {OPTION_QUIET, OPTION_VERBOSE}};
 
 static weir_status refuse_option(const command_row *command, const char *word, int length,
@@ -145,6 +145,9 @@ static weir_status check_form(const struct request *request, weir_error *error) 
             return WRONG_USAGE(error, "--%s and --%s cannot be used together",
                                option_table[conflicts[i][0]].name,
                                option_table[conflicts[i][1]].name);
+    if ((command->groups & GROUP_SUBGRAPH) && !options[OPTION_KEPT_VERTICES].given &&
+        !options[OPTION_LARGEST].given)
+        return WRONG_USAGE(error, "subgraph needs --keep FILE or --largest wcc|scc");
     if (options[OPTION_CHECKPOINT_EVERY].given && !options[OPTION_CHECKPOINT].given)
         return WRONG_USAGE(error, "--checkpoint-every needs --checkpoint FOLDER");
     if ((command->groups & GROUP_RESULT) && options[OPTION_DEVICE_MEMORY].given &&
@@ -159,9 +162,12 @@ static weir_status check_form(const struct request *request, weir_error *error) 
 static const char *import_option(const struct request *request) {
     const option_value *options = request->options;
     bool reads_lists = options[OPTION_LABELS].given || options[OPTION_PERSONALIZE].given ||
-                       options[OPTION_SOURCES].given || options[OPTION_PAIRS].given;
+                       options[OPTION_SOURCES].given || options[OPTION_PAIRS].given ||
+                       options[OPTION_KEPT_VERTICES].given;
+    bool builds = request->command->groups & GROUP_SUBGRAPH;
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (options[id].given && (option_table[id].group & GROUPS_IMPORT) &&
+            !(builds && (id == OPTION_ORDER || id == OPTION_SHARD_SIZE)) &&
             !(id == OPTION_ENCODING && reads_lists))
             return option_table[id].name;
     return NULL;
@@ -270,6 +276,7 @@ static weir_status settle_operands(struct request *request, weir_error *error) {
             return WRONG_USAGE(error, "a store must be read from a file, not from standard input");
         return WEIR_OK;
     default:
+        request->writes_store = request->command->groups & GROUP_SUBGRAPH;
         return settle_graph(request, error);
     }
 }

@@ -1,4 +1,4 @@
-/* Into a store and out of it: import, verify and export. */
+/* Into a store and out of it: import, subgraph, verify and export. */
 #include "stores.h"
 
 #include "extensions.h"
@@ -32,6 +32,8 @@ weir_status import_operands(struct job *job, const char *path, weight_use use, w
     const weir_algorithm *algorithm = request->subject->algorithm;
     options.build.only_components = !path && algorithm && algorithm->only_components;
     options.build.for_run = !request->writes_store;
+    if (request->writes_store && !path) /* the order that was asked for is the subgraph's */
+        options.build.order = WEIR_ORDER_INPUT;
     /* A negative weight may be part of a sum that is not. */
     options.refuse_negative = options.needs_weights && !(algorithm && algorithm->signed_weights) &&
                               !options.build.has_min_weight &&
@@ -57,6 +59,31 @@ weir_status obtain_graph(struct job *job, weight_use use, weir_error *error) {
 
 weir_status command_import(struct job *job, weir_error *error) {
     return import_operands(job, job->options[OPTION_OUTPUT].text, WEIGHTS_KEPT, error);
+}
+
+weir_status command_subgraph(struct job *job, weir_error *error) {
+    const option_value *largest = &job->options[OPTION_LARGEST];
+    const char *path = job->options[OPTION_OUTPUT].text;
+    weir_build_options layout = request_build_options(job->request);
+    weir_subgraph_options options = {request_paths(job->request, OPTION_KEPT_VERTICES),
+                                     .order = layout.order, .shard_size = layout.shard_size};
+    if (largest->given)
+        options.largest = largest->chosen == LARGEST_STRONG ? weir_scc : weir_wcc;
+    /* A path that cannot be written should fail before an import, not after. */
+    weir_builder *trial = NULL;
+    TRY(weir_builder_create(job->context, path, &layout, &trial, error));
+    weir_builder_free(trial);
+
+    TRY(obtain_graph(job, WEIGHTS_KEPT, error));
+    weir_graph *part = NULL;
+    TRY(weir_subgraph(job->graph, &options, path, &part, error));
+    const weir_graph_info *kept = weir_graph_describe(part), *all = weir_graph_describe(job->graph);
+    weir_tell(job->context, WEIR_SUMMARY,
+              "kept %" PRIu32 " of %" PRIu64 " %s, and %" PRIu64 " of %" PRIu64 " %s",
+              kept->vertices, COUNTED(all->vertices, "vertex", "vertices"), kept->edges,
+              COUNTED(all->edges, "edge", "edges"));
+    weir_graph_close(part);
+    return WEIR_OK;
 }
 
 weir_status command_verify(struct job *job, weir_error *error) {

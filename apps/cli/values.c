@@ -42,6 +42,7 @@ const choice format_choices[] = {{"tsv", WEIR_TSV},
                                  {0}};
 const choice io_choices[] = {
     {"auto", WEIR_IO_AUTO}, {"uring", WEIR_IO_URING}, {"pread", WEIR_IO_PREAD}, {0}};
+const choice largest_choices[] = {{"wcc", LARGEST_WEAK}, {"scc", LARGEST_STRONG}, {0}};
 const choice model_choices[] = {{"cycle", 0}, {"sdam", 1}, {0}};
 const choice order_choices[] = {{"auto", WEIR_ORDER_AUTO},       {"degree", WEIR_ORDER_DEGREE},
                                 {"blocked", WEIR_ORDER_BLOCKED}, {"metis", WEIR_ORDER_METIS},

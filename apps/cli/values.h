@@ -32,9 +32,11 @@ size_text size_spell(uint64_t bytes);
 
 typedef weir_choice choice;
 
+enum { LARGEST_WEAK, LARGEST_STRONG };
+
 extern const choice device_choices[], direction_choices[], duplicates_choices[], export_choices[],
-    export_extensions[], format_choices[], io_choices[], model_choices[], order_choices[],
-    precision_choices[], shape_choices[], simd_choices[];
+    export_extensions[], format_choices[], io_choices[], largest_choices[], model_choices[],
+    order_choices[], precision_choices[], shape_choices[], simd_choices[];
 
 bool choice_find(const choice *choices, const char *name, int *value);
 

@@ -413,6 +413,11 @@ static bool is_brought(weir_paths paths, const char *path) {
     return false;
 }
 
+/* The name counts too, or a store that was cut to nothing would be read as an empty table. */
+static bool should_be_store(const char *path) {
+    return weir_is_store(path) || name_ends_with(path, ".weir");
+}
+
 static weir_status visit_store(walk *walk, const char *path, weir_error *error) {
     TRY(visit_waiting(walk, error));
     return walk->request->visit_store(walk->request->data, path, error);
@@ -429,7 +434,7 @@ static weir_status visit_paths(walk *walk, weir_paths paths, weir_error *error) 
             continue;
         if (S_ISDIR(type))
             TRY(visit_folder(walk, path, error));
-        else if (walk->request->visit_store && S_ISREG(type) && weir_is_store(path))
+        else if (walk->request->visit_store && S_ISREG(type) && should_be_store(path))
             TRY(visit_store(walk, path, error));
         else if (!walk->graph || !is_companion(kind) || !has_edges(paths, path, &beside))
             TRY(visit_with_companions(walk, path, error));

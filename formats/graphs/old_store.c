@@ -66,40 +66,47 @@ static weir_status inherit(const weir_graph_info *info, const weir_import_option
     return WEIR_OK;
 }
 
-static weir_status read_store(reader *reader, const weir_import_options *options, disk_watch *watch,
-                              heritage *heritage, weir_error *error) {
-    const weir_graph_info *info = &reader->graph->info;
-    TRY(inherit(info, options, heritage, error));
-    memcpy(heritage->id_type, reader->graph->header.id_type, ID_TYPE_BYTES);
-    disk_watch_expect(watch, info->edges, info->vertices);
+static weir_status pass(reader *reader, edges_job *job, const heritage *heritage,
+                        weir_error *error) {
     reader->batch = arena_take(&reader->arena, 1, sizeof *reader->batch);
     TRY(arena_check(&reader->arena, error));
     reader->batch->weighted = heritage->weighted;
     reader->spool->weighted |= heritage->weighted; /* even with no edges */
-    edges_job job = {reader->graph,
+    TRY(edges_write(job, error));
+    TRY(spool_add(reader->spool, reader->batch, error));
+    reader->batch->vertices_only = true;
+    TRY(edges_write_vertices(job, error));
+    return spool_add(reader->spool, reader->batch, error);
+}
+
+weir_status old_store_pass(weir_graph *graph, entry_array *kept, const weir_import_options *options,
+                           spool *spool, heritage *heritage, weir_error *error) {
+    TRY(inherit(&graph->info, options, heritage, error));
+    memcpy(heritage->id_type, graph->header.id_type, ID_TYPE_BYTES);
+    reader reader = {{.context = graph->context}, graph, .spool = spool};
+    edges_job job = {graph,
                      .serial = true,
                      .stage = "reading the store",
                      .both_ways = options->build.direction == WEIR_DIRECTED,
                      .needs_ids = true,
+                     .kept = kept,
                      .write = put_edge,
-                     .data = reader};
-    TRY(edges_write(&job, error));
-    TRY(spool_add(reader->spool, reader->batch, error));
-    reader->batch->vertices_only = true;
-    TRY(edges_write_vertices(&job, error));
-    TRY(spool_add(reader->spool, reader->batch, error));
-    weir_tell(reader->arena.context, WEIR_SUMMARY, "%s: a store of format version %u", info->name,
-              info->format_version);
-    return WEIR_OK;
+                     .data = &reader};
+    weir_status status = pass(&reader, &job, heritage, error);
+    arena_release(&reader.arena);
+    return status;
 }
 
 weir_status old_store_read(const char *path, const weir_import_options *options, spool *spool,
                            disk_watch *watch, heritage *heritage, weir_error *error) {
-    reader reader = {.arena.context = spool->shuffle.context, .spool = spool};
-    TRY(weir_graph_open(reader.arena.context, path, &reader.graph, error));
-    weir_status status = read_store(&reader, options, watch, heritage, error);
-    arena_release(&reader.arena);
-    weir_graph_close(reader.graph);
+    weir_graph *graph = NULL;
+    TRY(weir_graph_open(spool->shuffle.context, path, &graph, error));
+    disk_watch_expect(watch, graph->info.edges, graph->info.vertices);
+    weir_status status = old_store_pass(graph, NULL, options, spool, heritage, error);
+    if (status == WEIR_OK)
+        weir_tell(graph->context, WEIR_SUMMARY, "%s: a store of format version %u",
+                  graph->info.name, graph->info.format_version);
+    weir_graph_close(graph);
     return status;
 }
 

@@ -22,6 +22,11 @@ typedef struct heritage {
 weir_status old_store_read(const char *path, const weir_import_options *options, spool *spool,
                            disk_watch *watch, heritage *heritage, weir_error *error);
 
+/* The same for an open graph, and only among the vertices of `kept`, which is as in an edges_job.
+ */
+weir_status old_store_pass(weir_graph *graph, entry_array *kept, const weir_import_options *options,
+                           spool *spool, heritage *heritage, weir_error *error);
+
 /* Once all is read, holds the other inputs to the stores. `others` is what the first of them with
  * edges showed, and `doubt` is theirs, or empty. No store loses its weights to a doubt. */
 weir_status old_store_compare(const heritage *heritage, const reading *others, const char *name,

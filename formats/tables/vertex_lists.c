@@ -3,6 +3,8 @@
  * Below a header the rows are those of a table. Otherwise the graph itself settles where an id
  * ends, since a name may hold spaces and commas: at a tab, else at the end of the line, else at any
  * separator that leaves a vertex before it. */
+#include "vertex_lists.h"
+
 #include "allowance.h"
 #include "arrow_files.h"
 #include "context.h"
@@ -12,6 +14,7 @@
 #include "numbers.h"
 #include "parts.h"
 #include "row.h"
+#include "spelling.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,14 +45,37 @@ struct list_reader {
     entry_taker *take;
     void *data; /* the taker's */
 
-    asker *asker;          /* whose buffers are for an id, and for a value */
+    asker *asker;          /* whose buffers are for an id, a value and an id with no escapes */
     const list_part *part; /* being read */
     const text_file *text; /* for its name and its locale */
 };
 
+/* What a name was before weir wrote it, with safe CSV's apostrophe or with TSV's escapes. */
+static text_span undo_spelling(text_span id, char *buffer) {
+    if (field_length(id) > 1 && *id.start == '\'' &&
+        spelling_is_formula((text_span){id.start + 1, id.end}))
+        return (text_span){id.start + 1, id.end};
+    if (!field_has(id, '\\'))
+        return id;
+    static const char letters[] = "tnr\\", meanings[] = "\t\n\r\\";
+    size_t length = 0;
+    for (const char *next = id.start; next < id.end && length <= WEIR_MAX_NAME; next++) {
+        const char *escape =
+            *next == '\\' && next + 1 < id.end ? memchr(letters, next[1], strlen(letters)) : NULL;
+        buffer[length++] = *(escape ? &meanings[escape - letters] : next);
+        next += escape != NULL;
+    }
+    return (text_span){buffer, buffer + length};
+}
+
 static bool try_id(const list_reader *reader, text_span id, list_entry *entry) {
     entry->id = id;
     entry->position = asker_find(reader->asker, id);
+    if (entry->position == WEIR_NONE && reader->graph->info.named) {
+        text_span name = undo_spelling(id, reader->asker->buffers + 2 * (size_t)ID_BUFFER);
+        if (field_length(name) < field_length(id))
+            entry->position = asker_find(reader->asker, name);
+    }
     return entry->position != WEIR_NONE;
 }
 
@@ -179,8 +205,11 @@ static void follow_header(list_reader *reader, text_file *text, list_part *part)
         tokenizer_start(dialect->header, (char)(dialect->empty ? '\t' : dialect->separator), false);
     cell id, value;
     bool vertex = tokenizer_next(&tokens, &id) && try_cell(reader, id, &(list_entry){0});
-    if (vertex && !(tokenizer_next(&tokens, &value) &&
-                    field_is_among(value.text, "id weight value label name title")))
+    /* A bare list has further columns only below a header, or after a tab. */
+    bool needs_header = reader->kind == TABLE_VERTICES && dialect->separator == ',';
+    if (vertex &&
+        !(tokenizer_next(&tokens, &value) &&
+          (needs_header || field_is_among(value.text, "id weight value label name title"))))
         return;
     /* An id and the rest of the line need no columns, unless that rest may be quoted. */
     bool blank = dialect->separator == '\t' || dialect->separator == BLANKS;
@@ -230,7 +259,7 @@ static weir_status read_parts(list_reader *reader, weir_paths files, weir_error 
  * and that gets a number past the order of any line. */
 static weir_status read_list(list_reader reader, weir_paths files, uint64_t *lines,
                              weir_error *error) {
-    lookups_job job = {reader.graph,      lines != NULL, 2 * (size_t)ID_BUFFER,
+    lookups_job job = {reader.graph,      lines != NULL, 3 * (size_t)ID_BUFFER,
                        sizeof(list_part), take_entries,  .data = &reader};
     weir_status status = lookups_create(&job, &reader.lookups, error);
     if (status == WEIR_OK)
@@ -248,28 +277,44 @@ typedef struct input_list {
     weir_graph *graph;
     dealers inputs; /* one, with one bin */
     table_kind kind;
-    const char *form; /* of a line, for messages */
 } input_list;
 
-static weir_status take_input(list_reader *reader, const list_entry *entry, weir_error *error) {
-    input_list *list = reader->data;
+/* Of a line, for messages. */
+static const char *form_of(table_kind kind) {
+    return kind == TABLE_INPUTS ? "`id` or `id<TAB>value`" : "`id` alone";
+}
+
+static weir_status check_listed(const list_reader *reader, const list_entry *entry,
+                                weir_error *error) {
     const text_file *text = reader->text;
-    const weir_graph_info *info = weir_graph_describe(list->graph);
     if (entry->position == WEIR_NONE)
         return weir_fail(error, WEIR_NOT_FOUND,
                          "%s:%" PRIu64 ": %s is not a vertex of %s (write %s)", text->name,
-                         entry->line.number, field_quote(entry->id).text, info->name, list->form);
-    weir_input input = {entry->position, 1};
-    if (!info->named)
-        (void)scan_id(entry->id.start, &input.id);
-    bool valued =
-        entry->value.start && (field_length(entry->value) > 0 || !strchr(" \t", entry->separator));
-    if (valued && list->kind == TABLE_VERTICES && entry->separator != '\t' &&
+                         entry->line.number, field_quote(entry->id).text, reader->graph->info.name,
+                         form_of(reader->kind));
+    if (reader->kind == TABLE_VERTICES && entry->value.start && entry->separator != '\t' &&
         !reader->part->dialect.header_length && field_length(entry->value) > 0)
         return text_fail(text, entry->line.number, error,
                          "%s has more than an id (write one id to a line, or put a header above "
                          "the columns that calls one `id`)",
                          field_quote(entry->line.span).text);
+    return WEIR_OK;
+}
+
+static weir_status refuse_empty(weir_paths files, table_kind kind, weir_error *error) {
+    return weir_fail(error, WEIR_BAD_INPUT, "%s: the file lists no ids (write lines of %s)",
+                     files.count > 0 ? *files.paths : "weir", form_of(kind));
+}
+
+static weir_status take_input(list_reader *reader, const list_entry *entry, weir_error *error) {
+    input_list *list = reader->data;
+    const text_file *text = reader->text;
+    TRY(check_listed(reader, entry, error));
+    weir_input input = {entry->position, 1};
+    if (!list->graph->info.named)
+        (void)scan_id(entry->id.start, &input.id);
+    bool valued =
+        entry->value.start && (field_length(entry->value) > 0 || !strchr(" \t", entry->separator));
     const char *fault = valued && list->kind == TABLE_INPUTS
                             ? number_parse_weight(entry->value, entry->separator == ';' ? "," : "",
                                                   text->locale, true, &input.value)
@@ -298,8 +343,7 @@ static weir_status read_inputs(input_list *list, weir_paths files, void **inputs
     TRY(read_list((list_reader){graph, .kind = list->kind, take_input, list}, files, NULL, error));
     uint64_t bytes = dealers_bytes(&list->inputs, 0);
     if (bytes == 0)
-        return weir_fail(error, WEIR_BAD_INPUT, "%s: the file lists no ids (write lines of %s)",
-                         files.count > 0 ? *files.paths : "weir", list->form);
+        return refuse_empty(files, list->kind, error);
     /* A run sorts a copy of them, with as much to spare. */
     uint64_t for_run = 2 * bytes + run_allowance(graph->info.vertices, graph->info.arcs,
                                                  graph->info.largest_shard_bytes);
@@ -315,11 +359,8 @@ static weir_status give_inputs(weir_graph *graph, weir_paths files, table_kind k
     *inputs = NULL;
     *count = 0;
     TRY(context_enter(graph->context, error));
-    input_list list = {{.context = graph->context},
-                       graph,
-                       {{.context = graph->context}, .bins = 1},
-                       kind,
-                       kind == TABLE_INPUTS ? "`id` or `id<TAB>value`" : "`id` alone"};
+    input_list list = {
+        {.context = graph->context}, graph, {{.context = graph->context}, .bins = 1}, kind};
     void *memory = NULL;
     weir_status status = read_inputs(&list, files, &memory, error);
     if (status == WEIR_OK) {
@@ -341,6 +382,29 @@ weir_status weir_read_inputs(weir_graph *graph, const char *path, weir_input **i
 weir_status weir_read_vertices(weir_graph *graph, weir_paths files, weir_input **inputs,
                                size_t *count, weir_error *error) {
     return give_inputs(graph, files, TABLE_VERTICES, inputs, count, error);
+}
+
+/* ---- Positions ---- */
+
+typedef struct position_list {
+    array_shuffle *positions;
+    bool any;
+} position_list;
+
+static weir_status take_position(list_reader *reader, const list_entry *entry, weir_error *error) {
+    position_list *list = reader->data;
+    TRY(check_listed(reader, entry, error));
+    array_shuffle_send(list->positions, &entry->position, 1);
+    list->any = true;
+    return WEIR_OK;
+}
+
+weir_status vertex_lists_send(weir_graph *graph, weir_paths files, array_shuffle *positions,
+                              weir_error *error) {
+    position_list list = {positions, false};
+    TRY(read_list((list_reader){graph, .kind = TABLE_VERTICES, take_position, &list}, files, NULL,
+                  error));
+    return list.any ? WEIR_OK : refuse_empty(files, TABLE_VERTICES, error);
 }
 
 /* ---- Labels ---- */

@@ -24,6 +24,7 @@ typedef struct edges {
     entry_array *met;             /* a bit for each position that is an end, if they are counted */
     array_shuffle *shuffle;
     bool paged;
+    uint64_t arcs; /* of the vertices that are kept */
     uint64_t capacity, scanned;
     weir_error failure; /* while scanning */
 
@@ -36,7 +37,8 @@ typedef struct edges {
 
 /* An undirected edge is written once, from its lesser end. */
 static bool is_wanted(const edges_job *job, const uint32_t *ends) {
-    return job->both_ways || job->graph->info.directed || ends[0] <= ends[1];
+    return (job->both_ways || job->graph->info.directed || ends[0] <= ends[1]) &&
+           ends[0] != WEIR_NONE && ends[1] != WEIR_NONE;
 }
 
 static weir_status read_arcs(void *data, uint32_t first, uint32_t count, void *values,
@@ -112,7 +114,7 @@ static weir_status create_column(const edges *edges, uint64_t count, uint64_t si
 
 static weir_status open_batch(edges *edges, weir_error *error) {
     const weir_graph *graph = edges->job->graph;
-    uint64_t arcs = MIN(edges->capacity, graph->header.arcs - edges->scanned);
+    uint64_t arcs = MIN(edges->capacity, edges->arcs - edges->scanned);
     if (arcs == 0)
         return store_malformed(graph, SECTION_LISTS, error);
     TRY(create_column(edges, 2 * arcs, sizeof(uint32_t), &edges->ends, error));
@@ -173,6 +175,18 @@ static void collect(void *data, const weir_arcs *arcs) {
         edges->failure.status = add_arcs(edges, arcs, &edges->failure);
 }
 
+/* Drops those that are not kept from `*count` indexes, which run from `first`. */
+static weir_status drop_sources(const edges *edges, uint32_t first, uint32_t *indexes,
+                                uint32_t *count, weir_error *error) {
+    uint32_t kept = 0;
+    TRY(array_read(edges->positions, first, *count, indexes, error));
+    for (uint32_t i = 0; i < *count; i++)
+        if (indexes[i] != WEIR_NONE)
+            indexes[kept++] = first + i;
+    *count = kept;
+    return WEIR_OK;
+}
+
 static weir_status scan_all(edges *edges, weir_error *error) {
     const weir_graph *graph = edges->job->graph;
     uint32_t vertices = graph->header.vertices;
@@ -181,17 +195,36 @@ static weir_status scan_all(edges *edges, weir_error *error) {
         /* Few at first, where hubs lie. */
         count = (uint32_t)MIN(vertices - first, clamp(first, 64, LENGTH(indexes)));
         TRY(weir_report_progress(graph->context, edges->job->stage,
-                                 (double)edges->scanned / ((double)graph->header.arcs + 1), error));
+                                 (double)edges->scanned / ((double)edges->arcs + 1), error));
         for (uint32_t i = 0; i < count; i++)
             indexes[i] = first + i;
         if (edges->job->by_position)
             TRY(ids_read_indexes(graph, first, count, indexes, error));
-        TRY(scan_visit(edges->scan, indexes, count, collect, edges, error));
+        uint32_t sources = count;
+        if (edges->job->kept)
+            TRY(drop_sources(edges, first, indexes, &sources, error));
+        TRY(scan_visit(edges->scan, indexes, sources, collect, edges, error));
         if (edges->failure.status != WEIR_OK)
             return fail_with(error, &edges->failure);
     }
-    return edges->scanned == graph->header.arcs ? WEIR_OK
-                                                : store_malformed(graph, SECTION_LISTS, error);
+    return edges->scanned == edges->arcs ? WEIR_OK : store_malformed(graph, SECTION_LISTS, error);
+}
+
+/* Blanks the positions of the vertices that are left out, and counts the arcs of the rest. */
+static weir_status leave_out(edges *edges, weir_error *error) {
+    const weir_graph *graph = edges->job->graph;
+    uint32_t vertices = graph->header.vertices, positions[COLUMN_ROWS], degrees[COLUMN_ROWS];
+    TRY(array_gather(edges->positions, edges->positions, edges->job->kept, error));
+    edges->arcs = 0;
+    for (uint32_t first = 0, count = 0; first < vertices; first += count) {
+        count = MIN(vertices - first, COLUMN_ROWS);
+        TRY(array_read(edges->positions, first, count, positions, error));
+        TRY(store_read_column(graph, SECTION_OUT_DEGREES, first, count, degrees, sizeof *degrees,
+                              error));
+        for (uint32_t i = 0; i < count; i++)
+            edges->arcs += positions[i] == WEIR_NONE ? 0 : degrees[i];
+    }
+    return WEIR_OK;
 }
 
 static weir_status plan_batches(edges *edges, weir_error *error) {
@@ -199,8 +232,9 @@ static weir_status plan_batches(edges *edges, weir_error *error) {
     const weir_graph *graph = job->graph;
     if (job->counts_ends)
         TRY(array_create_to_fit(graph->context, graph->header.vertices, 1, &edges->met, error));
-    if (!ids_follow_indexes(graph))
+    if (job->kept || !ids_follow_indexes(graph))
         TRY(ids_load_positions(graph, &edges->positions, error));
+    TRY(job->kept ? leave_out(edges, error) : WEIR_OK);
     TRY(job->needs_ids ? ids_load(graph, &edges->ids, error) : WEIR_OK);
     bool costly = false;
     TRY(rows_hold_names(edges->rows, &costly, error));
@@ -212,7 +246,7 @@ static weir_status plan_batches(edges *edges, weir_error *error) {
     edges->capacity =
         costly ? clamp(graph->header.vertices, fits, MOST_ARCS) : MIN(fits, SMALL_BATCH);
     edges->capacity = MIN(edges->capacity, MOST_ARCS);
-    edges->paged = MIN(edges->capacity, graph->header.arcs) > fits;
+    edges->paged = MIN(edges->capacity, edges->arcs) > fits;
     return WEIR_OK;
 }
 
@@ -249,7 +283,7 @@ static weir_status write_edges(edges *edges, weir_error *error) {
 }
 
 weir_status edges_write(edges_job *job, weir_error *error) {
-    edges edges = {.job = job};
+    edges edges = {.job = job, .arcs = job->graph->header.arcs};
     weir_status status = write_edges(&edges, error);
     close_batch(&edges);
     array_free(edges.positions);
@@ -260,17 +294,27 @@ weir_status edges_write(edges_job *job, weir_error *error) {
     return status;
 }
 
-static weir_status read_vertices(void *data, uint32_t first, uint32_t count, void *ids,
+/* For a page of rows. */
+typedef struct vertex_values {
+    uint64_t ids[COLUMN_ROWS];
+    uint32_t kept[COLUMN_ROWS];
+} vertex_values;
+
+static weir_status read_vertices(void *data, uint32_t first, uint32_t count, void *values,
                                  uint32_t *positions, weir_error *error) {
+    const edges_job *job = ((const edges *)data)->job;
+    vertex_values *page = values;
     for (uint32_t i = 0; positions && i < count; i++)
         positions[i] = first + i;
-    return weir_graph_ids(((const edges *)data)->job->graph, first, count, ids, error);
+    TRY(job->kept ? array_read(job->kept, first, count, page->kept, error) : WEIR_OK);
+    return weir_graph_ids(job->graph, first, count, page->ids, error);
 }
 
 static void write_vertex(void *data, const row *row, pen *pen) {
     const edges_job *job = ((const edges *)data)->job;
-    job->write(job->data, &(edge){.ids = (const uint64_t *)row->values + row->number, row->names},
-               pen);
+    const vertex_values *page = row->values;
+    if (!job->kept || page->kept[row->number] != WEIR_NONE)
+        job->write(job->data, &(edge){.ids = page->ids + row->number, row->names}, pen);
 }
 
 weir_status edges_write_vertices(edges_job *job, weir_error *error) {
@@ -278,7 +322,7 @@ weir_status edges_write_vertices(edges_job *job, weir_error *error) {
     rows_job vertices = rows_for(&edges);
     vertices.names = 1;
     vertices.by_position = true;
-    vertices.value_bytes = COLUMN_ROWS * sizeof(uint64_t);
+    vertices.value_bytes = sizeof(vertex_values);
     vertices.most_rows = job->graph->header.vertices;
     vertices.read = read_vertices;
     vertices.write = write_vertex;

@@ -29,6 +29,10 @@ typedef struct edges_job {
     void (*end)(void *data, pen *pen);
     void *data;
 
+    /* Unless NULL, by position: that position, or WEIR_NONE for a vertex that is left out with its
+     * edges. It does not go with `by_position` or `counts_ends`. */
+    entry_array *kept;
+
     /* What was found. */
     uint32_t ends; /* vertices that have an edge, if it counts them */
     bool met_formula;

@@ -239,7 +239,7 @@ static weir_status write_graph(exporter *exporter, weir_export_format format, we
                        chosen->begin,
                        chosen->write,
                        chosen->end,
-                       exporter};
+                       .data = exporter};
     TRY(chosen->binary ? WEIR_OK : output_check_text(output, error));
     TRY((job->needs_ids && !chosen->binary) || vertices ? choose_speller(exporter, error)
                                                         : WEIR_OK);

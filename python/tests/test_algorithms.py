@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import pyarrow
 import pytest
 from support import command, random_edges, write_edges
 
@@ -197,3 +198,33 @@ def test_a_report_has_the_rows_and_their_labels_and_harms_no_input() -> None:
         weir.wcc(ROADS, labels="names.tsv", report="names.tsv")
     with pytest.raises(ValueError, match="writes HTML"):
         weir.wcc(ROADS, report="page.csv")
+
+
+def test_a_subgraph_keeps_what_any_kind_of_list_names() -> None:
+    def edges(graph: weir.Graph) -> list[tuple[Any, ...]]:
+        return sorted(tuple(row.values()) for row in pyarrow.table(graph).to_pylist())
+
+    Path("keep.txt").write_text("b\na\n")
+    graph = weir.load(ROADS)
+    near, foreign = graph.sssp(source="a").top(2), weir.sssp(ROADS, source="a", top=2)
+    column = near.to_arrow()["id"]
+    for keep in (near, foreign, "keep.txt", ["b", "a", "b"], {"a", "b"}, column, near.to_arrow()):
+        assert edges(graph.subgraph(keep)) == [("a", "b", 1.5)]
+    assert graph.subgraph([]).vertices == 0
+    assert graph.subgraph(largest="scc").wcc().to_dict() == {"a": "a"}
+    graph.subgraph(largest="wcc", save="all.weir", order="input")
+    assert edges(weir.load("all.weir")) == sorted(ROADS)
+    with pytest.raises(KeyError, match="'z' is not in the graph"):
+        graph.subgraph(["a", "z"])
+    with pytest.raises(TypeError, match="keep= or largest="):
+        graph.subgraph()
+    with pytest.raises(ValueError, match="keep.txt"):
+        graph.subgraph("keep.txt", save="keep.txt")
+
+
+def test_a_subgraph_keeps_the_type_of_ids() -> None:
+    ends = {"source": [1, 2, -3], "target": [2, -3, 4]}
+    table = pyarrow.table({name: pyarrow.array(ids, "int16") for name, ids in ends.items()})
+    degrees = weir.load(table).subgraph([-3, 2]).degree()
+    assert degrees.to_arrow()["id"].type == pyarrow.int16()
+    assert degrees.to_dict() == {-3: 0, 2: 1}

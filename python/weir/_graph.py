@@ -7,13 +7,13 @@ import inspect
 import os
 import textwrap
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Protocol
 
-from . import _algorithms, _messages, _options, _sources
+from . import _algorithms, _messages, _options, _sources, _subgraph
 from ._algorithms import LISTS, Algorithm
 from ._context import Context, Handle
-from ._keywords import Everything, ExportFormat, Loading, Path, Reading, Running, Settings
+from ._keywords import Everything, ExportFormat, Loading, Order, Path, Reading, Running, Settings
 from ._library import Memory, ffi, lib, text
 from ._options import Keywords
 from ._outputs import Output, Page, guarding
@@ -101,6 +101,24 @@ class Graph:
             )
             for output in outputs:
                 output.commit()
+
+    def subgraph(
+        self,
+        keep: Result | Path | Iterable[Any] | None = None,
+        *,
+        largest: Literal["wcc", "scc"] | None = None,
+        save: Path | None = None,
+        order: Order | None = None,
+        shard_size: int | str | None = None,
+    ) -> Graph:
+        """The graph of some vertices and all the edges among them, which shares this one's budget.
+
+        `keep` is a result, such as a top list; a list or array of ids; or the path of a file that
+        lists them. `largest` keeps the largest weak or strong component instead.
+        """
+        options = dict(keep=keep, largest=largest, save=save, order=order, shard_size=shard_size)
+        given = _options.check_known("subgraph", options, options)
+        return Graph(_subgraph.build(self._handle(), given), self._checkpoints)
 
     def verify(self) -> None:
         """Reads the whole store, and raises ValueError if it is damaged."""

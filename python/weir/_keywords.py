@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict
 from ._library import ffi, lib, text
 
 Path = str | os.PathLike[str]
+Order = Literal["auto", "degree", "blocked", "metis", "input"]
 OutputFormat = Literal["tsv", "csv", "csv-exact", "graphalytics", "parquet", "arrow"]
 ExportFormat = Literal["edges", "csv", "csv-exact", "mtx", "metis", "parquet", "arrow"]
 
@@ -52,7 +53,7 @@ class Reading(TypedDict, total=False):
     skip_lines: int | None
     text_ids: bool | None
     allow_partial: bool | None
-    order: Literal["auto", "degree", "blocked", "metis", "input"] | None
+    order: Order | None
     shard_size: int | str | None
 
 

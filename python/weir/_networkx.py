@@ -125,6 +125,8 @@ def convert_to_nx(value: Any, *_: object, **__: object) -> Any:
 
 def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
     """Asked only when the choice of a backend is left to NetworkX."""
+    if name.endswith("degree_centrality"):
+        return "NetworkX has the degrees already"
     graph = args[0] if args else kwargs["G"]
     return len(convert_to_nx(graph)) >= _SMALL or "the graph is small"
 
@@ -181,6 +183,25 @@ def pagerank(
         too_few, enough = enough, min(2 * enough, max_iter)
     steps = bisect.bisect_left(range(enough), True, too_few + 1, key=settles)
     return dict(zip(G.nodes, _values(after(steps)), strict=True))
+
+
+def _degree_shares(G: Converted, direction: Literal["out", "in", "both"]) -> dict[Node, float]:
+    if len(G.nodes) <= 1:
+        return dict.fromkeys(G.nodes, 1)
+    share, degrees = 1 / (len(G.nodes) - 1), G.store(repeats=True).degree(direction=direction)
+    return {node: count * share for node, count in zip(G.nodes, _values(degrees), strict=True)}
+
+
+def degree_centrality(G: Converted) -> dict[Node, float]:
+    return _degree_shares(G, "both")
+
+
+def in_degree_centrality(G: Converted) -> dict[Node, float]:
+    return _degree_shares(G, "in")
+
+
+def out_degree_centrality(G: Converted) -> dict[Node, float]:
+    return _degree_shares(G, "out")
 
 
 def core_number(G: Converted) -> dict[Node, int]:

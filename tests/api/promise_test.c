@@ -22,6 +22,8 @@ FIXED(weir_row, 32, parent, 24);
 PLACE(weir_result_info, column, 24);
 FIXED(weir_pagerank_options, 120, teleport_count, 48);
 FIXED(weir_search_options, 88, pairs, 56);
+FIXED(weir_degree_options, 72, weighted, 4);
+FIXED(weir_subgraph_options, 128, shard_size, 56);
 FIXED(weir_memory_needs, 24, cached, 16);
 FIXED(weir_vertex, 160, sums, 64);
 PLACE(weir_batch, inputs, 216);
@@ -100,6 +102,8 @@ START_TEST(an_option_of_a_later_release_is_refused_and_not_ignored) {
         weir_run(graph, LATER(weir_program, .vertex_phase = &(weir_phase){0}), &result, &error));
     ASSERT_REFUSED(
         weir_run(graph, &(weir_program){.vertex_phase = LATER(weir_phase, )}, &result, &error));
+    ASSERT_REFUSED(weir_degree(graph, LATER(weir_degree_options, ), &result, &error));
+    ASSERT_REFUSED(weir_subgraph(graph, LATER(weir_subgraph_options, ), NULL, &other, &error));
     ASSERT_REFUSED(weir_scan_open(graph, LATER(weir_scan_options, ), &scan, &error));
     ASSERT_REFUSED(weir_meter_create(NULL, LATER(weir_meter_options, ), &meter, &error));
     ASSERT_REFUSED(weir_sim_open(LATER(weir_sim_options, ), &sim, &error));

@@ -84,6 +84,8 @@ START_TEST(a_damaged_store_is_reported) {
     shell_expect("weir verify flipped", 1, "flipped: ");
     write_file("emptied.weir", "");
     shell_expect("weir pagerank emptied.weir", 1, "emptied.weir: ");
+    shell_expect("weir import emptied.weir \"$SAMPLE\" -o new.weir", 1, "emptied.weir: ");
+    shell_expect("weir wcc \"$SAMPLE\" emptied.weir", 1, "emptied.weir: ");
 }
 END_TEST
 

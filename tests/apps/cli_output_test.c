@@ -54,6 +54,11 @@ static const struct {
     {"weir pagerank - && weir wcc - --top 3", ""},
     {"weir generate grid --scale 2", "0\t2\n1\t3\n0\t1\n2\t3\n"},
     {"weir generate uniform --scale 5 --degree 3 --weighted | wc -w", "288\n"},
+    /* Each opens with a row that could count the others. */
+    {"weir generate uniform --scale 2 --degree 1 --seed 21 | weir degree - --top 1 | wc -l", "1\n"},
+    {"weir generate uniform --scale 2 --degree 2 --seed 29 --weighted | weir sssp - --source 3 "
+     "--top 1",
+     "3\t0\n"},
     {"weir generate kronecker --scale 12 | wc -l", "65536\n"},
 };
 

@@ -1,8 +1,8 @@
 /* The command line itself: help, and what is refused as wrong usage before any work starts. */
 #include "command.h"
 
-static const char *const commands[] = {"import", "info",  "verify", "export", "generate",
-                                       "sim",    "study", "bench",  "devices"};
+static const char *const commands[] = {"import",   "info", "subgraph", "verify", "export",
+                                       "generate", "sim",  "study",    "bench",  "devices"};
 
 /* Those, then the algorithms, then NULL. */
 static const char *command_at(int number) {

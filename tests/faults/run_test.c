@@ -261,6 +261,31 @@ static void check_exported(const swept_job *job, weir_context *context, uint64_t
     weir_graph_close(graph);
 }
 
+static weir_status take_subgraph(const task *task, weir_graph *graph, uint64_t *answer,
+                                 weir_error *error) {
+    weir_subgraph_options options = {{&task->labels, 1}, task->plain.ids, 9, .largest = weir_wcc};
+    *answer = 0;
+    return weir_subgraph(graph, &options, *task->outputs, NULL, error);
+}
+
+static void check_subgraph(const swept_job *job, weir_context *context, uint64_t answer) {
+    const task *task = job->data;
+    weir_graph *graph = NULL;
+    uint64_t hash = hash_file(*job->outputs);
+    ASSERT_OK(weir_graph_open(context, task->store, &graph, &error));
+    ASSERT_OK(take_subgraph(task, graph, &answer, &error));
+    ck_assert_uint_eq(hash, hash_file(*job->outputs));
+    weir_graph_close(graph);
+}
+
+START_TEST(a_subgraph_is_whole_or_absent) {
+    sweep_task((sample_recipe){.size = 30, .isolated = 5},
+               (task){take_subgraph, .labels = write_file("list", "34\n2\n")},
+               (swept_job){"subgraph", .check = check_subgraph, .options.threads = 1,
+                           .outputs = {test_path("part.weir")}});
+}
+END_TEST
+
 START_TEST(an_export_is_whole_or_absent) {
     sweep_task(small, (task){.work = export},
                (swept_job){"export", .check = check_exported,
@@ -386,6 +411,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, verify_in_a_new_context_never_takes_a_fault_for_damage);
     tcase_add_test(tests, a_lookup_gives_every_neighbour_or_fails_cleanly);
     tcase_add_test(tests, an_export_is_whole_or_absent);
+    tcase_add_test(tests, a_subgraph_is_whole_or_absent);
     tcase_add_test(tests, so_is_a_large_file);
     tcase_add_loop_test(tests, a_result_with_labels_and_its_top_are_whole_or_absent, 0, 2);
     tcase_add_test(tests, io_uring_asked_for_by_name_is_never_replaced);

@@ -205,7 +205,9 @@ END_TEST
 START_TEST(neighbourhoods_are_those_of_the_upgraded_store) {
     unpack(kept_stores[_i].name);
     shell_output("weir import graph.weir -o new.weir --quiet");
-    const char *command = "for name in triangles lcc cdlp; do weir $name %s.weir --memory 8M; done";
+    const char *command = "g=%s.weir; for name in triangles lcc cdlp 'degree --direction both'; do "
+                          "weir $name $g --memory 8M; done && weir degree $g --top 20 | "
+                          "weir subgraph $g --keep - -o part.weir && weir export part.weir";
     ck_assert_str_eq(shell_output(test_format(command, "graph")),
                      shell_output(test_format(command, "new")));
 }
