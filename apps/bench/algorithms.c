@@ -3,6 +3,7 @@
 
 #include "bench.h"
 
+#include <math.h>
 #include <string.h>
 
 algorithm_row algorithm_at(algorithm place) {
@@ -23,12 +24,27 @@ algorithm algorithm_find(const char *name) {
     return place;
 }
 
-bool is_usual(algorithm algorithm) {
-    static const char *const usual[] = {"pagerank", "bfs", "sssp", "wcc"};
-    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
-        if (algorithm_find(usual[i]) == algorithm)
-            return true;
-    return false;
+traits traits_of(algorithm algorithm) {
+    const traits known[] = {{"pagerank", .usual = true, .counts_loops = true},
+                            {"bfs", .usual = true},
+                            {"sssp", .usual = true},
+                            {"wcc", .usual = true},
+                            {"degree", .counts_loops = true},
+                            {"cdlp", .counts_loops = true, .follows_ids = true},
+                            {"leiden", .counts_loops = true, .modularity = true},
+                            {"harmonic", .error = 1.16 / sqrt(WEIR_DEFAULT_REGISTERS)}};
+    for (size_t i = 0; i < LENGTH(known); i++)
+        if (strcmp(known[i].name, algorithm_at(algorithm).name) == 0)
+            return known[i];
+    return (traits){0};
+}
+
+const weir_parameter *parameter_of(algorithm algorithm, const char *name) {
+    const weir_parameter *parameters = algorithm_at(algorithm).own->parameters;
+    for (size_t i = 0; i < WEIR_MAX_PARAMETERS && parameters[i].name; i++)
+        if (strcmp(parameters[i].name, name) == 0)
+            return &parameters[i];
+    return NULL;
 }
 
 const char *bench_algorithm_name(size_t number) {

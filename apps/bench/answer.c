@@ -1,7 +1,12 @@
 /* Puts the questions, by choosing sources, and works out their answers. */
 #include "answer.h"
 
+#include "bench.h"
+#include "communities.h"
+
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define DAMPING 0.85
 #define CONVERGED 1e-9 /* the L1 change of a pass */
@@ -54,6 +59,51 @@ static bool is_ranked(void *data, weir_round *round) {
                                                  : round->number >= question->iterations;
 }
 
+static source source_at(const census *census, uint64_t id, uint32_t number) {
+    return (source){id, {number, census_number(census, ORDER_DEGREE, number)}};
+}
+
+static weir_status source_of(const census *census, uint64_t id, source *source, weir_error *error) {
+    uint32_t index = 0;
+    TRY(weir_graph_find(census->graph, id, &index, error));
+    *source = source_at(census, id, census->numbers[index]);
+    return WEIR_OK;
+}
+
+/* The peers are given the sources that weir draws. */
+static weir_status run_sampled(const census *census, const question *question, weir_result **result,
+                               weir_error *error) {
+    uint64_t ids[BENCH_MAX_SOURCES];
+    bool draws = question->samples < weir_graph_describe(census->graph)->vertices;
+    TRY(weir_betweenness(census->graph,
+                         &(weir_betweenness_options){question->samples, .drawn = ids}, result,
+                         error));
+    for (uint32_t i = 0; draws && i < question->samples; i++)
+        TRY(source_of(census, ids[i], &question->drawn[i], error));
+    return WEIR_OK;
+}
+
+static void set_parameter(char *options, const weir_parameter *parameter, uint32_t number) {
+    uint64_t wide = number;
+    if (parameter)
+        memcpy(options + parameter->offset,
+               parameter->size == sizeof wide ? (const void *)&wide : &number, parameter->size);
+}
+
+static weir_status run_own(const census *census, const question *question, weir_result **result,
+                           weir_error *error) {
+    algorithm_row row = algorithm_at(question->algorithm);
+    weir_search_options search = {.source = question->source.id, .parents = row.parents};
+    char *options = calloc(1, row.own->options_size + 1);
+    if (!options)
+        return NO_MEMORY(error);
+    set_parameter(options, parameter_of(question->algorithm, "iterations"), question->iterations);
+    weir_status status = row.own->run(
+        census->graph, &(weir_arguments){.search = &search, .options = options}, result, error);
+    free(options);
+    return status;
+}
+
 static weir_status solve(const census *census, question question, weir_result **result,
                          weir_error *error) {
     uint32_t vertices = weir_graph_describe(census->graph)->vertices;
@@ -65,11 +115,10 @@ static weir_status solve(const census *census, question question, weir_result **
                              .needs_out_weight = true,
                              .done = is_ranked,
                              .data = &question};
-    algorithm_row row = algorithm_at(question.algorithm);
-    weir_search_options search = {.source = question.source.id, .parents = row.parents};
-    return is_ranking(question.algorithm)
-               ? weir_run(census->graph, &pagerank, result, error)
-               : row.own->run(census->graph, &(weir_arguments){.search = &search}, result, error);
+    if (takes_samples(question.algorithm))
+        return run_sampled(census, &question, result, error);
+    return is_ranking(question.algorithm) ? weir_run(census->graph, &pagerank, result, error)
+                                          : run_own(census, &question, result, error);
 }
 
 typedef void row_visitor(void *data, const weir_row *row, uint32_t number);
@@ -126,35 +175,89 @@ static weir_status find_largest(weir_result *components, weir_row *largest, uint
     return status;
 }
 
+static void tally_value(void *data, const weir_row *row, uint32_t number) {
+    double *figures = data;
+    (void)number;
+    figures[FIGURE_TOTAL] += row->real;
+    figures[FIGURE_NORM] += row->real * row->real;
+    figures[FIGURE_HIGHEST] = fmax(figures[FIGURE_HIGHEST], row->real);
+}
+
+/* None of these figures changes if a peer sees more vertices with no edge. */
+static weir_status summarize_values(const census *census, const question *question,
+                                    weir_result *result, answer *answer, weir_error *error) {
+    double *figures = answer->figures;
+    figures[FIGURE_TOTAL] = figures[FIGURE_NORM] = 0;
+    TRY(visit_rows(census, result, tally_value, figures, error));
+    figures[FIGURE_NORM] = sqrt(figures[FIGURE_NORM]);
+    /* A peer adds up what its sources give, and does not scale that to the whole graph. */
+    double share =
+        fmin(question->samples / (double)weir_graph_describe(census->graph)->vertices, 1);
+    static const figure scaled[] = {FIGURE_TOTAL, FIGURE_NORM, FIGURE_HIGHEST};
+    for (size_t i = 0; takes_samples(answer->algorithm) && i < LENGTH(scaled); i++)
+        figures[scaled[i]] *= share;
+    if (answer->algorithm == algorithm_find("triangles"))
+        figures[FIGURE_TRIANGLES] = figures[FIGURE_TOTAL] / 3;
+    if (traits_of(answer->algorithm).error > 0) /* the highest of many estimates is too high */
+        figures[FIGURE_HIGHEST] = NAN;
+    return WEIR_OK;
+}
+
+static void keep_label(void *labels, const weir_row *row, uint32_t number) {
+    ((uint64_t *)labels)[number] = row->integer;
+}
+
+static weir_status summarize_groups(const census *census, weir_result *result, answer *answer,
+                                    weir_error *error) {
+    weir_context *context = weir_graph_context(census->graph);
+    weir_row largest;
+    uint64_t count = 0, pieces = 0, *labels = NULL;
+    TRY(find_largest(result, &largest, &count, error));
+    if (!traits_of(answer->algorithm).modularity) {
+        answer->figures[FIGURE_COMPONENTS] = (double)count;
+        answer->figures[FIGURE_LARGEST] = largest.real;
+        return WEIR_OK;
+    }
+    TRY(weir_allocate(context, census->spans[ORDER_FILE] * sizeof *labels, (void **)&labels,
+                      error));
+    weir_status status = visit_rows(census, result, keep_label, labels, error);
+    if (status == WEIR_OK)
+        status =
+            communities_judge(census, labels, &answer->figures[FIGURE_MODULARITY], &pieces, error);
+    answer->disconnected = pieces != count;
+    weir_free(context, labels);
+    return status;
+}
+
 static weir_status summarize(const census *census, const question *question, weir_result *result,
                              answer *answer, weir_error *error) {
     const weir_graph_info *info = weir_graph_describe(census->graph);
-    *answer = (struct answer){0};
+    algorithm algorithm = question->algorithm;
+    *answer = (struct answer){.algorithm = algorithm};
     for (figure figure = 0; figure < FIGURES; figure++)
         answer->figures[figure] = NAN;
-    if (is_ranking(question->algorithm)) {
-        answer->edges = (double)info->arcs * question->iterations;
-        return visit_rows(census, result, tally_rank, &(tally){census, answer}, error);
-    }
-    if (weir_result_describe(result)->kind != WEIR_GROUPS) {
+    if (is_search(algorithm)) {
         answer->figures[FIGURE_REACHED] = answer->figures[FIGURE_TOTAL] = 0;
         return visit_rows(census, result, tally_distance, &(tally){census, answer}, error);
     }
-    weir_row largest;
-    uint64_t count = 0;
-    TRY(find_largest(result, &largest, &count, error));
-    answer->figures[FIGURE_COMPONENTS] = (double)count;
-    answer->figures[FIGURE_LARGEST] = largest.real;
-    answer->edges = (double)info->edges;
-    return WEIR_OK;
+    answer->edges = takes_passes(algorithm) ? (double)info->arcs * question->iterations
+                    : takes_samples(algorithm)
+                        ? (double)info->edges * fmin(question->samples, info->vertices)
+                        : (double)info->edges;
+    if (is_ranking(algorithm))
+        return visit_rows(census, result, tally_rank, &(tally){census, answer}, error);
+    return weir_result_describe(result)->kind == WEIR_GROUPS
+               ? summarize_groups(census, result, answer, error)
+               : summarize_values(census, question, result, answer, error);
 }
 
 weir_status answer_find(const census *census, const question *question, const char *file,
                         answer *answer, weir_error *error) {
     weir_result *result = NULL;
     weir_output *output = NULL;
-    TRY(solve(census, *question, &result, error));
-    weir_status status = summarize(census, question, result, answer, error);
+    weir_status status = solve(census, *question, &result, error);
+    if (status == WEIR_OK)
+        status = summarize(census, question, result, answer, error);
     if (status == WEIR_OK && file)
         status = weir_output_create(weir_graph_context(census->graph), file, &output, error);
     if (output) {
@@ -174,10 +277,6 @@ typedef struct reservoir {
     source *sources;
     uint32_t room;
 } reservoir;
-
-static source source_at(const census *census, uint64_t id, uint32_t number) {
-    return (source){id, {number, census_number(census, ORDER_DEGREE, number)}};
-}
 
 /* The generator is Park and Miller's. */
 static void offer_source(void *data, const weir_row *row, uint32_t number) {
@@ -209,13 +308,10 @@ weir_status sources_draw(const census *census, source *sources, uint32_t *count,
 }
 
 weir_status source_find(const census *census, const char *text, source *source, weir_error *error) {
-    uint32_t index = 0;
     weir_status status = weir_graph_parse_id(census->graph, text, &source->id, error);
     if (status == WEIR_NOT_FOUND)
         return weir_fail(error, status, "%s: the source \"%s\" is not in the graph",
                          weir_graph_describe(census->graph)->name, text);
     TRY(status);
-    TRY(weir_graph_find(census->graph, source->id, &index, error));
-    *source = source_at(census, source->id, census->numbers[index]);
-    return WEIR_OK;
+    return source_of(census, source->id, source, error);
 }

@@ -13,7 +13,9 @@ typedef struct ranked {
 
 /* The summary of one answer. */
 typedef struct answer {
+    algorithm algorithm;
     double figures[FIGURES]; /* NaN for those that the algorithm does not have */
+    bool disconnected;       /* a community is */
     double edges;            /* the work done: the numerator of edges a second */
     ranked top[TOP_RANKS];
     size_t top_count;
@@ -26,10 +28,11 @@ typedef struct source {
 
 typedef struct question {
     algorithm algorithm;
-    uint32_t iterations;
+    uint32_t iterations, samples;
     rank_rule rank_rule;
     uint32_t phantoms; /* numbers that no vertex has, which a peer's PageRank takes for vertices */
     source source;
+    source *drawn; /* gets the samples, if they are fewer than the vertices */
 } question;
 
 /* Unless NULL, `file` gets the whole answer as weir writes it. */

@@ -124,6 +124,8 @@ static bool add_row(bench *bench, const platform *platform, algorithm algorithm,
         verdict_set(verdict, UNSUPPORTED, "it has no such algorithm");
     if (row->task->undirected_only && info->directed)
         verdict_set(verdict, UNSUPPORTED, "it needs an undirected graph");
+    if (row->task->directed_only && !info->directed)
+        verdict_set(verdict, UNSUPPORTED, "it needs a directed graph");
     if (needs_weights(algorithm) && info->lightest.weight < 0)
         verdict_set(verdict, UNSUPPORTED, "the graph has a negative weight");
     if (needs_weights(algorithm) && peer->integer_weights && !bench->census.integer_weights)
@@ -142,7 +144,7 @@ static void add_rivals(bench *bench, const platform *platform, algorithm algorit
     const task *tasks = platform->peer->tasks[algorithm];
     for (size_t i = 0; i == 0 || (i < MOST_TASKS && tasks[i].run); i++)
         if (add_row(bench, platform, algorithm, &tasks[i], ORDER_FILE) &&
-            peer_takes_input(platform->peer))
+            peer_takes_input(platform->peer) && !traits_of(algorithm).follows_ids)
             add_row(bench, platform, algorithm, &tasks[i], ORDER_DEGREE);
 }
 
@@ -167,7 +169,7 @@ static weir_status list_rows(bench *bench, weir_error *error) {
     FOR_ALGORITHMS (algorithm) {
         if (bench->options->algorithms.count == 0)
             bench->chosen[algorithm] =
-                is_usual(algorithm) && (weighted || !needs_weights(algorithm));
+                traits_of(algorithm).usual && (weighted || !needs_weights(algorithm));
         searches |= bench->chosen[algorithm] && is_search(algorithm);
     }
     if (searches)
@@ -197,11 +199,16 @@ static weir_status find_answers(bench *bench, question question, size_t set, wei
                         : "finding it by a peer's rule");
     for (uint32_t i = 0; i < count; i++) {
         question.source = bench->sources[i];
+        question.drawn = bench->drawn;
         TRY(answer_find(&bench->census, &question, set == 0 ? file.text : NULL, &answers[i],
                         error));
         FOR_LIVE_ROWS(each, bench) {
-            if (set == 0 && each->platform->own && each->algorithm == algorithm)
-                TRY(trial_check(bench, each, i, file.text, error));
+            if (set > 0 || !each->platform->own || each->algorithm != algorithm)
+                continue;
+            TRY(trial_check(bench, each, i, file.text, error));
+            each->modularity = answers[i].figures[FIGURE_MODULARITY];
+            if (answers[i].disconnected)
+                verdict_set(&each->verdict, WRONG, "one of its communities is not connected");
         }
         unlink(file.text);
     }
@@ -215,7 +222,7 @@ static question question_for(const bench *bench, const row *row) {
     const uint32_t *spans = bench->census.spans;
     bool phantoms =
         !row->platform->own && (task->rank_rule == RANK_SPREAD || task->patterns[FIGURE_HIGHEST]);
-    return (question){row->algorithm, bench->options->iterations,
+    return (question){row->algorithm, bench->options->iterations, bench->options->source_count,
                       task->rank_rule == RANK_IN_PLACE ? RANK_CONVERGED : task->rank_rule,
                       .phantoms = phantoms ? spans[row->order] - spans[ORDER_DEGREE] : 0};
 }

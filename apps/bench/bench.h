@@ -6,6 +6,7 @@
 #include "report.h"
 
 #define BENCH_MAX_RUNS 100
+#define BENCH_MAX_SOURCES 1024
 
 typedef struct bench bench;
 

@@ -31,8 +31,9 @@ static weir_status visit_all(weir_scan *scan, uint32_t vertices, weir_visitor *v
     return WEIR_OK;
 }
 
-static weir_status scan_all(weir_graph *graph, weir_scan_options options, weir_visitor *visitor,
-                            void *data, weir_error *error) {
+weir_status census_scan(const census *census, weir_scan_options options, weir_visitor *visitor,
+                        void *data, weir_error *error) {
+    weir_graph *graph = census->graph;
     weir_scan *scan = NULL;
     TRY(weir_scan_open(graph, &options, &scan, error));
     weir_status status =
@@ -153,8 +154,8 @@ weir_status census_take(weir_graph *graph, bool by_degree, census *census, weir_
     TRY(number_vertices(census, error));
     if (by_degree)
         TRY(allocate(census, census->spans[ORDER_FILE], &census->by_degree, error));
-    TRY(scan_all(graph, (weir_scan_options){.weights = weir_graph_describe(graph)->weighted},
-                 count_arcs, census, error));
+    TRY(census_scan(census, (weir_scan_options){.weights = weir_graph_describe(graph)->weighted},
+                    count_arcs, census, error));
     return by_degree ? sort_by_degree(census, error) : WEIR_OK;
 }
 
@@ -226,7 +227,7 @@ weir_status census_write(const census *census, order order, input_format format,
                      .weighted = weighted};
     TRY(weir_output_create(weir_graph_context(census->graph), file, &writer.output, error));
     weir_scan_options options = {.weights = weighted && info->weighted, .in_order = true};
-    weir_status status = scan_all(census->graph, options, write_arcs, &writer, error);
+    weir_status status = census_scan(census, options, write_arcs, &writer, error);
     flush_arcs(&writer);
     if (status == WEIR_OK)
         status = weir_output_commit(writer.output, error);

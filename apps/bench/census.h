@@ -30,6 +30,10 @@ static inline uint32_t census_number(const census *census, order order, uint32_t
     return order == ORDER_DEGREE && census->by_degree ? census->by_degree[number] : number;
 }
 
+/* Gives the visitor every arc. */
+weir_status census_scan(const census *census, weir_scan_options options, weir_visitor *visitor,
+                        void *data, weir_error *error);
+
 /* Frees the arrays, and keeps the rest. */
 void census_shrink(census *census);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define OWN_TOLERANCE 1e-10 /* relative, for weir's reals */
+#define MOST_ERRORS 3       /* standard ones, by which an estimate may miss */
 
 static bool is_near(double found, double expected, double tolerance) {
     return fabs(found - expected) <= tolerance * fabs(expected);
@@ -100,35 +101,48 @@ static void check_ranks(const answer *expected, const evidence *evidence, verdic
     }
 }
 
+/* An estimate's error is a share of the truth, which the peer has. */
+static bool agrees(const answer *expected, const task *task, double found, double wanted) {
+    double error = traits_of(expected->algorithm).error;
+    bool real = wanted != floor(wanted);
+    return error > 0 ? is_near(wanted, found, MOST_ERRORS * error)
+                     : is_near(found, wanted, real ? task->tolerance : 1e-12);
+}
+
+bool answer_is_comparable(const census *census, algorithm algorithm, const peer *peer) {
+    return !peer->simplifies || !traits_of(algorithm).counts_loops ||
+           weir_graph_describe(census->graph)->loops == 0;
+}
+
 unsigned answer_check_peer(const census *census, const answer *expected, const evidence *evidence,
-                           verdict *verdict) {
+                           double *modularity, verdict *verdict) {
     const weir_graph_info *info = weir_graph_describe(census->graph);
     const char *const *patterns = evidence->task->patterns;
-    uint64_t lost_loops = evidence->peer->simplifies ? info->loops : 0;
+    bool comparable = answer_is_comparable(census, expected->algorithm, evidence->peer);
     double wanted[FIGURES], vertices = census->spans[evidence->order];
     unsigned checked = 0;
     if (patterns[FIGURE_VERTICES] &&
         !pattern_read(patterns[FIGURE_VERTICES], evidence->output, 1, &vertices))
         verdict_set(verdict, FAILED, "its output has no \"vertices\"");
-    memcpy(wanted, expected->figures, sizeof wanted);
-    wanted[FIGURE_EDGES] = (double)(info->edges - lost_loops);
-    if (lost_loops > 0)
-        wanted[FIGURE_HIGHEST] = NAN;
+    for (figure figure = 0; figure < FIGURES; figure++)
+        wanted[figure] = comparable ? expected->figures[figure] : NAN;
+    wanted[FIGURE_EDGES] = (double)(info->edges - (evidence->peer->simplifies ? info->loops : 0));
     wanted[FIGURE_COMPONENTS] += vertices - info->vertices;
     for (figure figure = FIGURE_EDGES; figure < FIGURE_RANKS; figure++) {
         double found = 0;
         if (!patterns[figure] || isnan(wanted[figure]))
             continue;
-        bool real = wanted[figure] != floor(wanted[figure]);
         if (!pattern_read(patterns[figure], evidence->output, 1, &found))
             verdict_set(verdict, FAILED, "its output has no \"%s\"", figure_names[figure]);
-        else if (!is_near(found, wanted[figure], real ? evidence->task->tolerance : 1e-12))
+        else if (figure == FIGURE_MODULARITY)
+            *modularity = fmax(*modularity, found);
+        else if (figure == FIGURE_EDGES ? found != wanted[figure]
+                                        : !agrees(expected, evidence->task, found, wanted[figure]))
             verdict_set(verdict, WRONG, "its \"%s\" is %.15g, not %.15g", figure_names[figure],
                         found, wanted[figure]);
         checked |= 1U << figure;
     }
-    if (expected->top_count > 0 && lost_loops == 0 &&
-        (patterns[FIGURE_RANKS] || evidence->ranks_file)) {
+    if (expected->top_count > 0 && comparable && (patterns[FIGURE_RANKS] || evidence->ranks_file)) {
         check_ranks(expected, evidence, verdict);
         checked |= 1U << FIGURE_RANKS;
     }

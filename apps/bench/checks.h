@@ -16,8 +16,12 @@ typedef struct evidence {
     const char *ranks_file; /* with its variables filled in, or NULL */
 } evidence;
 
-/* Checks what a peer revealed, and returns a bit for each figure that was checked. */
+/* False if the peer drops loops that would change the answer. */
+bool answer_is_comparable(const census *census, algorithm algorithm, const peer *peer);
+
+/* Checks what a peer revealed, and returns a bit for each figure that was checked. No modularity is
+ * wrong: it raises `*modularity`, to be compared with the others' at the end. */
 unsigned answer_check_peer(const census *census, const answer *expected, const evidence *evidence,
-                           verdict *verdict);
+                           double *modularity, verdict *verdict);
 
 #endif

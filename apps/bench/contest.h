@@ -53,6 +53,7 @@ typedef struct row {
     const answer *answers; /* one for each source, or else one */
     verdict verdict;
     unsigned checked;     /* a bit for each figure, or all of them */
+    double modularity;    /* the best of its runs, if that was checked */
     uint32_t tuned;       /* the best value of {tuned}, or 0 */
     double trial_seconds; /* on the first question, if it has rivals */
     bool shortlisted;     /* to be timed in full */
@@ -80,6 +81,7 @@ struct bench {
     source *sources;
     json_t *source_names;
     uint32_t source_count;
+    source drawn[BENCH_MAX_SOURCES]; /* by weir, for a sampled algorithm */
     answer *answers[MOST_ALGORITHMS][ANSWER_SETS];
 
     weir_meter *meter;

@@ -80,7 +80,8 @@ static const char *answer_of(const json_t *row) {
         return text_at(row, "status");
     if (json_is_true(json_object_get(row, "correct")))
         return "right";
-    return *text_at(row, "device") ? "unconfirmed" : "unchecked";
+    bool judged = *text_at(row, "device") || !isnan(figure_at(row, "modularity"));
+    return judged ? "unconfirmed" : "unchecked";
 }
 
 static json_t *show_row(json_t *row, const json_t *first) {
@@ -173,6 +174,8 @@ static void add_remarks(report *report, const json_t *rows) {
         const char *name = text_at(row, "platform");
         if (*text_at(row, "note"))
             report_paragraph(report, "%s: %s", name, text_at(row, "note"));
+        if (!isnan(figure_at(row, "modularity")))
+            report_paragraph(report, "%s: modularity %.4f", name, figure_at(row, "modularity"));
         add_choices(report, row);
         if (is_at(row, "status", "ok") && is_at(row, "input", "list"))
             append(listed, ", ", name);
@@ -195,9 +198,12 @@ static void add_tables(report *report, const json_t *results, algorithm algorith
         if (json_array_append_new(shown, show_row(row, first)) != 0)
             report_abandon(report);
     }
-    if (is_ranking(algorithm))
+    if (takes_passes(algorithm))
         snprintf(heading, sizeof heading, "%s, passes: %.0f", algorithm_at(algorithm).title,
                  figure_at(results, "iterations"));
+    else if (takes_samples(algorithm))
+        snprintf(heading, sizeof heading, "%s, sampled sources: %.0f",
+                 algorithm_at(algorithm).title, figure_at(results, "samples"));
     else if (is_search(algorithm))
         snprintf(heading, sizeof heading, "%s, mean over sources: %zu",
                  algorithm_at(algorithm).title, sources);
@@ -305,8 +311,9 @@ static void add_method(report *report, const json_t *results) {
         "if a peer agrees.",
         figure_at(results, "runs"), figure_at(results, "runs") == 1 ? "" : "s",
         text_at(machine, "weir"));
-    report_paragraph(report, "All are credited with the same edges: the arcs for each pass of "
-                             "PageRank, the edges that a search reaches, and every edge for WCC.");
+    report_paragraph(
+        report, "All are credited with the same edges: the arcs for each pass, "
+                "the edges that a search reaches, and otherwise every edge, once for each sample.");
     if (figure_at(graph, "peer_vertices") > figure_at(graph, "vertices"))
         report_paragraph(report,
                          "In file order peers get the graph's own ids, and so see %s vertices.",

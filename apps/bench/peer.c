@@ -16,17 +16,17 @@
 extern const char *const builtin_peers[][2];
 extern const char own_source[];
 
-const char *const figure_names[FIGURES] = {"seconds", "load_seconds", "vertices", "edges",
-                                           "reached", "total",        "farthest", "components",
-                                           "largest", "highest",      "ranks"};
+const char *const figure_names[FIGURES] = {
+    "seconds",    "load_seconds", "vertices", "edges", "reached",   "total",      "farthest",
+    "components", "largest",      "highest",  "norm",  "triangles", "modularity", "ranks"};
 const char *const rule_names[RANK_RULES] = {"spread", "dropped", "converged", "in-place"};
 static const char *const input_names[INPUT_FORMATS] = {"edges", "arcs", "binary-edges",
                                                        "binary-arcs"};
 static const char *const unit_names[] = {"s", "ms", "us", "ns"};
 
-static const char *const text_variables[] = {"home",       "here",     "adapter", "input",
-                                             "prepared",   "vertices", "source",  "threads",
-                                             "iterations", "tuned",    "memory",  "memory_gib"};
+static const char *const text_variables[] = {
+    "home",    "here",       "adapter", "input",  "prepared",   "vertices", "source",
+    "threads", "iterations", "tuned",   "memory", "memory_gib", "samples",  "drawn"};
 static const char *const truth_variables[] = {"undirected", "weighted", "checking"};
 
 const char *bench_peer_name(size_t number) {
@@ -249,6 +249,7 @@ static weir_status read_task(const reading *reading, json_t *object, bool listed
                               {"note", STRING, &task->note, false},
                               {"rank_rule", STRING, &rule, false},
                               {"tolerance", NUMBER, &task->tolerance, false},
+                              {"directed_only", TRUTH, &task->directed_only, false},
                               {"undirected_only", TRUTH, &task->undirected_only, false},
                               {"seconds_include_load", TRUTH, &task->includes_load, false}};
     task->tolerance = 1e-6;

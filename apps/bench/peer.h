@@ -19,6 +19,9 @@ typedef enum figure {
     FIGURE_COMPONENTS,
     FIGURE_LARGEST,
     FIGURE_HIGHEST,
+    FIGURE_NORM,
+    FIGURE_TRIANGLES,
+    FIGURE_MODULARITY,
     FIGURE_RANKS, /* many lines, of a vertex and its rank */
     FIGURES
 } figure;
@@ -54,7 +57,7 @@ typedef struct task {
     const char *name, *ranks_file, *note; /* may be NULL */
     rank_rule rank_rule;
     double tolerance;
-    int undirected_only, includes_load;
+    int directed_only, undirected_only, includes_load;
 } task;
 
 typedef struct peer {

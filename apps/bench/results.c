@@ -2,6 +2,7 @@
 #include "contest.h"
 
 #include <fcntl.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #define DISK_BLOCK (16 << 20)
 #define DISK_BLOCKS 128
+#define NEARLY 0.99 /* of the best modularity */
 
 static const char *const outcome_names[] = {"ok",    "failed",     "timed out", "out of memory",
                                             "wrong", "unsupported"};
@@ -134,19 +136,29 @@ static bool was_checked(const row *row) {
     return row->verdict.outcome == DONE && row->checked & ~(1U << FIGURE_EDGES);
 }
 
+static bool has_modularity(const row *row) {
+    return traits_of(row->algorithm).modularity && was_checked(row);
+}
+
+static bool falls_short(const bench *bench, const row *row) {
+    bool beaten = false;
+    for (const struct row *each = bench->rows; each < bench->rows + bench->row_count; each++)
+        beaten |= each->algorithm == row->algorithm && has_modularity(each) &&
+                  row->modularity < NEARLY * each->modularity - DBL_EPSILON;
+    return beaten && has_modularity(row);
+}
+
 /* The expected answers are weir's own, so it takes a peer that agrees with them to make weir right.
  */
 static bool is_right(const bench *bench, const row *row) {
     bool witnessed = false;
     for (const struct row *each = bench->rows; each < bench->rows + bench->row_count; each++)
         witnessed |= each->algorithm == row->algorithm && !each->platform->own && was_checked(each);
-    return witnessed && was_checked(row);
+    return witnessed && was_checked(row) && !falls_short(bench, row);
 }
 
 /* Why a row has no figures or no check, or else what to know about them. */
 static json_t *describe_note(const bench *bench, const row *row) {
-    bool loses_loops =
-        row->platform->peer->simplifies && weir_graph_describe(bench->census.graph)->loops > 0;
     if (row->verdict.outcome != DONE)
         return text(row->verdict.reason);
     if (row->energy_source == WEIR_SIMULATED)
@@ -155,10 +167,12 @@ static json_t *describe_note(const bench *bench, const row *row) {
     const char *own = row->task->note;
     if (is_right(bench, row))
         return own ? text(own) : json_null();
+    if (falls_short(bench, row))
+        return text("its modularity is more than 1% under the best");
     if (was_checked(row))
         return text("checked only against weir itself (a --peer that agrees would confirm it)");
     return json_sprintf("not checked: %s%s%s",
-                        loses_loops && is_ranking(row->algorithm)
+                        !answer_is_comparable(&bench->census, row->algorithm, row->platform->peer)
                             ? "it drops the graph's loops (import with --drop-loops)"
                             : "it reveals nothing of its answer",
                         own ? "; " : "", own ? own : "");
@@ -256,6 +270,7 @@ static json_t *describe_row(const bench *bench, const row *rivals, size_t count,
     double total = (platform->peer->prepare ? prepared : 0) + medians[MEASURE_SECONDS] +
                    fmax(0, medians[MEASURE_LOAD_SECONDS]);
     json_object_set_new(object, "edges", real(edges));
+    json_object_set_new(object, "modularity", real(has_modularity(row) ? row->modularity : NAN));
     json_object_set_new(object, "total_seconds", real(real_time ? total : NAN));
     json_object_set_new(
         object, "total_joules",
@@ -288,9 +303,10 @@ json_t *results_gather(const bench *bench) {
                   (json_int_t)info->arcs, "directed", info->directed, "weighted", info->weighted,
                   "peer_vertices", (json_int_t)bench->census.spans[ORDER_FILE]);
     json_t *results =
-        json_pack("{s:o, s:o, s:I, s:i, s:o, s:o}", "machine", describe_machine(bench, rate),
-                  "graph", graph, "iterations", (json_int_t)bench->options->iterations, "runs",
-                  bench->options->runs, "sources", sources, "rows", rows);
+        json_pack("{s:o, s:o, s:I, s:i, s:i, s:o, s:o}", "machine", describe_machine(bench, rate),
+                  "graph", graph, "iterations", (json_int_t)bench->options->iterations, "samples",
+                  bench->options->source_count, "runs", bench->options->runs, "sources", sources,
+                  "rows", rows);
     if (whole)
         return results;
     json_decref(results);

@@ -29,13 +29,24 @@ static json_t *question_words(const bench *bench, const trial *trial) {
         return json_array();
     algorithm algorithm = trial->row->algorithm;
     const char *command = algorithm_at(algorithm).own->name;
-    if (is_ranking(algorithm))
+    if (takes_passes(algorithm))
         return json_pack("[s, s, o]", command, "--iterations", number(bench->options->iterations));
+    if (takes_samples(algorithm))
+        return json_pack("[s, s, o]", command, "--samples", number(bench->options->source_count));
     if (!is_search(algorithm))
         return json_pack("[s]", command);
     return json_pack("[s, s, O, s*]", command, "--source",
                      json_array_get(bench->source_names, trial->question),
                      algorithm_at(algorithm).parents ? "--parents" : NULL);
+}
+
+/* None if every vertex is a source. */
+static json_t *drawn_words(const bench *bench, order order) {
+    uint32_t count = bench->options->source_count;
+    json_t *words = json_array();
+    for (uint32_t i = 0; count < bench->census.spans[ORDER_DEGREE] && i < count; i++)
+        json_array_append_new(words, number(bench->drawn[i].numbers[order]));
+    return words;
 }
 
 static json_t *variables_of(const bench *bench, const trial *trial) {
@@ -60,6 +71,8 @@ static json_t *variables_of(const bench *bench, const trial *trial) {
         {"weighted", json_boolean(trial->preparation->weighted)},
         {"source", searches ? number(bench->sources[trial->question].numbers[order]) : text(NULL)},
         {"iterations", number(options->iterations)},
+        {"samples", number(options->source_count)},
+        {"drawn", drawn_words(bench, order)},
         {"threads", number(platform->setting.threads)},
         {"memory", number(platform->setting.memory)},
         {"memory_gib", number(((platform->setting.memory - 1) >> 30) + 1)},
@@ -164,8 +177,8 @@ static weir_status check_peer(bench *bench, row *row, const trial *trial, weir_e
     }
     evidence evidence = {row->platform->peer, row->task, row->order, bench->process.output,
                          json_string_value(json_array_get(file, 0))};
-    row->checked =
-        answer_check_peer(&bench->census, &row->answers[trial->question], &evidence, &row->verdict);
+    row->checked = answer_check_peer(&bench->census, &row->answers[trial->question], &evidence,
+                                     &row->modularity, &row->verdict);
     json_decref(file);
     return WEIR_OK;
 }
@@ -179,8 +192,9 @@ weir_status trial_check(bench *bench, row *row, uint32_t question, const char *e
     if (!row->platform->own)
         return check_peer(bench, row, &trial, error);
     path found = path_in(bench->folder.text, "found.tsv");
-    answer_check_file(expected, found.text,
-                      is_ranking(row->algorithm) || needs_weights(row->algorithm), &row->verdict);
+    weir_kind kind = algorithm_at(row->algorithm).own->kind;
+    answer_check_file(expected, found.text, kind == WEIR_SCORES || kind == WEIR_DISTANCES,
+                      &row->verdict);
     row->checked = ~0U;
     unlink(found.text);
     return WEIR_OK;

@@ -3,6 +3,8 @@
 
 #undef LENGTH
 #include "checks.h"
+#include "communities.h"
+#include "fixture.h"
 
 #define FIGURES_OF_PLAIN                                                                           \
     "`figures`: {`edges`: `^edges (.*)`, `reached`: `^reached (.*)`, `total`: `^total (.*)`, "     \
@@ -100,6 +102,72 @@ START_TEST(one_distance_or_one_rank_is_checked_too) {
 }
 END_TEST
 
+/* Two triangles and an edge between them. */
+#define BARBELL "0 1\n1 2\n2 0\n2 3\n3 4\n4 5\n5 3\n"
+#define BARBELL_MODULARITY (6.0 / 7 - 0.5)
+
+/* Each figure is worked out by hand. */
+static const struct {
+    const char *algorithm, *figure, *said, *weir, *peer;
+} claims[] = {{"triangles", "triangles", "2", "true", "true"},
+              {"triangles", "triangles", "3", "null", "false"},
+              {"degree", "norm", "5.830952", "true", "true"},
+              {"degree", "highest", "2", "null", "false"},
+              {"lcc", "total", "4.666667", "true", "true"},
+              {"betweenness", "highest", "6", "true", "true"},
+              {"harmonic", "total", "20.66667", "true", "true"},
+              {"harmonic", "total", "50", "null", "false"},
+              {"leiden", "modularity", "0.357", "true", "true"},
+              {"leiden", "modularity", "0.35", "true", "null"},
+              {"leiden", "modularity", "0.37", "null", "true"}};
+
+START_TEST(values_estimates_and_communities_each_get_a_fitting_check) {
+    write_file("graph.txt", BARBELL);
+    describe_peer("a", test_format("`figures`: {`%s`: `(.*)`}, `algorithms`: {`%s`: {`run`: "
+                                   "[`echo`, `%s`]}}",
+                                   claims[_i].figure, claims[_i].algorithm, claims[_i].said));
+    const json_t *rows = bench_rows(
+        test_format("graph.txt --undirected --algorithm %s --peer a.json", claims[_i].algorithm));
+    ck_assert_str_eq(row_text(rows, 0, "correct"), claims[_i].weir);
+    ck_assert_str_eq(row_text(rows, 1, "correct"), claims[_i].peer);
+    if (strcmp(claims[_i].algorithm, "leiden") == 0)
+        ck_assert_double_eq_tol(row_number(rows, 0, "modularity"), BARBELL_MODULARITY, 1e-12);
+}
+END_TEST
+
+START_TEST(every_algorithm_runs_and_is_not_right_without_a_peer) {
+    const char *asked = "";
+    FOR_ALGORITHMS (algorithm)
+        asked = test_format("%s --algorithm %s", asked, algorithm_at(algorithm).name);
+    write_graph(3, "v", 1);
+    const json_t *rows = bench_rows(
+        test_format("graph.txt --header --columns 1,2,3 --sources 2 --iterations 1%s", asked));
+    FOR_ALGORITHMS (algorithm) {
+        ck_assert_str_eq(row_text(rows, algorithm, "status"), "ok");
+        ck_assert_str_eq(row_text(rows, algorithm, "correct"), "null");
+    }
+}
+END_TEST
+
+START_TEST(a_community_in_pieces_is_found_out) {
+    write_file("graph.txt", BARBELL);
+    shell_output("weir import graph.txt -o graph.weir");
+    weir_graph *graph = open_alone(test_path("graph.weir"), (weir_context_options){0});
+    census census;
+    double modularity = 0;
+    uint64_t pieces = 0;
+    ASSERT_OK(census_take(graph, false, &census, &error));
+    ASSERT_OK(
+        communities_judge(&census, (uint64_t[]){0, 0, 0, 3, 3, 3}, &modularity, &pieces, &error));
+    ck_assert_uint_eq(pieces, 2);
+    ck_assert_double_eq_tol(modularity, BARBELL_MODULARITY, 1e-12);
+    ASSERT_OK(
+        communities_judge(&census, (uint64_t[]){0, 0, 2, 2, 0, 0}, &modularity, &pieces, &error));
+    ck_assert_uint_eq(pieces, 3);
+    close_alone(graph);
+}
+END_TEST
+
 START_TEST(ranks_are_read_from_a_file_of_floats_at_any_scale) {
     write_file("graph.txt", "0 1\n");
     write_bytes("ranks", (float[]){0.2875F * 8, 0.7125F * 8}, 8); /* after one pass */
@@ -144,6 +212,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, right_answers_pass_whatever_the_ids_and_the_rule_for_ranks, 0, 4);
     tcase_add_test(tests, a_peer_that_does_other_work_is_wrong);
     tcase_add_test(tests, one_distance_or_one_rank_is_checked_too);
+    tcase_add_loop_test(tests, values_estimates_and_communities_each_get_a_fitting_check, 0,
+                        LENGTH(claims));
+    tcase_add_test(tests, every_algorithm_runs_and_is_not_right_without_a_peer);
+    tcase_add_test(tests, a_community_in_pieces_is_found_out);
     tcase_add_test(tests, ranks_are_read_from_a_file_of_floats_at_any_scale);
     tcase_add_test(tests, weirs_own_answer_may_differ_only_in_the_last_digits_of_a_real);
     Suite *suite = suite_create("checks");

@@ -1,16 +1,19 @@
 """Runs one algorithm with igraph, Kuzu, NetworKit or SciPy, and prints its times and a summary.
 
-usage: adapter.py LIBRARY ALGORITHM EDGES VERTICES UNDIRECTED [PASSES | SOURCE]
+usage: adapter.py LIBRARY ALGORITHM EDGES VERTICES UNDIRECTED [PASSES | SOURCE...]
        adapter.py kuzu-import EDGES VERTICES WEIGHTED DATABASE
 
-Loading is all the work from the text to the library's graph, without loops or repeated edges.
+Loading is all the work from the text to the library's graph, without loops or repeated edges, and
+without directions if the algorithm ignores them.
 Neither time counts importing the library, or turning its answer into the summary. Kuzu
 differs: EDGES is the database that kuzu-import made, and its queries end in the summary.
 """
 
 import heapq
 import importlib
+import math
 import os
+import random
 import sys
 import time
 from collections import Counter
@@ -20,6 +23,7 @@ from typing import Any, Sequence
 
 DAMPING = 0.85
 UNREACHED = 1e300  # the libraries use infinity or the greatest double
+LEIDEN_PASSES = 2  # as weir takes
 
 
 @dataclass
@@ -27,7 +31,16 @@ class Job:
     path: str
     vertices: int
     directed: bool
-    weighted: bool
+    algorithm: str
+
+    @property
+    def weighted(self) -> bool:
+        return self.algorithm == "sssp"
+
+    @property
+    def drops_directions(self) -> bool:
+        """For Leiden, two opposite arcs then weigh 2."""
+        return self.directed and self.algorithm in ("kcore", "triangles", "leiden")
 
 
 def read_matrix(job: Job) -> Any:
@@ -49,6 +62,13 @@ def read_matrix(job: Job) -> Any:
     return sparse.csr_matrix((table[least, 2], (sources[least], targets[least])), shape)
 
 
+def count_triangles(clustering: Sequence[float], degrees: Sequence[float]) -> Any:
+    return [
+        round(share * degree * (degree - 1) / 2)
+        for share, degree in zip(clustering, degrees, strict=True)
+    ]
+
+
 class Igraph:
     modules = ("igraph",)
 
@@ -65,6 +85,9 @@ class Igraph:
             self.graph.add_vertices(job.vertices - self.graph.vcount())
         self.graph.simplify(combine_edges="min")
         self.edges = self.graph.ecount()
+        if job.drops_directions:
+            self.graph.to_undirected("each" if job.algorithm == "leiden" else "collapse")
+        random.seed(1)  # which igraph uses too
 
     def pagerank(self, passes: int) -> Any:
         return self.graph.pagerank(damping=DAMPING)
@@ -82,9 +105,31 @@ class Igraph:
         return self.graph.connected_components(mode="strong")
 
     def kcore(self) -> Any:
-        return self.graph.as_undirected().coreness()
+        return self.graph.coreness()
+
+    def degree(self) -> Any:
+        return self.graph.degree(mode="out")
+
+    def lcc(self) -> Any:
+        return self.graph.transitivity_local_undirected(mode="zero")
+
+    def triangles(self) -> Any:
+        clustering = self.lcc()
+        return lambda: count_triangles(clustering, self.degree())
+
+    def leiden(self) -> Any:
+        found = self.graph.community_leiden("modularity", n_iterations=LEIDEN_PASSES)
+        return lambda: [self.graph.modularity(found.membership)]
+
+    def harmonic(self) -> Any:
+        return self.graph.harmonic_centrality(mode="in", normalized=False)
+
+    def betweenness(self, *sources: int) -> Any:
+        return self.graph.betweenness(sources=sources or None)
 
     def values(self, answer: Any) -> Any:
+        if callable(answer):
+            return answer()
         return getattr(answer, "membership", answer)
 
 
@@ -93,12 +138,16 @@ class Networkit:
 
     def __init__(self, job: Job) -> None:
         self.library = sys.modules["networkit"]
-        matrix = read_matrix(job).tocoo()
+        matrix = read_matrix(job)
+        self.edges, weighted = matrix.nnz, job.weighted
+        if job.drops_directions:
+            matrix = sys.modules["scipy.sparse"].triu(matrix + matrix.T)
+            weighted = job.algorithm == "leiden"
+        matrix = (matrix.T if job.algorithm == "harmonic" else matrix).tocoo()
         ends = (matrix.row.astype("uint64"), matrix.col.astype("uint64"))
         self.graph = self.library.GraphFromCoo(
-            (matrix.data, ends), job.vertices, job.weighted, job.directed
+            (matrix.data, ends), job.vertices, weighted, job.directed and not job.drops_directions
         )
-        self.edges = self.graph.numberOfEdges()
 
     def pagerank(self, passes: int) -> Any:
         ranking = self.library.centrality.PageRank(self.graph, damp=DAMPING, tol=0)
@@ -120,12 +169,38 @@ class Networkit:
         components = kind(self.graph).run()
         return lambda: components.getPartition().getVector()
 
+    def scc(self) -> Any:
+        components = self.library.components.StronglyConnectedComponents(self.graph).run()
+        return lambda: components.getPartition().getVector()
+
+    def kcore(self) -> Any:
+        return self.library.centrality.CoreDecomposition(self.graph).run().scores
+
+    def degree(self) -> Any:
+        return self.library.centrality.DegreeCentrality(self.graph).run().scores
+
+    def lcc(self) -> Any:
+        clustering = self.library.centrality.LocalClusteringCoefficient(self.graph, turbo=True)
+        return clustering.run().scores
+
+    def triangles(self) -> Any:
+        clustering = self.lcc()
+        return lambda: count_triangles(clustering(), self.degree()())
+
+    def leiden(self) -> Any:
+        kinds = self.library.community
+        found = kinds.ParallelLeiden(self.graph, iterations=LEIDEN_PASSES).run()
+        return lambda: [kinds.Modularity().getQuality(found.getPartition(), self.graph)]
+
+    def harmonic(self) -> Any:
+        return self.library.centrality.HarmonicCloseness(self.graph, normalized=False).run().scores
+
     def values(self, answer: Any) -> Any:
         return answer()
 
 
 class Scipy:
-    """SciPy has no PageRank, so this takes the passes with its sparse product."""
+    """SciPy has no PageRank or CDLP, so this takes their passes with its sparse product."""
 
     modules = ("numpy", "scipy.sparse.csgraph")
 
@@ -157,6 +232,23 @@ class Scipy:
 
     def wcc(self) -> Any:
         return self.library.connected_components(self.matrix, connection="weak")[1]
+
+    def scc(self) -> Any:
+        return self.library.connected_components(self.matrix, connection="strong")[1]
+
+    def degree(self) -> Any:
+        return self.numpy.diff(self.matrix.indptr)
+
+    def cdlp(self, passes: int) -> Any:
+        links = self.matrix + self.matrix.T if self.directed else self.matrix
+        count, linked = links.shape[0], self.numpy.diff(links.indptr) > 0
+        labels, rows = self.numpy.arange(count), self.numpy.arange(count + 1)
+        for _ in range(passes):
+            votes = links @ type(links)((self.numpy.ones(count), labels, rows), links.shape)
+            merits = votes.indices - votes.data.astype("int64") * count  # ties go to the least
+            labels = labels.copy()
+            labels[linked] = self.numpy.minimum.reduceat(merits, votes.indptr[:-1][linked]) % count
+        return labels
 
     def values(self, answer: Any) -> Any:
         if not isinstance(answer, tuple):
@@ -247,14 +339,19 @@ def summarize(algorithm: str, values: Sequence[float]) -> None:
     if algorithm == "pagerank":
         for vertex in heapq.nlargest(10, range(len(values)), key=values.__getitem__):
             print("rank", vertex, values[vertex])
-    elif algorithm in ("wcc", "scc"):
+    elif algorithm in ("wcc", "scc", "cdlp"):
         sizes = Counter(values)
         print("components", len(sizes))
         print("largest", max(sizes.values()))
-    else:
+    elif algorithm == "leiden":
+        print("modularity", max(values[0], 0))
+    elif algorithm in ("bfs", "sssp"):
         reached = [value for value in values if value < UNREACHED]
         print("reached", len(reached))
         print("total", sum(reached))
+    else:
+        print("total", math.fsum(values))
+        print("norm", math.sqrt(math.fsum(value * value for value in values)))
 
 
 def require(name: str, modules: Sequence[str]) -> None:
@@ -271,7 +368,7 @@ def main(name: str, algorithm: str, path: str, vertices: str, undirected: str, *
     if kind is Igraph:
         sys.modules["igraph"].Graph()  # its first graph imports NumPy
     start = time.perf_counter()
-    library = kind(Job(path, int(vertices), undirected == "0", algorithm == "sssp"))
+    library = kind(Job(path, int(vertices), undirected == "0", algorithm))
     loaded = time.perf_counter()
     answer = getattr(library, algorithm)(*map(int, rest))
     print("seconds", time.perf_counter() - loaded)
