@@ -692,7 +692,10 @@ weir_status weir_harmonic(weir_graph *graph, const weir_harmonic_options *option
 typedef struct weir_betweenness_options {
     uint32_t samples; /* how many sources to draw; by default, and at most, every vertex is one */
     uint64_t seed;
-    uint64_t reserved[8];
+    /* Unless NULL, it gets the ids of the samples, if they are fewer than the vertices. A run that
+     * resumes a checkpoint leaves the entries of those that were done. */
+    uint64_t *drawn;
+    uint64_t reserved[7];
 } weir_betweenness_options;
 
 /* WEIR_SCORES: for each vertex, the sum over all pairs of other vertices of the share of their

@@ -23,7 +23,8 @@ typedef struct sampling {
     uint64_t passed;        /* vertices that were drawn or passed over */
     double scale;
     double squares, score_squares; /* totals for all dependencies, and for their sums */
-    weir_graph *graph;             /* not saved */
+    weir_graph *graph;             /* this and the next are not saved */
+    uint64_t *drawn;
 } sampling;
 
 static bool count_paths(weir_visit *vertex, const weir_list *list) {
@@ -91,7 +92,7 @@ static weir_status add_source(weir_task *task, sampling *state, uint32_t source,
 /* Each position in turn is drawn with the chance that the sources still wanted leave it. */
 static weir_status draw_source(sampling *state, uint32_t *index, weir_error *error) {
     uint32_t vertices = weir_graph_describe(state->graph)->vertices;
-    uint64_t id = 0;
+    uint64_t own = 0, *id = state->drawn ? &state->drawn[state->done] : &own;
     while (scramble(scramble(state->seed) + scramble(state->passed + 1)) %
                (vertices - state->passed) >=
            state->samples - state->done)
@@ -99,8 +100,8 @@ static weir_status draw_source(sampling *state, uint32_t *index, weir_error *err
     *index = (uint32_t)state->passed++;
     if (state->samples == vertices)
         return WEIR_OK;
-    TRY(weir_graph_ids(state->graph, *index, 1, &id, error));
-    return weir_graph_find(state->graph, id, index, error);
+    TRY(weir_graph_ids(state->graph, *index, 1, id, error));
+    return weir_graph_find(state->graph, *id, index, error);
 }
 
 static double seconds(void) {
@@ -137,7 +138,7 @@ static const weir_job betweenness = {
     .name = "betweenness",
     .run = add_sources,
     .state_size = sizeof(sampling),
-    .unsaved_size = sizeof(weir_graph *),
+    .unsaved_size = 2 * sizeof(void *),
     .arrays = {[SHOWN] = {sizeof(double), .unsaved = true},
                [STARTS] = {sizeof(uint32_t), .unsaved = true},
                [VALUES] = {sizeof(double), .unsaved = true},
@@ -177,7 +178,7 @@ weir_status weir_betweenness(weir_graph *graph, const weir_betweenness_options *
                             error));
     bool exact = options->samples == 0 || options->samples >= info->vertices;
     sampling state = {exact ? 0 : options->seed, exact ? info->vertices : options->samples,
-                      .graph = graph};
+                      .graph = graph, .drawn = options->drawn};
     state.scale = (info->directed ? 1 : 0.5) * (exact ? 1 : (double)info->vertices / state.samples);
     weir_job job = betweenness;
     job.state = &state;
