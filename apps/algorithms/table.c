@@ -78,7 +78,7 @@ static const weir_algorithm table[] = {
      "Writes the number of edges that leave each vertex, or that enter it, or both. A loop\n"
      "does both, and counts twice in an undirected graph. --top gives the highest.\n",
      "  weir degree links.weir --direction in --top 20\n"
-     "  weir degree payments.csv --weighted -o paid.csv\n",
+     "  weir degree roads.weir --weighted -o lengths.csv\n",
      "The highest degrees", WEIR_COUNTS, run_degree, weir_degree_needs, .signed_weights = true,
      .options_size = sizeof(weir_degree_options),
      .parameters = {{"direction", FIELD(degree, along), WEIR_TAKES_CHOICE,
