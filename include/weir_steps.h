@@ -326,7 +326,7 @@ weir_status weir_row_step(weir_task *task, const weir_row_work *work, weir_tally
  * neighbours of each other, or with `weights` the total weight of those pairs. The rows must be
  * distinct and go both ways, and their values, of uint32_t, must be their own lengths. It writes 4
  * or 5 bytes an edge to a scratch file, and reads that once for each part of it that fits. */
-weir_status weir_triangle_step(weir_task *task, unsigned rows, weir_error *error);
+weir_status weir_triangle_step(weir_task *task, unsigned number, weir_error *error);
 
 /* A queue of vertices by their entries in an array, in buckets that adapt to the work they hold.
  * It belongs in the job's state. Set the first five, and zero the rest.

@@ -79,7 +79,8 @@ static weir_job job_for(propagation *state) {
         propagate,
         state,
         sizeof *state,
-        .arrays = {[EVEN] = {sizeof(uint32_t), WEIR_POSITIONS}, [ODD].size = sizeof(uint32_t)},
+        .arrays =
+            {[EVEN] = {sizeof(uint32_t), .start = WEIR_POSITIONS}, [ODD].size = sizeof(uint32_t)},
         .rows = {[EVEN] = {true, WEIR_BOTH_WAYS, .values = EVEN},
                  [ODD] = {true, WEIR_BOTH_WAYS, .values = ODD}},
         .result = state->rounds % 2 ? ODD : EVEN,

@@ -60,7 +60,8 @@ static const weir_job plain = {
     .name = "degree",
     .run = count,
     .state_size = sizeof(counting),
-    .arrays = {[DEGREES].size = sizeof(uint64_t), [OUT] = {sizeof(uint32_t), WEIR_OUT_DEGREES}},
+    .arrays =
+        {[DEGREES].size = sizeof(uint64_t), [OUT] = {sizeof(uint32_t), .start = WEIR_OUT_DEGREES}},
     .flows[ARRIVE] = {.type = WEIR_U64, .reduce = WEIR_SUM, .inbox = DEGREES},
     .result = DEGREES,
     .kind = WEIR_COUNTS,

@@ -137,7 +137,7 @@ static const weir_algorithm table[] = {
      .only_cpu = true, .group = "community", .groups = "communities",
      .options_size = sizeof(weir_leiden_options),
      .parameters = {{"resolution", FIELD(leiden, resolution), WEIR_TAKES_POSITIVE, "R",
-                     "a greater one makes communities smaller (1)"},
+                     .help = "a greater one makes communities smaller (1)"},
                     {"weighted", FIELD(leiden, weighted), .help = "count edges by their weights"},
                     {"seed", FIELD(leiden, seed), WEIR_TAKES_INTEGER, "N",
                      "for the order of the moves (0)", .most = UINT64_MAX}}},

@@ -44,7 +44,7 @@ weir_status command_find(const char *name, const command_row **command, weir_err
 const option_row *command_next(const command_row *command, const option_row *option);
 
 #define FOR_OPTIONS(option, command)                                                               \
-    for (const option_row *option = NULL; (option = command_next(command, option));)
+    for (const option_row *(option) = NULL; ((option) = command_next(command, option));)
 
 /* Whether a word such as -o, --top or --top=3 spells the option. */
 bool option_spelled(const option_row *option, const char *word);

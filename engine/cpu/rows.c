@@ -388,7 +388,7 @@ weir_status rows_walk(const row_walk *walk, piece **pieces, uint32_t count, weir
     weir_task *task = walk->task;
     const vertex_set *set = set_of(walk);
     task_access access = {walk->access.reads | SLOT_BIT(set_slot(walk->from)), walk->access.writes};
-    uint64_t rows = set ? task->counts[walk->from] : task->graph->header.vertices;
+    uint64_t rows = walk->from ? task->counts[walk->from] : task->graph->header.vertices;
     /* A few rows in as many pieces are those of hubs. */
     unsigned workers = (unsigned)clamp(MAX(rows / WORKER_ROWS, count / 4), 1, task->plan.workers);
     TRY(graph_cache_start_step(task->cache, task->walkers, task->plan.workers, error));

@@ -61,7 +61,7 @@ static text_span undo_spelling(text_span id, char *buffer) {
     size_t length = 0;
     for (const char *next = id.start; next < id.end && length <= WEIR_MAX_NAME; next++) {
         const char *escape =
-            *next == '\\' && next + 1 < id.end ? memchr(letters, next[1], strlen(letters)) : NULL;
+            *next == '\\' && next + 1 < id.end && next[1] ? strchr(letters, next[1]) : NULL;
         buffer[length++] = *(escape ? &meanings[escape - letters] : next);
         next += escape != NULL;
     }

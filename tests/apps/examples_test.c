@@ -78,7 +78,7 @@ END_TEST
 
 Suite *test_suite(void) {
     require_program("clang");
-    require_igraph();
+    require_python_module("igraph");
     Suite *suite = suite_create("examples");
     TCase *tests = add_exhaustive_case(suite);
     tcase_add_test(tests, the_readmes_commands_work);

@@ -22,7 +22,7 @@ Suite *test_suite(void) {
     const char *folder = getenv("WEIR_TEST_DATA");
     if (!folder || folder[0] != '/')
         skip_suite("WEIR_TEST_DATA is not the absolute path of the reference graphs");
-    require_igraph();
+    require_python_module("igraph");
     Suite *suite = suite_create("igraph");
     tcase_add_loop_test(add_exhaustive_case(suite), answers_on_real_graphs_are_igraphs, 0,
                         LENGTH(graphs));

@@ -51,7 +51,7 @@ static weir_job job_for(looking *state, weir_along along, bool distinct) {
                       look,
                       state,
                       sizeof *state,
-                      .arrays = {[NAMES] = {4, WEIR_POSITIONS}, [DIGESTS].size = 8},
+                      .arrays = {[NAMES] = {4, .start = WEIR_POSITIONS}, [DIGESTS].size = 8},
                       .sets = CHOSEN,
                       .rows[SHOWN] = {true, along, NAMES, .weights = true, .distinct = distinct},
                       .result = DIGESTS,

@@ -57,7 +57,7 @@ START_TEST(no_name_is_long_enough_to_cut_a_recipe) {
 END_TEST
 
 Suite *test_suite(void) {
-    require_igraph();
+    require_python_module("igraph");
     if (access("/usr/lib/python3/dist-packages/networkx", F_OK) != 0)
         skip_suite("python3-networkx is not installed");
     Suite *suite = suite_create("recipes");

@@ -129,9 +129,13 @@ void require_program(const char *name) {
     skip_suite(path);
 }
 
-void require_igraph(void) {
-    if (access("/usr/lib/python3/dist-packages/igraph", F_OK) != 0)
-        skip_suite("python3-igraph is not installed");
+void require_python_module(const char *name) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/usr/lib/python3/dist-packages/%s", name);
+    if (access(path, F_OK) == 0)
+        return;
+    snprintf(path, sizeof path, "python3-%s is not installed", name);
+    skip_suite(path);
 }
 
 TCase *add_exhaustive_case(Suite *suite) {
@@ -172,7 +176,7 @@ int main(void) {
         perror(suite_folder);
         return EXIT_FAILURE;
     }
-    if (run == 0 && getenv("CK_EXCLUDE_TAGS"))
+    if (run == 0 && (getenv("CK_EXCLUDE_TAGS") || getenv("CK_INCLUDE_TAGS")))
         skip_suite("every test is excluded");
     return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

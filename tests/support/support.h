@@ -19,12 +19,12 @@ _Noreturn void skip_suite(const char *reason);
 /* Skips the suite unless a program of this name is on the PATH. */
 void require_program(const char *name);
 
-/* Likewise unless SYSTEM_PYTHON has igraph. Another Python may come first on the PATH. */
-void require_igraph(void);
+/* Likewise unless SYSTEM_PYTHON has this module. Another Python may come first on the PATH. */
+void require_python_module(const char *name);
 #define SYSTEM_PYTHON "/usr/bin/python3"
 
-/* A new case of `suite` for long tests of code that shorter ones reach too. `dev sanitize`, which
- * is slow, leaves it out. */
+/* A new case of `suite` for long tests of code that shorter ones reach too. `dev test-long`
+ * runs it, and `dev test` and `dev sanitize` leave it out. */
 TCase *add_exhaustive_case(Suite *suite);
 
 /* As ck_assert_msg, which makes a system call even when it passes: this one suits long loops. */

@@ -125,7 +125,7 @@ class Igraph:
         return self.graph.harmonic_centrality(mode="in", normalized=False)
 
     def betweenness(self, *sources: int) -> Any:
-        return self.graph.betweenness(sources=sources or None)
+        return self.graph.betweenness(sources=sources) if sources else self.graph.betweenness()
 
     def values(self, answer: Any) -> Any:
         if callable(answer):
