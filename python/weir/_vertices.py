@@ -80,15 +80,20 @@ def seeds(graph: Handle, given: Any, memory: Memory) -> Any:
     return memory.new("weir_input[]", inputs)
 
 
+def ids(graph: Handle, name: str, role: str, given: Any) -> list[int]:
+    """Of a table with a column of ids, or of the ids themselves."""
+    [vertices] = _columns(name, given, ["id"]) or [_values(given)]
+    if not isinstance(vertices, Iterable):
+        raise TypeError(f"{name}= takes a path or some ids, not {given!r}")
+    return list(map(_finder(graph, role), vertices))
+
+
 def listed(graph: Handle, name: str, role: str, given: Any, memory: Memory) -> Any:
-    """Likewise, from a file, a table with a column of ids, or the ids themselves."""
+    """An array of weir_input, from a file or from what `ids` takes."""
     if _options.is_path(given):
         files = memory.paths([_options.path(name, given)])
         return _read_inputs(graph, lib.weir_read_vertices, files, memory)
-    if not isinstance(given, Iterable) and not hasattr(given, "to_arrow"):
-        raise TypeError(f"{name}= takes a path or some ids, not {given!r}")
-    [vertices] = _columns(name, given, ["id"]) or [_values(given)]
-    inputs = [(vertex, 1) for vertex in map(_finder(graph, role), vertices)]
+    inputs = [(vertex, 1) for vertex in ids(graph, name, role, given)]
     if not inputs:
         raise ValueError(f"{name}= has no vertex")
     return memory.new("weir_input[]", inputs)
