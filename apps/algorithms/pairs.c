@@ -3,8 +3,11 @@
  * build a guide in memory. A trial on a few of them decides. */
 #include "pairs.h"
 
+#include <float.h>
+
 #define TRIAL_PAIRS 8
 #define LONG_SEARCH 32    /* rounds, with fewer of which landmarks tell little */
+#define HUB_ARCS 32       /* of a hub's, about as many may lead into a first bucket */
 #define GUIDE_SEARCHES 32 /* whole ones, in the time that it takes to build a guide */
 
 /* Gives the guide the pairs that suit it, if it proves quicker on those that were tried. */
@@ -74,6 +77,11 @@ weir_status search_pairs(weir_graph *graph, const weir_search_options *options, 
                     .slack = 0x1p-50 * (info->vertices + 1.0),
                     .arcs = (double)info->arcs};
     own.flow.along = options->along;
+    /* Among hubs, buckets that suit a whole search cover the graph before the sides see that they
+     * have met. Narrow ones widen by themselves. */
+    double degree = fmax(fmax(info->largest_out_degree, info->largest_in_degree), 1);
+    own.buckets.first_width =
+        fmin(own.buckets.first_width, fmax(HUB_ARCS * info->typical_weight / degree, DBL_MIN));
     own.exact = own.flow.type == WEIR_U32 ||
                 (info->integer_weights && info->heaviest * info->vertices < 0x1p52);
     own.arcs *= info->directed && options->along == WEIR_BOTH_WAYS ? 2 : 1;

@@ -254,6 +254,16 @@ START_TEST(a_hub_is_not_searched_from_unless_it_must_be) {
 }
 END_TEST
 
+START_TEST(among_hubs_a_pair_costs_far_less_than_a_whole_search) {
+    fixture fixture = fixture_open(sample_make((sample_recipe){
+        SHAPE_SKEWED, 10000, .weights = WEIGHTS_8_BITS, .options.direction = WEIR_UNDIRECTED}));
+    question asked = ask(fixture.graph, &fixture.plain, true, WEIR_OUT_ARCS);
+    check_pairs(&asked, 20, 20, true, 6);
+    ck_assert_uint_lt(arcs_so_far(&fixture), 4 * fixture.plain.arc_count);
+    fixture_close(&fixture);
+}
+END_TEST
+
 static bool cancel_at_once(void *data, const char *stage, double fraction) {
     (void)data, (void)stage, (void)fraction;
     return true;
@@ -327,6 +337,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, pairs_with_an_end_in_common_share_a_search, 0, 2);
     tcase_add_test(tests, more_pairs_than_fit_the_budget_keep_their_order);
     tcase_add_loop_test(tests, a_hub_is_not_searched_from_unless_it_must_be, 0, 2);
+    tcase_add_test(tests, among_hubs_a_pair_costs_far_less_than_a_whole_search);
     tcase_add_test(tests, what_a_search_cannot_do_is_refused);
     tcase_add_loop_test(tests, a_search_resumes_while_it_finds_the_nearest_sources, 0, 2);
     Suite *suite = suite_create("searches");
