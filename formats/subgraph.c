@@ -136,6 +136,9 @@ static weir_status check_request(const weir_graph *graph, const weir_subgraph_op
                             error));
     if (options->rows && options->rows->graph != graph)
         return weir_fail(error, WEIR_BAD_ARGUMENT, "`rows` is a result of another graph");
+    if (options->rows && options->rows->info.pairs)
+        return weir_fail(error, WEIR_BAD_ARGUMENT,
+                         "a subgraph needs a list of vertices, not a result for pairs");
     struct stat input, output;
     if (path && stat(path, &output) == 0 && fstat(graph->file.descriptor, &input) == 0 &&
         input.st_dev == output.st_dev && input.st_ino == output.st_ino)

@@ -22,7 +22,7 @@ static const command_row own_commands[] = {
     {"subgraph", OPERAND_GRAPH, GROUP_SUBGRAPH | GROUP_READ | GROUP_BUILD, OPTION_OUTPUT,
      "GRAPH (--keep FILE | --largest wcc|scc) -o STORE", "keep some vertices and their edges",
      "Builds the store of some vertices and of all the edges among them. FILE has an id on\n"
-     "each line, or is a result that weir wrote as text. --order and --shard-size arrange\n"
+     "each line, or is a result that weir wrote. --order and --shard-size arrange\n"
      "the new store.\n",
      "  weir subgraph links.weir --largest scc -o core.weir\n"
      "  weir pagerank links.weir --top 100 | weir subgraph links.weir --keep - -o best.weir\n",

@@ -31,18 +31,30 @@ static void release_file(source *source) {
 
 static const source_type file_type = {sizeof(file_source), produce_file, release_file};
 
-weir_status source_open(source **top, weir_context *context, const char *path, const char *name,
-                        weir_error *error) {
+/* With no path, a copy of the descriptor. */
+static weir_status start_file(source **top, weir_context *context, const char *path, int descriptor,
+                              const char *name, weir_error *error) {
     TRY(arena_object(context, file_type.size, top, error));
     (*top)->type = &file_type;
     file *file = &((file_source *)*top)->file;
-    TRY(strcmp(path, "-") == 0 ? file_attach(file, context, STDIN_FILENO, name, error)
-                               : file_open(file, context, path, O_RDONLY, error));
+    TRY(path ? file_open(file, context, path, O_RDONLY, error)
+             : file_attach(file, context, descriptor, name, error));
     struct stat facts;
     if (fstat(file->descriptor, &facts) != 0)
         return fail_system(error, errno, name, "read");
     (*top)->size = S_ISREG(facts.st_mode) ? (uint64_t)facts.st_size : 0;
     return WEIR_OK;
+}
+
+weir_status source_open(source **top, weir_context *context, const char *path, const char *name,
+                        weir_error *error) {
+    return start_file(top, context, strcmp(path, "-") == 0 ? NULL : path, STDIN_FILENO, name,
+                      error);
+}
+
+weir_status source_attach(source **top, weir_context *context, int descriptor, const char *name,
+                          weir_error *error) {
+    return start_file(top, context, NULL, descriptor, name, error);
 }
 
 weir_status source_push(source **top, const source_type *type, const char *title,

@@ -41,10 +41,12 @@ struct source {
     char held[2 * SOURCE_HEAD];
 };
 
-/* These two put a new source on `*top`, which is to be closed even after a failure. The path "-"
+/* These three put a new source on `*top`, which is to be closed even after a failure. The path "-"
  * is standard input. */
 weir_status source_open(source **top, weir_context *context, const char *path, const char *name,
                         weir_error *error);
+weir_status source_attach(source **top, weir_context *context, int descriptor, const char *name,
+                          weir_error *error);
 weir_status source_push(source **top, const source_type *type, const char *title,
                         weir_error *error);
 

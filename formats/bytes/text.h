@@ -65,6 +65,7 @@ typedef struct text_file {
     locale_t locale;      /* C's, for reading numbers */
     bool binary;          /* it has no lines, and each chunk but the last is full */
     lineup_place *place;  /* NULL, unless it is read beside other parts, by one worker */
+    bool has_header;      /* it is known to be CSV that opens with one */
     bool ended;           /* nothing follows what is pending */
 
     /* A reader may set these between calls. */

@@ -100,6 +100,10 @@ name_sense name_sense_of(const column_name *name) {
                                                                         : SENSE_NONE;
 }
 
+bool name_ends_as_id(const column_name *name) {
+    return field_is_among(last_word(name), VERTEX_NAMES);
+}
+
 /* The letters of a name without the words that only say that it is an id, or that are in `more`. */
 static column_name kind_of(const column_name *name, const char *more) {
     column_name kind = {"", ""};

@@ -25,6 +25,12 @@ typedef enum name_sense {
 
 name_sense name_sense_of(const column_name *name);
 
+/* The letters of the names that leave no doubt which column of a list has the vertices. */
+#define VERTEX_NAMES "id vertex node vertexid nodeid"
+
+/* As "depot_id" and "nearest_node" do. */
+bool name_ends_as_id(const column_name *name);
+
 /* How surely two names are those of a source and a target, in that order. */
 typedef enum pair_rank {
     PAIR_NONE,

@@ -154,8 +154,8 @@ static unsigned find_list_id(const sniffing *state) {
         text_span letters = field_of_string(name->letters);
         bool leads = column == 0 || is_index(state, column - 1);
         unsigned rank =
-            field_is_among(letters, "id vertex node vertexid nodeid") ? 4
-            : leads && name_sense_of(name) == SENSE_KEY               ? 3
+            field_is_among(letters, VERTEX_NAMES)       ? 4
+            : leads && name_sense_of(name) == SENSE_KEY ? 3
             : field_is_among(letters, "name") && (leads || state->dialect->kind != TABLE_LABELS)
                 ? 2
                 : !is_index(state, column) && name_sense_of(name) != SENSE_WEIGHT;

@@ -12,7 +12,7 @@
 #define MOST_TITLES 16
 #define TRIED_COLUMNS 64 /* for a pair of names */
 
-#define ID_NAMES "id vertex node vertexid nodeid name"
+#define ID_NAMES VERTEX_NAMES " name"
 
 /* The column of an end, as far as that is known before the header. */
 static unsigned end_column(const sniffing *state, unsigned end) {

@@ -8,6 +8,7 @@
 #include "fields.h"
 #include "name_table.h"
 #include "numbers.h"
+#include "spelling.h"
 #include "team.h"
 #include "text_shuffle.h"
 
@@ -164,6 +165,32 @@ uint32_t asker_find(asker *asker, text_span text) {
                ? find_consecutive(&lookups->job.graph->header, text)
            : lookups->table.room ? name_table_find(&lookups->table, text)
                                  : search(own, text);
+}
+
+/* What a name was before weir wrote it, with safe CSV's apostrophe or with TSV's escapes. */
+static text_span undo_spelling(text_span id, char *buffer) {
+    if (field_length(id) > 1 && *id.start == '\'' &&
+        spelling_is_formula((text_span){id.start + 1, id.end}))
+        return (text_span){id.start + 1, id.end};
+    if (!field_has(id, '\\'))
+        return id;
+    static const char letters[] = "tnr\\", meanings[] = "\t\n\r\\";
+    size_t length = 0;
+    for (const char *next = id.start; next < id.end && length <= WEIR_MAX_NAME; next++) {
+        const char *escape =
+            *next == '\\' && next + 1 < id.end && next[1] ? strchr(letters, next[1]) : NULL;
+        buffer[length++] = *(escape ? &meanings[escape - letters] : next);
+        next += escape != NULL;
+    }
+    return (text_span){buffer, buffer + length};
+}
+
+uint32_t asker_find_spelled(asker *asker, text_span text, char *buffer) {
+    uint32_t position = asker_find(asker, text);
+    if (position != WEIR_NONE || !asker->lookups->job.graph->info.named)
+        return position;
+    text_span name = undo_spelling(text, buffer);
+    return field_length(name) < field_length(text) ? asker_find(asker, name) : WEIR_NONE;
 }
 
 weir_status asker_check(const asker *asker, weir_error *error) {

@@ -44,6 +44,9 @@ weir_status asker_start_line(asker *asker, uint64_t line, unsigned end, weir_err
 
 /* The position, or WEIR_NONE. A failure waits for asker_check. */
 uint32_t asker_find(asker *asker, text_span text);
+
+/* Failing that, of the name that weir would have written so. `buffer` has ID_BUFFER bytes. */
+uint32_t asker_find_spelled(asker *asker, text_span text, char *buffer);
 weir_status asker_check(const asker *asker, weir_error *error);
 
 /* Visits the rest of a file, now or later. Askers get a copy of `setting`. */

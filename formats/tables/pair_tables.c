@@ -1,6 +1,6 @@
 /* Reads tables of pairs of a graph's vertices. They are sniffed and split as tables of edges are,
  * but the graph itself settles whether a first row is a header. */
-#include "arrow_files.h"
+#include "arrow_text.h"
 #include "context.h"
 #include "fail.h"
 #include "lookups.h"
@@ -14,6 +14,8 @@
 #include <stdio.h>
 
 #define ADVICE "(write two columns of ids, below the header `source,target`)"
+
+#define ID_BUFFERS round_up(2 * (size_t)ID_BUFFER, 64) /* an asker's, before its row_reader */
 
 /* What is known of a file. Its lines may be read after it is closed. */
 typedef struct pair_part {
@@ -33,22 +35,22 @@ static const weir_import_options reading_options = {
 
 /* The options that a complaint about a table names are those of an import. */
 static weir_status with_own_advice(weir_status status, weir_error *error) {
-    const char *option = status == WEIR_BAD_INPUT ? strstr(error->message, "--") : NULL;
-    const char *advice =
-        option ? memrchr(error->message, '(', (size_t)(option - error->message)) : NULL;
-    if (!advice)
+    const char *advice = status == WEIR_BAD_INPUT ? strrchr(error->message, '(') : NULL;
+    if (!advice || !strstr(advice, "--"))
         return status;
     weir_error old = *error;
     return weir_fail(error, status, "%.*s" ADVICE, (int)(advice - error->message), old.message);
 }
 
-/* As it is written, or else as the integer that it spells. */
+/* As an import would read it or weir would write it, or else as the integer that it spells. */
 static weir_status find_end(const pair_reader *reader, asker *asker, const row_reader *rows,
                             const table_row *row, unsigned end, uint64_t *id, weir_error *error) {
     const weir_graph_info *info = &reader->graph->info;
-    text_span text = cell_decode(row->cells[end], asker->buffers, WEIR_MAX_NAME + 1);
+    text_span text = row->id_sorts[end] == ID_TEXT
+                         ? row->ids[end]
+                         : cell_decode(row->cells[end], asker->buffers, WEIR_MAX_NAME + 1);
     TRY(asker_start_line(asker, row->line.number, end, error));
-    uint32_t position = asker_find(asker, text);
+    uint32_t position = asker_find_spelled(asker, text, asker->buffers + ID_BUFFER);
     if (position == WEIR_NONE && row->id_sorts[end] == ID_RESPELLED)
         position = asker_find(asker, text = row->ids[end]);
     TRY(asker_check(asker, error));
@@ -67,7 +69,7 @@ static weir_status take_pairs(void *data, asker *asker, text_chunk chunk, weir_e
     const pair_part *part = asker->setting;
     text_file text = {.name = part->name, .locale = reader->graph->context->c_locale};
     reader_job job = {&text, &reading_options, .spool = NULL};
-    row_reader *rows = (row_reader *)(void *)(asker->buffers + round_up(ID_BUFFER, 64));
+    row_reader *rows = (row_reader *)(void *)(asker->buffers + ID_BUFFERS);
     rows->dialect = &part->dialect;
     rows->job = &job;
     weir_status status = WEIR_OK;
@@ -104,11 +106,13 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
     pair_reader *reader = data;
     asker *asker = lookups_asker(reader->lookups);
     weir_import_options options = reading_options;
+    options.header = text->has_header ? WEIR_HEADER_YES : WEIR_HEADER_AUTO;
+    options.delimiter = text->has_header ? ',' : 0;
     reader_job job = {text, &options, .spool = NULL};
     pair_part part = {0};
     dialect *dialect = &part.dialect;
     TRY(with_own_advice(sniff(&job, TABLE_EDGES, NULL, dialect, error), error));
-    if (!dialect->empty && heads_nothing(asker, dialect)) {
+    if (!dialect->empty && !text->has_header && heads_nothing(asker, dialect)) {
         options.header = WEIR_HEADER_NO;
         TRY(with_own_advice(sniff(&job, TABLE_EDGES, NULL, dialect, error), error));
     }
@@ -125,22 +129,22 @@ static weir_status read_part(void *data, text_file *text, file_kind kind, weir_e
     return lookups_visit(reader->lookups, text, &part, error);
 }
 
-static weir_status refuse_table(void *data, const char *path, weir_file_format format, bool list,
-                                weir_error *error) {
-    (void)data, (void)list;
-    return weir_fail(error, WEIR_BAD_INPUT,
-                     "%s: pairs must be a text table, not %s (write it as CSV)", path,
-                     arrow_format_title(format));
+static weir_status read_table(void *data, const char *path, weir_file_format format, bool list,
+                              weir_error *error) {
+    (void)list;
+    const pair_reader *reader = data;
+    return arrow_visit_as_text(reader->graph->context, path, format,
+                               &(parts_request){read_part, .data = data}, error);
 }
 
 static weir_status read_pairs(pair_reader *reader, weir_paths files, weir_error *error) {
     lookups_job job = {reader->graph,
-                       .buffer_bytes = round_up(ID_BUFFER, 64) + sizeof(row_reader),
+                       .buffer_bytes = ID_BUFFERS + sizeof(row_reader),
                        .setting_bytes = sizeof(pair_part),
                        .visit = take_pairs,
                        .data = reader,
                        .pairs = true};
-    parts_request request = {read_part, reader, .list = true, .visit_table = refuse_table};
+    parts_request request = {read_part, reader, .list = true, .visit_table = read_table};
     TRY(pairs_start(reader->graph, &reader->pairs, error));
     TRY(lookups_create(&job, &reader->lookups, error));
     TRY(parts_visit(reader->graph->context, files, &request, error));

@@ -6,7 +6,8 @@
 #include "vertex_lists.h"
 
 #include "allowance.h"
-#include "arrow_files.h"
+#include "arrow_text.h"
+#include "column_names.h"
 #include "context.h"
 #include "fail.h"
 #include "labels.h"
@@ -14,7 +15,6 @@
 #include "numbers.h"
 #include "parts.h"
 #include "row.h"
-#include "spelling.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -50,32 +50,10 @@ struct list_reader {
     const text_file *text; /* for its name and its locale */
 };
 
-/* What a name was before weir wrote it, with safe CSV's apostrophe or with TSV's escapes. */
-static text_span undo_spelling(text_span id, char *buffer) {
-    if (field_length(id) > 1 && *id.start == '\'' &&
-        spelling_is_formula((text_span){id.start + 1, id.end}))
-        return (text_span){id.start + 1, id.end};
-    if (!field_has(id, '\\'))
-        return id;
-    static const char letters[] = "tnr\\", meanings[] = "\t\n\r\\";
-    size_t length = 0;
-    for (const char *next = id.start; next < id.end && length <= WEIR_MAX_NAME; next++) {
-        const char *escape =
-            *next == '\\' && next + 1 < id.end && next[1] ? strchr(letters, next[1]) : NULL;
-        buffer[length++] = *(escape ? &meanings[escape - letters] : next);
-        next += escape != NULL;
-    }
-    return (text_span){buffer, buffer + length};
-}
-
 static bool try_id(const list_reader *reader, text_span id, list_entry *entry) {
     entry->id = id;
-    entry->position = asker_find(reader->asker, id);
-    if (entry->position == WEIR_NONE && reader->graph->info.named) {
-        text_span name = undo_spelling(id, reader->asker->buffers + 2 * (size_t)ID_BUFFER);
-        if (field_length(name) < field_length(id))
-            entry->position = asker_find(reader->asker, name);
-    }
+    entry->position =
+        asker_find_spelled(reader->asker, id, reader->asker->buffers + 2 * (size_t)ID_BUFFER);
     return entry->position != WEIR_NONE;
 }
 
@@ -207,48 +185,73 @@ static void follow_header(list_reader *reader, text_file *text, list_part *part)
     bool vertex = tokenizer_next(&tokens, &id) && try_cell(reader, id, &(list_entry){0});
     /* A bare list has further columns only below a header, or after a tab. */
     bool needs_header = reader->kind == TABLE_VERTICES && dialect->separator == ',';
-    if (vertex &&
+    if (vertex && !text->has_header &&
         !(tokenizer_next(&tokens, &value) &&
           (needs_header || field_is_among(value.text, "id weight value label name title"))))
         return;
     /* An id and the rest of the line need no columns, unless that rest may be quoted. */
     bool blank = dialect->separator == '\t' || dialect->separator == BLANKS;
-    part->by_columns =
-        !dialect->empty && (dialect->columns[ROLE_SOURCE] > 0 || dialect->width > (blank ? 2 : 1));
+    part->by_columns = !dialect->empty && (text->has_header || dialect->columns[ROLE_SOURCE] > 0 ||
+                                           dialect->width > (blank ? 2 : 1));
     text->separator = dialect->separator;
     text->end_of_rows = part->by_columns ? tokenizer_end_of_rows : NULL;
     text_skip_to(text, dialect->body);
 }
 
+/* Where ids are numbers, those of the wrong column may well be vertices too. */
+static weir_status check_rivals(const text_file *text, const dialect *dialect, weir_error *error) {
+    tokenizer tokens = tokenizer_start(dialect->header, dialect->separator, false);
+    cell heading, rival = {0}, chosen = {0};
+    for (unsigned column = 0; tokenizer_next(&tokens, &heading); column++) {
+        column_name name = column_name_of(heading.text);
+        if (column == dialect->columns[ROLE_SOURCE] &&
+            field_is_among(field_of_string(name.letters), VERTEX_NAMES))
+            return WEIR_OK;
+        if (column == dialect->columns[ROLE_SOURCE])
+            chosen = heading;
+        else if (name_ends_as_id(&name))
+            rival = heading;
+    }
+    if (!rival.text.start || !chosen.text.start)
+        return WEIR_OK;
+    return text_fail(text, dialect->header.line, error,
+                     "the vertices may be in column %s or in %s (call theirs `id`)",
+                     field_quote(chosen.text).text, field_quote(rival.text).text);
+}
+
 static weir_status read_part(void *data, text_file *text, file_kind kind, weir_error *error) {
     (void)kind;
     list_reader *reader = data;
-    reader_job job = {text, &(weir_import_options){.build.direction = WEIR_DIRECTED},
-                      .spool = NULL};
+    weir_import_options options = {.build.direction = WEIR_DIRECTED,
+                                   .header = text->has_header ? WEIR_HEADER_YES : WEIR_HEADER_AUTO,
+                                   .delimiter = text->has_header ? ',' : 0};
+    reader_job job = {text, &options, .spool = NULL};
     list_part part = {0};
     TRY(sniff(&job, reader->kind, NULL, &part.dialect, error));
     (void)snprintf(part.name, sizeof part.name, "%s", text->name);
     part.dialect.numeric = false;
     reader->text = text;
+    if (part.dialect.header_length && !part.dialect.empty && reader->kind == TABLE_VERTICES &&
+        !reader->graph->info.named)
+        TRY(check_rivals(text, &part.dialect, error));
     if (part.dialect.header_length)
         follow_header(reader, text, &part);
     TRY(asker_check(reader->asker, error));
     return lookups_visit(reader->lookups, text, &part, error);
 }
 
-static weir_status refuse_table(void *data, const char *path, weir_file_format format, bool list,
-                                weir_error *error) {
+static weir_status read_table(void *data, const char *path, weir_file_format format, bool list,
+                              weir_error *error) {
     (void)list;
     const list_reader *reader = data;
-    return weir_fail(error, WEIR_BAD_INPUT, "%s: %s must be a text table, not %s (write it as CSV)",
-                     path, reader->kind == TABLE_LABELS ? "labels" : "this list",
-                     arrow_format_title(format));
+    return arrow_visit_as_text(reader->graph->context, path, format,
+                               &(parts_request){read_part, .data = data}, error);
 }
 
 static weir_status read_parts(list_reader *reader, weir_paths files, weir_error *error) {
     weir_error failure;
     reader->asker = lookups_asker(reader->lookups);
-    parts_request request = {read_part, reader, .list = true, .visit_table = refuse_table};
+    parts_request request = {read_part, reader, .list = true, .visit_table = read_table};
     weir_status status = parts_visit(reader->graph->context, files, &request, &failure);
     if (status == WEIR_OK || status == WEIR_BAD_INPUT) /* a fault in the lines before comes first */
         TRY(lookups_finish(reader->lookups, error));
@@ -281,7 +284,8 @@ typedef struct input_list {
 
 /* Of a line, for messages. */
 static const char *form_of(table_kind kind) {
-    return kind == TABLE_INPUTS ? "`id` or `id<TAB>value`" : "`id` alone";
+    return kind == TABLE_INPUTS ? "lines of `id` or `id<TAB>value`"
+                                : "an id on each line, and call their column `id` in any header";
 }
 
 static weir_status check_listed(const list_reader *reader, const list_entry *entry,
@@ -302,7 +306,7 @@ static weir_status check_listed(const list_reader *reader, const list_entry *ent
 }
 
 static weir_status refuse_empty(weir_paths files, table_kind kind, weir_error *error) {
-    return weir_fail(error, WEIR_BAD_INPUT, "%s: the file lists no ids (write lines of %s)",
+    return weir_fail(error, WEIR_BAD_INPUT, "%s: the file lists no ids (write %s)",
                      files.count > 0 ? *files.paths : "weir", form_of(kind));
 }
 

@@ -41,6 +41,31 @@ def test_parts_partitions_and_arrow_files_give_the_answers_of_text() -> None:
         assert weir.pagerank(source).to_dict() == expected
 
 
+@pytest.mark.parametrize("ids", [[7, 8, 2**63], ["id", 'a,"b"\nc\\', "#c"]])
+def test_lists_of_vertices_may_be_parquet_or_arrow(ids: list[int | str]) -> None:
+    first, second, third = ids
+    column = pa.array(ids, pa.uint64() if first == 7 else pa.string())
+    graph = weir.load((column[:2], column[1:]))
+    pq.write_table(pa.table({"id": column[1:2]}), "one.parquet")
+    assert graph.bfs(sources="one.parquet", within=1).to_dict() == {second: 0, third: 1}
+    graph.bfs(source=first, within=1, output="near.arrow")
+    assert graph.subgraph("near.arrow").degree().to_dict() == {first: 1, second: 0}
+
+    trips = {"to": column[::-1], "stops": [[1], [], None], "from": column.dictionary_encode()}
+    pq.write_table(pa.table(trips), "trips.parquet", row_group_size=2)
+    hops = {(first, third): 2, (second, second): 0, (third, first): None}
+    assert graph.bfs(pairs="trips.parquet").to_dict() == hops
+
+    nodes = {"weight": [0.25, 0.75], "label": ["x, y", "z"], "id": column[:2]}
+    pq.write_table(pa.table(nodes), "nodes.parquet")
+    ranks = graph.pagerank(personalize="nodes.parquet", labels="nodes.parquet")
+    assert ranks.to_dict() == graph.pagerank(personalize={first: 1, second: 3}).to_dict()
+    labels = dict(zip(ranks.to_dict(), ranks.to_arrow()["label"].to_pylist(), strict=True))
+    assert labels == {first: "x, y", second: "z", third: None}
+    with pytest.raises(KeyError, match="near.arrow:2"):
+        weir.bfs([(1, 2)], sources="near.arrow")
+
+
 def test_only_the_needed_columns_are_read_and_damage_is_named() -> None:
     pq.write_table(TABLE.append_column("embedding", [[[0.5]] * len(EDGES)]), "edges.parquet")
     damage("edges.parquet", 2)

@@ -36,6 +36,7 @@ static const struct {
 } bad[] = {
     {"1\n9\n", "--sources", "list:2: \"9\" is not a vertex"},
     {"1,2,3\n", "--sources", "list:1: \"1,2,3\" has more than an id"},
+    {"depot_id,osm_node\n1,3\n", "--sources", "in column \"depot_id\" or in \"osm_node\""},
     {"# none\n", "--sources", "lists no ids"},
     {"1 2\n2 9\n", "--pairs", "list:2: the target \"9\" is not a vertex"},
     {"1,2\n2,3\n3\n", "--pairs", "list:3: \"3\" has no target"},
@@ -47,6 +48,22 @@ START_TEST(a_wrong_list_is_refused_with_its_line) {
     write_file("g.txt", "1 2\n2 3\n");
     write_file("list", bad[_i].list);
     shell_expect(test_format("weir bfs g.txt %s list", bad[_i].option), 1, bad[_i].words);
+}
+END_TEST
+
+START_TEST(advice_on_pairs_names_no_option_of_an_import) {
+    write_file("g.txt", "1 2\n2 3\n");
+    shell_expect("seq 30 | awk '{ print $1, $1 % 3 + 1, $1 % 2 + 1 }' | weir bfs g.txt --pairs -",
+                 1, "below the header `source,target`");
+}
+END_TEST
+
+START_TEST(pairs_are_read_as_they_were_written) {
+    write_file("g.tsv", "source\ttarget\n@ann\tC:\\temp\nC:\\temp\t\"Heroes\"\n");
+    const char *pairs = test_format("weir bfs g.tsv --pairs g.tsv --output-format %s 2>/dev/null | "
+                                    "weir bfs g.tsv --pairs -",
+                                    _i ? "csv" : "tsv");
+    ck_assert_str_eq(shell_output(pairs), "@ann\tC:\\\\temp\t1\nC:\\\\temp\t\"Heroes\"\t1\n");
 }
 END_TEST
 
@@ -72,6 +89,8 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("searches");
     tcase_add_loop_test(tests, a_search_writes_the_rows_that_were_asked_for, 0, LENGTH(good));
     tcase_add_loop_test(tests, a_wrong_list_is_refused_with_its_line, 0, LENGTH(bad));
+    tcase_add_test(tests, advice_on_pairs_names_no_option_of_an_import);
+    tcase_add_loop_test(tests, pairs_are_read_as_they_were_written, 0, 2);
     tcase_add_test(tests, a_report_has_the_columns_of_the_result);
     tcase_add_test(tests, pairs_of_names_that_do_not_fit_the_budget_are_found);
     Suite *suite = suite_create("cli_searches");

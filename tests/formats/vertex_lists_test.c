@@ -159,7 +159,7 @@ START_TEST(labels_of_other_ids_are_counted_over_all_parts) {
                  WEIR_BAD_INPUT, "one:2: \"3\" has no label");
     write_file("one", "PAR1\x15\4");
     ASSERT_FAILS(weir_read_labels(graph, (weir_paths){paths, 1}, keep_label, &labels, &error),
-                 WEIR_BAD_INPUT, "one: labels must be a text table, not Parquet");
+                 WEIR_NOT_BUILT, "one: Parquet and Arrow files need PyArrow");
     weir_graph_close(graph);
 }
 END_TEST
