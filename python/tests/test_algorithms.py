@@ -222,6 +222,20 @@ def test_a_subgraph_keeps_what_any_kind_of_list_names() -> None:
         graph.subgraph("keep.txt", save="keep.txt")
 
 
+def test_any_table_lists_vertices_and_none_is_misread() -> None:
+    graph, trips = weir.load([(0, 1), (1, 2)]), {"target": [2], "source": [0]}
+    for table in (trips, pyarrow.table(trips), pyarrow.table(trips).to_reader()):
+        assert graph.bfs(pairs=table).to_dict() == {(0, 2): 2}
+    assert graph.bfs(sources={"id": [2]}, within=1).to_dict() == {2: 0}
+    assert graph.bfs(source=graph.degree().top(1), within=1).to_dict() == {0: 0, 1: 1}
+    with pytest.raises(ValueError, match="'source' and 'target'"):
+        graph.bfs(pairs=pyarrow.table({"to": [2], "from": [0]}))
+    with pytest.raises(TypeError, match="mask"):
+        graph.subgraph([False, True, True])
+    with pytest.raises(ValueError, match="not a result for pairs"):
+        graph.subgraph(graph.bfs(pairs=trips))
+
+
 def test_a_subgraph_keeps_the_type_of_ids() -> None:
     ends = {"source": [1, 2, -3], "target": [2, -3, 4]}
     table = pyarrow.table({name: pyarrow.array(ids, "int16") for name, ids in ends.items()})

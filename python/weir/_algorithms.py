@@ -31,7 +31,8 @@ _CONFLICTS = {
 def _aim(search: Any, graph: Handle, given: Keywords, memory: Memory) -> Handle | None:
     """Gives a search its ends. The pairs that it returns must outlast the run."""
     source, sources = given.get("source"), None
-    if isinstance(source, Iterable) and not isinstance(source, str | bytes):
+    several = isinstance(source, Iterable) or hasattr(source, "__arrow_c_stream__")
+    if several and not isinstance(source, str | bytes):
         sources = _vertices.listed(graph, "source", "source", source, memory)
     elif source is not None:
         search.source = _vertices.find(graph, "source", source)

@@ -440,7 +440,7 @@ def dijkstra_path_length(G: Converted, source: Node, target: Node, weight: Any =
 
 
 def dijkstra_path(G: Converted, source: Node, target: Node, weight: Any = "weight") -> list[Node]:
-    return _between(G, source, target, weight, path=True)
+    return list(_between(G, source, target, weight, path=True))
 
 
 bellman_ford_path_length = dijkstra_path_length
@@ -482,7 +482,7 @@ def shortest_path(
         raise NotImplementedError("weir gives a path only between two given nodes")
     if weight is None or method == "dijkstra":
         _end(G, "Target", target)
-    return _between(G, source, target, weight, path=True)
+    return dijkstra_path(G, source, target, weight)
 
 
 def has_path(G: Converted, source: Node, target: Node) -> bool:

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from . import _options
+from . import _options, _tables
 from ._context import Handle
 from ._library import Memory, ffi, lib
 
@@ -35,6 +35,8 @@ def _finder(graph: Handle, role: str) -> Callable[[Any], int]:
     numbered = not lib.weir_graph_describe(graph.pointer).named
 
     def number(vertex: Any) -> int:
+        if isinstance(vertex, bool):  # which would pass for 0 or 1
+            raise TypeError(f"a {role} is an id, not {vertex} (give the ids that a mask selects)")
         if numbered and isinstance(vertex, numbers.Integral) and 0 <= int(vertex) < 2**64:
             return int(vertex)
         return find(graph, role, vertex)
@@ -57,14 +59,28 @@ def _values(column: Any) -> Any:
 
 
 def _columns(name: str, given: Any, wanted: list[str]) -> list[Any] | None:
-    """Those of a table that are so called, or else all that it has. None if it is no table."""
-    table = given.to_arrow() if hasattr(given, "to_arrow") else given
-    names = list(getattr(table, "column_names", None) or getattr(table, "columns", []))
-    if not names:
+    """Those of a table that are so called, or else all that it has if no name could say that they
+    are in another order. None if it is no table."""
+    table = given
+    if _tables.is_a(given, "pandas", "DataFrame"):
+        names = list(given.columns)
+    elif isinstance(given, dict) and given and all(map(_tables.is_column, given.values())):
+        names = list(given)
+    elif hasattr(given, "__arrow_c_stream__") and not _tables.is_column(given):
+        import pyarrow as pa
+
+        table = pa.table(given)
+        names = table.column_names
+    else:
         return None
-    if not set(wanted) <= set(names) and len(names) != len(wanted):
-        raise ValueError(f"a table for {name}= needs the columns {' and '.join(wanted)}")
-    return [_values(table[one]) for one in (wanted if set(wanted) <= set(names) else names)]
+    if not set(wanted) <= set(names):
+        if len(names) != len(wanted) or (len(names) > 1 and isinstance(names[0], str)):
+            raise ValueError(
+                f"a table for {name}= needs {' and '.join(map(repr, wanted))} among its columns, "
+                f"and has {', '.join(map(repr, names))}"
+            )
+        wanted = names
+    return [_values(table[one]) for one in wanted]
 
 
 def seeds(graph: Handle, given: Any, memory: Memory) -> Any:
@@ -120,7 +136,11 @@ def pairs(graph: Handle, given: Any, memory: Memory) -> Handle:
     source, target = _finder(graph, "source"), _finder(graph, "target")
     sources, targets = [], []
     for pair in _rows(given):
-        if isinstance(pair, str | bytes) or not hasattr(pair, "__len__") or len(pair) != 2:
+        if (
+            isinstance(pair, str | bytes | set | dict)
+            or not hasattr(pair, "__len__")
+            or len(pair) != 2
+        ):
             raise ValueError(f"pairs= takes pairs of ids, and {pair!r} is not one")
         first, second = pair
         sources.append(source(first))
