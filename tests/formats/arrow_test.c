@@ -401,6 +401,30 @@ START_TEST(parts_must_have_one_schema_and_be_whole) {
 }
 END_TEST
 
+/* The notes fill more than one buffer. */
+START_TEST(a_file_of_pairs_is_read_as_its_csv_would_be) {
+    const char *path = write_file("edges.txt", "1 2\n2 3\n");
+    ASSERT_OK(weir_import(context, &path, 1, NULL, NULL, &graph, &error));
+    const char *note = test_format("%070000d", 0);
+    shelve("trips", 0,
+           TABLE(3, COLUMN("note", "u", note, NULL, note), COLUMN("to", "g", "3", "1", "2"),
+                 COLUMN("from", "s", "1", "3", "1")));
+    path = test_path("trips");
+    weir_pairs *pairs = NULL;
+    weir_result *hops = NULL;
+    weir_row rows[3];
+    ASSERT_OK(weir_read_pairs(graph, (weir_paths){&path, 1}, &pairs, &error));
+    ASSERT_OK(weir_bfs(graph, &(weir_search_options){.pairs = pairs}, &hops, &error));
+    ASSERT_OK(weir_result_read(hops, 0, 3, rows, &error));
+    ck_assert(rows[0].real == 2 && rows[1].real > 3 && rows[2].real == 1);
+    weir_result_free(hops);
+    weir_pairs_free(pairs);
+    shelve("trips", 0, TABLE(2, COLUMN("from", "l", "1", "2"), COLUMN("to", "l", "2", NULL)));
+    ASSERT_FAILS(weir_read_pairs(graph, (weir_paths){&path, 1}, &pairs, &error), WEIR_NOT_FOUND,
+                 "trips:3: the target");
+}
+END_TEST
+
 START_TEST(outputs_go_through_the_host_and_keep_the_promise_of_their_names) {
     ASSERT_OK(load(TABLE(1, COLUMN("a", "S", "1"), COLUMN("b", "S", "2")), PLAIN, &error));
     weir_output *output = NULL, *vertices = NULL;
@@ -460,6 +484,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_guessed_weight_with_a_null_is_dropped_with_a_doubt);
     tcase_add_test(tests, partitions_are_walked_and_only_the_needed_columns_are_read);
     tcase_add_test(tests, parts_must_have_one_schema_and_be_whole);
+    tcase_add_test(tests, a_file_of_pairs_is_read_as_its_csv_would_be);
     tcase_add_test(tests, outputs_go_through_the_host_and_keep_the_promise_of_their_names);
     tcase_add_test(tests, a_command_without_a_host_names_the_remedy_before_any_work);
     suite_add_tcase(suite, tests);
