@@ -437,7 +437,7 @@ typedef struct weir_pairs weir_pairs;
 weir_status weir_pairs_create(weir_graph *graph, const uint64_t *sources, const uint64_t *targets,
                               size_t count, weir_pairs **pairs, weir_error *error);
 
-/* Reads them from text tables, as an import would read edges. It fails as weir_read_inputs does. */
+/* Reads them from tables, as an import would read edges. It fails as weir_read_inputs does. */
 weir_status weir_read_pairs(weir_graph *graph, weir_paths files, weir_pairs **pairs,
                             weir_error *error);
 void weir_pairs_free(weir_pairs *pairs);
@@ -794,7 +794,7 @@ const weir_algorithm *weir_algorithm_at(size_t number);
 
 /* A vertex is kept if any of the first four chooses it. */
 typedef struct weir_subgraph_options {
-    weir_paths lists;    /* text files, as for weir_read_vertices, but of any length */
+    weir_paths lists;    /* files, as for weir_read_vertices, but of any length */
     const uint64_t *ids; /* in any order, though rising ones are found soonest */
     size_t id_count;
     weir_result *rows; /* of this graph, such as a top list: the vertex of each row */

@@ -81,6 +81,7 @@ string(COMPARE NOTEQUAL "${WEIR_SANITIZE}" "" sanitized)
 target_compile_definitions(sim_driver_test PRIVATE SIMULATOR_VENDORS="${PROJECT_BINARY_DIR}/vendors"
                                                    SANITIZED=${sanitized})
 target_compile_definitions(base_limits_test PRIVATE SANITIZED=${sanitized})
+target_compile_definitions(formats_windows_test PRIVATE SANITIZED=${sanitized})
 
 foreach(suite cycles moments signals threads)
   target_sources(guest_${suite}_test PRIVATE guest/checks.c)

@@ -141,7 +141,7 @@ static uint32_t find_consecutive(const store_header *header, text_span text) {
     char digits[32] = {0}; /* scan_id looks past the end */
     uint64_t id = 0;
     memcpy(digits, text.start, MIN(field_length(text), 21));
-    return scan_id(digits, &id) == digits + field_length(text) &&
+    return field_length(text) < 21 && scan_id(digits, &id) == digits + field_length(text) &&
                    id - header->least_id < header->vertices
                ? (uint32_t)(id - header->least_id)
                : WEIR_NONE;

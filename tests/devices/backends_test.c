@@ -216,7 +216,8 @@ START_TEST(every_algorithm_gives_the_bytes_of_the_cpu_on_a_device) {
             }
             compare_rows(rows[1], rows[0], vertices, number);
             bool idle = weir_context_stats(weir_graph_context(graphs[1])).arcs == before.arcs;
-            REQUIRE(algorithm->only_cpu || idle || along == WEIR_IN_ARCS ||
+            bool unable = !able.long_atomics && strcmp(algorithm->name, "degree") == 0;
+            REQUIRE(algorithm->only_cpu || idle || unable || along == WEIR_IN_ARCS ||
                         on_devices(graphs[1]).arcs > there,
                     "%s ran on the CPU", algorithm->name);
         }

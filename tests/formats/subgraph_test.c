@@ -81,8 +81,8 @@ static uint64_t check_listed(const fixture *fixture) {
     const char *list = write_file("list", text);
     uint64_t hash = check_subgraph(fixture, (weir_subgraph_options){.lists = {&list, 1}}, kept);
     if (count < 10000) {
-        ids[count % plain->vertices] = *ids;
-        count += count < plain->vertices;
+        if (count < plain->vertices)
+            ids[count++] = *ids;
         ck_assert_uint_eq(check_subgraph(fixture, (weir_subgraph_options){.ids = ids, count}, kept),
                           hash);
     }

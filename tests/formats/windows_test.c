@@ -58,8 +58,9 @@ static void expect_a_refusal_that_names_enough(bytes file, const char *input) {
     long least = strtol(strstr(refused.messages, "least ") + strlen("least "), NULL, 10);
     const char *stats = shell_output(
         test_format("weir import %s -o s --memory %ldM --threads 32 --stats -", input, least));
-    ck_assert_int_le(strtol(strchr(strstr(stats, "peak_memory_bytes"), ' '), NULL, 10),
-                     (least + 32) * (long)MIB);
+    long peak = strtol(strchr(strstr(stats, "peak_memory_bytes"), ' '), NULL, 10);
+    if (!SANITIZED) /* a sanitizer's own memory is outside the budget */
+        ck_assert_int_le(peak, (least + 32) * (long)MIB);
 }
 
 START_TEST(a_window_past_the_budget_is_refused_with_a_budget_that_would_do) {
