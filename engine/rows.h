@@ -30,9 +30,10 @@ typedef struct row {
     weir_visit visit; /* its sums and its least are those of the piece so far */
     uint64_t given;   /* likewise */
 
-    /* For row_values.c: questions that are yet to be sent, or the answers at some places. */
+    /* For row_values.c: rows that wait for their values, questions that are yet to be sent, or
+     * the answers at some places. */
     uint64_t place, read_first, read_end; /* the first is the next in the piece */
-    size_t asked;
+    size_t waiting, asked;
     uint32_t buffer[STORE_READ_BYTES / sizeof(uint32_t)];
 } row;
 

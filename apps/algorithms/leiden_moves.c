@@ -120,6 +120,9 @@ static uint32_t place_of(choices *choices, uint32_t label) {
 
 static void list_choices(const leiden *leiden, uint32_t vertex, const weir_list *list,
                          choices *choices) {
+    const uint32_t *wanted = leiden->refining ? leiden->communities : leiden->labels;
+    for (size_t i = 0; i < list->count && i < 64; i++)
+        __builtin_prefetch(&wanted[list->neighbours[i]]);
     choices->count = 1;
     choices->labels[0] = leiden->labels[vertex];
     choices->weights[0] = choices->weights[MOST_CHOICES] = 0;
@@ -133,6 +136,8 @@ static void list_choices(const leiden *leiden, uint32_t vertex, const weir_list 
             (!leiden->refining || leiden->communities[other] == leiden->communities[vertex]))
             choices->weights[place_of(choices, leiden->labels[other])] += units_of(leiden, list, i);
     }
+    for (uint32_t place = 0; place < choices->count && place < 64; place++)
+        __builtin_prefetch(&leiden->totals[choices->labels[place]]);
 }
 
 /* What a move adds to the modularity, times half the total of the degrees. */

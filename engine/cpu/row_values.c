@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define AHEAD 32
+#define MOST_WAITING 256
 #define SMALL_GATHER (256 * KIB) /* stays in memory */
 #define PIECE_NEIGHBOURS ((uint64_t)PIECE_PAGES * LIST_PAGE_BYTES / NEAR_HEADER_BYTES * RUN_ARCS)
 
@@ -31,8 +32,7 @@ TEMPLATE void copy_values(const weir_list *list, const uint8_t *values, size_t s
         memcpy(copies + i * size, values + neighbours[i] * size, size);
 }
 
-static weir_status fetch(const row_walk *walk, row *row, weir_error *error) {
-    const valuing *valuing = walk->data;
+static weir_status fetch(const valuing *valuing, row *row, weir_error *error) {
     if (valuing->size == 4)
         copy_values(&row->list, valuing->values->bytes, 4);
     else if (valuing->size == 8)
@@ -42,8 +42,41 @@ static weir_status fetch(const row_walk *walk, row *row, weir_error *error) {
     return valuing->walk->visit(valuing->walk, row, error);
 }
 
+static weir_status visit_waiting(const valuing *valuing, row *row, weir_error *error) {
+    uint64_t values[AHEAD];
+    const weir_list list = row->list;
+    const uint32_t vertex = row->vertex, *next = row->buffer, *end = next + row->waiting;
+    for (row->waiting = 0; next < end; next += 2 + next[1]) {
+        row->vertex = next[0];
+        row->list = (weir_list){next[1], next + 2, .values = values, .worker = list.worker};
+        TRY(fetch(valuing, row, error));
+    }
+    row->list = list;
+    row->vertex = vertex;
+    return WEIR_OK;
+}
+
+/* Short rows wait in the buffer, each after its vertex and its length, so that the cache misses of
+ * several overlap. */
+static weir_status fetch_soon(const row_walk *walk, row *row, weir_error *error) {
+    const valuing *valuing = walk->data;
+    const weir_list *list = &row->list;
+    if (list->count > AHEAD || list->weights || valuing->size > sizeof(uint64_t)) {
+        TRY(visit_waiting(valuing, row, error));
+        return fetch(valuing, row, error);
+    }
+    uint32_t *next = row->buffer + row->waiting;
+    *next++ = row->vertex;
+    *next++ = (uint32_t)list->count;
+    for (size_t i = 0; i < list->count; i++)
+        __builtin_prefetch(valuing->values->bytes + (next[i] = list->neighbours[i]) * valuing->size);
+    row->waiting += 2 + list->count;
+    return row->waiting < MOST_WAITING ? WEIR_OK : visit_waiting(valuing, row, error);
+}
+
 static weir_status end_piece(const row_walk *walk, row *row, weir_error *error) {
     const row_walk *own = ((const valuing *)walk->data)->walk;
+    TRY(visit_waiting(walk->data, row, error));
     return own->end_piece ? own->end_piece(own, row, error) : WEIR_OK;
 }
 
@@ -186,7 +219,7 @@ weir_status rows_visit(const row_walk *walk, weir_tally *tally, weir_error *erro
     weir_task *task = walk->task;
     unsigned values = walk->rows->values;
     valuing valuing = {walk, task->arrays[values], .size = task->job->arrays[values].size};
-    row_walk valued = {task, walk->rows, walk->from, walk->access, fetch, end_piece, &valuing};
+    row_walk valued = {task, walk->rows, walk->from, walk->access, fetch_soon, end_piece, &valuing};
     task_access access = {walk->access.reads | SLOT_BIT(values) | SLOT_BIT(set_slot(walk->from)),
                           walk->access.writes & ~SLOT_BIT(set_slot(SET_GIVEN))};
     piece **pieces = NULL;
