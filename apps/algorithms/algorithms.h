@@ -26,6 +26,7 @@ typedef struct search {
     enum { NEAREST_UNWANTED, NEAREST_WANTED, NEAREST_BEGUN } nearest;
     uint32_t flat_arcs; /* whether an arc may add nothing to a distance */
     uint32_t vertices;
+    uint64_t waves; /* one source in so many is spreading its position */
     weir_buckets buckets;
     double lightest; /* of the arcs */
     double within;   /* or infinite */

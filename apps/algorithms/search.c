@@ -77,14 +77,29 @@ weir_status drop_far(weir_task *task, const search *search, weir_error *error) {
     return search->within < INFINITY ? weir_vertex_step(task, &work, NULL, error) : WEIR_OK;
 }
 
-/* The sources' positions spread along the arcs that lie on shortest paths, and the least wins. */
+static inline bool is_in_wave(weir_visit *vertex) {
+    return (scramble(vertex->index) & (((const search *)vertex->state)->waves - 1)) == 0;
+}
+
+WEIR_KERNEL(wave, is_in_wave)
+
+/* The sources' positions spread along the arcs that lie on shortest paths, and the least wins.
+ * Over arcs that add nothing, each could sweep the graph before a lesser one came. So the sources
+ * then start in random *waves* that double, and each wave changes a vertex about once. */
 weir_status find_nearest(weir_task *task, search *search, weir_error *error) {
     const weir_vertex_work join = {.from = WAITING, .to = FRONTIER, .adds = true};
+    const weir_vertex_work choose = {wave, .from = FRONTIER, .to = FRONTIER};
     if (search->nearest == NEAREST_WANTED) {
         search->nearest = NEAREST_BEGUN;
         TRY(weir_take_inputs(task, FRONTIER, PARENTS, error));
+        TRY(search->waves > 1 ? weir_vertex_step(task, &choose, NULL, error) : WEIR_OK);
     }
-    while (search->nearest && !weir_is_empty(task, FRONTIER)) {
+    while (search->nearest && (!weir_is_empty(task, FRONTIER) || search->waves > 1)) {
+        if (weir_is_empty(task, FRONTIER)) {
+            search->waves /= 2;
+            TRY(weir_take_inputs(task, FRONTIER, 0, error));
+            TRY(weir_vertex_step(task, &choose, NULL, error));
+        }
         TRY(drop_far(task, search, error));
         if (search->flat_arcs)
             TRY(weir_edge_step(task, CLAIM_LATER, FRONTIER, WAITING, 0, error));
@@ -115,6 +130,8 @@ static void fit_job(weir_job *job, const weir_search_options *options) {
     search->parents = options->parents || options->has_target;
     search->nearest = options->nearest ? NEAREST_WANTED : NEAREST_UNWANTED;
     search->within = options->within == 0 ? INFINITY : fmax(options->within, 0);
+    for (search->waves = 1; search->flat_arcs && search->waves <= job->input_count / 8;)
+        search->waves *= 2;
     job->within = options->within;
     job->nearest = options->nearest;
     job->ends_early = options->has_target || search->within < INFINITY;

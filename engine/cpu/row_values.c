@@ -69,7 +69,8 @@ static weir_status fetch_soon(const row_walk *walk, row *row, weir_error *error)
     *next++ = row->vertex;
     *next++ = (uint32_t)list->count;
     for (size_t i = 0; i < list->count; i++)
-        __builtin_prefetch(valuing->values->bytes + (next[i] = list->neighbours[i]) * valuing->size);
+        __builtin_prefetch(valuing->values->bytes +
+                           (next[i] = list->neighbours[i]) * valuing->size);
     row->waiting += 2 + list->count;
     return row->waiting < MOST_WAITING ? WEIR_OK : visit_waiting(valuing, row, error);
 }

@@ -269,6 +269,35 @@ static bool cancel_at_once(void *data, const char *stage, double fraction) {
     return true;
 }
 
+/* On four paths whose edges weigh nothing, all of a path's sources are as near as each other. */
+START_TEST(sources_that_tie_do_not_each_sweep_the_graph) {
+    enum { PATH = 2500, VERTICES = 4 * PATH, STRIDE = 5 };
+    static uint64_t ends[2][VERTICES];
+    static double weights[VERTICES];
+    static weir_input sources[VERTICES / STRIDE];
+    for (uint64_t id = 0; id < VERTICES; id++) {
+        ends[0][id] = id;
+        ends[1][id] = id + ((id + 1) % PATH > 0);
+        sources[id / STRIDE].id = id;
+    }
+    weir_context *context = test_context((weir_context_options){0});
+    question asked = {.weighted = true};
+    ASSERT_OK(weir_build(context, ends[0], ends[1], weights, VERTICES, NULL,
+                         &(weir_build_options){.direction = WEIR_UNDIRECTED}, &asked.graph,
+                         &error));
+    const weir_row *rows =
+        take_rows(search(&asked, (weir_search_options){.nearest = true,
+                                                       .sources = sources,
+                                                       .source_count = LENGTH(sources)}),
+                  VERTICES);
+    for (uint64_t id = 0; id < VERTICES; id++)
+        REQUIRE(rows[id].real == 0 && rows[id].parent == id - id % PATH + STRIDE - 1,
+                "%ju has the source %ju", (uintmax_t)id, (uintmax_t)rows[id].parent);
+    ck_assert_uint_lt(weir_context_stats(context).arcs, 100 * (uint64_t)VERTICES);
+    close_alone(asked.graph);
+}
+END_TEST
+
 START_TEST(what_a_search_cannot_do_is_refused) {
     sample town = make_town(4, WEIGHTS_NONE, false);
     fixture fixture = fixture_open(town);
@@ -338,6 +367,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, more_pairs_than_fit_the_budget_keep_their_order);
     tcase_add_loop_test(tests, a_hub_is_not_searched_from_unless_it_must_be, 0, 2);
     tcase_add_test(tests, among_hubs_a_pair_costs_far_less_than_a_whole_search);
+    tcase_add_test(tests, sources_that_tie_do_not_each_sweep_the_graph);
     tcase_add_test(tests, what_a_search_cannot_do_is_refused);
     tcase_add_loop_test(tests, a_search_resumes_while_it_finds_the_nearest_sources, 0, 2);
     Suite *suite = suite_create("searches");
