@@ -321,9 +321,10 @@ static weir_status visit_piece(reading *reading, tray *tray, weir_error *error) 
         reading->is_long = false;
         TRY(status);
     }
+    TRY(walk->end_piece ? walk->end_piece(walk, row, error) : WEIR_OK);
     piece->tally = (weir_tally){row->given, .least = row->visit.least};
     memcpy(piece->tally.sums, row->visit.sums, sizeof piece->tally.sums);
-    return walk->end_piece ? walk->end_piece(walk, row, error) : WEIR_OK;
+    return WEIR_OK;
 }
 
 typedef struct walking {
