@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 weir_status device_fail(device *device, weir_error *error, const char *format, ...) {
     char clause[sizeof error->message];

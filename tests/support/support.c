@@ -176,7 +176,7 @@ int main(void) {
         perror(suite_folder);
         return EXIT_FAILURE;
     }
-    if (run == 0 && (getenv("CK_EXCLUDE_TAGS") || getenv("CK_INCLUDE_TAGS")))
+    if (run == 0 && getenv("CK_EXCLUDE_TAGS"))
         skip_suite("every test is excluded");
     return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
