@@ -162,9 +162,6 @@ bool task_is_away(const weir_task *task, task_access access);
 
 weir_status task_open_arrays(weir_task *task, weir_error *error);
 
-/* Fills the array that starts as the job's inputs, if there is one. */
-weir_status task_load_inputs(weir_task *task, weir_error *error);
-
 /* As pager_want. */
 bool task_want(const weir_task *task, task_access access, uint32_t first, uint32_t count);
 
@@ -236,6 +233,11 @@ void tally_add(weir_tally *total, const weir_tally *more);
 /* `total` may be NULL. */
 weir_status task_pass(pass pass, span_outcome *total, weir_error *error);
 weir_status task_empty(weir_task *task, unsigned set, weir_error *error);
+
+/* ---- inputs.c ---- */
+
+/* Fills the array that starts as the job's inputs, if there is one. */
+weir_status task_load_inputs(weir_task *task, weir_error *error);
 
 /* ---- bucket_step.c ---- */
 
